@@ -1,0 +1,160 @@
+"""The one place where the arrays and cells that callers pass are checked and converted.
+
+Every array that leaves here is C-contiguous, aligned and in native byte order. It may share memory
+with the caller's, so nothing may write to it; `flat` gives the view that kernels take.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clew._core.errors import InputError
+
+Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
+Shape: TypeAlias = tuple[int, ...]
+
+#: Cells are numbered with 32 bits, and a grid may be given a border.
+MAX_CELLS = 2_000_000_000
+
+_COMPILED = frozenset(np.dtype(code) for code in "?bBhHiIlLqQfd")
+
+
+def values(array: ArrayLike, name: str) -> NDArray[Any]:
+    """Check a 2-D or 3-D grid of real numbers without NaN, keeping its values exactly.
+
+    The dtype is bool, an integer, float32 or float64, unless the values need a wider one
+    (long double, complex, or objects holding huge integers): `is_compiled` tells.
+
+    >>> values([[1, 2], [3, 4]], "image").shape
+    (2, 2)
+    """
+    grid = array if type(array) is np.ndarray else _as_array(array, name)
+    if not 2 <= grid.ndim <= 3:
+        if grid.shape != (0,):
+            hint = "; write one row as [row]" if grid.ndim == 1 else ""
+            raise InputError(f"{name} must have 2 or 3 dimensions, not {grid.ndim}{hint}")
+        grid = grid.reshape(0, 0)
+    if grid.size > MAX_CELLS:
+        raise InputError(f"{name} has {grid.size:,} cells; the limit is {MAX_CELLS:,}")
+    dtype = grid.dtype
+    if dtype not in _COMPILED:
+        grid = _converted(grid, name)
+    elif not grid.flags.carray:
+        grid = np.require(grid, requirements="CA")
+    if dtype.kind in "fcO" and grid.size:
+        _refuse_nan(grid, name)
+    return grid
+
+
+def is_compiled(grid: NDArray[Any]) -> bool:
+    """Tell whether kernels can read a result of `values` as it is."""
+    return grid.dtype in _COMPILED
+
+
+def mask(array: ArrayLike, name: str) -> NDArray[np.bool_]:
+    """Check a grid as `values` does, and tell where it is not zero.
+
+    >>> mask([[0, 7]], "passable").tolist()
+    [[False, True]]
+    """
+    grid = values(array, name)
+    return grid if grid.dtype.kind == "b" else grid.astype(np.bool_)
+
+
+def flat(grid: NDArray[Any]) -> NDArray[Any]:
+    """View a checked grid as one read-only row, so that one compiled kernel serves every caller."""
+    row = grid.ravel()
+    row.setflags(False)
+    return row
+
+
+def cell(position: Cell, shape: Shape, name: str) -> tuple[int, ...]:
+    """Check that `position` is a cell of a grid of this shape.
+
+    >>> cell([1, 4], (2, 5), "start")
+    (1, 4)
+    """
+    try:
+        found = tuple(map(operator.index, position))
+    except TypeError:
+        found = ()
+    if len(found) != len(shape) or isinstance(position, (set, frozenset, dict, bytes)):
+        raise InputError(f"{name} must be {len(shape)} integers, {_axes(shape)}, not {position!r}")
+    for index, length in zip(found, shape, strict=False):
+        if not 0 <= index < length:
+            raise InputError(f"{name} {found} is outside the {size_text(shape)} grid")
+    return found
+
+
+def cells(positions: ArrayLike, shape: Shape, name: str) -> NDArray[np.int64]:
+    """Check one cell, or any number of them, and give a new `(k, ndim)` array.
+
+    >>> cells((0, 1), (2, 2), "sources").tolist(), cells([], (2, 2), "sources").shape
+    ([[0, 1]], (0, 2))
+    """
+    found = _as_array(positions, name)
+    if found.shape in ((0,), (0, len(shape))):
+        return np.empty((0, len(shape)), np.int64)
+    if found.ndim == 1:
+        found = found[np.newaxis]
+    if found.ndim != 2 or found.shape[1] != len(shape) or found.dtype.kind not in "iu":
+        raise InputError(f"{name} must be cells of {len(shape)} integers each, {_axes(shape)}")
+    outside = (found < 0) | (found >= np.array(shape))
+    if outside.any():
+        first = int(outside.any(axis=1).argmax())
+        cell(found[first], shape, f"{name}[{first}]")
+    return found.astype(np.int64, order="C")
+
+
+def size_text(shape: Shape) -> str:
+    """Write a shape for a message.
+
+    >>> size_text((2, 5))
+    '2 × 5'
+    """
+    return " × ".join(map(str, shape))
+
+
+def first_cell(where: NDArray[np.bool_]) -> tuple[int, ...]:
+    """Find the first true cell, for a message that names the place of a bad value."""
+    return tuple(map(int, np.unravel_index(where.argmax(), where.shape)))
+
+
+def _axes(shape: Shape) -> str:
+    return "(row, column)" if len(shape) == 2 else "(layer, row, column)"
+
+
+def _as_array(array: Any, name: str) -> NDArray[Any]:
+    if isinstance(array, np.ndarray) and np.any(getattr(array, "mask", False)):
+        raise InputError(f"{name} has masked cells; give them a value with .filled()")
+    try:
+        return np.asarray(array)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not a rectangular array: its rows differ in length") from error
+
+
+def _converted(grid: NDArray[Any], name: str) -> NDArray[Any]:
+    if grid.dtype.kind == "O":
+        items = grid.ravel().tolist()
+        if all(isinstance(item, (int, float, np.number, np.bool_)) for item in items):
+            exact, packed = np.ascontiguousarray(grid), np.array(items).reshape(grid.shape)
+            return packed if (packed == exact).all() else exact
+    if grid.dtype.kind not in "biufc":
+        hint = "; compare them to get numbers, as in grid == '.'" if grid.dtype.kind in "SU" else ""
+        raise InputError(f"{name} must hold numbers, not values of type {grid.dtype}{hint}")
+    dtype = grid.dtype.newbyteorder("=")
+    return grid.astype(np.float32 if dtype == np.float16 else dtype, order="C", copy=False)
+
+
+def _refuse_nan(grid: NDArray[Any], name: str) -> None:
+    # A minimum carries NaN along, so clean input needs no temporary array.
+    if grid.dtype.kind == "f" and not np.isnan(grid.min()):
+        return
+    undefined = grid != grid
+    if undefined.any():
+        raise InputError(f"{name} is NaN at {first_cell(undefined)}")
