@@ -1,0 +1,1 @@
+"""clew beside its peers. Run `make bench`, or `python -m benchmarks --help`."""

@@ -1,0 +1,1 @@
+"""One module of rows for each area."""

@@ -1,0 +1,36 @@
+"""Flood fill, shortest paths, state-space search and backtracking at compiled speed.
+
+Each package is imported when it is first used, so `import clew` costs almost nothing.
+"""
+
+from typing import TYPE_CHECKING
+
+from clew._core.errors import CompileWarning, InputError, LimitReached
+from clew._core.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from clew import backtrack, draw, formats, graph, grid, search, solvers
+    from clew._core.stats import Stats
+    from clew._core.tuples import replace, reverse, swap
+
+__all__ = [
+    "CompileWarning",
+    "InputError",
+    "LimitReached",
+    "Stats",
+    "backtrack",
+    "draw",
+    "formats",
+    "graph",
+    "grid",
+    "replace",
+    "reverse",
+    "search",
+    "solvers",
+    "swap",
+]
+
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    {"clew._core.stats": ["Stats"], "clew._core.tuples": ["replace", "reverse", "swap"]},
+)

@@ -1,0 +1,1 @@
+"""The parts that every engine shares. Import them from their own modules."""

@@ -1,0 +1,1 @@
+"""Long work in slices: threads, limits, progress, Ctrl-C, clusters and checkpoints."""

@@ -1,0 +1,23 @@
+"""`clew warm`."""
+
+import pkgutil
+import time
+from importlib import import_module
+
+import click
+
+from clew._core.files import cache_folder
+from clew.cli import warmers
+
+_AREAS = [module.name for module in pkgutil.iter_modules(warmers.__path__)]
+
+
+@click.command("warm")
+@click.argument("areas", nargs=-1, type=click.Choice(_AREAS))
+def command(areas: tuple[str, ...]) -> None:
+    """Compile ahead of time, so that no first use has to wait: everything, or the areas named."""
+    for area in areas or _AREAS:
+        began = time.monotonic()
+        import_module(f"{warmers.__name__}.{area}").warm()
+        click.echo(f"{area}: ready in {time.monotonic() - began:.1f} s")
+    click.echo(f"The cache is in {cache_folder()}")
