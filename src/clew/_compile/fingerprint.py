@@ -1,0 +1,137 @@
+"""A hash of functions and of all that they read, the same in every process."""
+
+import dis
+import functools
+import hashlib
+import pickle
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_ATOMS = (type(None), bool, float, complex, str, bytes, range, type(...))
+
+
+def fingerprint(*things: Any) -> str:
+    """Hash values, and functions by their code, defaults, closures and the globals they name.
+
+    Moving a function, or editing its comments, changes nothing. Installed libraries' functions
+    and classes count by name.
+
+    >>> def scale(factor):
+    ...     return lambda x: factor * x
+    >>> fingerprint(scale(2)) == fingerprint(scale(2)) != fingerprint(scale(3))
+    True
+    """
+    return _digest(things, {}, frozenset())
+
+
+def _digest(root: Any, seen: dict[int, tuple[int, Any]], names: frozenset[str]) -> str:
+    """Walk without recursion. `names` are those that the enclosing function's code mentions."""
+    digest = hashlib.sha256()
+    pending = [(root, names)]
+    while pending:
+        thing, names = pending.pop()
+        kind = type(thing)
+        if kind in _ATOMS or kind is int:
+            digest.update(f"{hex(thing) if kind is int else repr(thing)};".encode())
+        elif isinstance(thing, bytearray):
+            digest.update(b"%d:%b" % (len(thing), thing))
+        elif isinstance(thing, set | frozenset):  # their order varies with the hash seed
+            digest.update(repr(sorted(_digest(item, dict(seen), names) for item in thing)).encode())
+        elif id(thing) in seen and kind is not ModuleType:
+            digest.update(b"again %d;" % seen[id(thing)][0])
+        elif kind is ModuleType and seen.get(id(names) ^ id(thing)):
+            digest.update(thing.__name__.encode())
+        else:
+            if kind is ModuleType:
+                seen[id(names) ^ id(thing)] = (len(seen), names)
+            elif not isinstance(thing, tuple | CodeType):  # equal ones are shared by chance
+                seen[id(thing)] = (len(seen), thing)
+            if kind is FunctionType:
+                names = frozenset(_names(thing.__code__, None))
+            parts = list(_parts(thing, names))
+            digest.update(f"{kind.__qualname__}({len(parts)});".encode())
+            pending.extend((part, names) for part in parts)
+    return digest.hexdigest()
+
+
+def _parts(thing: Any, names: frozenset[str]) -> Iterator[Any]:
+    """The values that make up `thing`."""
+    if isinstance(thing, CodeType):
+        yield from (thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames)
+        yield from (thing.co_argcount, thing.co_kwonlyargcount, thing.co_exceptiontable)
+    elif isinstance(thing, FunctionType | type) and _is_installed(thing.__module__):
+        yield from (thing.__module__, thing.__qualname__)
+        yield from _captured(thing) if isinstance(thing, FunctionType) else ()
+    elif isinstance(thing, FunctionType):
+        yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, *_captured(thing))
+        yield from _named(thing.__globals__, frozenset(_names(thing.__code__, "LOAD_GLOBAL")))
+    elif isinstance(thing, type):
+        yield from (thing.__qualname__, thing.__bases__)
+        for name, member in vars(thing).items():
+            if not name.startswith("_") or isinstance(member, FunctionType):
+                yield name, member
+    elif isinstance(thing, ModuleType):
+        yield thing.__name__
+        yield from () if _is_installed(thing.__name__) else _named(vars(thing), names)
+    elif isinstance(thing, MethodType):
+        yield from (thing.__func__, thing.__self__)
+    elif isinstance(thing, property):
+        yield thing.fget
+    elif isinstance(thing, functools.partial):
+        yield from (thing.func, thing.args, thing.keywords)
+    elif callable(thing) and hasattr(thing, "__wrapped__"):
+        yield thing.__wrapped__
+    elif isinstance(thing, np.ndarray | np.generic):
+        yield from (thing.dtype.str, thing.shape)
+        yield thing.tolist() if thing.dtype.hasobject else bytearray(thing.tobytes())
+    elif isinstance(thing, tuple | list):
+        yield from thing
+    elif isinstance(thing, dict):
+        yield from thing.items()
+    else:
+        yield from _reduced(thing)
+
+
+def _reduced(thing: Any) -> Iterator[Any]:
+    """An object's state as pickle sees it. One that has none, such as a file, counts by type."""
+    yield type(thing)
+    try:
+        recipe = thing.__reduce_ex__(2)
+    except (TypeError, ValueError, RuntimeError, pickle.PicklingError):
+        return
+    if isinstance(recipe, str):
+        yield recipe
+    else:
+        yield from (list(part) if isinstance(part, Iterator) else part for part in recipe[1:])
+
+
+def _captured(function: FunctionType) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        try:
+            yield cell.cell_contents
+        except ValueError:  # not assigned yet
+            yield None
+
+
+def _named(namespace: dict[str, Any], names: frozenset[str]) -> Iterator[tuple[str, Any]]:
+    return ((name, namespace[name]) for name in sorted(names) if name in namespace)
+
+
+def _names(code: CodeType, opname: str | None) -> Iterator[str]:
+    """The names in some code and the functions within it: all, or those of one instruction."""
+    if opname is None:
+        yield from code.co_names
+    else:
+        yield from (step.argval for step in dis.get_instructions(code) if step.opname == opname)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant, opname)
+
+
+def _is_installed(module: str | None) -> bool:
+    package = (module or "").partition(".")[0]
+    return package in sys.stdlib_module_names or package in ("numpy", "numba", "scipy")

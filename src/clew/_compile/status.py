@@ -1,0 +1,21 @@
+"""How a translation or a compiled step says that it cannot go on."""
+
+FULL = -1
+"""The records do not fit the room given. Call again with more."""
+
+PUNT = -2
+"""Python must decide: an overflow, an exception or a very long loop. Start again, interpreted."""
+
+WIDER = -3
+"""This code and all below it: a tuple outgrew its slots. Start again with `Program.widened`."""
+
+
+class Uncompilable(Exception):
+    """Code or a state that has no compiled form. Without a file, no one line is to blame."""
+
+    def __init__(self, reason: str, filename: str | None = None, line: int = 0) -> None:
+        super().__init__(reason, filename, line)
+        self.reason, self.filename, self.line = reason, filename, line
+
+    def __str__(self) -> str:
+        return f"{self.filename}, line {self.line}: {self.reason}" if self.filename else self.reason
