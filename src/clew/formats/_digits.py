@@ -1,0 +1,124 @@
+"""The kernels behind `tables`: integers and floats to decimal digits."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.bits import unsigned
+from clew._core.jit import inline, kernel
+
+Text = NDArray[np.uint8]
+
+_LONGEST = 25  # -2.2250738585072014e-308 and a separator
+_NEWLINE, _MINUS, _POINT, _ZERO = b"\n-.0"
+_INF = tuple(b"inf")
+_SIGNIFICAND = 52
+_UNIT_EXPONENT = 1023 + _SIGNIFICAND  # the stored exponent at which the last bit is worth 1
+# Between these sizes a float's digits can be worked out exactly in 64-bit integers.
+_SMALLEST, _LARGEST = 2.0**-6, 2.0**53
+
+
+def spell(block: NDArray[Any], separator: str) -> bytes:
+    """Spell a writable, C-ordered, 2-D block of int64 or float64, one row a line."""
+    text = np.empty(block.size * _LONGEST, np.uint8)
+    if block.dtype == np.int64:
+        end = _spell_integers(block, ord(separator), text)
+    else:
+        size = np.abs(block)
+        plain = (size >= _SMALLEST) & (size < _LARGEST) | (size == np.inf)
+        plain |= block.view(np.int64) == 0
+        others = "".join([f"{value!r}\n" for value in block[~plain].tolist()])
+        spelled = np.frombuffer(others.encode(), np.uint8)
+        end = _spell_floats(block.view(np.int64), plain, spelled, ord(separator), text)
+    return text[:end].tobytes()
+
+
+@kernel
+def _spell_integers(block: NDArray[np.int64], separator: int, text: Text) -> int:
+    end = 0
+    for row in range(block.shape[0]):
+        for column in range(block.shape[1]):
+            value = block[row, column]
+            text[unsigned(end)] = _MINUS  # overwritten by the first digit unless it is needed
+            size = unsigned(0) - unsigned(value) if value < 0 else unsigned(value)
+            end = _put_whole(size, text, end + (value < 0))
+            text[unsigned(end)] = separator
+            end += 1
+        text[end - 1] = _NEWLINE
+    return end
+
+
+@kernel
+def _spell_floats(
+    bits: NDArray[np.int64], plain: NDArray[np.bool_], spelled: Text, separator: int, text: Text
+) -> int:
+    """Numbers that are not `plain` are copied from `spelled`, which has one a line."""
+    end = copied = 0
+    for row in range(bits.shape[0]):
+        for column in range(bits.shape[1]):
+            if plain[row, column]:
+                end = _put_float(bits[row, column], text, end)
+            else:
+                while spelled[copied] != _NEWLINE:
+                    text[end] = spelled[copied]
+                    end += 1
+                    copied += 1
+                copied += 1
+            text[unsigned(end)] = separator
+            end += 1
+        text[end - 1] = _NEWLINE
+    return end
+
+
+@inline
+def _put_whole(value: Any, text: Text, start: int) -> int:
+    """Write an unsigned integer of at most 2**63 at `start`, and return where it ends."""
+    ten = unsigned(10)
+    end, power = start + 1, ten
+    while power <= value:
+        end += 1
+        power *= ten
+    for place in range(end - 1, start - 1, -1):
+        text[unsigned(place)] = unsigned(_ZERO) + value % ten
+        value //= ten
+    return end
+
+
+@inline
+def _put_float(bits: int, text: Text, end: int) -> int:
+    text[unsigned(end)] = _MINUS
+    end += bits < 0
+    exponent = bits >> _SIGNIFICAND & 0x7FF
+    if exponent == 0x7FF:
+        text[end], text[end + 1], text[end + 2] = _INF
+        return end + 3
+    significand = places = 0
+    if exponent:
+        significand = bits & (1 << _SIGNIFICAND) - 1 | 1 << _SIGNIFICAND
+        places = _UNIT_EXPONENT - exponent
+    end = _put_whole(unsigned(significand >> places), text, end)
+    text[unsigned(end)] = _POINT
+    return _put_fraction(significand & (1 << places) - 1, places, text, end + 1)
+
+
+@inline
+def _put_fraction(fraction: int, places: int, text: Text, end: int) -> int:
+    """Write the fewest digits that identify `fraction / 2**places`, by Steele and White's method.
+
+    `margin` is half the gap to the next float: digits stop once they are closer than that.
+    """
+    one = 2 << places
+    rest, margin = 2 * fraction, 1
+    while True:
+        rest *= 10
+        margin *= 10
+        digit = rest >> places + 1
+        rest &= one - 1
+        down, up = rest < margin, one - rest < margin
+        if down or up:
+            nearer_up = 2 * rest + (digit & 1) > one  # a tie goes to the even digit
+            text[unsigned(end)] = _ZERO + digit + (up and (nearer_up or not down))
+            return end + 1
+        text[unsigned(end)] = _ZERO + digit
+        end += 1
