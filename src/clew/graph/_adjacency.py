@@ -1,0 +1,178 @@
+"""Edges sorted by their first node into flat arrays, and the counting sort that does it.
+
+An *arc* is one direction of an edge: an undirected edge gives two. A node is its position.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.bits import prefetch, unsigned
+from clew._core.errors import InputError
+from clew._core.jit import inline, kernel
+from clew._run.threads import in_parallel, thread_count
+
+Indices: TypeAlias = NDArray[np.uint32]
+Flags: TypeAlias = NDArray[np.uint8]
+Steps: TypeAlias = NDArray[np.int32]
+
+MAX_NODES = 500_000_000
+MAX_ARCS = 2**32 - 1
+
+_EDGES_A_THREAD = 1 << 16
+_AHEAD = 8  # nodes between asking for a row of arcs and reading it
+_NO_WEIGHTS = np.empty(0, np.uint64)
+
+
+class Adjacency(NamedTuple):
+    """The arcs from `node` are `offsets[node]` to `offsets[node + 1]`, in the order given."""
+
+    offsets: Indices
+    heads: Indices
+    #: float64, or uint64, in which the distance for "unreached" reads as -1 when signed.
+    weights: NDArray[Any] | None
+
+
+@inline
+def look_ahead(offsets: Indices, heads: Indices, queue: Indices, place: int, end: int) -> int:
+    """Start loading what the nodes after `queue[place]` need. Return an arc that is due soon."""
+    prefetch(offsets, queue[unsigned(min(place + 2 * _AHEAD, end - 1))])
+    arc: int = offsets[queue[unsigned(min(place + _AHEAD, end - 1))]]
+    prefetch(heads, arc)
+    prefetch(heads, arc + 12)
+    return arc
+
+
+def build(
+    edges: NDArray[Any],
+    weights: NDArray[Any] | None,
+    n: int | None,
+    both_ways: bool,
+    threads: int | None = None,
+) -> Adjacency:
+    """Sort contiguous edges into an adjacency, checking that their ends are nodes."""
+    m = len(edges)
+    arcs = m << both_ways
+    if arcs > MAX_ARCS:
+        raise InputError(f"{m:,} edges are over the limit of {MAX_ARCS >> both_ways:,}")
+    ends = _read_only(edges.reshape(-1))
+    # Guessing n from a sample spares a pass over the edges; a wrong guess only repeats one.
+    room = _guess_room(edges) if n is None else n
+    parts = thread_count(threads, m // max(_EDGES_A_THREAD, room))
+    shares = [ends[m * part // parts * 2 : m * (part + 1) // parts * 2] for part in range(parts)]
+    counts, needed = _count_all(shares, both_ways, room)
+    if needed > (MAX_NODES if n is None else n):
+        raise _bad_end(edges, n)
+    if needed > room:
+        counts, _ = _count_all(shares, both_ways, needed)
+    offsets = np.empty((needed if n is None else n) + 1, np.uint32)
+    _lay_out(counts, offsets)
+    heads = np.empty(arcs, np.uint32)
+    given = _read_only(_NO_WEIGHTS if weights is None else weights.view(np.uint64))
+    placed = _NO_WEIGHTS if weights is None else np.empty(arcs, np.uint64)
+    in_parallel(
+        lambda part: _scatter(
+            shares[part], given[m * part // parts :], both_ways, counts[part], heads, placed
+        ),
+        parts,
+    )
+    if weights is None:
+        return Adjacency(offsets, heads, None)
+    return Adjacency(offsets, heads, placed.view(float) if weights.dtype.kind == "f" else placed)
+
+
+def turned_edges(arcs: Adjacency) -> NDArray[np.int32]:
+    """Every arc as a row of (head, tail)."""
+    edges = np.empty((len(arcs.heads), 2), np.int32)
+    _list_turned(arcs.offsets, arcs.heads, edges.reshape(-1))
+    return edges
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view that has one type in Numba's eyes, whether or not the array is writeable."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _guess_room(edges: NDArray[Any]) -> int:
+    largest = int(edges[:: len(edges) // 1024 + 1].max(initial=0))
+    return min(largest + largest // 16 + 1, 2 * len(edges))
+
+
+def _count_all(shares: list[NDArray[Any]], both_ways: bool, room: int) -> tuple[Indices, int]:
+    """Count each share's arcs by tail, and find how many nodes they need."""
+    counts = np.zeros((len(shares), room + 1), np.uint32)
+    largest = in_parallel(lambda part: _count(shares[part], both_ways, counts[part]), len(shares))
+    return counts, max(largest) + 1 if len(shares[-1]) else 0
+
+
+def _bad_end(edges: NDArray[Any], n: int | None) -> InputError:
+    outside = (edges < 0) | (edges >= (MAX_NODES if n is None else n))
+    row, column = divmod(int(outside.argmax()), 2)
+    end = int(edges[row, column])
+    if end < 0:
+        cause = "nodes are numbered from 0"
+    elif n is not None:
+        cause = f"n is {n}"
+    else:
+        cause = f"the limit is {MAX_NODES:,} nodes; Graph.from_pairs takes ids with gaps"
+    return InputError(f"edges[{row}] has node {end}, but {cause}")
+
+
+@kernel
+def _count(ends: NDArray[Any], both_ways: bool, counts: Indices) -> int:
+    """Return the largest end, taken as unsigned. The last count takes all that have no place."""
+    spare, largest = unsigned(len(counts) - 1), unsigned(0)
+    for edge in range(len(ends) // 2):
+        tail, head = unsigned(ends[unsigned(2 * edge)]), unsigned(ends[unsigned(2 * edge + 1)])
+        largest = max(largest, tail, head)
+        counts[min(tail, spare)] += 1
+        if both_ways:
+            counts[min(head, spare)] += 1
+    return largest  # type: ignore[no-any-return]
+
+
+@kernel
+def _lay_out(counts: Indices, offsets: Indices) -> None:
+    """Turn each share's count for a node into the place of its first arc from that node."""
+    total = 0
+    for node in range(len(offsets) - 1):
+        offsets[node] = total
+        for part in range(len(counts)):
+            count = counts[part, node]
+            counts[part, node] = total
+            total += count
+    offsets[-1] = total
+
+
+@kernel
+def _scatter(
+    ends: NDArray[Any],
+    weights: NDArray[np.uint64],
+    both_ways: bool,
+    places: Indices,
+    heads: Indices,
+    placed: NDArray[np.uint64],
+) -> None:
+    last = len(ends) - 1
+    for end in range(0, len(ends), 1 if both_ways else 2):
+        prefetch(places, ends[unsigned(min(end + 128, last))])
+        soon = places[unsigned(ends[unsigned(min(end + 64, last))])]
+        prefetch(heads, soon)
+        tail = unsigned(ends[unsigned(end)])
+        arc = places[tail]
+        places[tail] = arc + 1
+        heads[arc] = ends[unsigned(end ^ 1)]
+        if len(placed):
+            prefetch(placed, soon)
+            placed[arc] = weights[unsigned(end >> 1)]
+
+
+@kernel
+def _list_turned(offsets: Indices, heads: Indices, ends: NDArray[np.int32]) -> None:
+    for node in range(len(offsets) - 1):
+        for arc in range(offsets[node], offsets[node + 1]):
+            ends[unsigned(2 * arc)] = heads[arc]
+            ends[unsigned(2 * arc + 1)] = node

@@ -1,0 +1,168 @@
+"""Weighted distances from sources.
+
+The usual route expands the nearest part of the frontier in each round (ρ-stepping, after Dong,
+Gu, Sun and Zhang). It needs no heap and no bucket width, and it knows far ahead which memory it
+will read, but it may expand a node again. When that happens too often, or sums could overflow,
+Dijkstra's algorithm takes over. Both give the same distances, to the last bit.
+"""
+
+import sys
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.bits import prefetch, select, unsigned
+from clew._core.heap import heap_pop, heap_push
+from clew._core.jit import inline, kernel
+from clew.graph._adjacency import Adjacency, Flags, Indices, look_ahead
+
+Costs: TypeAlias = NDArray[Any]
+
+SAMPLES = 16
+_SAMPLES_TAKEN = 4
+
+
+class Scale(NamedTuple):
+    """The cost that marks a node unreached, and the largest that a distance may be."""
+
+    unreached: Any
+    ceiling: Any
+
+
+_INTEGERS = Scale(np.uint64(2**64 - 1), np.uint64(2**63 - 1))
+_FLOATS = Scale(np.float64(np.inf), np.float64(sys.float_info.max))
+
+
+def scale_of(weights: Costs) -> Scale:
+    return _FLOATS if weights.dtype.kind == "f" else _INTEGERS
+
+
+def allowance(arcs: Adjacency) -> int:
+    """How many nodes and arcs the rounds may visit before Dijkstra's algorithm would be quicker."""
+    return 4 * (len(arcs.offsets) + len(arcs.heads))
+
+
+def in_rounds(arcs: Adjacency, weights: Costs, sources: Indices) -> Costs | None:
+    """Every node's distance, or None if finding them this way takes too long."""
+    n = len(arcs.offsets) - 1
+    costs = np.full(n, scale_of(weights).unreached)
+    pile, batch = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
+    work = (np.zeros(n, np.uint8), pile, batch, np.empty(SAMPLES, costs.dtype))
+    finished = _rounds(*arcs[:2], weights, sources, costs, *work, allowance(arcs))
+    return costs if finished else None
+
+
+def dijkstra(arcs: Adjacency, weights: Costs, sources: Indices) -> tuple[Costs, Indices, Flags]:
+    """Every node's distance and parent, and which nodes are too far for their distance to fit."""
+    n, room = len(arcs.offsets) - 1, len(arcs.heads) + len(sources)
+    scale = scale_of(weights)
+    costs, parents = np.full(n, scale.unreached), np.empty(n, np.uint32)
+    spilled = np.zeros(n, np.uint8)
+    heap = (np.empty(room, costs.dtype), np.empty(room, np.uint32))
+    _dijkstra(*arcs[:2], weights, np.unique(sources), costs, parents, spilled, *heap, *scale)
+    return costs, parents, spilled & (costs == scale.unreached)
+
+
+@inline
+def take_nearest(
+    costs: Costs, pile: Indices, size: int, batch: Indices, samples: Costs
+) -> tuple[int, int]:
+    """Move about the nearest quarter of the pile to `batch`. Return the sizes of both."""
+    if size <= SAMPLES:
+        limit = costs[pile[0]]
+        for place in range(1, size):
+            limit = min(limit, costs[pile[unsigned(place)]])
+    else:
+        for sample in range(SAMPLES):
+            cost = costs[pile[unsigned((2 * sample + 1) * size // (2 * SAMPLES))]]
+            for earlier in range(sample):  # an insertion sort without branches
+                samples[earlier], cost = min(samples[earlier], cost), max(samples[earlier], cost)
+            samples[sample] = cost
+        limit = samples[_SAMPLES_TAKEN - 1]
+    kept = taken = 0
+    for place in range(size):
+        node = pile[unsigned(place)]
+        near = costs[node] <= limit
+        pile[unsigned(kept)] = batch[unsigned(taken)] = node
+        taken += near
+        kept += not near
+    return kept, taken
+
+
+@inline
+def look_ahead_weighted(
+    offsets: Indices, heads: Indices, weights: Costs, batch: Indices, place: int, end: int
+) -> None:
+    arc = look_ahead(offsets, heads, batch, place, end)
+    prefetch(weights, arc)
+    prefetch(weights, arc + 8)
+
+
+@kernel
+def _rounds(
+    offsets: Indices,
+    heads: Indices,
+    weights: Costs,
+    sources: Indices,
+    costs: Costs,
+    piled: Flags,
+    pile: Indices,
+    batch: Indices,
+    samples: Costs,
+    allowed: int,
+) -> bool:
+    size = 0
+    for source in sources:
+        pile[size] = source
+        size += 1 - piled[source]
+        costs[source], piled[source] = 0, 1
+    while size and allowed >= 0:
+        allowed -= size >> 4
+        size, taken = take_nearest(costs, pile, size, batch, samples)
+        for place in range(taken):
+            look_ahead_weighted(offsets, heads, weights, batch, place, taken)
+            node = batch[place]
+            piled[node] = 0
+            here = costs[node]
+            allowed -= 1 + offsets[node + 1] - offsets[node]
+            for arc in range(offsets[node], offsets[node + 1]):
+                head, cost = heads[arc], here + weights[arc]
+                better, waiting = cost < costs[head], piled[head]
+                costs[head] = select(better, cost, costs[head])
+                piled[head] = waiting | better
+                pile[unsigned(size)] = head
+                size += better > waiting
+    return size == 0
+
+
+@kernel
+def _dijkstra(
+    offsets: Indices,
+    heads: Indices,
+    weights: Costs,
+    sources: Indices,
+    costs: Costs,
+    parents: Indices,
+    spilled: Flags,
+    keys: Costs,
+    items: Indices,
+    unreached: Any,
+    ceiling: Any,
+) -> None:
+    size = 0
+    for source in sources:
+        costs[source], parents[source] = 0, source
+        size = heap_push(keys, items, size, costs[source], source)
+    while size:
+        here, node = keys[0], items[0]
+        size = heap_pop(keys, items, size)
+        if here > costs[node]:
+            continue
+        for arc in range(offsets[node], offsets[node + 1]):
+            head, cost = heads[arc], here + weights[arc]
+            if cost > ceiling:
+                spilled[head] |= weights[arc] != unreached
+            elif cost < costs[head]:
+                costs[head], parents[head] = cost, node
+                size = heap_push(keys, items, size, cost, head)
