@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-PRUNINGS = ("order", "canonical", "prune", "bound", "memo")
+PRUNINGS = ("canonical", "prune", "bound", "memo")
 
 
 @dataclass
@@ -13,8 +13,7 @@ class Stats:
         visited: states that the search reached and kept, the start included.
         expanded: states whose moves were generated.
         cuts: branches cut, by the name of the option that cut them: `canonical`, `prune`,
-            `bound` and `memo`. `order` cuts nothing itself, so its entry counts the states whose
-            children it rearranged; its gain shows in the other figures.
+            `bound` and `memo`. `order` cuts nothing itself: its gain shows in the other figures.
         compiled: whether the search ended in compiled code.
         seconds: time spent in the call.
     """

@@ -1,6 +1,6 @@
 """The work of a job, done and not yet done, in the order that one thread would do it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Generic
@@ -38,10 +38,10 @@ class Agenda(Generic[Unit, Result]):
     def take(self, wanted: int) -> tuple[Entry[Unit, Result], Result] | None:
         """Take the earliest waiting entry, with the result so far of the work before it.
 
-        It is split while fewer than `wanted` entries are waiting or running.
+        Only the first `wanted` entries are offered, and it is split if there are fewer.
         """
         before = self.settled
-        for place, entry in enumerate(self.entries):
+        for place, entry in enumerate(self.entries[:wanted]):
             if entry.must_lead and place > 0:
                 return None
             if not entry.taken:
@@ -80,9 +80,9 @@ class Agenda(Generic[Unit, Result]):
         """Merge all the results so far."""
         return reduce(self.job.merge, (entry.after for entry in self.entries), self.settled)
 
-    def pending(self) -> Iterator[tuple[Unit, Result]]:
-        """The entries, as the constructor takes them."""
-        return ((entry.unit, entry.after) for entry in self.entries)
+    def saved(self) -> tuple[Result, list[tuple[Unit, Result]]]:
+        """What a checkpoint holds: the constructor's arguments, as plain data."""
+        return self.settled, [(self.job.portable(each.unit), each.after) for each in self.entries]
 
     def _split(self, place: int) -> None:
         entry = self.entries[place]

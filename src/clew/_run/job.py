@@ -1,10 +1,21 @@
 """What a long search must provide for the slice runner."""
 
+import time
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
+
+SLICE_SECONDS = 0.004
+_MOST_EFFORT = 1 << 24  # in case slices keep ending early for reasons of their own
+
+
+def paced(effort: int, seconds: float) -> int:
+    """The effort for the next slice, given that one of `effort` took `seconds`."""
+    if seconds < SLICE_SECONDS / 2:
+        return 2 * effort
+    return max(1, int(effort * SLICE_SECONDS / max(seconds, SLICE_SECONDS)))
 
 
 class Job(ABC, Generic[Unit, Result]):
@@ -20,8 +31,12 @@ class Job(ABC, Generic[Unit, Result]):
     nothing: Result
     #: The effort of the first slice. The runner adapts it until a slice takes milliseconds.
     first_effort = 1 << 12
-    #: Whether `advance` gains from threads, which it does if it releases the GIL.
+    #: Whether `advance` gains from threads, which it does if it releases the GIL. It may change
+    #: as the job runs. While it is false, the calling thread does the units alone, in order.
     parallel = True
+    #: The user's functions within the job, whose modules a cluster needs too.
+    functions: tuple[Any, ...] = ()
+    _effort = 0
 
     @abstractmethod
     def advance(self, unit: Unit, before: Result, effort: int) -> tuple[Result, Unit | None]:
@@ -43,6 +58,14 @@ class Job(ABC, Generic[Unit, Result]):
         """Whether `result` makes all later work needless, as a first solution does."""
         return False
 
+    def is_news(self, result: Result) -> bool:
+        """Whether other workers should hear of `result` at once, as of a better bound."""
+        return self.settles(result)
+
+    def portable(self, unit: Unit) -> Unit:
+        """`unit` as plain data, for a job that has other forms of unit within one process."""
+        return unit
+
     def describe(self, result: Result, seconds: float) -> str:
         """Say how far the search is, for the progress line."""
         return "searching"
@@ -50,3 +73,12 @@ class Job(ABC, Generic[Unit, Result]):
     def identity(self) -> object:
         """Plain data that tells this problem from every other, for checkpoints."""
         raise NotImplementedError
+
+    def run_slice(self, unit: Unit, before: Result) -> tuple[Result, Unit | None]:
+        """Advance `unit` for a few milliseconds."""
+        effort, began = self._effort or self.first_effort, time.monotonic()
+        result, rest = self.advance(unit, before, effort)
+        seconds = time.monotonic() - began
+        if rest is not None or seconds > SLICE_SECONDS:  # an early end says nothing of the pace
+            self._effort = min(paced(effort, seconds), _MOST_EFFORT)
+        return result, rest

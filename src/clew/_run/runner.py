@@ -1,20 +1,15 @@
-"""The slice runner: threads, limits, progress, Ctrl-C and checkpoints for any `Job`."""
+"""The slice runner: threads, limits, progress, Ctrl-C, clusters and checkpoints for any `Job`."""
 
 import os
-import threading
-import time
 from collections.abc import Callable, Iterable
-from typing import Any, Generic
+from typing import Any
 
 from clew._core.errors import LimitReached
 from clew._run.agenda import Agenda
 from clew._run.budget import Budget
+from clew._run.crew import Crew
 from clew._run.job import Job, Result, Unit
-from clew._run.threads import in_parallel, thread_count
-
-SLICE_SECONDS = 0.004
-_SECONDS_ALONE = 0.001  # shorter work is not worth waking a thread
-_SECONDS_BETWEEN_CHECKS = 0.02
+from clew._run.threads import thread_count
 
 
 def run_job(
@@ -32,74 +27,55 @@ def run_job(
         LimitReached: its `partial` merges the results so far.
     """
     threads = thread_count(threads)
+
+    def work(agenda: Agenda[Unit, Result], between_slices: Callable[[], None]) -> None:
+        def check() -> None:
+            between_slices()
+            budget.check_time()
+            budget.show(lambda: job.describe(agenda.known(), budget.elapsed))
+
+        try:
+            if client is None:
+                Crew(agenda, check).run(threads)
+            else:
+                from clew._run.cluster import run_on_cluster
+
+                run_on_cluster(agenda, client, check)
+        except LimitReached as limit:
+            raise LimitReached(str(limit), agenda.known()) from None
+
     agenda = Agenda(job, job.nothing, ((unit, job.nothing) for unit in units))
+    if checkpoint is None:
+        work(agenda, lambda: None)
+        return agenda.settled
+    return _run_with_checkpoint(agenda, checkpoint, work)
 
-    def check() -> None:
-        budget.check_time()
-        budget.show(lambda: job.describe(agenda.known(), budget.elapsed))
 
-    try:
-        _Crew(agenda, check).run(threads if job.parallel else 1)
-    except LimitReached as limit:
-        raise LimitReached(str(limit), agenda.known()) from None
+def _run_with_checkpoint(
+    agenda: Agenda[Unit, Result],
+    path: str | os.PathLike[str],
+    work: Callable[[Agenda[Unit, Result], Callable[[], None]], None],
+) -> Result:
+    from clew._run.checkpoint import Checkpoint
+    from clew._run.interrupts import DeferredInterrupt, deferred_interrupts
+
+    file = Checkpoint(path, agenda.job.identity(), examples=agenda.saved())
+    saved = file.load()
+    if saved is None:
+        file.start(agenda.saved())
+    else:
+        agenda = Agenda(agenda.job, *saved)
+
+    with deferred_interrupts() as check_interrupt:
+
+        def between_slices() -> None:
+            check_interrupt()
+            file.save_if_due(agenda.saved)
+
+        try:
+            work(agenda, between_slices)
+        except (LimitReached, DeferredInterrupt):
+            file.save(agenda.saved())
+            raise
+        file.save_or_warn(agenda.saved())
     return agenda.settled
-
-
-def paced(effort: int, seconds: float) -> int:
-    """The effort for the next slice, given that one of `effort` took `seconds`."""
-    if seconds < SLICE_SECONDS / 2:
-        return 2 * effort
-    return max(1, int(effort * SLICE_SECONDS / max(seconds, SLICE_SECONDS)))
-
-
-class _Crew(Generic[Unit, Result]):
-    """Threads that share an agenda. The calling thread works too, and does the checking."""
-
-    def __init__(self, agenda: Agenda[Unit, Result], check: Callable[[], None]) -> None:
-        self._agenda, self._check = agenda, check
-        self._changed = threading.Condition()
-        self._stopped = False
-        self._effort = agenda.job.first_effort
-
-    def run(self, threads: int) -> None:
-        alone_until = time.monotonic() + _SECONDS_ALONE
-        while self._agenda.entries and (threads == 1 or time.monotonic() < alone_until):
-            self._step(wanted=1, checks=True)
-        if self._agenda.entries:
-            in_parallel(lambda part: self._work(part, threads), threads, self._stop)
-
-    def _work(self, part: int, threads: int) -> None:
-        try:
-            while self._agenda.entries and not self._stopped:
-                self._step(wanted=2 * threads, checks=part == 0)
-        finally:
-            self._stop()
-
-    def _stop(self) -> None:
-        with self._changed:
-            self._stopped = True
-            self._changed.notify_all()
-
-    def _step(self, wanted: int, checks: bool) -> None:
-        agenda = self._agenda
-        with self._changed:
-            if checks:
-                self._check()
-            taken = agenda.take(wanted)
-            if taken is None:
-                if agenda.entries and not self._stopped:
-                    self._changed.wait(_SECONDS_BETWEEN_CHECKS)
-                return
-            self._changed.notify()  # a split may have left work for another thread
-        entry, before = taken
-        effort, began = self._effort, time.monotonic()
-        try:
-            result, rest = agenda.job.advance(entry.unit, before, effort)
-        except Exception as error:
-            with self._changed:
-                agenda.fail(entry, error)
-            return
-        if rest is not None:  # a unit that ended says nothing about the pace
-            self._effort = paced(effort, time.monotonic() - began)
-        with self._changed:
-            agenda.finish(entry, result, rest)
