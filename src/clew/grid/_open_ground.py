@@ -1,0 +1,97 @@
+"""Distances by side moves where there are no walls: each axis can then be settled in turn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core import vector
+from clew._core.bits import select, unsigned
+from clew._core.jit import inline, kernel
+from clew._run.threads import in_parallel, thread_count
+from clew.grid import _gate
+
+Steps: TypeAlias = NDArray[np.int32]
+
+#: Stands for "no source on this line". The sides of the grid must add up to less.
+FAR = 2**29
+
+_LANES = 16
+_CELLS_PER_THREAD = 2**19
+
+
+def taxicab_distances(sources: NDArray[np.bool_], threads: int | None) -> Steps:
+    """Measure from each cell to the nearest true one, of which there is at least one."""
+    shape = sources.shape
+    parts = thread_count(threads, sources.size // _CELLS_PER_THREAD)
+    steps = np.empty(sources.size, np.int32)
+
+    def share(work: Callable[..., None], total: int, *arguments: object) -> None:
+        in_parallel(lambda i: work(*arguments, total * i // parts, total * (i + 1) // parts), parts)
+
+    marks = _gate.flat(sources).view(np.uint8)
+    share(_along_rows, sources.size // shape[-1], marks, steps, shape[-1])
+    for axis in range(len(shape) - 1):
+        stride = math.prod(shape[axis + 1 :])
+        share(_across_rows, sources.size // shape[axis], steps, shape[axis], stride)
+    return steps.reshape(shape)
+
+
+@kernel
+def _along_rows(marks: NDArray[np.uint8], steps: Steps, columns: int, first: int, end: int) -> None:
+    """Measure to the nearest source in the same row, from the left and then from the right."""
+    lanes = vector.lane_numbers(np.int32, _LANES)
+    whole = columns - columns % _LANES
+    for start in range(first * columns, end * columns, columns):
+        carry = vector.splat(FAR, np.int32, _LANES)
+        for at in range(start, start + whole, _LANES):
+            near = vector.select(vector.load(marks, at, _LANES) != 0, -lanes, FAR)
+            near = vector.minimum(_running_minimum(near, -1), carry + 1) + lanes
+            vector.store(steps, at, near)
+            carry = vector.shuffle(near, vector.splat(_LANES - 1, np.uint32, _LANES))
+        gap = vector.lane(carry, 0)
+        for at in range(start + whole, start + columns):
+            steps[unsigned(at)] = gap = select(marks[unsigned(at)] != 0, 0, gap + 1)
+        gap = FAR
+        for at in range(start + columns - 1, start + whole - 1, -1):
+            steps[unsigned(at)] = gap = min(steps[unsigned(at)], gap + 1)
+        carry = vector.splat(gap, np.int32, _LANES)
+        for at in range(start + whole - _LANES, start - 1, -_LANES):
+            near = _running_minimum(vector.load(steps, at, _LANES) + lanes, 1)
+            near = vector.minimum(near, carry + _LANES) - lanes
+            vector.store(steps, at, near)
+            carry = vector.shuffle(near, vector.splat(0, np.uint32, _LANES))
+
+
+@inline
+def _running_minimum(values: vector.Vector, side: int) -> vector.Vector:
+    """Give each lane the least of itself and all the lanes before it (-1) or after it (1)."""
+    lanes = vector.lane_numbers(np.int32, _LANES)
+    for doubling in range(4):
+        order = vector.minimum(vector.maximum(lanes + (side << doubling), 0), _LANES - 1)
+        values = vector.minimum(values, vector.shuffle(values, vector.convert(order, np.uint32)))
+    return values
+
+
+@kernel
+def _across_rows(steps: Steps, length: int, stride: int, first: int, end: int) -> None:
+    """Sweep there and back along the lines `first` to `end` of an axis, side by side."""
+    while first < end:
+        block, line = divmod(first, stride)
+        start, width = block * length * stride + line, min(end - first, stride - line)
+        for at in range(start + stride, start + length * stride, stride):
+            _step_from(steps, at - stride, at, width)
+        for at in range(start + (length - 2) * stride, start - 1, -stride):
+            _step_from(steps, at + stride, at, width)
+        first += width
+
+
+@inline
+def _step_from(steps: Steps, source: int, target: int, width: int) -> None:
+    for at in range(width):
+        here = unsigned(target + at)
+        steps[here] = min(steps[here], np.int32(steps[unsigned(source + at)] + 1))

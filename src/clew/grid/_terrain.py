@@ -1,0 +1,66 @@
+"""Walls, moves and costs, checked once for every search on a grid."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clew._core.errors import InputError
+from clew.grid import _gate
+from clew.grid._frame import framed
+from clew.grid.moves import MoveKind, checked
+
+
+class Terrain:
+    """`cost` is None, or uint8, float32 or float64; the cells of infinite cost are walls."""
+
+    __slots__ = ("cheapest", "cost", "dearest", "frame", "moves", "passable")
+
+    def __init__(
+        self, passable: ArrayLike, moves: MoveKind, cost: ArrayLike | None, cut_corners: bool
+    ) -> None:
+        self.passable = _gate.mask(passable, "passable")
+        self.moves = checked(moves, self.passable.ndim, cut_corners)
+        self.frame = framed(self.passable.shape, self.moves)
+        self.cost: NDArray[Any] | None = None
+        self.cheapest = self.dearest = 1.0
+        if cost is not None:
+            self._take_cost(_gate.values(cost, "cost"))
+
+    @property
+    def is_unit(self) -> bool:
+        """Whether every step costs 1."""
+        return self.cost is None and self.moves.is_unit
+
+    def _take_cost(self, cost: NDArray[Any]) -> None:
+        if cost.shape != self.passable.shape:
+            sizes = _gate.size_text(cost.shape), _gate.size_text(self.passable.shape)
+            raise InputError(f"cost is {sizes[0]}, but passable is {sizes[1]}")
+        if not _gate.is_compiled(cost):
+            cost = _as_float64(cost)
+        if cost.size:
+            self.cheapest, self.dearest = float(cost.min()), float(cost.max())
+        if self.cheapest < 0:
+            raise InputError(f"cost is negative at {_gate.first_cell(cost < 0)}")
+        if self.dearest == math.inf:
+            finite = cost != math.inf
+            self.dearest = float(np.where(finite, cost, 0).max())
+            self.cheapest = min(self.cheapest, self.dearest)
+            self.passable = np.logical_and(finite, self.passable, out=finite)
+        if cost.dtype.kind != "f":
+            narrowest = np.float32 if self.dearest < 2**24 else np.float64
+            cost = cost.astype(np.uint8 if self.dearest < 256 else narrowest, copy=False)
+        self.cost = cost
+
+
+def _as_float64(cost: NDArray[Any]) -> NDArray[np.float64]:
+    if cost.dtype.kind == "c":
+        raise InputError("cost must hold real numbers, not complex ones")
+    try:
+        with np.errstate(over="raise"):
+            return cost.astype(np.float64)
+    except (OverflowError, FloatingPointError):
+        raise InputError("cost holds a number too large for float64") from None

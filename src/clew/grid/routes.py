@@ -1,0 +1,120 @@
+"""One shortest path."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clew._core.errors import InputError
+from clew.grid import _breadth, _gate
+from clew.grid._terrain import Terrain
+from clew.grid.moves import LETTERS, MoveKind
+
+# Jumping from corner to corner pays on grids of this many cells, and beats breadth-first search
+# where there are this many cells to a corner.
+_WORTH_JUMPING = 2048
+_CELLS_PER_JUMP = 40
+
+
+class Path:
+    """A way across a grid.
+
+    Attributes:
+        cells: A `(k, ndim)` int32 array, from the start to the goal, both included.
+        cost: An int for unit steps, otherwise a float.
+    """
+
+    __slots__ = ("cells", "cost")
+
+    def __init__(self, cells: NDArray[np.int32], cost: float) -> None:
+        self.cells = cells
+        self.cost = cost
+
+    @property
+    def directions(self) -> str | None:
+        """A letter for each step, or None if some step is not a side move.
+
+        U and D lower and raise the row, L and R the column and, in 3-D, B and F the layer.
+        """
+        steps = np.diff(self.cells, axis=0)
+        if (np.abs(steps).sum(axis=1) != 1).any():
+            return None
+        codes = steps @ _AXIS_CODES[-steps.shape[1] :]
+        return _LETTER_OF_CODE[codes].tobytes().decode()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Path):
+            return NotImplemented
+        return self.cost == other.cost and np.array_equal(self.cells, other.cells)
+
+    def __repr__(self) -> str:
+        start, goal = map(tuple, self.cells[[0, -1]].tolist())
+        return f"Path({start} to {goal}, steps={len(self.cells) - 1}, cost={self.cost:.10g})"
+
+
+_AXIS_CODES = np.array([3, 2, 1])
+_LETTER_OF_CODE = np.zeros(7, np.uint8)
+_LETTER_OF_CODE[list(LETTERS.values()) @ _AXIS_CODES] = list(map(ord, LETTERS))
+
+
+def shortest_path(
+    passable: ArrayLike,
+    start: _gate.Cell,
+    goal: _gate.Cell,
+    moves: MoveKind = "sides",
+    cost: ArrayLike | None = None,
+    *,
+    cut_corners: bool = False,
+    lexicographic: bool = False,
+) -> Path | None:
+    """Find a shortest path on a 2-D or 3-D grid, or None if there is no way.
+
+    For many paths on one grid, `Map` is much faster.
+
+    >>> path = shortest_path([[1, 0, 1], [1, 1, 1]], (0, 0), (0, 2))
+    >>> path.cost, path.directions, path.cells.tolist()
+    (4, 'DRRU', [[0, 0], [1, 0], [1, 1], [1, 2], [0, 2]])
+
+    Args:
+        passable: Zero or false at the walls.
+        start: The first cell. On a wall, it gives None.
+        goal: The last cell. On a wall, it gives None.
+        moves: "sides", "king" (diagonals too), "octile" (diagonals at their true length), "knight"
+            or a list of offsets. Only octile steps have a length other than 1. A knight or a
+            listed offset jumps over whatever lies between.
+        cost: What entering each cell costs, times the step's length. `inf` is a wall.
+        cut_corners: Let a king or octile diagonal pass beside walls.
+        lexicographic: Of the shortest paths by side moves, give the one whose `directions` come
+            first in the alphabet.
+    """
+    terrain = Terrain(passable, moves, cost, cut_corners)
+    if lexicographic and terrain.moves.name != "sides":
+        raise InputError("lexicographic=True needs moves='sides', since only those have letters")
+    start = _gate.cell(start, terrain.passable.shape, "start")
+    goal = _gate.cell(goal, terrain.passable.shape, "goal")
+    if not (terrain.passable[start] and terrain.passable[goal]):
+        return None
+    if terrain.passable.size >= _WORTH_JUMPING and not lexicographic:
+        from clew.grid import _bitmaps, _jumps
+
+        if _bitmaps.suits(terrain):
+            bitmaps, corners = _bitmaps.drawn(terrain.passable, every_corner=False)
+            if not terrain.is_unit or corners * _CELLS_PER_JUMP < terrain.passable.size:
+                found = _jumps.jump_route(bitmaps, corners, terrain.moves.name, start, goal)
+                return None if found is None else Path(*found)
+            del bitmaps
+    return cell_by_cell(terrain, start, goal, lexicographic)
+
+
+def cell_by_cell(
+    terrain: Terrain, start: _gate.Cell, goal: _gate.Cell, lexicographic: bool = False
+) -> Path | None:
+    """Search between two free cells with the engines that suit any terrain."""
+    ends = terrain.frame.place(start), terrain.frame.place(goal)
+    if terrain.is_unit:
+        cells = _breadth.fewest_steps(terrain, *ends)
+        return None if cells is None else Path(cells, len(cells) - 1)
+    from clew.grid._cheapest import cheapest_route, first_cheapest_route
+
+    found = (first_cheapest_route if lexicographic else cheapest_route)(terrain, *ends)
+    return None if found is None else Path(*found)

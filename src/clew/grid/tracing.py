@@ -1,0 +1,87 @@
+"""A record of how a search spread, for replays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clew._core.checks import one_of
+from clew.grid import _breadth, _cheapest, _gate
+from clew.grid._frame import Integers
+from clew.grid._terrain import Terrain
+from clew.grid.moves import MoveKind
+from clew.grid.routes import Path
+
+METHODS = ("bfs", "dijkstra", "astar")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace:
+    """What one search did.
+
+    Attributes:
+        method: "bfs", "dijkstra" or "astar".
+        settled: A `(k, ndim)` int32 array of cells, each once, in the order that the search first
+            expanded them. It begins with the start and, if there is a path, ends with the goal.
+        path: The path found, or None.
+    """
+
+    method: str
+    settled: NDArray[np.int32]
+    path: Path | None
+
+    def __repr__(self) -> str:
+        return f"Trace({self.method}, settled={len(self.settled)}, path={self.path})"
+
+
+def trace(
+    passable: ArrayLike,
+    start: _gate.Cell,
+    goal: _gate.Cell,
+    moves: MoveKind = "sides",
+    cost: ArrayLike | None = None,
+    *,
+    method: str = "astar",
+    cut_corners: bool = False,
+) -> Trace:
+    """Search as `shortest_path` does cell by cell, and keep the order of the cells.
+
+    "bfs" finds the fewest steps whatever they cost, so where steps differ in cost its path, though
+    priced truly, need not be the cheapest.
+
+    >>> trace([[1, 1, 1, 1]], (0, 1), (0, 3), method="bfs").settled.tolist()
+    [[0, 1], [0, 0], [0, 2], [0, 3]]
+    >>> trace([[1, 1, 1, 1]], (0, 1), (0, 3), method="astar")
+    Trace(astar, settled=3, path=Path((0, 1) to (0, 3), steps=2, cost=2))
+    """
+    method = one_of("method", method, METHODS)
+    terrain = Terrain(passable, moves, cost, cut_corners)
+    frame = terrain.frame
+    start, goal = _gate.cell(start, frame.shape, "start"), _gate.cell(goal, frame.shape, "goal")
+    if not (terrain.passable[start] and terrain.passable[goal]):
+        return Trace(method, np.empty((0, len(frame.shape)), np.int32), None)
+    first, last = frame.place(start), frame.place(goal)
+    record: list[Integers] = []
+    if method == "bfs":
+        cells = _breadth.fewest_steps(terrain, first, last, record)
+    else:
+        found = _cheapest.cheapest_route(terrain, first, last, method == "astar", record)
+        cells = None if found is None else found[0]
+    (places,) = record
+    places = places[np.sort(np.unique(places, return_index=True)[1])]
+    if cells is None:
+        return Trace(method, frame.cells(places), None)
+    places = np.append(places[places != last], last)
+    return Trace(method, frame.cells(places), Path(cells, _price(terrain, cells)))
+
+
+def _price(terrain: Terrain, cells: NDArray[np.int32]) -> float:
+    if terrain.is_unit:
+        return len(cells) - 1
+    steps = np.diff(cells, axis=0)
+    prices = np.ones(len(steps)) if terrain.moves.is_unit else np.linalg.norm(steps, axis=1)
+    if terrain.cost is not None:
+        prices *= terrain.cost[tuple(cells[1:].T)]
+    return float(prices.sum())
