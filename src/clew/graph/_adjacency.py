@@ -30,8 +30,8 @@ class Adjacency(NamedTuple):
 
     offsets: Indices
     heads: Indices
-    #: float64, or uint64, in which the distance for "unreached" reads as -1 when signed.
-    weights: NDArray[Any] | None
+    #: None, or an array of float64, or of uint64, whose largest value reads as -1 when signed.
+    weights: Any
 
 
 @inline

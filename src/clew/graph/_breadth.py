@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clew._core.bits import unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import inline, kernel
 from clew.graph._adjacency import Adjacency, Flags, Indices, Steps, look_ahead
 
@@ -41,12 +41,17 @@ def _spread(
     end = 0
     for source in sources:
         end = _enqueue(source, unseen, queue, end)
-    first = level = 0
+    may_pull = len(back_offsets) > 0 and len(heads) > 4 * n
+    first, level, arcs_left = 0, 0, len(heads)
     while first < end:  # queue[first:end] is the frontier
+        arcs_out = 0
         for place in range(first, end):
-            steps[queue[unsigned(place)]] = level
-        # A frontier this wide holds 1/32 of all nodes, so few levels pay for a whole pass.
-        if len(back_offsets) and 32 * (end - first) > n and len(heads) > 4 * n:
+            node = queue[unsigned(place)]
+            steps[node] = level
+            if may_pull:
+                arcs_out += signed(offsets[node + 1] - offsets[node])
+        arcs_left -= arcs_out
+        if 4 * arcs_out > arcs_left + n:
             grown = _pull(back_offsets, tails, unseen, queue, end)
         else:
             grown = end
@@ -63,9 +68,9 @@ def _spread(
 def _enqueue(node: int, unseen: Flags, queue: Indices, end: int) -> int:
     """Write the node in any case, but keep it only if it is new: there is no branch to miss."""
     queue[unsigned(end)] = node
-    end += unseen[node]
+    fresh: int = unseen[node]
     unseen[node] = 0
-    return end
+    return end + fresh
 
 
 @inline
@@ -74,6 +79,7 @@ def _pull(offsets: Indices, tails: Indices, unseen: Flags, queue: Indices, end: 
     grown = end
     for node in range(len(unseen)):
         if unseen[node]:
+            prefetch(tails, offsets[node] + 256)
             for arc in range(offsets[node], offsets[node + 1]):
                 if not unseen[tails[arc]]:
                     queue[unsigned(grown)] = node

@@ -24,7 +24,7 @@ def edge_array(edges: ArrayLike) -> NDArray[np.integer[Any]]:
         if not whole.all():
             row = int(np.argmin(whole.all(axis=1)))
             raise InputError(f"edges[{row}] is {array[row].tolist()}, not two whole numbers")
-    return np.require(array, np.int32 if np.can_cast(array.dtype, np.int32) else np.int64, "CA")
+    return np.require(array, np.int32 if np.can_cast(array.dtype, np.int32) else np.int64, ["C", "A"])
 
 
 def weight_array(weights: ArrayLike, count: int) -> NDArray[Any]:
@@ -35,7 +35,7 @@ def weight_array(weights: ArrayLike, count: int) -> NDArray[Any]:
     if count and not array.min() >= 0:
         place = int(np.argmin(array >= 0))
         raise InputError(f"weights[{place}] is {array[place]}; a weight must be from 0 up")
-    return np.require(array, np.float64 if array.dtype.kind == "f" else np.int64, "CA")
+    return np.require(array, np.float64 if array.dtype.kind == "f" else np.int64, ["C", "A"])
 
 
 def _numbers(given: ArrayLike, name: str) -> NDArray[Any]:

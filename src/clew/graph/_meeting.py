@@ -12,10 +12,11 @@ from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
 from clew.graph._adjacency import Flags, Indices, look_ahead
 from clew.graph._weighted import (
-    SAMPLES,
+    FEWEST_SAMPLES,
     Costs,
     allowance,
     look_ahead_weighted,
+    samples_for,
     scale_of,
     take_nearest,
 )
@@ -50,7 +51,6 @@ def least_weight(graph: Graph, weights: Costs, source: int, target: int) -> Indi
             np.zeros((2, n), np.uint8),
             *(np.empty((2, n + 1), np.uint32) for _ in range(3)),
             np.empty(2 * n + 1, np.uint32),
-            np.empty(SAMPLES, weights.dtype),
         )
     limits = (unreached, 2 * allowance(graph._arcs))
     length = _meet_weighted(*graph._arcs, *graph._back, source, target, *limits, *work)
@@ -147,7 +147,6 @@ def _meet_weighted(
     all_parents: Indices,
     all_touched: Indices,
     batch: Indices,
-    samples: Costs,
 ) -> int:
     """Give the smaller pile a round until no better meeting is left. The path is left in `batch`.
 
@@ -159,7 +158,7 @@ def _meet_weighted(
         all_costs[side, root] = 0
     side, size, count, other_size, other_count = 0, 1, 1, 1, 1
     low = other_low = all_costs[0, source]
-    best, middle = unreached, -1
+    best, middle, samples = unreached, -1, FEWEST_SAMPLES
     while size and low + other_low < best and allowed >= 0:
         if size > other_size:
             side, size, other_size, low, other_low = 1 - side, other_size, size, other_low, low
@@ -169,12 +168,15 @@ def _meet_weighted(
         costs, other_costs, piled = all_costs[side], all_costs[1 - side], all_piled[side]
         pile, parents, touched = piles[side], all_parents[side], all_touched[side]
         allowed -= size >> 4
-        size, taken = take_nearest(costs, pile, size, batch, samples)
+        kept, taken = take_nearest(costs, pile, size, batch, samples)
+        size = kept
         for place in range(taken):
             look_ahead_weighted(rows, ends, lengths, batch, place, taken)
             node = batch[place]
             piled[node] = 0
             here = costs[node]
+            if here + other_low >= best:  # a better path cannot go on from here
+                continue
             allowed -= 1 + rows[node + 1] - rows[node]
             for arc in range(rows[node], rows[node + 1]):
                 head, cost = ends[arc], here + lengths[arc]
@@ -185,6 +187,7 @@ def _meet_weighted(
                     costs[head], parents[head], piled[head] = cost, node, 1
                     if other_costs[head] != unreached and cost + other_costs[head] < best:
                         best, middle = cost + other_costs[head], head
+        samples = samples_for(size - kept, taken, 8)
         low = unreached
         for place in range(size):
             low = min(low, costs[pile[place]])

@@ -32,7 +32,7 @@ def number_names(
         raise InputError(f"pairs must be an iterable of pairs, not {type(pairs).__name__}")
     for pair in pairs:
         try:
-            tail, head = () if isinstance(pair, str) else pair
+            tail, head = [] if isinstance(pair, str) else pair  # "ab" is no pair
             ends += (position(tail, len(positions)), position(head, len(positions)))
         except (TypeError, ValueError):
             raise InputError(

@@ -1,35 +1,86 @@
-"""Strong components by Pearce's one-array form of Tarjan's algorithm."""
+"""Strong components by Pearce's one-array form of Tarjan's algorithm.
+
+Depth-first search waits for memory at every step. So most of the component of one well-connected
+node, usually the giant, is first found breadth-first, and Tarjan's algorithm starts with all
+that as its root.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.bits import prefetch, unsigned
 from clew._core.jit import kernel
-from clew.graph._adjacency import Adjacency, Indices
+from clew.graph._adjacency import Adjacency, Flags, Indices, look_ahead
+from clew.graph._breadth import spread
 
 _NODE, _ARC, _STOP, _RANK = range(4)
+_SWEEPS = 4
 
 
 def label_strong(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
     """Each node's component, numbered in order of first node, and how many there are."""
     n = len(arcs.offsets) - 1
-    low, pending = np.zeros(n, np.uint32), np.empty(n, np.uint32)
-    count = _tarjan(*arcs[:2], low, np.empty((n, 4), np.uint32), pending)
-    _renumber(low, np.full(count, -1, np.int32))
+    low = np.zeros(n, np.uint32)
+    doubtful = np.empty(0, np.uint32)
+    if len(arcs.heads):
+        samples = arcs.heads[:: len(arcs.heads) // 32 + 1]
+        pivot = samples[np.argmax(arcs.offsets[samples + 1] - arcs.offsets[samples])]
+        reached, _ = spread(arcs, np.array([pivot]))
+        doubtful = reached[: _lead_back(*arcs[:2], reached, np.zeros(n, np.uint8), low)]
+    count = _tarjan(*arcs[:2], doubtful, low, np.empty((n, 4), np.uint32), np.empty(n, np.uint32))
+    count = _renumber(low, np.full(count, -1, np.int32))
     return low.view(np.int32), count
 
 
 @kernel
+def _lead_back(offsets: Indices, heads: Indices, reached: Indices, core: Flags, low: Indices) -> int:
+    """Set `low` to 1 for nodes that are quickly seen to lead back to the pivot, `reached[0]`.
+
+    The others are moved to the front of `reached`; return how many they are.
+    """
+    core[reached[0]] = 1
+    size, found = len(reached), 0
+    for _ in range(_SWEEPS):
+        kept = 0
+        for place in range(size):
+            look_ahead(offsets, heads, reached, place, size)
+            node = reached[place]
+            leads = core[node]
+            for arc in range(offsets[node], offsets[node + 1]):
+                leads |= core[heads[arc]]
+            core[node], reached[unsigned(kept)] = leads, node
+            kept += 1 - leads
+        size, found, before = kept, len(reached) - kept, found
+        if found < 2 * before or found == 1:
+            break
+    for node in range(len(low)):
+        low[node] = core[node]
+    return size
+
+
+@kernel
 def _tarjan(
-    offsets: Indices, heads: Indices, low: Indices, frames: Indices, pending: Indices
+    offsets: Indices,
+    heads: Indices,
+    doubtful: Indices,
+    low: Indices,
+    frames: Indices,
+    pending: Indices,
 ) -> int:
-    """Leave `2 * n - k` in `low` for the nodes of the k-th component to close; count them.
+    """Leave `2 * n + 1 - k` in `low` for the nodes of component k, and return a bound on k.
 
     Until then `low` is 0 for a new node, or else the least rank that the node is known to reach.
+    The pivot has rank 1 and component 0, which closes once the `doubtful` nodes are searched.
     """
     n = len(low)
-    ranks = count = depth = waiting = 0
-    for root in range(n):
+    ranks = count = 1
+    depth = waiting = 0
+    for turn in range(-len(doubtful), n):
+        if turn == 0:
+            waiting = 0
+            for other in range(n):
+                low[other] = 2 * n + 1 if 0 < low[other] <= ranks else low[other]
+        root = doubtful[turn] if turn < 0 else turn
         if low[root]:
             continue
         node = unsigned(root)
@@ -51,7 +102,7 @@ def _tarjan(
                 pending[unsigned(waiting)] = node
                 waiting += 1
             else:
-                least = 2 * n - count
+                least = 2 * n + 1 - count
                 count += 1
                 while waiting and low[pending[unsigned(waiting - 1)]] >= rank:
                     waiting -= 1
@@ -68,11 +119,12 @@ def _tarjan(
 
 
 @kernel
-def _renumber(low: Indices, labels: NDArray[np.int32]) -> None:
+def _renumber(low: Indices, labels: NDArray[np.int32]) -> int:
     count = 0
     for node in range(len(low)):
-        closed = unsigned(2 * len(low) - low[node])
+        closed = unsigned(2 * len(low) + 1 - low[node])
         if labels[closed] < 0:
             labels[closed] = count
             count += 1
         low[node] = labels[closed]
+    return count

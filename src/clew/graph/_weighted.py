@@ -19,8 +19,7 @@ from clew.graph._adjacency import Adjacency, Flags, Indices, look_ahead
 
 Costs: TypeAlias = NDArray[Any]
 
-SAMPLES = 16
-_SAMPLES_TAKEN = 4
+FEWEST_SAMPLES, _MOST_SAMPLES = 8, 128
 
 
 class Scale(NamedTuple):
@@ -48,8 +47,8 @@ def in_rounds(arcs: Adjacency, weights: Costs, sources: Indices) -> Costs | None
     n = len(arcs.offsets) - 1
     costs = np.full(n, scale_of(weights).unreached)
     pile, batch = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
-    work = (np.zeros(n, np.uint8), pile, batch, np.empty(SAMPLES, costs.dtype))
-    finished = _rounds(*arcs[:2], weights, sources, costs, *work, allowance(arcs))
+    piled = np.zeros(n, np.uint8)
+    finished = _rounds(*arcs[:2], weights, sources, costs, piled, pile, batch, allowance(arcs))
     return costs if finished else None
 
 
@@ -66,20 +65,15 @@ def dijkstra(arcs: Adjacency, weights: Costs, sources: Indices) -> tuple[Costs, 
 
 @inline
 def take_nearest(
-    costs: Costs, pile: Indices, size: int, batch: Indices, samples: Costs
+    costs: Costs, pile: Indices, size: int, batch: Indices, samples: int
 ) -> tuple[int, int]:
-    """Move about the nearest quarter of the pile to `batch`. Return the sizes of both."""
-    if size <= SAMPLES:
-        limit = costs[pile[0]]
-        for place in range(1, size):
-            limit = min(limit, costs[pile[unsigned(place)]])
-    else:
-        for sample in range(SAMPLES):
-            cost = costs[pile[unsigned((2 * sample + 1) * size // (2 * SAMPLES))]]
-            for earlier in range(sample):  # an insertion sort without branches
-                samples[earlier], cost = min(samples[earlier], cost), max(samples[earlier], cost)
-            samples[sample] = cost
-        limit = samples[_SAMPLES_TAKEN - 1]
+    """Move the nearest `2 / samples` of the pile, or so, to `batch`. Return the sizes of both."""
+    stride = max(1, size // samples)
+    least = second = max(costs[pile[0]], costs[pile[unsigned(size - 1)]])
+    for place in range(stride // 2, size, stride):
+        cost = costs[pile[unsigned(place)]]
+        least, second = min(least, cost), min(second, max(least, cost))
+    limit = least if stride == 1 else second
     kept = taken = 0
     for place in range(size):
         node = pile[unsigned(place)]
@@ -88,6 +82,12 @@ def take_nearest(
         taken += near
         kept += not near
     return kept, taken
+
+
+@inline
+def samples_for(added: int, taken: int, caution: int) -> int:
+    """Take less of a pile that grows quickly, since nearer nodes are then still to come."""
+    return min(max(caution * added // taken, FEWEST_SAMPLES), _MOST_SAMPLES)
 
 
 @inline
@@ -109,17 +109,17 @@ def _rounds(
     piled: Flags,
     pile: Indices,
     batch: Indices,
-    samples: Costs,
     allowed: int,
 ) -> bool:
-    size = 0
+    size, samples = 0, FEWEST_SAMPLES
     for source in sources:
         pile[size] = source
         size += 1 - piled[source]
         costs[source], piled[source] = 0, 1
     while size and allowed >= 0:
         allowed -= size >> 4
-        size, taken = take_nearest(costs, pile, size, batch, samples)
+        kept, taken = take_nearest(costs, pile, size, batch, samples)
+        size = kept
         for place in range(taken):
             look_ahead_weighted(offsets, heads, weights, batch, place, taken)
             node = batch[place]
@@ -133,6 +133,7 @@ def _rounds(
                 piled[head] = waiting | better
                 pile[unsigned(size)] = head
                 size += better > waiting
+        samples = samples_for(size - kept, taken, 8)
     return size == 0
 
 

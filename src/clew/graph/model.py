@@ -198,7 +198,6 @@ class Graph:
     def _heaviest(self) -> float:
         """The largest finite weight."""
         weights = self._arcs.weights
-        assert weights is not None
         heaviest = float(weights.max(initial=0))
         return (
             heaviest if heaviest < np.inf else weights.max(initial=0, where=weights < np.inf).item()
