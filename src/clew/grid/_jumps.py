@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import trailing_zeros, unsigned
+from clew._core.bits import signed, trailing_zeros, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew.grid import _gate, _legs
@@ -68,7 +68,7 @@ def _search(
         spot = spots[0]
         size = heap_pop(keys, spots, size)
         node = unsigned(len(best) - 1 if spot == start else corner_number(bitmaps, spot))
-        due = rays[node, 0] & ~rays[node, 1]
+        due = signed(rays[node, 0] & ~rays[node, 1])
         if not due:
             continue
         rays[node, 1] = rays[node, 0]
@@ -94,7 +94,7 @@ def _search(
 @inline
 def _rays_after(bitmaps: Bitmaps, spot: int, step: int) -> int:
     """Straight on, and round each wall that has just ended."""
-    heading = (step & 1 == 0) + 2 * (step < 0)
+    heading = int(step & 1 == 0) + 2 * (step < 0)
     side = _STEPS[(heading + 1) & 3]
     rays = 0b00100
     rays |= 0b11000 * (is_wall(bitmaps, spot + side - step) & ~is_wall(bitmaps, spot + side))
