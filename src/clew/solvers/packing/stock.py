@@ -1,0 +1,91 @@
+"""What the packing methods share: the items, a packing of them, and the bounds so far."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.jit import inline
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Answer = TypeVar("Answer")
+#: A method yields after each slice the work done, in rough nanoseconds. The figures are
+#: counted, not timed, so that methods take turns in the same way on every run.
+Method: TypeAlias = Iterator[int]
+Working: TypeAlias = Generator[int, None, Answer]
+
+
+class Stock(NamedTuple):
+    """Items to pack: `counts[kind]` of size `sizes[kind]`, the sizes distinct and descending."""
+
+    sizes: Ints
+    counts: Ints
+    capacity: int
+
+    @classmethod
+    def of(cls, sizes: Ints, capacity: int) -> "Stock":
+        negated, counts = np.unique(-sizes, return_counts=True)
+        return cls(-negated, counts.astype(sizes.dtype), capacity)
+
+    @property
+    def total(self) -> int:
+        return int(self.sizes @ self.counts)
+
+    def waste(self, bins: int) -> int:
+        """The room left over when the items fill this many bins."""
+        return bins * self.capacity - self.total
+
+
+class Loads(NamedTuple):
+    """A packing: an item of size `sizes[i]` lies in bin `bins[i]`, and `used` bins hold items."""
+
+    sizes: Ints
+    bins: Ints
+    used: int
+
+    def beside(self, other: "Loads") -> "Loads":
+        """These bins and the other's."""
+        return Loads(
+            np.concatenate((self.sizes, other.sizes)),
+            np.concatenate((self.bins, other.bins + self.used)),
+            self.used + other.used,
+        )
+
+
+NO_LOADS = Loads(np.empty(0, np.int64), np.empty(0, np.int64), 0)
+
+
+@dataclass
+class Record:
+    """No packing has fewer than `lower` bins, and only one with fewer than `upper` is wanted."""
+
+    lower: int
+    upper: int
+    best: Loads | None = None
+
+    @property
+    def open(self) -> bool:
+        return self.lower < self.upper
+
+    def offer(self, loads: Loads) -> None:
+        if loads.used < self.upper:
+            self.best, self.upper = loads, loads.used
+
+    def prove(self, lower: int) -> None:
+        self.lower = max(self.lower, lower)
+
+
+@inline
+def first_fitting(sizes: Ints, kind: int, room: int) -> int:
+    """The first kind from `kind` on whose size is at most `room`, or else `len(sizes)`."""
+    end = len(sizes)
+    while kind < end:
+        middle = (kind + end) >> 1
+        if sizes[middle] > room:
+            kind = middle + 1
+        else:
+            end = middle
+    return kind
