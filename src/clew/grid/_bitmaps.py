@@ -57,6 +57,11 @@ def drawn(passable: NDArray[np.bool_], every_corner: bool) -> tuple[Bitmaps, int
     return bitmaps, _draw(bitmaps, every_corner)
 
 
+def most_stops(bitmaps: Bitmaps) -> int:
+    """Bound the stops met from one spot: two from each step of the four diagonals."""
+    return 8 * min(bitmaps[2:])
+
+
 @kernel
 def _draw(bitmaps: Bitmaps, every_corner: bool) -> int:
     words, ranks, height, width = bitmaps

@@ -287,8 +287,8 @@ def _follow_cheapest(
             place -= steps[move]
         else:
             near = place + steps[move]
-            if field[near] != WALL and arrivals[near] < 0:
-                if field[near] == field[place] + cost[_bare_index(near, geometry)]:
-                    arrivals[near] = move
-                    place, move = near, -1
+            is_open = field[near] != WALL and arrivals[near] < 0
+            if is_open and field[near] == field[place] + cost[_bare_index(near, geometry)]:
+                arrivals[near] = move
+                place, move = near, -1
         move += 1

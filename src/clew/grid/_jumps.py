@@ -14,11 +14,10 @@ from clew._core.bits import signed, trailing_zeros, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew.grid import _gate, _legs
-from clew.grid._bitmaps import Bitmaps, can_step, corner_number, is_wall, look
-from clew.grid._legs import DOWN, ENDLESS, RIGHT, Spots, count_steps, is_clear, leg, length
+from clew.grid._bitmaps import Bitmaps, can_step, corner_number, is_wall, look, most_stops
+from clew.grid._legs import ENDLESS, STEPS, Spots, close_path, is_clear, leg, length
 
-# The four straight steps in turn. Ray 2i goes along step i, and ray 2i + 1 between it and the next.
-_STEPS = np.array([RIGHT, DOWN, -RIGHT, -DOWN])
+# Ray 2i goes along STEPS[i], and ray 2i + 1 diagonally between that and the next.
 _EVERY_RAY = 0xFF
 _NO_WAY, _FULL = 0, -1
 
@@ -28,7 +27,7 @@ def jump_route(
 ) -> tuple[NDArray[np.int32], float] | None:
     """Find a shortest route between two free cells, and its cost."""
     ends = _legs.spot_of(start), _legs.spot_of(goal)
-    found = np.empty(8 * min(bitmaps[2:]) + 4, np.int64)
+    found = np.empty(most_stops(bitmaps), np.int64)
     capacity = corners + 2
     while True:
         best = np.full(corners + 1, ENDLESS)
@@ -58,7 +57,7 @@ def _search(
     spots: Spots,
     found: Spots,
 ) -> tuple[int, int, int]:
-    """Leave the bends in `spots`, goal first. Count them, and the straight and diagonal steps.
+    """Leave the bends in `spots`. Count them, and the straight and diagonal steps.
 
     `rays[corner]` holds the rays that its shortest arrivals call for, and those already followed.
     """
@@ -95,7 +94,7 @@ def _search(
 def _rays_after(bitmaps: Bitmaps, spot: int, step: int) -> int:
     """Straight on, and round each wall that has just ended."""
     heading = int(step & 1 == 0) + 2 * (step < 0)
-    side = _STEPS[(heading + 1) & 3]
+    side = STEPS[(heading + 1) & 3]
     rays = 0b00100
     rays |= 0b11000 * (is_wall(bitmaps, spot + side - step) & ~is_wall(bitmaps, spot + side))
     rays |= 0b00011 * (is_wall(bitmaps, spot - side - step) & ~is_wall(bitmaps, spot - side))
@@ -110,7 +109,7 @@ def _follow(bitmaps: Bitmaps, origin: int, rays: int, found: Spots) -> int:
     while rays:
         ray = trailing_zeros(rays)
         rays &= rays - 1
-        step, other = _STEPS[ray >> 1], _STEPS[((ray >> 1) + 1) & 3]
+        step, other = STEPS[ray >> 1], STEPS[((ray >> 1) + 1) & 3]
         if ray & 1 == 0:
             count = _note_stop(bitmaps, origin, step, found, count)
             continue
@@ -136,5 +135,5 @@ def _gather(
     while spot != start:
         bends[count] = spot = parents[corner_number(bitmaps, spot)]
         count += 1
-    straights, diagonals = count_steps(bends, 0, count)
+    straights, diagonals = close_path(bends, 0, count)
     return count, straights, diagonals

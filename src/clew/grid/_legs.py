@@ -16,6 +16,7 @@ from clew.grid._bitmaps import LEFT, TOP, X_BITS, Bitmaps, can_step, look
 Spots: TypeAlias = NDArray[np.int64]
 
 DOWN, RIGHT = 1 << 32, 1
+STEPS = np.array([RIGHT, DOWN, -RIGHT, -DOWN])
 
 # Lengths are whole numbers, so that ties are exact. The octile ratio is a convergent of √2, which
 # orders any two paths of under a billion steps as √2 does. The other two stay a hair inside the
@@ -41,7 +42,7 @@ def path_size(moves: str, straights: int, diagonals: int) -> tuple[int, float]:
 
 @inline
 def leg(spot: int, end: int) -> tuple[int, int, int, int, int]:
-    """Give a leg's diagonal and straight counts, its steps down and right, and its straight step."""
+    """Give a leg's diagonal and straight counts, then its steps: down, right and straight."""
     tall, wide = (end >> 32) - (spot >> 32), (end & X_BITS) - (spot & X_BITS)
     down, right = select(tall < 0, -DOWN, DOWN), select(wide < 0, -RIGHT, RIGHT)
     tall, wide = abs(tall), abs(wide)
@@ -68,11 +69,14 @@ def is_clear(bitmaps: Bitmaps, spot: int, end: int) -> bool:
 
 
 @inline
-def count_steps(bends: Spots, first: int, end: int) -> tuple[int, int]:
-    """Count the straight and the diagonal steps along `bends[first:end]`."""
+def close_path(bends: Spots, first: int, end: int) -> tuple[int, int]:
+    """Turn round `bends[first:end]`, listed goal first. Count its straight and diagonal steps."""
+    for at in range((end - first) // 2):
+        left, right = unsigned(first + at), unsigned(end - 1 - at)
+        bends[left], bends[right] = bends[right], bends[left]
     straights = diagonals = 0
     for at in range(first + 1, end):
-        slanting, straight, _, _, _ = leg(bends[unsigned(at)], bends[unsigned(at - 1)])
+        slanting, straight, _, _, _ = leg(bends[unsigned(at - 1)], bends[unsigned(at)])
         straights, diagonals = straights + straight, diagonals + slanting
     return straights, diagonals
 
@@ -86,13 +90,9 @@ def cells_along(bends: Spots, count: int, moves: str) -> NDArray[np.int32]:
 
 @kernel
 def write_cells(bends: Spots, by_sides: bool, cells: NDArray[np.int32]) -> None:
-    """Write out paths one after another, each given by its bends from goal to start, then a 0.
-
-    The bends are read from the end, so the last path given comes first.
-    """
+    """Write out paths one after another, given their bends with a 0 between paths."""
     count = spot = 0
-    for at in range(len(bends) - 1, -1, -1):
-        end = bends[unsigned(at)]
+    for end in bends:
         if end and spot:
             diagonals, straights, down, right, onward = leg(spot, end)
             for _ in range(diagonals):

@@ -1,0 +1,108 @@
+"""Lower bounds on the distance between corners, by Goldberg and Harrelson's landmarks.
+
+Two cells are at least as far apart as their distances to any third cell differ. With a few
+far-flung landmarks in each region, that bound knows about walls, as a straight line does not.
+"""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core import vector
+from clew._core.bits import unsigned
+from clew._core.heap import heap_pop, heap_push
+from clew._core.jit import inline, kernel
+from clew.grid._corners import Graph, Lengths, Nodes
+from clew.grid._legs import ENDLESS
+
+#: Each corner's region; its distances to the region's landmarks; the bits dropped from those.
+Landmarks: TypeAlias = tuple[Nodes, NDArray[np.int32], int]
+
+_COUNT = 16  # a corner's distances fill one cache line
+_BITS = 29
+
+
+def placed(graph: Graph) -> Landmarks:
+    """Put each landmark as far as can be from those before it."""
+    corners, edges = len(graph[0]), len(graph[2])
+    keys, items = np.empty(edges + 2, np.int64), np.empty(edges + 2, np.int32)
+    regions, picks = np.full(corners, -1, np.int32), np.empty(corners, np.int32)
+    picks = picks[: _find_regions(graph, regions, picks, items)]
+    nearest, distances = np.full((2, corners), ENDLESS)
+    _measure(graph, picks, nearest, keys, items)
+    shift = max(0, (2 * int(nearest.max(initial=0))).bit_length() - _BITS)
+    lines = np.empty((corners + 1) * _COUNT, np.int32)
+    table = lines[-lines.ctypes.data // 4 % _COUNT :][: corners * _COUNT]
+    for landmark in range(_COUNT):
+        _move_to_farthest(picks, regions, nearest)
+        distances[:] = ENDLESS
+        _measure(graph, picks, distances, keys, items)
+        table[landmark::_COUNT] = distances >> shift
+        np.minimum(nearest if landmark else distances, distances, out=nearest)
+    return regions, table, shift
+
+
+@inline
+def bearings(landmarks: Landmarks, node: int, beyond: int) -> vector.Vector:
+    """Give the distances to the landmarks from a cell that reaches them by way of a corner."""
+    _, table, shift = landmarks
+    return vector.load(table, node * _COUNT, _COUNT) + (beyond >> shift)
+
+
+@inline
+def bound(landmarks: Landmarks, node: int, aim: vector.Vector) -> int:
+    """Bound the distance from a corner to the cell with these bearings."""
+    gaps = bearings(landmarks, node, 0) - aim
+    gaps = vector.maximum(gaps, -gaps)
+    for doubling in range(4):
+        partners = vector.lane_numbers(np.uint32, _COUNT) ^ (1 << doubling)
+        gaps = vector.maximum(gaps, vector.shuffle(gaps, partners))
+    return int(vector.lane(gaps, 0) - 2 << landmarks[2])  # less what the dropped bits may hide
+
+
+@kernel
+def _find_regions(graph: Graph, regions: Nodes, roots: Nodes, stack: Nodes) -> int:
+    _, firsts, targets, _ = graph
+    count = 0
+    for root in range(len(regions)):
+        if regions[root] >= 0:
+            continue
+        regions[root], roots[count], stack[0], size = count, root, root, 1
+        while size:
+            size -= 1
+            node = stack[size]
+            for edge in range(firsts[node], firsts[node + 1]):
+                if regions[targets[edge]] < 0:
+                    regions[targets[edge]], stack[size] = count, targets[edge]
+                    size += 1
+        count += 1
+    return count
+
+
+@kernel
+def _move_to_farthest(picks: Nodes, regions: Nodes, distances: Lengths) -> None:
+    for node, region in enumerate(regions):
+        if distances[node] > distances[picks[region]]:
+            picks[region] = node
+
+
+@kernel
+def _measure(graph: Graph, picks: Nodes, distances: Lengths, keys: Lengths, items: Nodes) -> None:
+    """Run Dijkstra's search through each region from its pick."""
+    _, firsts, targets, lengths = graph
+    for pick in picks:
+        distances[pick] = 0
+        size = heap_push(keys, items, 0, 0, pick)
+        while size:
+            distance, node = keys[0], items[0]
+            size = heap_pop(keys, items, size)
+            if distance > distances[node]:
+                continue
+            for edge in range(firsts[node], firsts[node + 1]):
+                near, new = targets[unsigned(edge)], distance + lengths[unsigned(edge)]
+                if new < distances[unsigned(near)]:
+                    distances[unsigned(near)] = new
+                    size = heap_push(keys, items, size, new, near)
