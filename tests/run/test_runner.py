@@ -67,8 +67,8 @@ def test_a_limit_saves_and_any_thread_count_resumes(tmp_path):
             )
             break
         except LimitReached as limit:
-            assert list(limit.partial) == sorted(set(limit.partial))
-            stops += 1
+            partial, stops = limit.partial, stops + 1
+        assert list(partial) == sorted(set(partial))
     assert stops > 0
     assert result == tuple(range(900))
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from clew._core.checks import not_negative
 from clew._core.errors import LimitReached
-from clew._run.memory import free_memory
+from clew._run.memory import free_memory, resident_memory
 from clew._run.progress import ProgressLine
 
 _SHARE_OF_FREE_MEMORY = 0.8
@@ -26,6 +26,7 @@ class Budget:
         self._began = time.monotonic()
         self._seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
         self._bytes = None if memory_limit is None else not_negative("memory_limit", memory_limit)
+        self._memory_limit, self._resident = memory_limit, 0
         self._line = ProgressLine() if progress else None
 
     def __enter__(self) -> Self:
@@ -34,6 +35,10 @@ class Budget:
     def __exit__(self, *_: object) -> None:
         if self._line is not None:
             self._line.close()
+
+    def for_worker(self) -> "Budget":
+        """The budget of a cluster's worker. The caller keeps the time and shows the progress."""
+        return Budget(memory_limit=self._memory_limit)
 
     @property
     def elapsed(self) -> float:
@@ -66,6 +71,12 @@ class Budget:
             raise LimitReached(
                 f"the memory limit of {self._bytes / 1e6:,.1f} MB was reached ({needed})", partial
             )
+
+    def check_growth(self, partial: Any = None) -> None:
+        """For Python objects, of unknown size: limit the process's growth since the first check."""
+        resident = resident_memory()
+        self._resident = self._resident or resident
+        self.check_memory(resident - self._resident, partial)
 
     def show(self, describe: Callable[[], str], fraction: float | None = None) -> None:
         """Report progress. It is cheap: `describe` is called only when a new line is due."""

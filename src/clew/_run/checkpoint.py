@@ -70,10 +70,11 @@ class Checkpoint:
         header = {"problem": self._problem, "content": self._codec.encode(content, arrays)}
         header["arrays"] = [[array.dtype.str, array.shape] for array in arrays]
         text = b"%s%d\n%s\n" % (_MAGIC, VERSION, json.dumps(header).encode())
+        parts: list[bytes | memoryview] = [text, *map(_bytes_of, arrays)]
         digest = hashlib.sha256()
         try:
             with write_whole(self.path) as file:
-                for part in (text, *map(_bytes_of, arrays)):
+                for part in parts:
                     digest.update(part)
                     file.write(part)
                 file.write(digest.digest())

@@ -6,11 +6,14 @@ run a task again wherever it likes when a worker is lost.
 
 import pickle
 import queue
+import site
 import sys
+import sysconfig
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
+from types import ModuleType
 from typing import Any
 
 from clew._core.errors import InputError
@@ -33,21 +36,17 @@ def checked_client(client: Any) -> Any:
     return client
 
 
-def parcel(value: Any, functions: Iterable[Any] = ()) -> bytes:
-    """Pickle `value` for workers, with the modules of the user's `functions` sent by value.
+def parcel(value: Any) -> bytes:
+    """Pickle `value` for workers, with what it uses of the user's own modules sent by value.
 
     A worker that imported such a module itself would miss the globals set since, if it could
     import it at all.
     """
     cloudpickle = require("cloudpickle", extra="cluster")
-    names = {getattr(function, "__module__", None) or "" for function in functions}
     with _pickling:
-        names -= cloudpickle.list_registry_pickle_by_value()
+        registered = cloudpickle.list_registry_pickle_by_value()
         modules = [
-            sys.modules[name]
-            for name in names
-            if name in sys.modules
-            and name.partition(".")[0] not in {"clew", "numpy", *sys.stdlib_module_names}
+            module for module in _own_modules(len(sys.modules)) if module.__name__ not in registered
         ]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
@@ -60,10 +59,25 @@ def parcel(value: Any, functions: Iterable[Any] = ()) -> bytes:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
+@lru_cache(maxsize=1)
+def _own_modules(_imported: int) -> list[ModuleType]:
+    """The Python modules that are neither clew's nor installed, listed again after any import."""
+    folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if type(module) is ModuleType
+        and module.__name__ == name
+        and name.partition(".")[0] != "clew"
+        and (file := vars(module).get("__file__") or "").endswith(".py")
+        and not file.startswith(folders)
+    ]
+
+
 def run_on_cluster(agenda: Agenda[Unit, Result], client: Any, check: Callable[[], None]) -> None:
     """Work through `agenda`. Whatever ends it, no task is left waiting."""
     job = agenda.job
-    shipped = checked_client(client).submit(bytes, parcel(job, job.functions), pure=False)
+    shipped = checked_client(client).submit(bytes, parcel(job), pure=False)
     running: dict[Any, Entry[Unit, Result]] = {}
     done: queue.SimpleQueue[Any] = queue.SimpleQueue()
     wanted, next_head_count = 0, 0.0
@@ -76,7 +90,7 @@ def run_on_cluster(agenda: Agenda[Unit, Result], client: Any, check: Callable[[]
             while taken := agenda.take(wanted):
                 entry, before = taken
                 seconds = _OPENING_SECONDS if len(agenda.entries) < wanted else _TASK_SECONDS
-                task = parcel((entry.unit, before), job.functions)
+                task = parcel((entry.unit, before))
                 future = client.submit(_run_task, shipped, task, seconds, pure=False)
                 running[future] = entry
                 future.add_done_callback(done.put)

@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
@@ -34,8 +34,6 @@ class Job(ABC, Generic[Unit, Result]):
     #: Whether `advance` gains from threads, which it does if it releases the GIL. It may change
     #: as the job runs. While it is false, the calling thread does the units alone, in order.
     parallel = True
-    #: The user's functions within the job, whose modules a cluster needs too.
-    functions: tuple[Any, ...] = ()
     _effort = 0
 
     @abstractmethod

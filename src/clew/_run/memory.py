@@ -33,3 +33,10 @@ def free_memory() -> int:
         if address_space != psutil.RLIM_INFINITY:
             free.append(address_space - process.memory_info().vms)
     return max(0, int(min(free)))
+
+
+def resident_memory() -> int:
+    """The bytes that this process holds."""
+    import psutil
+
+    return psutil.Process().memory_info().rss

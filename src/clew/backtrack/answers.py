@@ -1,0 +1,158 @@
+"""The calls that walk a tree for one answer: `count`, `first`, `minimize` and `maximize`."""
+
+import os
+from dataclasses import dataclass, replace
+from itertools import count as count_up
+from typing import Any, Unpack
+
+from clew._core.errors import LimitReached
+from clew.backtrack.call import Call
+from clew.backtrack.stack import CUT_DEPTH, Findings
+from clew.backtrack.tree import Aim, Key, Running, Tree, checked_tree
+from clew.search.problem import Moves, State
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Best:
+    """An optimiser's answer.
+
+    Attributes:
+        state: the best state, or with `route=True` the list of states from the start to it. Of
+            equally good ones, it is the first in the order of the search.
+        cost: its cost.
+        optimal: False if a limit stopped the search, so that a better state may exist.
+    """
+
+    state: Any
+    cost: Any
+    optimal: bool
+
+
+def count(
+    start: State,
+    moves: Moves,
+    goal: Any,
+    *,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+    **options: Unpack[Running],
+) -> int:
+    """Count the routes from `start` to a goal.
+
+    >>> count(10, lambda left: [left - 1, left - 2], 0, prune=lambda left: left < 0)
+    89
+
+    Raises:
+        LimitReached: its `partial` is the count so far.
+    """
+    tree = checked_tree(Aim.COUNT, start, moves, goal, options)
+    with Call(options) as call:
+        try:
+            return call.run(call.job(tree), client, checkpoint).solutions
+        except LimitReached as limit:
+            raise LimitReached(str(limit), limit.partial.solutions) from None
+
+
+def first(
+    start: State,
+    moves: Moves,
+    goal: Any,
+    *,
+    route: bool = False,
+    deepening: bool = False,
+    **options: Unpack[Running],
+) -> Any:
+    """Return the first goal state in the order of the search, or None if there is none.
+
+    `route=True` returns the list of states from the start to it. `deepening=True` searches to
+    depth 0, 1, 2 and so on, and so finds a shallowest goal even if the tree has no end.
+
+    >>> first(5, lambda x: [x - 1, x + 1, 2 * x], 17, deepening=True, route=True)
+    [5, 4, 8, 16, 17]
+
+    Raises:
+        LimitReached: with `deepening`, its `partial` is a depth that no goal is above.
+    """
+    tree = checked_tree(Aim.FIRST, start, moves, goal, options, route=route)
+    depths = count_up() if tree.max_depth is None else range(tree.max_depth + 1)
+    with Call(options) as call:
+        job = call.job(tree)
+        for depth in depths if deepening else [None]:
+            if deepening:
+                job.restart(replace(tree, max_depth=depth, deepening=True))
+            try:
+                findings = call.run(job)
+            except LimitReached as limit:
+                raise LimitReached(str(limit), depth) from None
+            if findings.found:
+                return findings.found[0]
+            if findings.counters[CUT_DEPTH] == 0:
+                break
+    return None
+
+
+def minimize(
+    start: State,
+    moves: Moves,
+    goal: Any = None,
+    *,
+    cost: Key,
+    bound: Key | None = None,
+    route: bool = False,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+    **options: Unpack[Running],
+) -> Best | None:
+    """Find the goal state of least `cost(state)`, or None if there is no goal state.
+
+    `bound(state)` is a cost that no solution at or below the state can beat. With no goal, every
+    state is scored, and still expanded. A limit returns the best so far, not `optimal`.
+
+    >>> def pay(state):
+    ...     owed, coins = state
+    ...     return [(owed - coin, coins + 1) for coin in (4, 3, 1) if coin <= owed]
+    >>> minimize((6, 0), pay, lambda s: s[0] == 0, cost=lambda s: s[1], bound=lambda s: s[1] + 1)
+    Best(state=(0, 2), cost=2, optimal=True)
+
+    Raises:
+        LimitReached: a limit came before any solution.
+    """
+    tree = checked_tree(Aim.LEAST, start, moves, goal, options, cost=cost, bound=bound, route=route)
+    return _optimise(tree, options, client, checkpoint)
+
+
+def maximize(
+    start: State,
+    moves: Moves,
+    goal: Any = None,
+    *,
+    cost: Key,
+    bound: Key | None = None,
+    route: bool = False,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+    **options: Unpack[Running],
+) -> Best | None:
+    """Like `minimize`, for the greatest cost. `bound(state)` is then one that none can exceed.
+
+    >>> maximize(0, lambda x: [x + 3, x + 5], cost=lambda x: x, prune=lambda x: x > 7).state
+    6
+    """
+    tree = checked_tree(Aim.MOST, start, moves, goal, options, cost=cost, bound=bound, route=route)
+    return _optimise(tree, options, client, checkpoint)
+
+
+def _optimise(
+    tree: Tree, options: Running, client: Any, checkpoint: FilePath | None
+) -> Best | None:
+    with Call(options) as call:
+        try:
+            findings, optimal = call.run(call.job(tree), client, checkpoint), True
+        except LimitReached as limit:
+            partial: Findings = limit.partial
+            if not partial.found:
+                raise LimitReached(f"{limit} before any solution was found") from None
+            findings, optimal = partial, False
+    return Best(findings.found[0], findings.cost, optimal) if findings.found else None

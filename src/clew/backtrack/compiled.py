@@ -1,0 +1,221 @@
+"""The compiled walk: its arrays, their growth, and the way to and from plain states."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from clew._compile.program import Program
+from clew._compile.status import FULL, PUNT
+from clew._core.table import Words
+from clew.backtrack import kernel
+from clew.backtrack.growth import grow_in_place
+from clew.backtrack.interpreted import Walk
+from clew.backtrack.kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
+from clew.backtrack.memo import NEW, Memo
+from clew.backtrack.records import as_key, record_maker, sign_of
+from clew.backtrack.stack import COUNTERS, CUT_CANONICAL, Findings, Stack
+from clew.backtrack.tree import Aim, Tree
+
+_SPARE_ROWS = 256
+_MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
+_DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
+_FOUND_AT_ONCE = 1 << 10
+_NO_MEMO = (np.empty(0, np.int64), np.empty(0, np.int64))
+
+
+class Machine:
+    """A tree's step function, loaded."""
+
+    def __init__(self, tree: Tree, program: Program) -> None:
+        self.tree, self.program, self.loaded = tree, program, program.load()
+        self.width = program.fields[0].width
+        goals = kernel.COUNTS if tree.aim is Aim.COUNT else kernel.COLLECTS
+        goals = goals if tree.cost is None else kernel.OPTIMISES
+        self.kernel = kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
+        self.settings = np.zeros(1, kernel.WALK)
+        for name, value in {
+            "address": self.loaded.address,
+            "width": self.width,
+            "stride": program.width,
+            "max_depth": -1 if tree.max_depth is None else min(tree.max_depth, 1 << 62),
+            "route": tree.route,
+            "has_bound": tree.bound is not None,
+            "scores_all": tree.goal is None,
+            "memo_by_depth": tree.memo_by_depth,
+            "deepening": tree.deepening,
+        }.items():
+            self.settings[name] = value
+
+    def records_of(self, stack: Stack) -> Words:
+        """Judge a plain stack's waiting states, as the step function would have."""
+        records = np.zeros((len(stack.states), self.program.width), np.int64)
+        records[:, : self.width] = self.program.encode(stack.states)
+        numbers, record = records.view(np.float64), record_maker(self.tree)
+        for cursor, end in zip(stack.cursors, stack.ends, strict=True):
+            for row in range(cursor, end):
+                _, records[row, self.width], *scores = record(stack.states[row], False)
+                numbers[row, self.width + 1 :] = scores
+        return records
+
+
+class CompiledWalk:
+    """A depth-first walk in arrays: the records of all levels, and the levels' bounds."""
+
+    _records: Words
+    _levels: Words
+    _depth: int
+
+    def __init__(self, machine: Machine, stack: Stack, memo: dict[Any, int]) -> None:
+        """Take over from plain states. Raises OverflowError if some number does not fit."""
+        self.machine = machine
+        self._set(stack._replace(states=machine.records_of(stack)))
+        self._memo = Memo(self._memo_rows(memo)) if machine.tree.memo else None
+        self._found = np.empty((0, machine.width + 1), np.int64)
+
+    @property
+    def can_be_shared(self) -> bool:
+        return self._memo is None and self._depth < _DEEPEST_SHARED
+
+    @property
+    def is_over(self) -> bool:
+        return self._status == kernel.DONE
+
+    def twin(self) -> "CompiledWalk":
+        """A copy that can advance while this one stays as it is."""
+        twin = copy(self)
+        twin._levels = _with_spare_rows(self._levels[: self._depth + 1])
+        twin._records = _with_spare_rows(self._records[: twin._levels[:, END].max()])
+        twin._found = self._found[:0]
+        return twin
+
+    def split(self) -> list["CompiledWalk"]:
+        pieces = []
+        for stack in self._stack().split():
+            pieces.append(copy(self))
+            pieces[-1]._set(stack)
+        return pieces
+
+    def advance(
+        self, before: Findings, effort: int, quota: int, check_memory: Callable[[int], None]
+    ) -> tuple[Findings, int]:
+        """Expand about `effort` states, or collect `quota` solutions. Return the status too."""
+        machine, memo = self.machine, self._memo
+        if memo is not None and not memo.is_ready():
+            return Findings(), kernel.PAUSED
+        settings = machine.settings.copy()
+        walk = settings[0]
+        walk["depth"], walk["quota"] = self._depth, quota
+        walk["memo_size"] = 0 if memo is None else memo.size
+        try:
+            walk["total"] = start = 0 if memo is None else before.solutions
+            if before.found and machine.tree.cost is not None:
+                walk["has_best"], walk["best"] = True, as_key(before.cost, sign_of(machine.tree))
+        except OverflowError:
+            return Findings(), PUNT
+        self._make_room(check_memory)
+        counters, records = np.zeros(COUNTERS, np.int64), self._records.reshape(-1)
+        status = self._status = machine.kernel(
+            settings,
+            machine.loaded.data,
+            records,
+            records.view(np.float64),
+            self._levels.reshape(-1),
+            self._found.reshape(-1),
+            _NO_MEMO if memo is None else (memo.rows.reshape(-1), memo.slots),
+            counters,
+            effort,
+        )
+        self._depth = int(walk["depth"])
+        if memo is not None:
+            memo.size = int(walk["memo_size"])
+        if status == FULL:
+            room = len(self._records) - self._levels[self._depth, END]
+            status = PUNT if room > _MOST_CHILDREN + len(self._records) // 2 else kernel.PAUSED
+        found = self._answers(self._found[: walk["found"]])
+        cost = None
+        if found and machine.tree.cost is not None:
+            cost = machine.tree.cost(found[0][-1] if machine.tree.route else found[0])
+        return Findings(int(walk["total"]) - start, found, cost, (*counters.tolist(),)), status
+
+    def frozen(self) -> Stack:
+        """The walk as plain states."""
+        stack = self._stack()
+        plain = Stack([], [], [], stack.entered)
+        is_kept = stack.states[: max(stack.ends), self.machine.width] != CUT_CANONICAL
+        rows: list[int] = []
+        for depth, (cursor, end) in enumerate(zip(stack.cursors, stack.ends, strict=True)):
+            if depth < self._depth:
+                rows.append(cursor - 1)
+            plain.cursors.append(len(rows))
+            rows += (row for row in range(cursor, end) if is_kept[row])
+            plain.ends.append(len(rows))
+        return plain._replace(states=self.machine.program.decode(stack.states[rows]))
+
+    def interpreted(self) -> Walk:
+        """The same walk, memo included, for the interpreter to carry on."""
+        return Walk(self.machine.tree, self.frozen(), self._plain_memo())
+
+    def _plain_memo(self) -> dict[Any, int]:
+        if self._memo is None:
+            return {}
+        rows = self._memo.rows[: self._memo.size]
+        rows = rows[rows[:, -1] != NEW]
+        keys: Any = self.machine.program.decode(rows)
+        if self.machine.tree.memo_by_depth:
+            keys = zip(keys, rows[:, -2].tolist(), strict=True)
+        return dict(zip(keys, rows[:, -1].tolist(), strict=True))
+
+    def _memo_rows(self, memo: dict[Any, int]) -> Words:
+        rows = np.zeros((len(memo), self.machine.width + 2), np.int64)
+        states = list(memo)
+        if self.machine.tree.memo_by_depth:
+            states, rows[:, -2] = [state for state, _ in memo], [depth for _, depth in memo]
+        if memo:
+            rows[:, :-2], rows[:, -1] = self.machine.program.encode(states), list(memo.values())
+        return rows
+
+    def _stack(self) -> Stack:
+        return Stack(self._records, *self._levels[: self._depth + 1].T.tolist())
+
+    def _set(self, stack: Stack) -> None:
+        self._records, self._depth, self._status = stack.states, len(stack.ends) - 1, kernel.PAUSED
+        self._levels = np.empty((len(stack.ends), LEVEL_WIDTH), np.int64)
+        for column, values in (
+            (CURSOR, stack.cursors),
+            (END, stack.ends),
+            (ENTERED, stack.entered),
+        ):
+            self._levels[:, column] = values
+
+    def _make_room(self, check_memory: Callable[[int], None]) -> None:
+        """Grow whatever the last slice ran out of."""
+        held = self._records.nbytes + self._levels.nbytes + self._found.nbytes
+        held += 0 if self._memo is None else self._memo.nbytes
+
+        def check_more(more: int) -> None:
+            check_memory(held + more)
+
+        if self._status == kernel.NEEDS_MEMO and self._memo is not None:
+            self._memo.grow(check_more)
+        elif self._status in (FULL, kernel.NEEDS_LEVELS):
+            grow_in_place(self._records if self._status == FULL else self._levels, check_more)
+        route = len(self._levels) if self.machine.tree.route else 0
+        if len(self._found) < _FOUND_AT_ONCE + route and self.machine.tree.aim is not Aim.COUNT:
+            self._found = np.empty((_FOUND_AT_ONCE + route, self.machine.width + 1), np.int64)
+
+    def _answers(self, found: Words) -> tuple[Any, ...]:
+        if len(found) == 0:
+            return ()
+        states = self.machine.program.decode(found)
+        if not self.machine.tree.route:
+            return tuple(states)
+        starts = np.flatnonzero(found[:, -1] == 0).tolist()
+        return tuple(states[a:b] for a, b in zip(starts, [*starts[1:], len(states)], strict=True))
+
+
+def _with_spare_rows(rows: Words) -> Words:
+    grown = np.zeros((2 * len(rows) + _SPARE_ROWS, rows.shape[1]), np.int64)
+    grown[: len(rows)] = rows
+    return grown

@@ -1,0 +1,165 @@
+"""A backtracking search as a job for the slice runner, which picks the engine for each slice.
+
+A walk begins interpreted, moves to machine code once it has lasted long enough to repay loading
+that, and moves back wherever only Python knows the answer. It carries on from the same place.
+"""
+
+import operator
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from clew._compile.fingerprint import fingerprint
+from clew._compile.policy import choose_program
+from clew._compile.program import Program
+from clew._run.budget import Budget
+from clew._run.job import Job
+from clew.backtrack.interpreted import Walk
+from clew.backtrack.records import step_function
+from clew.backtrack.stack import VISITED, Findings, Stack
+from clew.backtrack.tree import Aim, Tree
+from clew.search.problem import AnyOf
+
+if TYPE_CHECKING:
+    from clew.backtrack.compiled import CompiledWalk, Machine
+
+Piece: TypeAlias = "Stack | Walk | CompiledWalk"
+
+_COMPILED_STEPS_PER_EFFORT = 32
+_SMALL_WALK = 10_000  # levels and memo entries, below which memory is not worth measuring
+
+
+class TreeJob(Job[Piece, Findings]):
+    """One walk of a tree. `keeps_cuts` makes compiled code count what each pruning cuts."""
+
+    nothing = Findings()
+    first_effort = 8
+
+    def __init__(self, tree: Tree, budget: Budget, compile: bool | None, keeps_cuts: bool) -> None:
+        self.tree = tree
+        self.parallel = False
+        #: How many solutions one compiled slice may collect.
+        self.quota = 1
+        #: The machine code in use, if any.
+        self.machine: Machine | None = None
+        #: Asked before machine code is loaded: is the problem still as it was at the call?
+        self.is_still_valid: Callable[[], bool] = lambda: True
+        self._budget, self._keeps_cuts = budget, keeps_cuts
+        self._step = step_function(tree, keeps_cuts)
+        self._program = choose_program(self._step, tree.starts, compile)
+        self._patience = 0.0 if compile or self._program is None else self._program.patience
+        self._stays_in_order = False
+        self._switching = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets the problem, and loads machine code for itself."""
+        compile = None if self.may_compile else False
+        return TreeJob, (self.tree, self._budget.for_worker(), compile, self._keeps_cuts)
+
+    def advance(
+        self, unit: Piece, before: Findings, effort: int
+    ) -> tuple[Findings, "Piece | None"]:
+        if isinstance(unit, Stack | Walk):
+            unit = self._best_walk(unit)
+            if isinstance(unit, Walk):
+                return self._interpret(unit, before, effort)
+        elif unit.can_be_shared:
+            unit = unit.twin()
+        findings, status = unit.advance(
+            before, effort * _COMPILED_STEPS_PER_EFFORT, self.quota, self._budget.check_memory
+        )
+        if status < 0:
+            self._give_up(unit.machine, status)
+            return findings, unit.frozen() if unit.can_be_shared else unit.interpreted()
+        with self._switching:
+            self._stays_in_order |= not unit.can_be_shared
+            self.parallel = not self._stays_in_order
+        return findings, None if unit.is_over else unit
+
+    def split(self, unit: Piece) -> list[Piece]:
+        return [unit] if isinstance(unit, Walk) else [*unit.split()]
+
+    def merge(self, earlier: Findings, later: Findings) -> Findings:
+        if later is self.nothing:
+            return earlier
+        found, cost = earlier.found, earlier.cost
+        better = operator.gt if self.tree.aim is Aim.MOST else operator.lt
+        if later.found and (not found or (self.tree.cost and better(later.cost, cost))):
+            found, cost = later.found, later.cost
+        counters = tuple(map(operator.add, earlier.counters, later.counters))
+        return Findings(earlier.solutions + later.solutions, found, cost, counters)
+
+    def settles(self, result: Findings) -> bool:
+        return self.tree.aim is Aim.FIRST and bool(result.found)
+
+    def is_news(self, result: Findings) -> bool:
+        return bool(result.found)
+
+    def portable(self, unit: Piece) -> Stack:
+        return unit if isinstance(unit, Stack) else unit.frozen()
+
+    def describe(self, result: Findings, seconds: float) -> str:
+        visited = result.counters[VISITED]
+        line = f"{visited:,} states, {visited / seconds:,.0f} a second"
+        if self.tree.aim is Aim.COUNT:
+            return f"{line}, {result.solutions:,} solutions"
+        if self.tree.deepening:
+            return f"{line}, depth {self.tree.max_depth}"
+        return f"{line}, best cost {result.cost}" if result.cost is not None else line
+
+    def identity(self) -> object:
+        tree = self.tree
+        parts = [part.states if isinstance(part, AnyOf) else part for part in tree.parts]
+        options = (tree.aim.value, tree.max_depth, tree.memo, tree.route)
+        return ("backtrack", *options, fingerprint(tree.starts, *parts))
+
+    @property
+    def may_compile(self) -> bool:
+        return self._program is not None
+
+    def restart(self, tree: Tree) -> None:
+        """Walk the same functions' tree again, to another depth."""
+        self.tree, self.machine = tree, None
+
+    def stop_compiling(self) -> None:
+        """Interpret from here on."""
+        self._program = self.machine = None
+        self._stays_in_order, self.parallel = True, False
+
+    def _interpret(self, walk: Walk, before: Findings, effort: int) -> tuple[Findings, Walk | None]:
+        if walk.depth + len(walk.memo) > _SMALL_WALK:
+            self._budget.check_growth()
+        began = time.monotonic()
+        findings, is_over = walk.advance(before, effort)
+        self._patience -= time.monotonic() - began
+        return findings, None if is_over else walk
+
+    def _best_walk(self, unit: Stack | Walk) -> "Walk | CompiledWalk":
+        """Move a plain piece to machine code, if that is possible and due."""
+        with self._switching:
+            if self._program is not None and self._patience <= 0:
+                if compiled := self._compiled(unit, self._program):
+                    return compiled
+                self.stop_compiling()
+        return unit if isinstance(unit, Walk) else Walk(self.tree, unit)
+
+    def _compiled(self, unit: Stack | Walk, program: Program) -> "CompiledWalk | None":
+        from clew.backtrack.compiled import CompiledWalk, Machine
+
+        if self.machine is None:
+            if not self.is_still_valid():
+                return None
+            self.machine = Machine(self.tree, program)
+        try:
+            memo = unit.memo if isinstance(unit, Walk) else {}
+            return CompiledWalk(self.machine, self.portable(unit), memo)
+        except Exception:  # a state has no row, or a user's function raised ahead of its turn
+            return None
+
+    def _give_up(self, machine: "Machine", status: int) -> None:
+        with self._switching:
+            if machine is self.machine:
+                self._program, self.machine = machine.program.widened(status), None
+            if self._program is None:
+                self.stop_compiling()
