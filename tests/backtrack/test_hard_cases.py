@@ -1,0 +1,185 @@
+"""Limits, threads, and the places where compiled code must hand over to Python."""
+
+import itertools
+import math
+
+import pytest
+
+import clew
+from clew import backtrack
+from clew.search import AnyOf
+
+both_engines = pytest.mark.parametrize("compile", [False, True])
+any_threads = pytest.mark.parametrize("threads", [1, 4])
+
+
+def queens(n):
+    full = (1 << n) - 1
+
+    def moves(state):
+        columns, left, right = state
+        free = full & ~(columns | left | right)
+        while free:
+            bit = free & -free
+            free ^= bit
+            yield columns | bit, (left | bit) << 1, (right | bit) >> 1
+
+    return (0, 0, 0), moves, lambda state: state[0] == full
+
+
+def binary(node):
+    """The complete binary tree, with its nodes numbered level by level from 1."""
+    yield 2 * node
+    yield 2 * node + 1
+
+
+@any_threads
+def test_a_search_moves_to_compiled_code_and_threads_midway(threads):
+    stats = clew.Stats()
+    assert backtrack.count(*queens(12), threads=threads, stats=stats) == 14200
+    assert stats.compiled
+    assert stats.visited == 856189
+
+
+@any_threads
+def test_ties_go_to_the_first_in_order(threads):
+    leaf, options = 1 << 22, {"threads": threads, "compile": True}
+    best = backtrack.minimize(1, binary, lambda x: x >= leaf, cost=lambda x: x % 3000017, **options)
+    assert (best.state, best.cost, best.optimal) == (2 * 3000017, 0, True)
+    route = backtrack.first(1, binary, lambda x: x > 6000000, max_depth=22, route=True, **options)
+    assert route == [6000001 >> shift for shift in range(22, -1, -1)]
+
+
+@any_threads
+def test_the_first_exception_in_order_is_raised_as_itself(threads):
+    def goal(node):
+        if node > 6000000:
+            raise KeyError(node)
+        return False
+
+    with pytest.raises(KeyError, match="6000001"):
+        backtrack.count(1, binary, goal, max_depth=22, threads=threads, compile=True)
+
+
+@both_engines
+def test_an_exception_that_python_would_never_reach_is_not_raised(compile):
+    def moves(x):
+        yield x + 1
+        yield 1 // (x - 2)
+
+    assert backtrack.first(0, moves, 3, compile=compile) == 3
+
+
+@any_threads
+def test_integers_outgrow_64_bits(threads):
+    found = backtrack.solutions(1, lambda x: [3 * x], lambda x: x > 2**62 * 1000, threads=threads)
+    assert list(found) == [3**46]
+    best = backtrack.maximize(1, lambda x: [x * 3], cost=lambda x: x, max_depth=50, compile=True)
+    assert best.cost == 3**50
+
+
+@both_engines
+def test_a_memo_counts_past_64_bits(compile):
+    def moves(cell):
+        if cell[0] < 60:
+            yield cell[0] + 1, cell[1]
+        if cell[1] < 60:
+            yield cell[0], cell[1] + 1
+
+    assert backtrack.count((0, 0), moves, (60, 60), memo=True, compile=compile) == math.comb(
+        120, 60
+    )
+
+
+@both_engines
+def test_a_memo_on_a_cycle(compile):
+    ring, options = (lambda x: [(x + 1) % 5000, (x - 1) % 5000]), {"memo": True, "compile": compile}
+    assert backtrack.first(0, ring, -1, **options) is None
+    assert backtrack.first(0, ring, 4998, deepening=True, route=True, **options) == [0, 4999, 4998]
+    with pytest.raises(clew.InputError, match="max_depth"):
+        backtrack.count(0, ring, -1, **options)
+
+
+@both_engines
+def test_a_depth_of_a_million(compile):
+    route = backtrack.first(0, lambda x: [x + 1], 10**6, route=True, compile=compile)
+    assert route == list(range(10**6 + 1))
+
+
+@both_engines
+def test_tuples_grow(compile):
+    def moves(row):
+        return [(*row, x) for x in range(1 if len(row) < 20 else 3)]
+
+    found = backtrack.solutions((), moves, lambda row: len(row) == 24, compile=compile)
+    assert list(found) == [(0,) * 20 + tail for tail in itertools.product(range(3), repeat=4)]
+
+
+@both_engines
+def test_a_generator_without_end_stays_lazy(compile):
+    def moves(x):
+        child = 1
+        while True:
+            yield child
+            child += 1
+
+    found = backtrack.solutions(0, moves, lambda x: x > 0, compile=compile)
+    assert list(itertools.islice(found, 3)) == [1, 2, 3]
+
+
+@both_engines
+def test_limits(compile):
+    with pytest.raises(clew.LimitReached) as stop:
+        backtrack.count(*queens(20), time_limit=0.05, compile=compile)
+    assert isinstance(stop.value.partial, int)
+    with pytest.raises(clew.LimitReached, match="memory"):
+        backtrack.first(0, lambda x: [x + 1], -1, memory_limit=2e7, compile=compile)
+    endless = {"cost": lambda x: x % 7, "max_depth": 50, "compile": compile}
+    backtrack.maximize(1, binary, **endless | {"max_depth": 1})  # compiles it
+    best = backtrack.maximize(1, binary, time_limit=0.3, **endless)
+    assert (best.cost, best.optimal) == (6, False)
+
+
+@both_engines
+@pytest.mark.parametrize("after", [1, 700])
+def test_solutions_see_what_the_caller_changes_between_them(compile, after):
+    least, seen = 0, []
+    options = {"prune": lambda x: 4096 <= x < least, "compile": compile}
+    for leaf in backtrack.solutions(1, binary, lambda x: x >= 4096, **options):
+        seen.append(leaf)
+        if len(seen) == after:
+            least = 8000
+    assert seen == [*range(4096, 4096 + after), *range(8000, 8192)]
+
+
+def test_side_effects_happen_once_each_and_in_order():
+    met = []
+
+    def moves(node):
+        met.append(node)
+        return [2 * node, 2 * node + 1]
+
+    with pytest.warns(clew.CompileWarning) as warned:
+        assert backtrack.count(1, moves, lambda x: x >= 1 << 16, threads=4) == 1 << 16
+    assert len(warned) == 1
+    assert met == sorted(range(1, 1 << 16), key=bin)
+
+
+def test_strings_lists_and_several_starts():
+    words = backtrack.solutions(
+        AnyOf("a", "b"), lambda s: [s + "x"], AnyOf("ax", "bxx"), compile=False
+    )
+    assert list(words) == ["ax", "bxx"]
+    assert (
+        backtrack.count([], lambda s: [[*s, 0], [*s, 1]], lambda s: len(s) == 3, compile=False) == 8
+    )
+
+
+@pytest.mark.parametrize(
+    "bad", [{"prune": 3}, {"max_depth": -1}, {"threads": 0}, {"stats": {}}, {"compile": "yes"}]
+)
+def test_bad_options_are_refused_before_any_iteration(bad):
+    with pytest.raises(clew.InputError, match=next(iter(bad))):
+        backtrack.solutions(1, binary, 4, **bad)
+    with pytest.raises(TypeError, match="bound"):
+        backtrack.count(1, binary, 4, bound=abs)
