@@ -1,0 +1,77 @@
+"""What the readers of grids written as text share: numbered lines, and rows of characters."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.errors import InputError
+from clew.formats.source import decoded
+
+MAX_BYTES = 256 * 2**20
+MAX_LINES = 4_000_000
+
+
+class Lines(NamedTuple):
+    """Some of a file's lines, with their numbers, so that a message can name the place."""
+
+    name: str
+    texts: list[str]
+    numbers: Sequence[int]
+
+    @classmethod
+    def of(cls, content: bytes, name: str) -> Lines:
+        """Split a file, dropping its empty lines."""
+        if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+            raise InputError(f"{name} is over the limit of {MAX_LINES:,} lines")
+        texts = decoded(content, name).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = cls(name, texts, range(1, len(texts) + 1))
+        return lines.where([text != "" for text in texts])
+
+    def where(self, keep: Sequence[object]) -> Lines:
+        """The lines whose entry in `keep` is true."""
+        kept = [index for index, wanted in enumerate(keep) if wanted]
+        return Lines(self.name, [self.texts[i] for i in kept], [self.numbers[i] for i in kept])
+
+    def between(self, first: int, stop: int | None = None) -> Lines:
+        """A slice of the lines."""
+        return Lines(self.name, self.texts[first:stop], self.numbers[first:stop])
+
+    def stripped(self, characters: str | None = None) -> Lines:
+        """The lines without their margins, and without those that are nothing else."""
+        texts = [text.strip(characters) for text in self.texts]
+        return self._replace(texts=texts).where(texts)
+
+    def error(self, index: int, cause: str) -> InputError:
+        """The error for a fault in line `index` of these."""
+        return InputError(f"{self.name}, line {self.numbers[index]}: {cause}")
+
+    def check_widths(self, widths: list[int], width: int | None = None) -> None:
+        """Refuse a ragged grid, blaming the first row that differs from `width`, or from most."""
+        if not widths:
+            raise InputError(f"{self.name} holds no grid")
+        usual = Counter(widths).most_common(1)[0][0] if width is None else width
+        for index, found in enumerate(widths):
+            if found != usual:
+                raise self.error(index, f"this row is {found} cells wide, not {usual}")
+
+    def characters(self, meanings: dict[str, int], hint: str) -> NDArray[np.uint8]:
+        """Turn rows of equal length into a grid, giving each character its meaning."""
+        unknown = 255
+        table = bytearray([unknown]) * 256
+        text = "".join(self.texts)
+        stand_in = {code: known for known, code in meanings.items() if known.isascii()}
+        for known, code in meanings.items():
+            if known.isascii():
+                table[ord(known)] = code
+            else:
+                text = text.replace(known, stand_in[code])
+        codes = bytearray(text, "ascii", "replace").translate(table)
+        if unknown in codes:
+            row, column = divmod(codes.index(unknown), len(self.texts[0]))
+            raise self.error(row, f"cell {column + 1} is {self.texts[row][column]!r}; {hint}")
+        return np.frombuffer(codes, np.uint8).reshape(len(self.texts), -1)

@@ -1,0 +1,69 @@
+"""Saving a grid of numbers, in the format that the file's name asks for."""
+
+import gzip
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import IO, Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clew._core.errors import InputError
+from clew._core.files import write_whole
+from clew._core.optional import require
+from clew.formats.source import Source, suffix_of
+from clew.formats.tables import write_rows
+from clew.grid import _gate
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " "}
+
+
+def save_array(target: Source, array: ArrayLike) -> None:
+    """Write a grid as `.npy`, `.csv`, `.tsv`, `.txt`, `.png` or `.tif`, with `.gz` if wanted.
+
+    `-` is standard output, as text. A format that cannot hold the values exactly is refused:
+    only `.npy` holds three dimensions, and `.png` holds whole numbers from 0 to 65,535.
+    """
+    write = _writer(target, _gate.values(array, "array"))
+    if target == "-":
+        sys.stdout.flush()
+        write(sys.stdout.buffer)
+        return
+    with write_whole(target) as file:
+        if os.fspath(target).lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+                write(cast(IO[bytes], packed))
+        else:
+            write(file)
+
+
+def _writer(target: Source, grid: NDArray[Any]) -> Callable[[IO[bytes]], object]:
+    suffix = ".txt" if target == "-" else suffix_of(target)
+    name = "standard output" if target == "-" else os.fspath(target)
+    if suffix not in (".npy", *_SEPARATORS, ".png", ".tif", ".tiff"):
+        raise InputError(f"{name}: the name must end in .npy, .csv, .tsv, .txt, .png or .tif")
+    if grid.dtype.kind == "O":
+        raise InputError(f"{name} cannot hold integers of over 64 bits")
+    if suffix == ".npy":
+        return partial(np.save, arr=grid)
+    if grid.ndim == 2 and _gate.is_compiled(grid):
+        if suffix in _SEPARATORS:
+            return partial(write_rows, table=grid, separator=_SEPARATORS[suffix])
+        pixels = _pixels(grid, suffix) if grid.size else None
+        if pixels is not None:
+            image = require("PIL.Image", extra="images").fromarray(pixels)
+            return partial(image.save, format="PNG" if suffix == ".png" else "TIFF")
+    what = "three dimensions" if grid.ndim == 3 else "these values"
+    raise InputError(f"{name} cannot hold {what}; save a .npy file")
+
+
+def _pixels(grid: NDArray[Any], suffix: str) -> NDArray[Any] | None:
+    """The grid in a type that the picture format has, if that loses nothing."""
+    if grid.dtype in (np.bool_, np.uint8):
+        return grid
+    widest = np.float32 if grid.dtype.kind == "f" else np.int32
+    with np.errstate(all="ignore"):
+        pixels = grid.astype(np.uint16 if suffix == ".png" else widest)
+    return pixels if np.array_equal(pixels, grid) else None
