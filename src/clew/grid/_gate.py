@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -109,6 +110,25 @@ def cells(positions: ArrayLike, shape: Shape, name: str) -> NDArray[np.int64]:
         first = int(outside.any(axis=1).argmax())
         cell(found[first], shape, f"{name}[{first}]")
     return found.astype(np.int64, order="C")
+
+
+def number(value: Any, name: str) -> int | float:
+    """Check a value that cells are compared with, and give it as a Python number."""
+    plain = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
+    if not isinstance(plain, int | float) or plain != plain:
+        raise InputError(f"{name} must be a number, not {value!r}")
+    return plain
+
+
+@cache
+def range_of(dtype: np.dtype[Any]) -> tuple[int, int]:
+    """The least and the greatest value of a boolean or integer dtype."""
+    return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+
+def as_int64(bits: int) -> int:
+    """The int64 with the same low 64 bits, so that kernels always get one type of integer."""
+    return (bits + 2**63) % 2**64 - 2**63
 
 
 def size_text(shape: Shape) -> str:
