@@ -1,7 +1,27 @@
 """Files to arrays and back. Every reader takes a path, `-` for standard input, or a `.gz`."""
 
+from typing import TYPE_CHECKING
+
 from clew._core.lazy import lazy_exports
 
-__all__: list[str] = []
+if TYPE_CHECKING:
+    from clew.formats.grids import GridFile, read_grid
+    from clew.formats.movingai import Scenario, read_scenario
+    from clew.formats.saving import save_array
 
-__getattr__, __dir__ = lazy_exports(__name__, {})
+__all__ = [
+    "GridFile",
+    "Scenario",
+    "read_grid",
+    "read_scenario",
+    "save_array",
+]
+
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    {
+        "clew.formats.grids": ["GridFile", "read_grid"],
+        "clew.formats.movingai": ["Scenario", "read_scenario"],
+        "clew.formats.saving": ["save_array"],
+    },
+)

@@ -114,7 +114,7 @@ def _on_white(band: NDArray[Any], opacity: NDArray[np.uint8] | None, white: floa
     if opacity is None or opacity.min() == 255:
         return band
     ink = ((white - band) * opacity.astype(np.uint32) + 127) // 255
-    return (white - ink).astype(band.dtype)
+    return np.asarray(white - ink, band.dtype)
 
 
 def _check_size(image: Any, pages: int, name: str) -> None:

@@ -1,7 +1,6 @@
 """Mazes drawn with characters."""
 
 import re
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,6 +81,5 @@ def _rows(lines: Lines) -> Lines:
         return bare
     width = max(len(text.rstrip()) for text in lines.texts)
     lines = lines.where([len(text) >= width or text.strip() for text in lines.texts])
-    shared = commonprefix([text for text in lines.texts if text.strip()])
-    indent = len(shared) - len(shared.lstrip())
+    indent = min(len(text) - len(text.lstrip()) for text in lines.texts)
     return lines._replace(texts=[text[indent:width] for text in lines.texts])

@@ -1,38 +1,44 @@
 """Arrays as spaces: regions, fills, distance fields and paths, in two and three dimensions."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from clew.grid.fields import distances as distances
-    from clew.grid.filling import fill as fill
-    from clew.grid.labelling import label as label
-    from clew.grid.labelling import label_rooms as label_rooms
-    from clew.grid.plateaus import Extrema as Extrema
-    from clew.grid.plateaus import extrema as extrema
-    from clew.grid.prepared import Map as Map
-    from clew.grid.regions import Regions as Regions
-    from clew.grid.routes import Path as Path
-    from clew.grid.routes import shortest_path as shortest_path
-    from clew.grid.tracing import trace as trace
+    from clew.grid.fields import distances
+    from clew.grid.filling import fill
+    from clew.grid.labelling import label, label_rooms
+    from clew.grid.plateaus import Extrema, extrema
+    from clew.grid.prepared import Map
+    from clew.grid.regions import Regions
+    from clew.grid.routes import Path, shortest_path
+    from clew.grid.tracing import Trace, trace
 
-_HOMES = {
-    "Extrema": "plateaus",
-    "Map": "prepared",
-    "Path": "routes",
-    "Regions": "regions",
-    "distances": "fields",
-    "extrema": "plateaus",
-    "fill": "filling",
-    "label": "labelling",
-    "label_rooms": "labelling",
-    "shortest_path": "routes",
-    "trace": "tracing",
-}
+__all__ = [
+    "Extrema",
+    "Map",
+    "Path",
+    "Regions",
+    "Trace",
+    "distances",
+    "extrema",
+    "fill",
+    "label",
+    "label_rooms",
+    "shortest_path",
+    "trace",
+]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(name)
-    globals()[name] = getattr(import_module(f"clew.grid.{_HOMES[name]}"), name)
-    return globals()[name]
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    {
+        "clew.grid.fields": ["distances"],
+        "clew.grid.filling": ["fill"],
+        "clew.grid.labelling": ["label", "label_rooms"],
+        "clew.grid.plateaus": ["Extrema", "extrema"],
+        "clew.grid.prepared": ["Map"],
+        "clew.grid.regions": ["Regions"],
+        "clew.grid.routes": ["Path", "shortest_path"],
+        "clew.grid.tracing": ["Trace", "trace"],
+    },
+)

@@ -34,7 +34,7 @@ def values(array: ArrayLike, name: str) -> NDArray[Any]:
     >>> values([[1, 2], [3, 4]], "image").shape
     (2, 2)
     """
-    grid = array if type(array) is np.ndarray else _as_array(array, name)
+    grid = array if type(array) is np.ndarray else _exactly(array, name)
     if not 2 <= grid.ndim <= 3:
         if grid.shape != (0,):
             hint = "; write one row as [row]" if grid.ndim == 1 else ""
@@ -46,7 +46,7 @@ def values(array: ArrayLike, name: str) -> NDArray[Any]:
     if dtype not in _COMPILED:
         grid = _converted(grid, name)
     elif not grid.flags.carray:
-        grid = np.require(grid, requirements="CA")
+        grid = np.require(grid, requirements=("C", "A"))
     if dtype.kind in "fcO" and grid.size:
         _refuse_nan(grid, name)
     return grid
@@ -67,10 +67,13 @@ def mask(array: ArrayLike, name: str) -> NDArray[np.bool_]:
     return grid if grid.dtype.kind == "b" else grid.astype(np.bool_)
 
 
-def flat(grid: NDArray[Any]) -> NDArray[Any]:
-    """View a checked grid as one read-only row, so that one compiled kernel serves every caller."""
-    row = grid.ravel()
-    row.setflags(False)
+def flat(grid: NDArray[Any], dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
+    """View a checked grid as one read-only row, so that one compiled kernel serves every caller.
+
+    With `dtype`, the same bits are read as that type.
+    """
+    row = grid.ravel() if dtype is None or dtype is grid.dtype else grid.ravel().view(dtype)
+    row.setflags(False)  # type: ignore[call-arg]  # `write=` would take twice as long
     return row
 
 
@@ -98,7 +101,7 @@ def cells(positions: ArrayLike, shape: Shape, name: str) -> NDArray[np.int64]:
     >>> cells((0, 1), (2, 2), "sources").tolist(), cells([], (2, 2), "sources").shape
     ([[0, 1]], (0, 2))
     """
-    found = _as_array(positions, name)
+    found = as_array(positions, name)
     if found.shape in ((0,), (0, len(shape))):
         return np.empty((0, len(shape)), np.int64)
     if found.ndim == 1:
@@ -114,7 +117,9 @@ def cells(positions: ArrayLike, shape: Shape, name: str) -> NDArray[np.int64]:
 
 def number(value: Any, name: str) -> int | float:
     """Check a value that cells are compared with, and give it as a Python number."""
-    plain = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
+    plain = (
+        value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
+    )
     if not isinstance(plain, int | float) or plain != plain:
         raise InputError(f"{name} must be a number, not {value!r}")
     return plain
@@ -149,13 +154,23 @@ def _axes(shape: Shape) -> str:
     return "(row, column)" if len(shape) == 2 else "(layer, row, column)"
 
 
-def _as_array(array: Any, name: str) -> NDArray[Any]:
+def as_array(array: Any, name: str) -> NDArray[Any]:
+    """Make an array of any shape and dtype, for an argument that may take several forms."""
     if isinstance(array, np.ndarray) and np.any(getattr(array, "mask", False)):
         raise InputError(f"{name} has masked cells; give them a value with .filled()")
     try:
         return np.asarray(array)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not a rectangular array: its rows differ in length") from error
+
+
+def _exactly(array: Any, name: str) -> NDArray[Any]:
+    """NumPy makes floats of a list that mixes kinds of number, which rounds its huge integers."""
+    grid = as_array(array, name)
+    guessed = isinstance(array, list | tuple) and grid.dtype == np.float64
+    if guessed and (np.isfinite(grid) & (abs(grid) >= 2**53)).any():
+        return np.array(array, object)
+    return grid
 
 
 def _converted(grid: NDArray[Any], name: str) -> NDArray[Any]:

@@ -4,7 +4,6 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-
 from clew._core.checks import one_of
 
 Step = tuple[int, ...]
@@ -23,7 +22,7 @@ def reach_of(connectivity: int | None, ndim: int) -> int:
 
 
 def solid_shape(shape: tuple[int, ...]) -> tuple[int, int, int]:
-    """The same cells in three dimensions, with the axes of length 1 first, where they cost least."""
+    """The same cells in three dimensions, with axes of length 1 first, where they cost least."""
     *_, depth, height, width = 1, 1, 1, *(length for length in shape if length != 1)
     return depth, height, width
 
@@ -66,5 +65,3 @@ def linking(ndim: int, reach: int) -> Linking:
     steps = list(dict.fromkeys([*links, *(step for detour in detours for step in detour)]))
     rules = [(steps.index(k), steps.index(a), steps.index(b)) for k, a, b in detours]
     return Linking(steps, len(links), rules)
-
-

@@ -65,6 +65,8 @@ def mark_equal(
             while cell < min(first + 64, high):
                 this = min(unsigned(cells[unsigned(cell)]), unsigned(ceiling))
                 that = min(unsigned(cells[unsigned(cell + step)]), unsigned(ceiling))
-                bits |= unsigned(this == (that if step else unsigned(value))) << unsigned(cell - first)
+                bits |= unsigned(this == (that if step else unsigned(value))) << unsigned(
+                    cell - first
+                )
                 cell += 1
         work[unsigned(plane + word)] = bits

@@ -53,14 +53,18 @@ def _mark_chunk(
         step = plan[entry] if direction >= 0 else 0
         plane = EQUAL + direction * WORDS
         high = min(stop, len(cells) - step)
-        mark_equal(work, plane, cells, chunk, floor - step, high, step, plan[BACKGROUND], plan[CEILING])
+        mark_equal(
+            work, plane, cells, chunk, floor - step, high, step, plan[BACKGROUND], plan[CEILING]
+        )
         equal = vector.load(work, plane, WORDS)
         if direction < 0:
             mark_stripes(work, FOREGROUND, 0, CHUNK, stop - chunk)
             background = equal & -plan[HAS_BACKGROUND]
             vector.store(work, FOREGROUND, vector.load(work, FOREGROUND, WORDS) & ~background)
         else:
-            edges = vector.load(work, plan[entry + 1], WORDS) | vector.load(work, plan[entry + 2], WORDS)
+            edges = vector.load(work, plan[entry + 1], WORDS) | vector.load(
+                work, plan[entry + 2], WORDS
+            )
             vector.store(work, plane, equal & ~edges & vector.load(work, FOREGROUND, WORDS))
 
 
@@ -170,4 +174,6 @@ def paint_runs(
                 own = run + before - signed(continued >> unsigned(lane) & ONE)
                 order = vector.load(_RUN_OF_LANE, 8 * signed(heads), 8)
                 painted = vector.shuffle(vector.load(labels, own, 8), order)
-                vector.store(labels, cell + lane, vector.select(inside >> unsigned(lane), painted, 0))
+                vector.store(
+                    labels, cell + lane, vector.select(inside >> unsigned(lane), painted, 0)
+                )

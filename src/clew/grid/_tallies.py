@@ -59,7 +59,7 @@ def tally_runs(
     labels: Ints, height: int, width: int, first: int, stop: int, moves: Ints,
     ends: NDArray[np.uint16], sizes: Longs, boxes: Ints, sums: Longs,
 ) -> None:  # fmt: skip
-    """Add the grid's lines from `first` to `stop` to the tallies, label k in row k - 1 + moves[k]."""
+    """Add the lines from `first` to `stop` to the tallies, label k in row k - 1 + moves[k]."""
     ndim = sums.shape[1]
     layer, y = divmod(first, height)
     for line in range(first, stop):

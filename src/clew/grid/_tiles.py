@@ -48,7 +48,9 @@ def _wanted(cells: Cells, first: int, ranges: Ranges) -> Any:
     bits, cell = unsigned(0), first
     while cell < len(cells):
         value = vector.load(cells, cell, 1)
-        bits |= ((value - low <= extent) | (value - other_low <= other_extent)) << unsigned(cell - first)
+        bits |= ((value - low <= extent) | (value - other_low <= other_extent)) << unsigned(
+            cell - first
+        )
         cell += 1
     return bits
 
@@ -113,7 +115,7 @@ def _offer(
     news = (fresh != 0) & (states[at] == _IDLE)
     states[at] += news
     queue[unsigned(tail & len(queue) - 1)] = tile
-    return tail + news
+    return tail + int(news)
 
 
 @kernel
@@ -166,7 +168,7 @@ def flood_tiles(
 
 @inline
 def _unpack(filled: Words, states: Bytes, shape: Shape, mask: Bytes) -> None:
-    """Write the bands that were read as bytes. What overruns a row is zero, and is written first."""
+    """Write out the bands that were read. What overruns a row is zero, and is written first."""
     depth, height, width = shape
     band, layer, margin, _ = layout(shape)
     tile_of, bit_of = vector.load(_TILE_OF_LANE, 0, 64), vector.load(_BIT_OF_LANE, 0, 64)

@@ -68,7 +68,7 @@ def _checked_sources(sources: ArrayLike, shape: _gate.Shape) -> NDArray[Any]:
     """Give a boolean mask or a `(k, ndim)` array of cells."""
     if isinstance(sources, (set, frozenset)):
         sources = list(sources)
-    given = _gate._as_array(sources, "sources")
+    given = _gate.as_array(sources, "sources")
     if given.dtype.kind == "b":
         if given.shape != shape:
             sizes = _gate.size_text(given.shape), _gate.size_text(shape)

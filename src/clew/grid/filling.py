@@ -38,8 +38,7 @@ def fill(
             grid = (grid == grid.item(index)) | (abs(grid - grid.item(index)) <= tolerance)
         tolerance = 0
     lane, ranges = _wanted_bits(grid.dtype, grid.item(index), tolerance)
-    cells = grid.ravel().view(lane)
-    cells.setflags(False)
+    cells = _gate.flat(grid, lane)
     shape, tiles = _tiling(grid.shape)
     words, states = np.zeros(2 * tiles, np.uint64), np.zeros(tiles, np.uint8)
     queue, mask = np.empty(1 << tiles.bit_length(), np.uint32), np.zeros(grid.size + 64, np.uint8)
@@ -77,7 +76,9 @@ def _float_spans(dtype: np.dtype[Any], seed: float, tolerance: float) -> list[tu
     ends = [[abs(max(low, 0.0)), abs(high)]] if high >= 0 else []
     if low <= 0:
         ends.append([-abs(min(high, 0.0)), -abs(low)])
-    return [(first, last) for first, last in np.array(ends, dtype).view(f"u{dtype.itemsize}").tolist()]
+    return [
+        (first, last) for first, last in np.array(ends, dtype).view(f"u{dtype.itemsize}").tolist()
+    ]
 
 
 def _greatest_near(dtype: np.dtype[Any], seed: float, tolerance: float) -> float:

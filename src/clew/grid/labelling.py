@@ -48,8 +48,7 @@ def label(
     if not grid.size:
         return Regions(labels, 0, threads)
     job = _job(grid.shape, grid.dtype, reach, background)
-    cells = grid.ravel().view(job.lane)
-    cells.setflags(False)
+    cells = _gate.flat(grid, job.lane)
     if parts > 1:
         return Regions(labels, _label_stripes(cells, labels.ravel(), job, parts), threads)
     work, found = np.empty(job.words, np.uint64), np.empty(CHUNK + 32, np.uint16)

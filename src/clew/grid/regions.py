@@ -31,7 +31,7 @@ class Regions:
     __slots__ = ("_measures", "_threads", "count", "labels")
 
     def __init__(self, labels: NDArray[np.int32], count: int, threads: int | None = None) -> None:
-        labels.setflags(False)
+        labels.setflags(False)  # type: ignore[call-arg]
         self.labels = labels
         self.count = count
         self._threads = threads

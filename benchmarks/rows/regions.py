@@ -1,0 +1,163 @@
+"""Labelling and filling, beside OpenCV, cc3d and SciPy."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks import grids
+from benchmarks.harness import Bench, Race, row
+from clew import grid
+
+FLAT, SOLID, SMALL = (4096, 4096), (256, 256, 256), (32, 32)
+BINARY = ["noise", "blobs", "maze", "open", "spiral", "checkerboard"]
+
+
+def image_of(bench: Bench, kind: str, shape: tuple[int, ...]) -> Any:
+    """A grid as bytes, or as the 32-bit labels of a segmentation, made once for all the rows."""
+    saved = bench.scratch / f"{kind}-{shape}.npy"
+    if not saved.exists():
+        special = {
+            "open": grids.open_ground,
+            "dense": partial(grids.noise, density=0.65),
+            "islands": lambda shape: grids.terrain(shape) > 0.4,
+            "segments": grids.patches,
+        }
+        image = (special.get(kind) or getattr(grids, kind))(shape)
+        np.save(saved, image.astype(np.uint32 if kind == "segments" else np.uint8))
+    return np.load(saved)
+
+
+def opencv(bench: Bench) -> Any:
+    cv2 = bench.module("cv2")
+    cv2.setNumThreads(2)
+    return cv2
+
+
+def same_regions(ours: grid.Regions, labels: Any) -> bool:
+    """Whether two labellings differ in their numbering at most."""
+    theirs = np.zeros(ours.count + 1, np.int64)
+    theirs[ours.labels] = labels
+    distinct = len(np.unique(theirs)) == ours.count + 1
+    return distinct and np.array_equal(theirs[ours.labels], labels)
+
+
+def opencv_algorithms(cv2: Any, call: Any, image: Any, connectivity: int) -> dict[str, Any]:
+    algorithms = {"Spaghetti": cv2.CCL_SPAGHETTI, "SAUF": cv2.CCL_SAUF}
+    if connectivity == 8:
+        algorithms["BBDT"] = cv2.CCL_BBDT
+    return {
+        f"OpenCV {name}": partial(call, image, connectivity, cv2.CV_32S, algorithm)
+        for name, algorithm in algorithms.items()
+    }
+
+
+@row("regions/label", goal=2, cases=[(kind, n) for kind in BINARY for n in (4, 8)])
+def label(bench: Bench, case: tuple[str, int]) -> Race:
+    cv2, image, connectivity = opencv(bench), image_of(bench, case[0], FLAT), case[1]
+    return Race(
+        ours=lambda: grid.label(image, connectivity, threads=2),
+        peers=opencv_algorithms(cv2, cv2.connectedComponentsWithAlgorithm, image, connectivity),
+        agree=lambda ours, theirs: same_regions(ours, theirs[1]),
+        threads=(2, 2),
+    )
+
+
+def measured(image: Any, connectivity: int) -> tuple[Any, ...]:
+    regions = grid.label(image, connectivity, threads=2)
+    return regions, regions.sizes, regions.boxes, regions.centroids
+
+
+def same_measures(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
+    (regions, sizes, boxes, centroids), (_, labels, stats, means) = ours, theirs
+    order = np.zeros(regions.count + 1, np.int64)
+    order[regions.labels] = labels
+    x, y, width, height, area = stats[order[1:]].T
+    return (
+        same_regions(regions, labels)
+        and np.array_equal(np.c_[boxes, sizes], np.c_[y, x, y + height, x + width, area])
+        and np.allclose(centroids, means[order[1:], ::-1])
+    )
+
+
+@row("regions/measure", goal=3, cases=[(kind, n) for kind in BINARY[:4] for n in (4, 8)])
+def measure(bench: Bench, case: tuple[str, int]) -> Race:
+    cv2, image, connectivity = opencv(bench), image_of(bench, case[0], FLAT), case[1]
+    call = cv2.connectedComponentsWithStatsWithAlgorithm
+    peers = opencv_algorithms(cv2, call, image, connectivity)
+    return Race(lambda: measured(image, connectivity), peers, same_measures, threads=(2, 2))
+
+
+@row("regions/many", goal=2, cases=[(k, n) for k in ("speckles", "segments") for n in (4, 8)])
+@row(
+    "regions/3d",
+    goal=2,
+    cases=[(k, n) for k in ("noise", "blobs", "segments") for n in (6, 18, 26)],
+)
+@row("regions/3d", goal=2, cases=[(k, n) for k in ("speckles", "maze", "open") for n in (6, 26)])
+def many_valued(bench: Bench, case: tuple[str, int]) -> Race:
+    cc3d, (kind, connectivity) = bench.module("cc3d"), case
+    image = image_of(bench, kind, FLAT if connectivity in (4, 8) else SOLID)
+    peers = {"cc3d": partial(cc3d.connected_components, image, connectivity=connectivity)}
+    if kind in BINARY:
+        peers["cc3d binary"] = partial(peers["cc3d"], binary_image=True)
+    return Race(lambda: grid.label(image, connectivity, threads=2), peers, same_regions)
+
+
+def fill_race(bench: Bench, image: Any, connectivity: int, tolerance: int = 0) -> Race:
+    """Fill the largest region. OpenCV fills a mask, or for an exact match a copy of the image."""
+    cv2 = opencv(bench)
+    regions = grid.label(image, connectivity)
+    first = np.argmax(regions.labels == regions.sizes.argmax() + 1)
+    y, x = divmod(int(first), image.shape[1])
+    flags = connectivity | 1 << 8 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE
+
+    def into_mask() -> tuple[Any, int]:
+        mask = np.zeros((len(image) + 2, image.shape[1] + 2), np.uint8)
+        cv2.floodFill(image, mask, (x, y), 0, tolerance, tolerance, flags)
+        return mask[1:-1, 1:-1], 1
+
+    def into_copy() -> tuple[Any, int]:
+        return cv2.floodFill(image.copy(), None, (x, y), 255, flags=connectivity)[1], 255
+
+    return Race(
+        ours=lambda: grid.fill(image, (y, x), connectivity, tolerance),
+        peers={"OpenCV mask": into_mask} | ({} if tolerance else {"OpenCV copy": into_copy}),
+        agree=lambda ours, theirs: np.array_equal(ours, theirs[0] == theirs[1]),
+        threads=(1, 1),
+        note=lambda mask: f"{mask.mean():.0%} filled",
+    )
+
+
+@row("regions/fill", goal=2, cases=[("dense", 4), ("noise", 8), ("blobs", 4), ("islands", 4)])
+@row("regions/fill", goal=2, cases=[("maze", 4), ("spiral", 4), ("open", 4), ("open", 8)])
+def fill(bench: Bench, case: tuple[str, int]) -> Race:
+    return fill_race(bench, image_of(bench, case[0], FLAT), case[1])
+
+
+@row("regions/fill/tolerance", goal=2)
+def fill_with_tolerance(bench: Bench) -> Race:
+    return fill_race(bench, image_of(bench, "patches", FLAT), 4, tolerance=1)
+
+
+@row("regions/small/label", cases=["scipy", "opencv"])
+def small_label(bench: Bench, peer: str) -> Race:
+    image = image_of(bench, "noise", SMALL)
+    ndimage, cv2 = bench.module("scipy.ndimage"), opencv(bench)
+    calls = {
+        "scipy": {"SciPy": lambda: ndimage.label(image)[0]},
+        "opencv": {"OpenCV": lambda: cv2.connectedComponents(image, connectivity=4)[1]},
+    }
+    return Race(lambda: grid.label(image), calls[peer], same_regions, threads=(1, 1))
+
+
+@row("regions/small/measure")
+def small_measure(bench: Bench) -> Race:
+    cv2, image = opencv(bench), image_of(bench, "noise", SMALL)
+    peers = {"OpenCV": lambda: cv2.connectedComponentsWithStats(image, connectivity=4)}
+    return Race(lambda: measured(image, 4), peers, same_measures, threads=(1, 2))
+
+
+@row("regions/small/fill")
+def small_fill(bench: Bench) -> Race:
+    return fill_race(bench, image_of(bench, "dense", SMALL), 4)

@@ -1,0 +1,133 @@
+"""`clew regions`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from clew import formats, grid
+from clew.cli._options import file_argument, json_option, threads_option
+from clew.formats.tables import format_rows
+
+_BLOCK = 1 << 16
+
+
+def _background(_context: click.Context, _option: click.Parameter, text: str) -> float | None:
+    if text.lower() == "none":
+        return None
+    try:
+        return int(text, 16) if text.lower().startswith("0x") else _number(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a number nor 'none'") from None
+
+
+def _number(text: str) -> float:
+    return int(text) if text.lstrip("+-").isdecimal() else float(text)
+
+
+@click.command("regions")
+@file_argument
+@click.option(
+    "--connectivity", type=int, metavar="N", help="4 or 8; in 3-D 6, 18 or 26 [default: sides]."
+)
+@click.option(
+    "--background",
+    default="0",
+    callback=_background,
+    metavar="VALUE",
+    help="The value that is in no region: a number, a colour as 0xRRGGBB, or none [default: 0].",
+)
+@click.option("--binary", is_flag=True, help="Take light pixels, or numbers but 0, as one value.")
+@click.option("--unknown-free", is_flag=True, help="Take a ROS map's unknown cells as free.")
+@click.option("--count", "only_count", is_flag=True, help="Print only the number of regions.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+@json_option
+@click.option("--output", metavar="FILE", help="Save the labels: .npy, .csv, .txt, .png or .tif.")
+@threads_option
+def command(
+    file: str,
+    connectivity: int | None,
+    background: float | None,
+    binary: bool,
+    unknown_free: bool,
+    only_count: bool,
+    as_csv: bool,
+    as_json: bool,
+    output: str | None,
+    threads: int | None,
+) -> None:
+    """Label and measure the connected regions of an image, a table of numbers or a map.
+
+    Neighbours join when their values are equal; on a map, the regions are its open ground.
+    Each region gets its size, its box (first row and column, then one past the last) and its
+    centroid.
+    """
+    if only_count + as_csv + as_json > 1:
+        raise click.UsageError("choose one of --count, --csv and --json")
+    loaded = formats.read_grid(file, unknown_free=unknown_free)
+    image = loaded.passable if binary else loaded.values
+    regions = grid.label(image, connectivity, background, threads=threads)
+    if output is not None:
+        formats.save_array(output, regions.labels)
+    if only_count:
+        click.echo(regions.count)
+    elif as_json:
+        _print_json(regions)
+    elif as_csv:
+        _print_csv(regions)
+    elif output != "-":
+        _print_table(regions)
+
+
+def _columns(ndim: int) -> list[str]:
+    axes = ("layer", "row", "column")[-ndim:]
+    parts = ("first", "stop", "centroid")
+    return ["label", "size", *(f"{part}_{axis}" for part in parts for axis in axes)]
+
+
+def _blocks(regions: grid.Regions) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+    """The whole-number columns and the centroids, a block of rows at a time."""
+    for first in range(0, regions.count, _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        labels = np.arange(first, min(first + _BLOCK, regions.count)) + 1
+        yield np.c_[labels, regions.sizes[rows], regions.boxes[rows]], regions.centroids[rows]
+
+
+def _print_table(regions: grid.Regions) -> None:
+    ndim = regions.labels.ndim
+    names = _columns(ndim)
+    widths = [len(str(regions.count)), len(str(regions.sizes.max(initial=0)))] + [0] * 3 * ndim
+    widths = [max(width, len(name)) for width, name in zip(widths, names, strict=True)]
+    kinds = ["d"] * (len(names) - ndim) + [".2f"] * ndim
+    line = "  ".join(f"%{width}{kind}" for width, kind in zip(widths, kinds, strict=True)) + "\n"
+    click.echo(f"{regions.count} region{'' if regions.count == 1 else 's'}")
+    if regions.count:
+        click.echo("  ".join(map(str.rjust, names, widths)))
+    for whole, centroids in _blocks(regions):
+        rows = zip(*whole.T.tolist(), *centroids.T.tolist(), strict=True)
+        sys.stdout.write("".join(map(line.__mod__, rows)))
+
+
+def _print_csv(regions: grid.Regions) -> None:
+    click.echo(",".join(_columns(regions.labels.ndim)).encode())
+    for block in _blocks(regions):
+        halves = (format_rows(half, ",").splitlines() for half in block)
+        click.echo(b"\n".join(map(b",".join, zip(*halves, strict=True))))
+
+
+def _print_json(regions: grid.Regions) -> None:
+    write = sys.stdout.buffer.write
+    write(f'{{"count": {regions.count}, "shape": {list(regions.labels.shape)}'.encode())
+    for name in ("sizes", "boxes", "centroids"):
+        values = getattr(regions, name)
+        before, after = (b"[", b"]") if values.ndim == 2 else (b"", b"")
+        write(f', "{name}": ['.encode())
+        for first in range(0, regions.count, _BLOCK):
+            text = format_rows(values[first : first + _BLOCK], ",")[:-1]
+            write(b"," * (first > 0) + before + text.replace(b"\n", after + b"," + before) + after)
+        write(b"]")
+    write(b"}\n")

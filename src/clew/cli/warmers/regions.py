@@ -1,0 +1,12 @@
+"""Labelling and filling, for values of every size."""
+
+import numpy as np
+
+from clew import grid
+
+
+def warm() -> None:
+    for dtype in (np.uint8, np.uint16, np.uint32, np.uint64):
+        image = np.eye(2, dtype=dtype)
+        grid.fill(image, (0, 0))
+        grid.extrema(image).peaks.sizes.sum()
