@@ -1,5 +1,11 @@
-"""Search spaces given by a move function, visiting each state once."""
+"""Search spaces given by a move function, visiting each state once.
 
+Importing this package, or running a tiny search, does not load Numba.
+"""
+
+from clew.search.exploring import explore
+from clew.search.paths import shortest_path
 from clew.search.problem import AnyOf
+from clew.search.results import Exploration, Path, Unfinished
 
-__all__ = ["AnyOf"]
+__all__ = ["AnyOf", "Exploration", "Path", "Unfinished", "explore", "shortest_path"]

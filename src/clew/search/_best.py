@@ -1,0 +1,239 @@
+"""Compiled best-first search: 0-1 BFS, Dijkstra's algorithm and A*.
+
+Nodes of one rank form a stack, linked through the nodes, and a heap orders only the distinct
+ranks. With small whole costs there are few, and with costs of 0 and 1 just two, which is 0-1 BFS.
+A cheaper way to a state makes a new node and retires the old one, so a state can be expanded
+again, as an inconsistent heuristic requires.
+"""
+
+from math import inf
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from clew._compile.call import call_step
+from clew._compile.program import Program
+from clew._compile.status import PUNT
+from clew._core.bits import unsigned
+from clew._core.heap import heap_pop, heap_push
+from clew._core.jit import inline, kernel
+from clew._core.table import EMPTY, Words, find_slot, hash_words
+from clew.search._crew import Crew
+from clew.search._engine import EXHAUSTED, FOUND, RUNNING, Unsuited
+from clew.search._machine import EXACT, Machine, as_float, as_word, give_up
+from clew.search._packing import unpack
+from clew.search._store import Space, Store
+from clew.search._sweep import (
+    CODE,
+    COST,
+    CULPRIT,
+    CURSOR,
+    END,
+    EXPANDED,
+    GROW,
+    RANK,
+    SIZE,
+    STEP,
+    SURVIVOR,
+    WANTED,
+    Desk,
+    Step,
+    prefetch_buckets,
+    sweeper,
+)
+from clew.search._table import Table, entry_for, locate, node_in, publish
+from clew.search._task import BATCH, CAUTION, Task
+from clew.search.problem import State
+from clew.search.results import Path
+
+# A node's columns are PARENT, COST and this: twice the next node of its stack, plus 1 if retired.
+_LINK = 2
+_NONE = -1
+# The queue's counts. The last two are the bits of floats.
+_HEAP_SIZE, _RANKS_USED, _LEAST_STEP, _RANK = range(4)
+_LEAST_RANKS = 1 << 12
+
+
+class Queue(NamedTuple):
+    counts: Words
+    ranks: Words  # a hash table, at most half full; a rank stays in it until it is rebuilt
+    tops: Words  # for each slot of `ranks`, the top of its stack
+    heap_ranks: Words
+    heap_slots: Words
+    batch: Words
+    cautious: bool
+
+
+class CompiledBest(Crew):
+    """The search, and the memory of its queue."""
+
+    def __init__(self, task: Task, program: Program, machine: Machine, space: Space) -> None:
+        super().__init__(task, program, machine, space, Store(space, 3, retired=_LINK))
+        self.store.add(program.encode(task.starts), _NONE, 0, 2 * _NONE)
+        links, tops = self.store.column(_LINK), dict[float, int]()
+        for node, start in enumerate(task.starts):
+            rank = task.estimate(start)
+            if rank < EXACT:
+                links[node] = 2 * tops.get(rank, _NONE)
+                tops[rank] = node
+            elif rank < inf:
+                raise Unsuited(PUNT)
+        ranks = np.abs(np.array(list(tops), np.float64)).view(np.int64)
+        self._counts = np.array([0, 0, inf, 0]).view(np.int64)
+        self._batch = np.empty(BATCH, np.int64)
+        self._queue = self._new_queue(ranks, np.array(list(tops.values()), np.int64), 0)
+
+    def path(self) -> Path:
+        return self.task.path(self.states_to(int(self.tally[CULPRIT])))
+
+    def lower_bound(self) -> float:
+        return float(self._counts.view(np.float64)[_RANK])
+
+    def _sweep(self) -> tuple[Step, Any]:
+        return _sweep, self._queue
+
+    def _waiting(self, first: int, last: int) -> Words:
+        return self._batch[first:last]
+
+    def _give_up(self, status: int, state: State) -> NoReturn:
+        give_up(status, self.task, state)
+
+    def _make_room(self, wanted: int) -> None:
+        super()._make_room(wanted)
+        queue, size = self._queue, self._counts[_HEAP_SIZE]
+        if self._counts[_RANKS_USED] + wanted > len(queue.heap_ranks):
+            tops = queue.tops[queue.heap_slots[:size]]
+            self._queue = self._new_queue(queue.heap_ranks[:size], tops, wanted)
+
+    def _new_queue(self, ranks: Words, tops: Words, wanted: int) -> Queue:
+        room = max(_LEAST_RANKS, 2 * (len(ranks) + wanted))
+        self.space.reserve(8 * 6 * room)
+        self.space.other_bytes = 8 * 6 * room
+        table = np.full(2 * room, EMPTY, np.int64), np.full(2 * room, _NONE, np.int64)
+        heap = np.empty(room, np.int64), np.empty(room, np.int64)
+        queue = Queue(self._counts, *table, *heap, self._batch, self.task.heuristic is not None)
+        _enter_stacks(queue, ranks, tops)
+        return queue
+
+
+@inline
+def _push(queue: Queue, rank: int, node: int) -> int:
+    """Make `node` the top of its rank's stack, and return the node below it."""
+    slot, counts = unsigned(find_slot(queue.ranks, rank)), queue.counts
+    below: int = queue.tops[slot]
+    queue.tops[slot] = node
+    if below == _NONE:
+        counts[_RANKS_USED] += queue.ranks[slot] == EMPTY
+        queue.ranks[slot] = rank
+        size = counts[_HEAP_SIZE]
+        counts[_HEAP_SIZE] = heap_push(queue.heap_ranks, queue.heap_slots, size, rank, slot)
+    return below
+
+
+@kernel
+def _enter_stacks(queue: Queue, ranks: Words, tops: Words) -> None:
+    queue.counts[_HEAP_SIZE] = queue.counts[_RANKS_USED] = 0
+    for stack in range(len(ranks)):
+        _push(queue, ranks[stack], tops[stack])
+
+
+@inline
+def _column(table: Table, node: int, column: int) -> int:
+    at: int = unsigned(node * table.stride + table.words + column)
+    return at
+
+
+@inline
+def _visit(
+    queue: Queue, table: Table, machine: Machine, goals: Table, desk: Desk, item: int
+) -> tuple[int, int]:
+    node = queue.batch[unsigned(item)]
+    key = node * table.stride
+    unpack(desk.groups, table.nodes, key, desk.state, 0)
+    if machine.goal:
+        hits = call_step(machine.goal, machine.data, desk.state, 0, desk.answer, 0, 1)
+        return FOUND if hits > 0 else hits, node
+    code = hash_words(table.nodes, key, table.words)
+    return FOUND if locate(goals, table.nodes, key, code) >= 0 else RUNNING, node
+
+
+@inline
+def _sift(
+    table: Table, machine: Machine, goals: Table, desk: Desk, row: int, out: Words, at: int
+) -> tuple[int, bool]:
+    step = as_float(desk.rows[unsigned(row * machine.record + machine.width)])
+    if not step >= 0:
+        return PUNT, False
+    cost = as_float(table.nodes[_column(table, desk.parents[unsigned(row)], COST)]) + step
+    slot = locate(table, out, at, desk.codes[unsigned(row)])
+    if slot >= 0 and table.nodes[_column(table, node_in(table.slots, slot), COST)] <= as_word(cost):
+        return RUNNING, False
+    estimate = 0.0
+    if machine.heuristic and step < inf:
+        state = row * machine.record
+        made = call_step(machine.heuristic, machine.data, desk.rows, state, desk.answer, 0, 1)
+        if made < 0:
+            return made, False
+        estimate = max(0.0, as_float(desk.answer[unsigned(machine.width)]))
+    if cost + estimate >= EXACT:
+        return RUNNING if max(step, estimate) == inf else PUNT, False
+    out[unsigned(at + table.words + COST)] = as_word(cost)
+    out[unsigned(at + table.words + RANK)] = as_word(cost + estimate)
+    out[unsigned(at + table.words + STEP)] = as_word(step)
+    return RUNNING, True
+
+
+@inline
+def _commit(queue: Queue, table: Table, tally: Words, out: Words, first: int, count: int) -> int:
+    nodes, slots, size, stride = table.nodes, table.slots, tally[SIZE], table.words + SURVIVOR
+    ranks_wanted = queue.counts[_RANKS_USED] + count
+    if (size + count) * table.stride > len(nodes) or ranks_wanted > len(queue.heap_ranks):
+        tally[WANTED] = count
+        return GROW
+    prefetch_buckets(table, out, first, count)
+    for survivor in range(count):
+        at = first + survivor * stride
+        code = out[unsigned(at + table.words + CODE)]
+        slot = locate(table, out, at, code)
+        if slot >= 0:
+            rival = node_in(slots, slot)
+            if nodes[_column(table, rival, COST)] <= out[unsigned(at + table.words + COST)]:
+                continue
+            nodes[_column(table, rival, _LINK)] |= 1
+        for word in range(table.words + _LINK):
+            nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
+        below = _push(queue, out[unsigned(at + table.words + RANK)], size)
+        nodes[_column(table, size, _LINK)] = 2 * below
+        publish(slots, max(slot, ~slot), entry_for(False, code, size))
+        size += 1
+        if 0 < out[unsigned(at + table.words + STEP)] < queue.counts[_LEAST_STEP]:
+            queue.counts[_LEAST_STEP] = out[unsigned(at + table.words + STEP)]
+    tally[SIZE] = size
+    return RUNNING
+
+
+@inline
+def _next_batch(queue: Queue, table: Table, tally: Words) -> int:
+    counts, taken = queue.counts, 0
+    while taken == 0:
+        if counts[_HEAP_SIZE] == 0:
+            return EXHAUSTED
+        counts[_RANK], slot, size = queue.heap_ranks[0], queue.heap_slots[0], BATCH
+        if queue.cautious:
+            least_step, rank = as_float(counts[_LEAST_STEP]), as_float(counts[_RANK])
+            share = least_step / rank if least_step <= rank else 0.0
+            size = min(size, 1 + int(tally[EXPANDED] * share / CAUTION))
+        node = queue.tops[slot]
+        while node != _NONE and taken < size:
+            link = table.nodes[_column(table, node, _LINK)]
+            queue.batch[unsigned(taken)] = node
+            taken += 1 - (link & 1)
+            node = link >> 1
+        queue.tops[slot] = node
+        if node == _NONE:
+            counts[_HEAP_SIZE] = heap_pop(queue.heap_ranks, queue.heap_slots, counts[_HEAP_SIZE])
+    tally[CURSOR], tally[END] = 0, taken
+    return RUNNING
+
+
+_sweep = sweeper(_visit, _sift, _commit, _next_batch)

@@ -1,0 +1,162 @@
+"""Compiled breadth-first search. The nodes, in the order found, are its queue."""
+
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from clew._compile.call import call_step
+from clew._compile.program import Program
+from clew._core.bits import unsigned
+from clew._core.jit import inline
+from clew._core.table import Words
+from clew.search._crew import Crew
+from clew.search._engine import EXHAUSTED, FOUND, PAUSED, RUNNING, Breadth
+from clew.search._machine import Machine, give_up
+from clew.search._packing import unpack
+from clew.search._store import Space, Store
+from clew.search._sweep import (
+    CODE,
+    CURSOR,
+    END,
+    EXPANDED,
+    GROW,
+    RESTED,
+    SIZE,
+    SURVIVOR,
+    WANTED,
+    Desk,
+    Step,
+    prefetch_buckets,
+    sweeper,
+)
+from clew.search._table import Table, entry_for, locate, publish
+from clew.search._task import Task
+from clew.search.problem import State
+from clew.search.results import Path
+
+_LAYERS_PER_SLICE = 1 << 12
+
+
+class Layers(NamedTuple):
+    ends: Words  # how many layers this slice has found, and then the end of each
+    most: int  # pause after so many
+    pause_at: int
+
+
+class CompiledBreadth(Crew, Breadth):
+    """BFS from the states in `store`, which are the layers that `ends` marks off.
+
+    If the store has a column, it is for each node's parent.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        program: Program,
+        machine: Machine,
+        space: Space,
+        store: Store,
+        ends: list[int] | None = None,
+    ) -> None:
+        super().__init__(task, program, machine, space, store)
+        self.ends = ends or [store.size]
+        self.visited, self.expanded = store.size, [0, *self.ends][-2]
+        self.tally[[CURSOR, EXPANDED, END]] = self.expanded, self.expanded, store.size
+        self._new_ends = np.zeros(_LAYERS_PER_SLICE + 1, np.int64)
+
+    def aim_at(self, other: "CompiledBreadth") -> None:
+        self.goals = other.store
+
+    def advance(self, effort: int) -> int:
+        status = super().advance(effort)
+        if status == FOUND:
+            self.found = self.states([self.store.size - 1])[0]
+        return status
+
+    def path_to(self, state: State) -> Path:
+        node = self.store.find(self.program.encode([state]))
+        assert node is not None
+        return self.task.path(self.states_to(node))
+
+    def _slice(self, effort: int) -> int:
+        self._new_ends[0] = 0
+        status = super()._slice(effort)
+        self.ends += self._new_ends[1 : 1 + self._new_ends[0]].tolist()
+        return status
+
+    def _sweep(self) -> tuple[Step, Any]:
+        return _sweep, Layers(self._new_ends, self.max_depth + 1 - len(self.ends), self.pause_at)
+
+    def _waiting(self, first: int, last: int) -> slice:
+        return slice(first, last)
+
+    def _give_up(self, status: int, state: State) -> NoReturn:
+        give_up(status, self.task, state, self.task.predicate or self._is_goal)
+
+    def _is_goal(self, state: State) -> bool:
+        try:
+            return self.goals.find(self.program.encode([state])) is not None
+        except OverflowError:
+            return True  # it may equal a goal all the same, so leave it to the interpreter
+
+
+@inline
+def _visit(
+    plan: Layers, table: Table, machine: Machine, goals: Table, desk: Desk, item: int
+) -> tuple[int, int]:
+    if machine.width == 1:
+        desk.state[0] = table.nodes[unsigned(item * table.stride)]
+    else:
+        unpack(desk.groups, table.nodes, item * table.stride, desk.state, 0)
+    return RUNNING, item
+
+
+@inline
+def _sift(
+    table: Table, machine: Machine, goals: Table, desk: Desk, row: int, out: Words, at: int
+) -> tuple[int, bool]:
+    code = desk.codes[unsigned(row)]
+    if locate(table, out, at, code) >= 0:
+        return RUNNING, False
+    if machine.goal:
+        hits = call_step(
+            machine.goal, machine.data, desk.rows, row * machine.record, desk.answer, 0, 1
+        )
+        return FOUND if hits > 0 else hits, hits >= 0
+    if len(goals.nodes) and locate(goals, out, at, code) >= 0:
+        return FOUND, True
+    return RUNNING, True
+
+
+@inline
+def _commit(plan: Layers, table: Table, tally: Words, out: Words, first: int, count: int) -> int:
+    size, stride, slots = tally[SIZE], table.words + SURVIVOR, table.slots
+    if (size + count) * table.stride > len(table.nodes):
+        tally[WANTED] = count
+        return GROW
+    prefetch_buckets(table, out, first, count)
+    for survivor in range(count):
+        at = first + survivor * stride
+        code = out[unsigned(at + table.words + CODE)]
+        slot = locate(table, out, at, code)
+        if slot < 0:
+            for word in range(table.stride):
+                table.nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
+            publish(slots, ~slot, entry_for(table.direct, code, size))
+            size += 1
+    tally[SIZE] = size
+    return RUNNING
+
+
+@inline
+def _next_layer(plan: Layers, table: Table, tally: Words) -> int:
+    if tally[SIZE] == tally[END]:
+        return EXHAUSTED
+    plan.ends[0] = found = plan.ends[0] + 1
+    plan.ends[found] = tally[END] = tally[SIZE]
+    if found >= plan.most or tally[CURSOR] >= plan.pause_at:
+        return PAUSED
+    return RESTED if found == _LAYERS_PER_SLICE else RUNNING
+
+
+_sweep = sweeper(_visit, _sift, _commit, _next_layer)

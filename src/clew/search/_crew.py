@@ -1,0 +1,172 @@
+"""Runs a sweep kernel a slice at a time, and gives it the room that it asks for."""
+
+from abc import abstractmethod
+from typing import Any, NoReturn
+
+import numpy as np
+
+from clew._compile.call import call_step
+from clew._compile.program import Program
+from clew._compile.status import FULL, PUNT
+from clew._core.jit import kernel
+from clew._core.table import Words
+from clew._run.threads import in_parallel
+from clew.search._engine import RUNNING, Finder, Unsuited
+from clew.search._machine import Machine
+from clew.search._packing import LANES
+from clew.search._store import Space, Store
+from clew.search._sweep import (
+    CULPRIT,
+    CURSOR,
+    END,
+    EXPANDED,
+    GROW,
+    MISFIT,
+    PARENT,
+    POST,
+    REFILLS,
+    RESTED,
+    SIGNALS,
+    SIZE,
+    STOP,
+    SURVIVOR,
+    TALLY,
+    WANTED,
+    Desk,
+    Ring,
+    Step,
+)
+from clew.search._task import Task
+from clew.search.problem import State
+
+_BLOCK, _BLOCKS, _FIRST_ROOM = 32, 32, 128
+_CACHED_WORDS = 1 << 14  # rows beyond this leave the cache, so blocks shrink instead
+_MOST_WORDS = 1 << 26  # of one state's moves; they may be endless, and Python takes them lazily
+_LEAST_NODES = 1 << 12
+_MOST_THREADS = 16  # more would only wait for the leader's commits
+
+
+class Crew(Finder):
+    """A compiled search over a store of states."""
+
+    first_effort = 1 << 8
+
+    def __init__(
+        self, task: Task, program: Program, machine: Machine, space: Space, store: Store
+    ) -> None:
+        self.task, self.program, self.machine = task, program, machine
+        self.space, self.store = space, store
+        self.goals = Store(space)
+        self.goals.add(program.encode(task.goals))
+        self.tally = np.zeros(TALLY + LANES, np.int64)
+        self._block, self._room, self._threads = _BLOCK, _FIRST_ROOM, 1
+        self._desks: list[Desk] = []
+        self._ring = self._new_ring()
+
+    @abstractmethod
+    def _sweep(self) -> tuple[Step, Any]:
+        """The kernel, and its plan."""
+
+    @abstractmethod
+    def _waiting(self, first: int, last: int) -> slice | Words:
+        """The nodes that wait at these items."""
+
+    @abstractmethod
+    def _give_up(self, status: int, state: State) -> NoReturn:
+        """Raise, since compiled code could not expand `state`."""
+
+    def _make_room(self, wanted: int) -> None:
+        if self.store.size + wanted > len(self.store.nodes):
+            self.store.grow(max(self.store.size + wanted, _LEAST_NODES))
+
+    def advance(self, effort: int) -> int:
+        status = self._slice(effort)
+        if status == GROW:
+            self._make_room(int(self.tally[WANTED]))
+        elif status == FULL:
+            self._enlarge_blocks()
+        elif status == MISFIT:
+            self.space.widen(self._next_rows())
+        elif status < 0:
+            self._give_up(status, self.states([int(self.tally[CULPRIT])])[0])
+        elif status != RESTED:
+            return status
+        return RUNNING
+
+    def states(self, nodes: slice | Words | list[int]) -> list[State]:
+        """The states of some nodes."""
+        return self.program.decode(self.store.rows(nodes))
+
+    def states_to(self, node: int) -> list[State]:
+        """The states from a start to a node."""
+        parents, nodes = self.store.column(PARENT).data, []
+        while node >= 0:
+            nodes.append(node)
+            node = parents[node]
+        return self.states(nodes[::-1])
+
+    def _slice(self, effort: int) -> int:
+        if self._desks and self._desks[0].groups is not self.store.layout.groups:
+            self._ring = self._new_ring()
+        while len(self._desks) < self._threads:
+            self._desks.append(self._new_desk())
+        (sweep, plan), ring, tally = self._sweep(), self._ring, self.tally
+        shared = tally, plan, self.store.table, self.machine, self.goals.table
+        ring.signals.fill(0)
+        tally[SIZE], tally[REFILLS], before = self.store.size, 0, int(tally[EXPANDED])
+        status: int = in_parallel(
+            lambda part: sweep(0 if part else effort, *shared, self._desks[part], ring),
+            self._threads,
+            stop=lambda: ring.signals.put(STOP, 1),
+        )[0]
+        self.store.size = self.visited = int(tally[SIZE])
+        self.expanded = int(tally[EXPANDED])
+        if self.expanded > before:  # threads need a few blocks to share between refills
+            blocks = (self.expanded - before) // (int(tally[REFILLS]) + 1) // self._block
+            self._threads = max(1, min(self.space.threads, _MOST_THREADS, blocks // 2))
+        return status
+
+    def _enlarge_blocks(self) -> None:
+        words = self._room * self.machine.record
+        if words >= _CACHED_WORDS and self._block > 1:
+            self._block //= 2
+        elif words < _MOST_WORDS:
+            self._room *= 2 if self._block == 1 else 4
+        else:
+            raise Unsuited(PUNT)
+        self._ring = self._new_ring()
+
+    def _new_ring(self) -> Ring:
+        self._desks = []
+        words = self._room * (self.space.layout.words + SURVIVOR)
+        blocks = _BLOCKS if words < 16 * _CACHED_WORDS else 2
+        if blocks < _BLOCKS:
+            self.space.reserve(8 * blocks * (words + self._room * (self.machine.record + 4)))
+        signals = np.zeros(SIGNALS + blocks * POST, np.int64)
+        return Ring(signals, np.empty(blocks * words, np.int64), blocks, self._block, self._room)
+
+    def _new_desk(self) -> Desk:
+        record, room, layout = self.machine.record, self._room, self.store.layout
+        sizes = record, record, room * record, room * layout.words, room, room, room
+        return Desk(layout.groups, *(np.empty(size + LANES, np.int64) for size in sizes))
+
+    def _next_rows(self) -> Words:
+        """The rows that the next block generates, up to a state that goes wrong."""
+        first = int(self.tally[CURSOR])
+        nodes = self._waiting(first, min(first + self._block, int(self.tally[END])))
+        rows = np.empty((self._room, self.machine.record), np.int64)
+        _, count = generate(self.machine, self.store.rows(nodes), rows)
+        return rows[:count, : self.machine.width]
+
+
+@kernel
+def generate(machine: Machine, states: Words, rows: Words) -> tuple[int, int]:
+    """Fill `rows` with the moves of `states`. Return a status, and the count of rows."""
+    count = 0
+    for state in range(len(states)):
+        at, to, room = state * machine.width, count * machine.record, len(rows) - count
+        made = call_step(machine.moves, machine.data, states, at, rows, to, room)
+        if made < 0:
+            return made, count
+        count += made
+    return RUNNING, count

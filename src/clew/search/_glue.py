@@ -1,0 +1,69 @@
+"""The generators that put a task's functions in the form that the compiler takes.
+
+All of a search's generators yield records of one shape: a bare state in breadth-first search, and
+a state and a number in an informed one.
+"""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from clew._compile.program import Step
+from clew.search._task import Task
+from clew.search.problem import State
+
+Records = Iterator[tuple[Any, ...]]
+
+
+def steps_of(task: Task, informed: bool, backward: Task | None = None) -> dict[str, Step]:
+    """Name each function that the search needs. The first is "moves"."""
+    predicate, heuristic = task.predicate, task.heuristic
+    steps = {"moves": _moves(task, informed)}
+    if backward is not None:
+        steps["back"] = _moves(backward, informed)
+    if predicate is not None:
+
+        def goal(state: State) -> Records:
+            if predicate(state):
+                if informed:
+                    yield state, 0.0
+                else:
+                    yield (state,)
+
+        steps["goal"] = goal
+    if heuristic is not None:
+
+        def estimate(state: State) -> Records:
+            yield state, 1.0 * heuristic(state)
+
+        steps["heuristic"] = estimate
+    return steps
+
+
+def _moves(task: Task, informed: bool) -> Step:
+    moves, labelled, weighted = task.moves, task.labelled, task.weighted
+
+    def step(state: State) -> Records:
+        for move in moves(state):
+            if weighted:
+                if labelled:
+                    _, following, cost = move
+                else:
+                    following, cost = move
+                if informed:
+                    yield following, 1.0 * cost
+                elif not cost >= 0:
+                    raise ValueError
+                elif cost < inf:
+                    yield (following,)
+            else:
+                if labelled:
+                    _, following = move
+                else:
+                    following = move
+                if informed:
+                    yield following, 1.0
+                else:
+                    yield (following,)
+
+    return step

@@ -1,0 +1,170 @@
+"""A compiled exploration's states: listed, saved, and traded among the shards of a cluster."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clew._compile.call import call_step
+from clew._compile.program import Program
+from clew._compile.status import FULL
+from clew._core.bits import multiply_high, prefetch, unsigned
+from clew._core.jit import inline, kernel
+from clew._core.table import Words, hash_words
+from clew._run.budget import Budget
+from clew.search._breadth import CompiledBreadth
+from clew.search._engine import RUNNING, Misfit
+from clew.search._explorer import Block, Holder
+from clew.search._machine import Machine, machine_of
+from clew.search._packing import LANES, Layout, bounds_of, joint_bounds, pack, unpack
+from clew.search._store import Space, Store
+from clew.search._sweep import CURSOR, END, MISFIT, Desk
+from clew.search._table import Table, bucket_of, entry_for, locate, surely_known
+from clew.search._task import Task
+from clew.search.problem import State
+
+_NARROW_TYPES = (np.int8, np.int16, np.int32, np.int64)
+_MESSAGE_WORDS = 1 << 22  # what one round may send, to all shards together
+_KEYS_AT_ONCE = 256
+_SHARD_FACTOR = np.uint64(0xD6E8FEB86659FD93)
+
+
+class CompiledHolder(CompiledBreadth, Holder):
+    """Given `bounds`, it packs states as every other holder with those bounds does."""
+
+    def __init__(
+        self,
+        task: Task,
+        program: Program,
+        blocks: Sequence[Block],
+        ends: list[int] | None,
+        budget: Budget,
+        threads: int = 1,
+        bounds: Words | None = None,
+    ) -> None:
+        if bounds is None:
+            bounds = joint_bounds([bounds_of(block) for block in blocks])
+        space = Space(bounds, budget, threads)
+        store = Store(space)
+        store.grow(sum(map(len, blocks)))
+        for block in blocks:
+            store.add(block)
+        super().__init__(task, program, machine_of(program, ["moves"]), space, store, ends)
+
+    def block(self, first: int, last: int) -> Block:
+        low, high = np.split(self.store.bounds(first, last), 2)
+        narrow = next(
+            kind
+            for kind in _NARROW_TYPES
+            if np.iinfo(kind).min <= low.min() and high.max() <= np.iinfo(kind).max
+        )
+        rows = np.empty((last - first, self.machine.width), narrow)
+        for part in self.store.chunks(first, last):
+            rows[part.start - first : part.stop - first] = self.store.rows(part)
+        return rows
+
+    def lister(self) -> Any:
+        return partial(_listed, self.program, self.store.layout, self.store.nodes)
+
+    def bounds(self) -> Words:
+        return self.store.bounds(0, self.store.size)
+
+    def deal(self, first: int, last: int, shards: int, bounds: Words) -> list[Block]:
+        layout, rows = Layout(bounds), self.block(first, last)
+        homes = np.empty(len(rows), np.int32)
+        for part in self.store.chunks(0, len(rows)):
+            keys = np.empty((len(homes[part]), layout.words), np.int64)
+            layout.pack(rows[part], keys)
+            _find_shards(keys, shards, homes[part])
+        ends = np.cumsum(np.bincount(homes, minlength=shards))
+        return list(np.split(rows[np.argsort(homes, kind="stable")], ends[:-1]))
+
+    def emit(self, first: int, last: int, layer: slice, shards: int) -> tuple[int, list[Any]]:
+        words = self.store.layout.words
+        while True:
+            out = np.empty((shards, max(_MESSAGE_WORDS // shards, self._room * words)), np.int64)
+            filled, desk = np.zeros(shards, np.int64), self._new_desk()
+            status, node = _emit(self.store.table, self.machine, desk, first, last, out, filled)
+            if status != FULL:
+                break
+            self._enlarge_blocks()
+        if status == MISFIT:
+            self.tally[[CURSOR, END]] = node, node + 1
+            raise Misfit(bounds_of(self._next_rows()))
+        if status < 0:
+            self._give_up(status, self.states([node])[0])
+        return node, [keys[:length] for keys, length in zip(out, filled, strict=True)]
+
+    def absorb(self, message: Words) -> None:
+        store, done = self.store, 0
+        keys, codes = np.require(message, requirements="AW"), np.empty(_KEYS_AT_ONCE, np.int64)
+        while done < len(keys):
+            self._make_room(_KEYS_AT_ONCE)
+            done, store.size = _absorb(store.table, store.size, keys, done, codes)
+        self.visited = store.size
+
+
+def _listed(program: Program, layout: Layout, nodes: Words, numbers: slice) -> list[State]:
+    return program.decode(layout.unpack(nodes[numbers]))
+
+
+@inline
+def _shard_of(code: int, shards: int) -> int:
+    """A key's shard must not depend on the upper bits of its hash, which choose its bucket."""
+    shard: int = multiply_high(unsigned(code) * _SHARD_FACTOR, shards)
+    return shard
+
+
+@kernel
+def _find_shards(keys: Words, shards: int, homes: Words) -> None:
+    for key in range(len(keys)):
+        homes[key] = _shard_of(hash_words(keys[key], 0, keys.shape[1]), shards)
+
+
+@kernel
+def _emit(
+    table: Table, machine: Machine, desk: Desk, first: int, last: int, out: Words, filled: Words
+) -> tuple[int, int]:
+    """Append each move's key to its shard's row of `out`. Return a status and the next node."""
+    words, shards, room, fullest = table.words, len(out), len(desk.codes) - LANES, 0
+    for node in range(first, last):
+        unpack(desk.groups, table.nodes, node * table.stride, desk.state, 0)
+        made = call_step(machine.moves, machine.data, desk.state, 0, desk.rows, 0, room)
+        if made < 0:
+            return made, node
+        if fullest + made * words > out.shape[1]:
+            return RUNNING, node
+        for row in range(made):
+            if machine.width == 1:
+                desk.keys[0] = desk.rows[unsigned(row)]
+            elif pack(desk.groups, desk.rows, row * machine.record, desk.keys, 0):
+                return MISFIT, node
+            shard = unsigned(_shard_of(hash_words(desk.keys, 0, words), shards))
+            at = filled[shard]
+            for word in range(words):
+                out[shard, unsigned(at + word)] = desk.keys[unsigned(word)]
+            filled[shard] = at + words
+            fullest = max(fullest, at + words)
+    return RUNNING, last
+
+
+@kernel
+def _absorb(table: Table, size: int, keys: Words, done: int, codes: Words) -> tuple[int, int]:
+    """Add keys from `keys[done]` on while there is room. Return where it stopped, and the size."""
+    words, slots = table.words, table.slots
+    while done < len(keys) and (size + _KEYS_AT_ONCE) * words <= len(table.nodes):
+        count = min(_KEYS_AT_ONCE, (len(keys) - done) // words)
+        for key in range(count):
+            codes[unsigned(key)] = code = hash_words(keys, done + key * words, words)
+            prefetch(slots, bucket_of(slots, code))
+        for key in range(count):
+            code, at = codes[unsigned(key)], done + key * words
+            slot = 0 if surely_known(table, code) else locate(table, keys, at, code)
+            if slot < 0:
+                for word in range(words):
+                    table.nodes[unsigned(size * words + word)] = keys[unsigned(at + word)]
+                slots[unsigned(~slot)] = entry_for(table.direct, code, size)
+                size += 1
+        done += count * words
+    return done, size

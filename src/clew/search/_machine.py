@@ -1,0 +1,66 @@
+"""A compiled program as kernels take it, and what to do when it gives up on a state."""
+
+from collections.abc import Iterable
+from math import inf
+from typing import Any, NamedTuple, NoReturn
+
+from numba import types
+
+from clew._compile.program import Program
+from clew._compile.status import PUNT
+from clew._core.jit import intrinsic
+from clew._core.table import Words
+from clew.search._engine import Unsuited
+from clew.search._task import Task
+from clew.search.problem import State, Test
+
+#: Costs are added as floats, which hold every whole number below this.
+EXACT = float(1 << 53)
+
+
+class Machine(NamedTuple):
+    """The addresses of the user's functions, 0 for one that is absent, and what they read."""
+
+    moves: int
+    goal: int
+    heuristic: int
+    data: Words
+    width: int  # words in a state
+    record: int  # words in a state and the number that may follow it
+
+
+def machine_of(program: Program, names: Iterable[str], moves: str = "moves") -> Machine:
+    """Load a program whose steps have these names."""
+    loaded = program.load()
+    address = dict(zip(names, (loaded.address, *loaded.also), strict=True))
+    functions = address[moves], address.get("goal", 0), address.get("heuristic", 0)
+    return Machine(*functions, loaded.data, program.fields[0].width, program.width)
+
+
+def give_up(status: int, task: Task, state: State, ends_at: Test | None = None) -> NoReturn:
+    """Raise what plain Python raises on expanding `state`, which is the first to go wrong.
+
+    If it raises nothing, or meets a goal first by `ends_at`, ask for a new start.
+    """
+    if status == PUNT and (ends_at or not task.goal_test()(state)):
+        for _, following, cost in task.steps(state):
+            if ends_at and ends_at(following):
+                break
+            if cost < inf:
+                task.estimate(following)
+    raise Unsuited(status)
+
+
+def _reinterpret(source: Any, target: Any) -> Any:
+    def definition(_typing: Any, _value: Any) -> Any:
+        def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return builder.bitcast(arguments[0], context.get_value_type(target))
+
+        return target(source), build
+
+    return intrinsic(definition)
+
+
+#: A float from its bits, and back. The bits of floats from 0 up are in the same order as they are.
+as_float = _reinterpret(types.int64, types.float64)
+as_word = _reinterpret(types.float64, types.int64)

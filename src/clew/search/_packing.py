@@ -1,0 +1,146 @@
+"""Packs rows of integers, one word each, into keys of as few words as their values allow.
+
+A layout gives each field an offset and a number of bits. It is a guess from the values seen so
+far: packing reports a row that does not fit, and the search then moves to a wider layout.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from clew._core import vector
+from clew._core.bits import signed, unsigned
+from clew._core.jit import inline, kernel
+from clew._core.table import Words
+
+#: Fields are handled this many at once, so a buffer of rows needs as many spare words at its end.
+LANES = 8
+# A group of up to LANES neighbouring fields of one key word is described by these entries.
+_FIELD, _WORD, _CARRY, _LOWS, _MASKS, _SHIFTS, _EXCESS, _GROUP = 0, 1, 2, 8, 16, 24, 32, 40
+_LEAST, _MOST = -(1 << 63), (1 << 63) - 1
+
+
+class Layout:
+    """Where each field lies in a key, given the bounds of each field's values."""
+
+    def __init__(self, bounds: Words) -> None:
+        lows, highs = bounds.reshape(2, -1).tolist()
+        self.width = len(lows)
+        needs = [_bits(low, high) for low, high in zip(lows, highs, strict=True)]
+        self.words = _word_count(needs)
+        # Fields tend to be alike, as in a permutation, so let each take any value if it can.
+        alike = [_bits(min(lows), max(highs))] * self.width
+        if _word_count(alike) == self.words:
+            needs, lows, highs = alike, [min(lows)] * self.width, [max(highs)] * self.width
+        floor = bisect_right(
+            range(1, 65), self.words, key=lambda least: _word_count([max(n, least) for n in needs])
+        )
+        needs = [max(need, floor) for need in needs]
+        groups = []
+        for word, fields in enumerate(_fields_by_word(needs)):
+            spare, odd = divmod(64 - sum(needs[field] for field in fields), len(fields))
+            shift = 0
+            for place, field in enumerate(fields):
+                lane = place % LANES
+                if lane == 0:
+                    groups.append([field, word, -(place > 0)] + [0] * (_GROUP - 3))
+                bits = needs[field] + spare + (place >= len(fields) - odd)
+                mask = -1 if bits == 64 else (1 << bits) - 1
+                offset = _offset(lows[field], highs[field], bits)
+                groups[-1][_LOWS + lane :: LANES] = offset, mask, shift, ~mask
+                shift += bits
+        self.groups = np.array(groups, np.int64).ravel()
+
+    def pack(self, rows: Words, nodes: Words) -> None:
+        """Write the key of each row, which must fit, at the start of a row of `nodes`."""
+        padded = np.concatenate([rows.ravel(), np.zeros(LANES, np.int64)])
+        _convert(True, self.groups, padded, self.width, nodes, bounds_of(rows[:0]))
+
+    def unpack(self, nodes: Words, bounds: Words | None = None) -> Words:
+        """Return the row of each node, and stretch `bounds` to take them in."""
+        padded = np.empty(len(nodes) * self.width + LANES, np.int64)
+        rows = padded[:-LANES].reshape(-1, self.width)
+        bounds = bounds_of(rows[:0]) if bounds is None else bounds
+        _convert(False, self.groups, padded, self.width, nodes, bounds)
+        return rows
+
+
+def bounds_of(rows: Words) -> Words:
+    """The least value of each field, and then the greatest of each."""
+    if not len(rows):
+        return np.repeat([_MOST, _LEAST], rows.shape[1])
+    return np.concatenate([rows.min(axis=0), rows.max(axis=0)], dtype=np.int64)
+
+
+def joint_bounds(bounds: Sequence[Words]) -> Words:
+    """The bounds that take in all of these."""
+    ends = np.array(bounds).reshape(len(bounds), 2, -1)
+    return np.concatenate([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
+
+
+def _bits(low: int, high: int) -> int:
+    return max(1, (high - low).bit_length())
+
+
+def _offset(low: int, high: int, bits: int) -> int:
+    """The least value that a field can hold: zero if possible, else with room on both sides."""
+    if bits == 64 or (low >= 0 and high >> bits == 0):
+        return 0
+    return max(_LEAST, low - ((1 << bits) - 1 - (high - low)) // 2)
+
+
+def _fields_by_word(bits: Sequence[int]) -> Iterator[range]:
+    first = used = 0
+    for field, size in enumerate(bits):
+        if used + size > 64:
+            yield range(first, field)
+            first, used = field, 0
+        used += size
+    yield range(first, len(bits))
+
+
+def _word_count(bits: Sequence[int]) -> int:
+    return sum(1 for _ in _fields_by_word(bits))
+
+
+@inline
+def pack(groups: Words, rows: Words, row: int, keys: Words, key: int) -> int:
+    """Pack the fields from `rows[row]` on into `keys[key:]`. Nonzero if they do not fit."""
+    word = misfits = 0
+    for group in range(0, len(groups), _GROUP):
+        fields = vector.load(rows, row + groups[unsigned(group + _FIELD)], LANES)
+        fields -= vector.load(groups, group + _LOWS, LANES)
+        misfits |= signed((fields & vector.load(groups, group + _EXCESS, LANES)) != 0)
+        fields &= vector.load(groups, group + _MASKS, LANES)
+        word &= groups[unsigned(group + _CARRY)]
+        word |= vector.total(fields << vector.load(groups, group + _SHIFTS, LANES))
+        keys[unsigned(key + groups[unsigned(group + _WORD)])] = word
+    return misfits
+
+
+@inline
+def unpack(groups: Words, keys: Words, key: int, rows: Words, row: int) -> None:
+    """Undo `pack`. It may overwrite the LANES words after the row."""
+    for group in range(0, len(groups), _GROUP):
+        word = keys[unsigned(key + groups[unsigned(group + _WORD)])]
+        fields = word >> vector.load(groups, group + _SHIFTS, LANES)
+        fields &= vector.load(groups, group + _MASKS, LANES)
+        fields += vector.load(groups, group + _LOWS, LANES)
+        vector.store(rows, row + groups[unsigned(group + _FIELD)], fields)
+
+
+@kernel
+def _convert(
+    packing: bool, groups: Words, rows: Words, width: int, nodes: Words, bounds: Words
+) -> None:
+    for node in range(len(nodes)):
+        row = node * width
+        if packing:
+            pack(groups, rows, row, nodes[node], 0)
+            continue
+        unpack(groups, nodes[node], 0, rows, row)
+        for field in range(width):
+            value = rows[unsigned(row + field)]
+            bounds[unsigned(field)] = min(bounds[unsigned(field)], value)
+            bounds[unsigned(width + field)] = max(bounds[unsigned(width + field)], value)

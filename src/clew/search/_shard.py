@@ -1,0 +1,197 @@
+"""What a cluster's workers run for `explore`.
+
+Every task is a pure function of its arguments, so Dask may run any of them again when a worker
+is lost. A `Shard` is a value for that reason, though it hands its hash table on to its successor.
+"""
+
+import pickle
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from distributed import get_worker
+
+from clew._compile.program import Program, prepare
+from clew._run.budget import Budget
+from clew._run.memory import resident_memory
+from clew.search._engine import Misfit
+from clew.search._explorer import Block, Holder, PlainHolder, Portion
+from clew.search._glue import steps_of
+from clew.search._task import Task
+
+_SHARE_OF_WORKER_MEMORY = 0.55  # Dask starts to spill to disk at 0.6
+_BYTES_PER_PLAIN_STATE = 200
+_handing_over = threading.Lock()
+
+
+class Setup(NamedTuple):
+    """What all shards agree on, until the states are dealt again."""
+
+    task: bytes
+    widenings: tuple[int, ...] | None  # how to come by the program; None for the interpreter
+    shards: int
+    bounds: Any
+    memory_limit: float | None  # for each shard
+
+
+class Report(NamedTuple):
+    """All that the caller learns of a shard."""
+
+    size: int
+    waiting: int
+    seconds: float
+    new_ends: list[int]
+    misfit: Any
+
+
+@dataclass
+class Shard:
+    """A share of the states. Those from `first` to `end` are the layer being expanded."""
+
+    setup: Setup
+    states: Holder | Block  # a holder may have gone on to hold more than `size` states
+    size: int
+    first: int
+    cursor: int
+    end: int
+    outbox: list[Any] = field(default_factory=list)
+    seconds: float = 0.0
+    new_ends: list[int] = field(default_factory=list)
+    misfit: Any = None
+    is_spent: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "states": self._block(), "is_spent": False}
+
+    def __sizeof__(self) -> int:
+        """Tells Dask that this is too heavy to move."""
+        if self.setup.widenings is None:
+            return _BYTES_PER_PLAIN_STATE * self.size
+        return 12 * self.size + sum(message.nbytes for message in self.outbox)
+
+    def _block(self) -> Block:
+        is_held = isinstance(self.states, Holder)
+        return self.states.block(0, self.size) if is_held else self.states
+
+    def read(self) -> Holder:
+        """A holder whose first `size` states are this shard's."""
+        return self.states if isinstance(self.states, Holder) else self._rebuilt()
+
+    def take(self) -> Holder:
+        """A holder of exactly this shard's states, for the caller to change."""
+        with _handing_over:
+            was_spent, self.is_spent = self.is_spent, True
+        return self._rebuilt() if was_spent else self.read()
+
+    def _rebuilt(self) -> Holder:
+        return _holder(self.setup, [self._block()], [self.first, self.end])
+
+
+@lru_cache(maxsize=4)
+def _unpacked(parcel: bytes, widenings: tuple[int, ...] | None) -> tuple[Task, Program | None]:
+    task: Task = pickle.loads(parcel)
+    if widenings is None:
+        return task, None
+    program: Program | None = prepare(steps_of(task, informed=False)["moves"], task.starts)
+    for status in widenings:
+        program = program and program.widened(status)
+    return task, program
+
+
+def _holder(setup: Setup, blocks: Sequence[Block], ends: list[int]) -> Holder:
+    task, program = _unpacked(setup.task, setup.widenings)
+    if program is None:
+        return PlainHolder(task, blocks, ends)
+    from clew.search._holding import CompiledHolder
+
+    budget = _budget(setup, min(setup.shards, get_worker().state.nthreads))
+    return CompiledHolder(task, program, blocks, ends, budget, bounds=setup.bounds)
+
+
+def _budget(setup: Setup, sharers: int) -> Budget:
+    """The memory for one of `sharers` in this worker."""
+    worker = get_worker()
+    allowed = _SHARE_OF_WORKER_MEMORY * (worker.memory_manager.memory_limit or 0) or None
+    if setup.memory_limit is not None:
+        allowed = setup.memory_limit * worker.state.nthreads
+    return Budget(memory_limit=allowed and allowed / sharers)
+
+
+def _check_memory(setup: Setup) -> None:
+    """Plain states have no known size, so watch the whole worker."""
+    if setup.widenings is None:
+        _budget(setup, 1).check_memory(resident_memory() - _resident_at_start(setup.task))
+
+
+@lru_cache(maxsize=4)
+def _resident_at_start(_task: bytes) -> int:
+    return resident_memory()
+
+
+def settle(setup: Setup, *portions: Portion) -> Shard:
+    """Make a shard whose frontier is about to be expanded."""
+    earlier, frontier = zip(*portions, strict=True)
+    first = sum(map(len, earlier))
+    end = first + sum(map(len, frontier))
+    holder = _holder(setup, earlier + frontier, [first, end])
+    return Shard(setup, holder, end, first, first, end)
+
+
+def run_alone(shard: Shard, effort: int, layers: int) -> Shard:
+    """Take the only shard through whole layers: `layers` at most, or about `effort` states."""
+    holder = shard.take()
+    began = time.monotonic()
+    holder.ends = [shard.first, shard.end]
+    holder.pause_at, holder.max_depth = shard.first + effort, layers + 1
+    while not holder.advance(effort):
+        _check_memory(shard.setup)
+    first, end = holder.ends[-2:]
+    seconds, new_ends = time.monotonic() - began, holder.ends[2:]
+    return Shard(shard.setup, holder, end, first, holder.expanded, end, [], seconds, new_ends)
+
+
+def run_round(shard: Shard, own: int, effort: int, new_layer: bool, *messages: Any) -> Shard:
+    """Take in what the last round sent, and then expand about `effort` more states."""
+    holder = shard.take()
+    for message in (*shard.outbox[own : own + 1], *messages):
+        holder.absorb(message)
+    _check_memory(shard.setup)
+    shard = replace(shard, states=holder, size=holder.visited, outbox=[], is_spent=False)
+    if new_layer:
+        shard.first, shard.cursor, shard.end = shard.end, shard.end, shard.size
+    began, last = time.monotonic(), min(shard.cursor + effort, shard.end)
+    try:
+        layer = slice(shard.first, shard.end)
+        shard.cursor, shard.outbox = holder.emit(shard.cursor, last, layer, shard.setup.shards)
+    except Misfit as misfit:
+        shard.misfit = misfit.bounds
+    shard.seconds = time.monotonic() - began
+    return shard
+
+
+def report(shard: Shard) -> Report:
+    return Report(shard.size, shard.end - shard.cursor, shard.seconds, shard.new_ends, shard.misfit)
+
+
+def message_for(shard: Shard, other: int) -> Any:
+    return shard.outbox[other] if shard.outbox else None
+
+
+def bounds(shard: Shard) -> Any:
+    return shard.read().bounds()
+
+
+def portion(shard: Shard) -> Portion:
+    """The shard's part of the finished layers."""
+    holder = shard.read()
+    return Portion(holder.block(0, shard.first), holder.block(shard.first, shard.end))
+
+
+def deal(shard: Shard, setup: Setup) -> list[Portion]:
+    """Share the shard's part of the finished layers among the shards of a new setup."""
+    holder, hands = shard.read(), (setup.shards, setup.bounds)
+    earlier = holder.deal(0, shard.first, *hands)
+    return list(map(Portion, earlier, holder.deal(shard.first, shard.end, *hands)))

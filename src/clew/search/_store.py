@@ -1,0 +1,156 @@
+"""The memory of a compiled search: it grows the set of states, and widens their packing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clew._core.table import Words
+from clew._run.budget import Budget
+from clew._run.threads import in_parallel
+from clew.search._packing import Layout, bounds_of, joint_bounds
+from clew.search._table import BUCKET, Table, index_nodes
+
+_FULLEST = 0.82
+_CHUNK_WORDS = 1 << 20  # long loops return to Python this often, for Ctrl-C and the time limit
+_NODES_PER_THREAD = 1 << 15
+_SMALL_WORDS = 1 << 19  # below this, memory matters less than the time spent growing
+
+
+class Space:
+    """The stores of one search, which share a layout, a budget and threads."""
+
+    def __init__(self, bounds: Words, budget: Budget, threads: int) -> None:
+        self.layout, self.budget, self.threads = Layout(bounds), budget, threads
+        self.stores: list[Store] = []
+        self.other_bytes = 0
+
+    def reserve(self, more: int) -> None:
+        """Raise `LimitReached` unless `more` bytes can be held as well."""
+        held = sum(store.nodes.nbytes + store.slots.nbytes for store in self.stores)
+        self.budget.check_memory(held + self.other_bytes + more)
+
+    def widen(self, rows: Words) -> None:
+        """Move to a layout that `rows` fit too."""
+        held = [store.bounds(0, store.size) for store in self.stores]
+        self.layout = Layout(joint_bounds([bounds_of(rows), *held]))
+        for store in self.stores:
+            store.repack(self.layout)
+
+
+class Store:
+    """Nodes, each a packed state and `columns` more words, and the table that finds them.
+
+    With `retired`, a state can have several nodes, and all but its newest are odd in that column.
+    """
+
+    def __init__(self, space: Space, columns: int = 0, retired: int | None = None) -> None:
+        self._space, self._columns, self._retired = space, columns, retired
+        self.layout, self.size = space.layout, 0
+        self.nodes = np.empty((0, self.layout.words + columns), np.int64)
+        self.slots = _free_slots(0)
+        space.stores.append(self)
+
+    @property
+    def table(self) -> Table:
+        """The store as kernels take it."""
+        words = self.layout.words
+        direct = words == 1 and self._retired is None
+        return Table(self.nodes.ravel(), self.slots, words, words + self._columns, direct)
+
+    def column(self, index: int) -> Words:
+        """A view of one of the columns that follow the key."""
+        return self.nodes[: self.size, self.layout.words + index]
+
+    def add(self, rows: Words, *columns: int) -> None:
+        """Append states that are new and fit the layout, with one value for each column."""
+        first, last = self.size, self.size + len(rows)
+        if last > len(self.nodes):
+            self.grow(last)
+        for part in self.chunks(first, last):
+            self.layout.pack(rows[part.start - first : part.stop - first], self.nodes[part])
+        self.nodes[first:last, self.layout.words :] = columns
+        self.size = last
+        self._index(first)
+
+    def grow(self, least: int) -> None:
+        """Make room for `least` nodes or more.
+
+        The table is dropped and built again from the nodes, so two are never held at once. Bare
+        keys grow by half, which keeps a one-word state under 24 bytes.
+        """
+        stride = self.nodes.shape[1]
+        roomy = min(8 * len(self.nodes), _SMALL_WORDS // stride)
+        capacity = max(least, roomy, int(len(self.nodes) * (2 if self._columns else 1.5)))
+        self._move(capacity, self.layout)
+
+    def repack(self, layout: Layout) -> None:
+        """Pack every state again."""
+        self._move(len(self.nodes), layout)
+
+    def _move(self, capacity: int, layout: Layout) -> None:
+        self.slots = _free_slots(0)
+        stride, table = layout.words + self._columns, 8 * int(capacity / _FULLEST)
+        self._space.reserve(8 * stride * capacity + max(0, table - self.nodes.nbytes))
+        nodes = np.empty((capacity, stride), np.int64)
+        for part in self._timely(self.chunks(0, self.size)):
+            if layout is self.layout:
+                nodes[part] = self.nodes[part]
+            else:
+                layout.pack(self.rows(part), nodes[part])
+                nodes[part, layout.words :] = self.nodes[part, self.layout.words :]
+        self.nodes, self.layout = nodes, layout
+        self.slots = _free_slots(capacity)
+        self._index(0)
+
+    def bounds(self, first: int, last: int) -> Words:
+        """The least and the greatest value of each field in some nodes."""
+        bounds = bounds_of(np.empty((0, self.layout.width), np.int64))
+        for part in self.chunks(first, last):
+            self.layout.unpack(self.nodes[part], bounds)
+        return bounds
+
+    def rows(self, nodes: slice | Words | list[int]) -> Words:
+        """Unpack some nodes' states."""
+        return self.layout.unpack(self.nodes[nodes])
+
+    def find(self, row: Words) -> int | None:
+        """The first node of a state, by a scan, since a direct table does not know."""
+        key = np.empty((1, self.layout.words), np.int64)
+        self.layout.pack(row, key)
+        if not np.array_equal(self.layout.unpack(key), row):
+            return None
+        likely = np.flatnonzero(self.nodes[: self.size, 0] == key[0, 0])
+        equal = likely[(self.nodes[likely, : self.layout.words] == key).all(axis=1)]
+        return int(equal[0]) if len(equal) else None
+
+    def chunks(self, first: int, last: int) -> Iterator[slice]:
+        """Cut a range of nodes into parts whose rows take little time and memory."""
+        step = max(1, _CHUNK_WORDS // self.layout.width)
+        return (slice(start, min(start + step, last)) for start in range(first, last, step))
+
+    def _index(self, first: int) -> None:
+        table = self.table
+        retired = 0 if self._retired is None else table.words + self._retired
+        for part in self._timely(self.chunks(first, self.size)):
+            _index_in_parallel(table, part, retired, self._space.threads)
+
+    def _timely(self, parts: Iterator[slice]) -> Iterator[slice]:
+        for number, part in enumerate(parts):
+            if number:
+                self._space.budget.check_time()
+            yield part
+
+
+def _index_in_parallel(table: Table, nodes: slice, retired: int, threads: int) -> None:
+    count = nodes.stop - nodes.start
+    parts = max(1, min(threads, count // _NODES_PER_THREAD))
+    cuts = [nodes.start + count * part // parts for part in range(parts + 1)]
+    in_parallel(lambda i: index_nodes(table, cuts[i], cuts[i + 1], retired, parts > 1), parts)
+
+
+def _free_slots(capacity: int) -> Words:
+    """An empty table for so many nodes, with each bucket on a cache line."""
+    length = BUCKET * (int(capacity / _FULLEST) // BUCKET + 1) + 1
+    memory = np.zeros(length + BUCKET, np.int64)
+    skip = -(memory.__array_interface__["data"][0] // 8) % BUCKET
+    return memory[skip : skip + length]

@@ -1,0 +1,205 @@
+"""The loop that BFS and best-first search share: threads expand blocks, and one commits them.
+
+The leader posts blocks of waiting nodes on a ring. Any thread claims a block, generates its
+moves, and drops those that the table already rules out. The leader commits the survivors strictly
+in the order posted. All that a thread can see in the table comes earlier in that order, so the
+outcome is that of one thread, and nobody waits for a thread that has no block.
+
+An engine supplies four steps:
+
+- `visit(plan, table, machine, goals, desk, item)`: unpack the node that waits at `item` into
+  `desk.state`, and return a status and the node.
+- `sift(table, machine, goals, desk, row, out, at)`: judge a generated row, and return a status
+  and whether it survives. The survivor's place is `out[at:]`.
+- `commit(plan, table, tally, out, first, count)`: add survivors, and return a status.
+- `refill(plan, table, tally)`: find more waiting nodes, and return a status.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clew._compile.call import call_step
+from clew._core import vector
+from clew._core.atomics import compare_exchange, load, yield_core
+from clew._core.bits import prefetch, unsigned
+from clew._core.jit import inline, kernel
+from clew._core.table import Words, hash_words, mix
+from clew.search._engine import RUNNING
+from clew.search._machine import Machine
+from clew.search._packing import LANES, pack
+from clew.search._table import Table, bucket_of, publish, surely_known
+
+# Statuses beside those of `_engine` and the compiler's negative ones.
+GROW, MISFIT, RESTED = 4, 5, 6
+# The tally: nodes stored; the items that wait; the node behind a status; room that is wanted.
+SIZE, CURSOR, END, CULPRIT, WANTED, EXPANDED, REFILLS, TALLY = range(8)
+# What follows a survivor's key.
+PARENT, COST, RANK, STEP, CODE, SURVIVOR = range(6)
+# The ring's signals, a cache line apart, and then a record for each block.
+_CLAIMED, _POSTED, STOP, SIGNALS = 0, 16, 32, 48
+_FIRST, _LAST, _STATUS, _CULPRIT, _COUNT, _DONE, POST = 0, 1, 2, 3, 4, 5, 16
+
+_ROWS_PER_PACKING = 24  # few enough that buckets load while the next moves are generated
+_SPINS_BEFORE_YIELDING = 500
+
+
+class Ring(NamedTuple):
+    signals: Words
+    survivors: Words
+    blocks: int  # a power of two
+    block: int  # nodes in a block
+    room: int  # rows that a block may generate
+
+
+class Desk(NamedTuple):
+    """One thread's working memory. The last four have an entry for each row."""
+
+    groups: Words  # of the layout
+    state: Words
+    answer: Words  # the record that a goal test or a heuristic gives
+    rows: Words
+    keys: Words
+    codes: Words
+    parents: Words
+    unsettled: Words
+
+
+Step = Callable[..., Any]
+
+
+@inline
+def _pack_rows(table: Table, machine: Machine, desk: Desk, first: int, last: int) -> int:
+    """Pack and hash rows, and start to load their buckets. Nonzero if any does not fit."""
+    rows, keys, slots, misfits = desk.rows, desk.keys, table.slots, 0
+    for row in range(first, last):
+        if machine.width == 1:
+            keys[unsigned(row)] = key = rows[unsigned(row * machine.record)]
+            code = mix(key)
+        else:
+            misfits |= pack(desk.groups, rows, row * machine.record, keys, row * table.words)
+            code = hash_words(keys, row * table.words, table.words)
+        desk.codes[unsigned(row)] = code
+        prefetch(slots, bucket_of(slots, code))
+    return misfits
+
+
+@inline
+def _unsettled(table: Table, desk: Desk, count: int) -> int:
+    """List the rows that need a closer look, and count them."""
+    kept = 0
+    for row in range(count):
+        desk.unsettled[unsigned(kept)] = row
+        kept += not surely_known(table, desk.codes[unsigned(row)])
+    return kept
+
+
+@inline
+def prefetch_buckets(table: Table, out: Words, first: int, count: int) -> None:
+    """Start to load the buckets of some survivors, which another core may hold."""
+    for survivor in range(count):
+        code = out[unsigned(first + survivor * (table.words + SURVIVOR) + table.words + CODE)]
+        prefetch(table.slots, bucket_of(table.slots, code))
+
+
+def _expander(visit: Step, sift: Step) -> Step:
+    @inline
+    def expand(
+        plan: Any, table: Table, machine: Machine, goals: Table, desk: Desk, ring: Ring, block: int
+    ) -> None:
+        signals, post = ring.signals, SIGNALS + block * POST
+        item, last = signals[post + _FIRST], signals[post + _LAST]
+        status = RUNNING
+        culprit = count = packed = misfits = 0
+        while item < last:
+            status, culprit = visit(plan, table, machine, goals, desk, item)
+            if status == RUNNING:
+                at, room = count * machine.record, ring.room - count
+                made = call_step(machine.moves, machine.data, desk.state, 0, desk.rows, at, room)
+                for row in range(count, count + made, LANES):
+                    vector.store(desk.parents, row, vector.splat(culprit, np.int64, LANES))
+                count += max(made, 0)
+                status = min(made, RUNNING)
+            item = item + 1 if status == RUNNING else last
+            if item == last or count - packed >= _ROWS_PER_PACKING:
+                misfits |= _pack_rows(table, machine, desk, packed, count)
+                packed = count
+        if misfits:
+            status, count = MISFIT, 0
+        out, stride, kept = ring.survivors, table.words + SURVIVOR, 0
+        for index in range(_unsettled(table, desk, count)):
+            row, at = desk.unsettled[unsigned(index)], (block * ring.room + kept) * stride
+            for word in range(table.words):
+                out[unsigned(at + word)] = desk.keys[unsigned(row * table.words + word)]
+            out[unsigned(at + table.words + PARENT)] = desk.parents[unsigned(row)]
+            out[unsigned(at + table.words + CODE)] = desk.codes[unsigned(row)]
+            verdict, survives = sift(table, machine, goals, desk, row, out, at)
+            kept += survives
+            if verdict != RUNNING:
+                status, culprit = verdict, desk.parents[unsigned(row)]
+                break
+        signals[post + _STATUS], signals[post + _CULPRIT] = status, culprit
+        signals[post + _COUNT] = kept
+
+    return expand
+
+
+def sweeper(visit: Step, sift: Step, commit: Step, refill: Step) -> Step:
+    """Make an engine's kernel. The leader gives its effort, and the other threads give 0."""
+    expand = _expander(visit, sift)
+
+    @kernel
+    def sweep(
+        effort: int,
+        tally: Words,
+        plan: Any,
+        table: Table,
+        machine: Machine,
+        goals: Table,
+        desk: Desk,
+        ring: Ring,
+    ) -> int:
+        signals, wrap, leads = ring.signals, ring.blocks - 1, effort > 0
+        posted = committed = idle = 0
+        item = tally[CURSOR]
+        while leads or not load(signals, STOP):
+            status, post = RUNNING, SIGNALS + (committed & wrap) * POST
+            ready = committed < posted and load(signals, post + _DONE) > committed
+            if ready:
+                first = (committed & wrap) * ring.room * (table.words + SURVIVOR)
+                status = commit(plan, table, tally, ring.survivors, first, signals[post + _COUNT])
+                if status == RUNNING:
+                    status, tally[CULPRIT] = signals[post + _STATUS], signals[post + _CULPRIT]
+                if status == RUNNING:
+                    tally[EXPANDED] += signals[post + _LAST] - tally[CURSOR]
+                    tally[CURSOR] = signals[post + _LAST]
+                    committed += 1
+            if leads:
+                if status == RUNNING and tally[CURSOR] == tally[END]:
+                    status = refill(plan, table, tally)
+                    item = tally[CURSOR]
+                    tally[REFILLS] += 1
+                if status != RUNNING or (effort <= 0 and committed == posted):
+                    publish(signals, STOP, 1)
+                    return status
+                while effort > 0 and item < tally[END] and posted - committed < ring.blocks:
+                    post, size = SIGNALS + (posted & wrap) * POST, min(ring.block, effort)
+                    last = min(item + size, tally[END])
+                    signals[post + _FIRST], signals[post + _LAST] = item, last
+                    effort, item, posted = effort - (last - item), last, posted + 1
+                    publish(signals, _POSTED, posted)
+            if ready:
+                continue
+            ticket = load(signals, _CLAIMED)
+            if ticket >= load(signals, _POSTED):
+                idle += 1
+                if idle > _SPINS_BEFORE_YIELDING:
+                    yield_core()
+            elif compare_exchange(signals, _CLAIMED, ticket, ticket + 1) == ticket:
+                expand(plan, table, machine, goals, desk, ring, ticket & wrap)
+                publish(signals, SIGNALS + (ticket & wrap) * POST + _DONE, ticket + 1)
+                idle = 0
+        return RUNNING
+
+    return sweep

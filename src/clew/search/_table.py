@@ -1,0 +1,145 @@
+"""The set of states seen, as kernels use it: nodes in the order found, and a hash table over them.
+
+A node is a packed key followed by its engine's columns. The table is made of buckets of one cache
+line, each searched with one vector comparison. In a *direct* table a slot is the hash of a
+one-word key, which is one to one, so a look-up touches nothing else. In any other, a slot is a
+tag from the hash and the number of the newest node with that key.
+"""
+
+from typing import Any, NamedTuple
+
+from numba import types
+
+from clew._core import vector
+from clew._core.atomics import compare_exchange, load
+from clew._core.bits import item_pointer, prefetch, signed, trailing_zeros, unsigned
+from clew._core.jit import inline, intrinsic, kernel
+from clew._core.table import Words, hash_words, home_slot
+
+BUCKET = 8
+#: How many nodes ahead a loop of insertions starts to load buckets.
+AHEAD = 24
+_NODE_BITS = 40
+_NODE_MASK = (1 << _NODE_BITS) - 1
+_TAG_MASK = ~_NODE_MASK
+_TAKEN = 1 << _NODE_BITS
+
+
+class Table(NamedTuple):
+    nodes: Words
+    slots: Words  # zero is free; one more after the buckets serves the direct hash that is zero
+    words: int  # in a key
+    stride: int  # words in a node
+    direct: bool
+
+
+@intrinsic
+def publish(_typing: Any, array: Any, _index: Any, _value: Any) -> Any:
+    """Write an item, so that a thread that reads it sees all that this one wrote before."""
+
+    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        address = item_pointer(context, builder, array, *arguments[:2])
+        builder.store_atomic(arguments[2], address, "release", 8)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), build
+
+
+@inline
+def bucket_of(slots: Words, code: int) -> int:
+    """The first slot of the bucket where the search for a hash code begins."""
+    return BUCKET * home_slot(code, len(slots) >> 3)
+
+
+@inline
+def _tag(code: int) -> int:
+    return code << _NODE_BITS | _TAKEN
+
+
+@inline
+def locate(table: Table, keys: Words, key: int, code: int) -> int:
+    """The slot of the key at `keys[key]`, or else `~slot` for the free slot where it belongs.
+
+    One other thread may be adding keys meanwhile, which this may or may not see.
+    """
+    slots = table.slots
+    last = len(slots) - 1
+    if table.direct and code == 0:
+        return last if slots[unsigned(last)] else ~last
+    bucket = bucket_of(slots, code)
+    wanted, mask = (code, -1) if table.direct else (_tag(code), _TAG_MASK)
+    while True:
+        entries = vector.load(slots, bucket, BUCKET)
+        matches = signed((entries & mask) == wanted)
+        while matches:
+            slot: int = bucket + trailing_zeros(matches)
+            if table.direct:
+                return slot
+            node, difference = node_in(slots, slot) * table.stride, 0
+            for word in range(table.words):
+                difference |= table.nodes[unsigned(node + word)] ^ keys[unsigned(key + word)]
+            if difference == 0:
+                return slot
+            matches &= matches - 1
+        if free := signed(entries == 0):
+            slot = bucket + trailing_zeros(free)
+            return ~slot
+        bucket = bucket + BUCKET if bucket + BUCKET < last else 0
+
+
+@inline
+def node_in(slots: Words, slot: int) -> int:
+    """The node that a slot of a table that is not direct stands for."""
+    node: int = load(slots, slot) & _NODE_MASK
+    return node
+
+
+@inline
+def entry_for(direct: bool, code: int, node: int) -> int:
+    """What a slot holds for a node with this hash code."""
+    return code | (code == 0) if direct else _tag(code) | node
+
+
+@inline
+def surely_known(table: Table, code: int) -> bool:
+    """A look at the home bucket alone, with no branch on what it holds.
+
+    It settles most keys of a direct table. For any other, it starts to load the likely node.
+    """
+    bucket = bucket_of(table.slots, code)
+    entries = vector.load(table.slots, bucket, BUCKET)
+    if table.direct:
+        known: bool = (signed(entries == code) != 0) & (code != 0)
+        return known
+    lane = trailing_zeros((entries & _TAG_MASK) == _tag(code)) & (BUCKET - 1)
+    prefetch(table.nodes, (table.slots[unsigned(bucket + lane)] & _NODE_MASK) * table.stride)
+    return False
+
+
+@kernel
+def index_nodes(table: Table, first: int, last: int, retired: int, shared: bool) -> None:
+    """Enter nodes with distinct keys in the table, but for those that are odd in column `retired`.
+
+    Threads may do so at once, for different nodes, if each says that the table is `shared`.
+    """
+    nodes, slots, stride = table.nodes, table.slots, table.stride
+    end = len(slots) - 1
+    for node in range(first, last):
+        soon = min(node + AHEAD, last - 1) * stride
+        prefetch(slots, bucket_of(slots, hash_words(nodes, soon, table.words)))
+        if retired and nodes[unsigned(node * stride + retired)] & 1:
+            continue
+        code = hash_words(nodes, node * stride, table.words)
+        entry, bucket = entry_for(table.direct, code, node), bucket_of(slots, code)
+        if table.direct and code == 0:
+            slots[end] = entry
+            continue
+        while True:
+            free = signed(vector.load(slots, bucket, BUCKET) == 0)
+            if not free:
+                bucket = bucket + BUCKET if bucket + BUCKET < end else 0
+            elif not shared:
+                slots[unsigned(bucket + trailing_zeros(free))] = entry
+                break
+            elif compare_exchange(slots, bucket + trailing_zeros(free), 0, entry) == 0:
+                break

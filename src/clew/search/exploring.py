@@ -1,0 +1,163 @@
+"""Every state that can be reached, layer by layer."""
+
+import os
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from clew._compile.program import Program
+from clew._core.checks import whole_number
+from clew._core.stats import Stats
+from clew._run.budget import Budget
+from clew._run.threads import thread_count
+from clew.search._driver import Driver
+from clew.search._engine import EXHAUSTED, NEVER
+from clew.search._explorer import Explorer, Holder, PlainHolder, Portion
+from clew.search._glue import steps_of
+from clew.search._task import Task
+from clew.search.problem import AnyOf, Moves, State, checked_function, states_of
+from clew.search.results import Exploration
+
+if TYPE_CHECKING:
+    from clew.search._saving import Saver
+
+
+def explore(
+    start: State,
+    moves: Moves,
+    max_depth: int | None = None,
+    *,
+    weighted: bool = False,
+    labelled: bool = False,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    threads: int | None = None,
+    compile: bool | None = None,
+    progress: bool = False,
+    stats: Stats | None = None,
+    client: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> Exploration:
+    """Count the states at each number of moves from `start`, up to `max_depth` moves.
+
+    >>> def flips(stack):
+    ...     return [stack[:k][::-1] + stack[k:] for k in range(2, len(stack) + 1)]
+    >>> pancakes = explore((1, 2, 3, 4), flips)
+    >>> pancakes
+    Exploration(total=24, sizes=[1, 3, 6, 11, 3])
+    >>> pancakes.layer(1)
+    [(2, 1, 3, 4), (3, 2, 1, 4), (4, 3, 2, 1)]
+
+    The options mean what they do for `shortest_path`, but labels and finite costs are ignored.
+
+    Args:
+        client: a Dask client, whose workers then share the states among them.
+        checkpoint: a file to save the finished layers to, and to resume from.
+
+    Raises:
+        LimitReached: its `partial` is an `Exploration` of the finished layers.
+    """
+    checked_function(moves, "moves")
+    task = Task(states_of(start, "start"), moves, bool(labelled), bool(weighted))
+    depth = NEVER if max_depth is None else min(whole_number("max_depth", max_depth), NEVER)
+    if client is not None:
+        from clew._run.cluster import checked_client
+
+        checked_client(client)
+    with Budget(time_limit, memory_limit, progress) as budget:
+        driver = Driver[Explorer](task, budget, threads, compile, stats)
+        saver = None
+        if checkpoint is not None:
+            from clew.search._saving import Saver
+
+            saver = Saver(checkpoint, driver, depth)
+        call = _Call(driver, depth, client, memory_limit, saver)
+        with driver.reporting(lambda engine: call.result(engine, complete=False)):
+            return call.run()
+
+
+class _Call:
+    """One call of `explore`: where it begins, and where it runs."""
+
+    def __init__(
+        self,
+        driver: Driver[Explorer],
+        max_depth: int,
+        client: Any,
+        memory_limit: float | None,
+        saver: "Saver | None",
+    ) -> None:
+        self._driver, self._max_depth, self._saver = driver, max_depth, saver
+        self._client, self._memory_limit = client, memory_limit
+        self._task = task = driver.task
+        self._ends = saver.ends if saver else [len(task.starts)]
+        self._search_again = partial(_layer, task, driver.threads, driver.compile)
+
+    def run(self) -> Exploration:
+        task, saver = self._task, self._saver
+        if not task.starts or self._max_depth == 0:
+            return Exploration(self._ends, not task.starts, lambda _: list(task.starts))
+        if saver and saver.complete is not None:
+            return Exploration(self._ends, saver.complete, self._search_again)
+        with saver.saving() if saver else nullcontext():
+            engine, status = self._driver.run(
+                partial(steps_of, task, informed=False),
+                lambda: self._engine(None, ()),
+                self._engine,
+                trial=self._client is None and len(self._ends) == 1,
+            )
+        if saver:
+            saver.finish(engine.ends, status == EXHAUSTED)
+        return self.result(engine, status == EXHAUSTED)
+
+    def result(self, engine: Explorer, complete: bool) -> Exploration:
+        """What `engine` has found. Layers are in the order of BFS only if it began at the start."""
+        if not isinstance(engine, Holder) or len(self._ends) > 1:
+            return Exploration(engine.ends, complete, self._search_again)
+        listed, edges = engine.lister(), [0, *engine.ends]
+        return Exploration(engine.ends, complete, partial(_stored_layer, listed, edges))
+
+    def _engine(self, program: Program | None, widenings: tuple[int, ...]) -> Explorer:
+        task, ends, driver = self._task, list(self._ends), self._driver
+        if self._saver:
+            portions = self._saver.portions(program)
+        else:
+            starts = program.encode(task.starts) if program else list(task.starts)
+            portions = [Portion(starts[:0], starts)]
+        if self._client is not None:
+            from clew.search._cluster import ClusterExplorer
+
+            recipe = widenings if program else None
+            return ClusterExplorer(
+                self._client, task, recipe, portions, ends, self._max_depth, self._memory_limit
+            )
+        earlier, frontier = zip(*portions, strict=True)
+        holder: Holder
+        if program is None:
+            holder = PlainHolder(task, earlier + frontier, ends)
+        else:
+            from clew.search._holding import CompiledHolder
+
+            threads = thread_count(driver.threads)
+            holder = CompiledHolder(task, program, earlier + frontier, ends, driver.budget, threads)
+        holder.max_depth = self._max_depth
+        return holder
+
+
+def _stored_layer(listed: Callable[[slice], list[State]], edges: list[int], depth: int) -> Any:
+    return listed(slice(edges[depth], edges[depth + 1]))
+
+
+def _layer(task: Task, threads: int | None, compile: bool | None, depth: int) -> list[State]:
+    """Search again, in this process, as far as one layer."""
+    again = explore(
+        AnyOf(*task.starts),
+        task.moves,
+        depth,
+        weighted=task.weighted,
+        labelled=task.labelled,
+        threads=threads,
+        compile=compile,
+    )
+    return again.layer(depth)
