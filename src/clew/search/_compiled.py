@@ -31,7 +31,7 @@ def path_engine(
     if method == "ida":
         return CompiledDeepening(task, program, machine, budget, threads)
     space = Space(bounds_of(program.encode(task.starts + task.goals)), budget, threads)
-    if method == "astar":
+    if method in ("dijkstra", "astar"):
         return CompiledBest(task, program, machine, space)
 
     def side(task: Task, moves: str) -> CompiledBreadth:

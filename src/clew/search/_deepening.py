@@ -275,6 +275,7 @@ def _descend(
         if made < 0:
             return made
         counts[_WAITING] -= 1
-        if status := _push_children(limit, machine, factors, waiting, path, scratch, made):
+        status = _push_children(limit, machine, factors, waiting, path, scratch, made)
+        if status != RUNNING:
             return status
     return EXHAUSTED

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from clew._compile.fingerprint import fingerprint
+from clew._compile.program import Program
 from clew._core.errors import LimitReached
 from clew._run.checkpoint import Checkpoint
 from clew._run.interrupts import DeferredInterrupt, deferred_interrupts

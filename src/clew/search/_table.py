@@ -81,7 +81,8 @@ def locate(table: Table, keys: Words, key: int, code: int) -> int:
             if difference == 0:
                 return slot
             matches &= matches - 1
-        if free := signed(entries == 0):
+        free = signed(entries == 0)
+        if free:
             slot = bucket + trailing_zeros(free)
             return ~slot
         bucket = bucket + BUCKET if bucket + BUCKET < last else 0
