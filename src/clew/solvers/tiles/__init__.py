@@ -1,0 +1,94 @@
+"""Sliding-tile puzzles, such as the 8-puzzle and the 15-puzzle, solved in the fewest moves."""
+
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from clew._core.errors import LimitReached
+from clew._run.budget import Budget
+from clew._run.runner import run_job
+from clew._run.threads import thread_count
+from clew.solvers.tiles._board import MOVES, Board, checked
+
+__all__ = ["Solution", "solve"]
+
+# Positions to search with small tables before turning to large ones: about what it costs to read
+# them from disk, and a tenth of what it costs to build them.
+_WORTH_LOADING, _WORTH_BUILDING = 1 << 19, 1 << 22
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A shortest solution. `moves` are the blank's: `U`, `D`, `L` and `R`."""
+
+    moves: str
+
+    @property
+    def cost(self) -> int:
+        """The number of moves."""
+        return len(self.moves)
+
+
+def solve(
+    board: ArrayLike,
+    goal: ArrayLike | None = None,
+    *,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    progress: bool = False,
+) -> Solution | None:
+    """Find the alphabetically first of the shortest solutions, or None at once if there is none.
+
+    `board` and `goal` are rows of the numbers from 0 up, where 0 is the blank. The default goal
+    is 1, 2, 3 and so on, with the blank last. The first hard board of each shape builds pattern
+    databases, which are then kept in the cache folder.
+
+    >>> solve([[1, 2, 3], [0, 4, 6], [7, 5, 8]])
+    Solution(moves='RDR')
+    >>> solve([[2, 1], [3, 0]]) is None
+    True
+
+    Raises:
+        LimitReached: time ran out; its `partial` is a number of moves that no solution is below.
+    """
+    position = checked(board, goal)
+    thread_count(threads, parts=1)
+    with Budget(time_limit, memory_limit, progress) as budget:
+        if not position.is_solvable():
+            return None
+        if position.homes.tolist() == list(range(len(position.homes))):
+            return Solution("")
+        return Solution("".join(MOVES[move] for move in _deepen(position, threads, budget)))
+
+
+def _deepen(board: Board, threads: int | None, budget: Budget) -> bytes:
+    """IDA*: search with a rising limit, and change to better tables once that is worth it."""
+    from clew.solvers.tiles import _guide, _search  # an unsolvable board loads no compiler
+
+    small, large = (
+        _guide.fit_for(board.rows, board.columns, board.blank_home, entries)
+        for entries in (_guide.SMALL, _guide.LARGE)
+    )
+    patience = 0
+    if not _guide.in_memory(large.layout):
+        patience = _WORTH_LOADING if _guide.on_disk(large.layout) else _WORTH_BUILDING
+    search, limit, tried = None, 0, 0
+    try:
+        while True:
+            for fit in (large, small) if tried >= patience else (small,):
+                if search is not None and search.fit is fit:
+                    break
+                if (tables := _guide.tables_for(fit.layout, threads, budget)) is not None:
+                    detours = _guide.detours_for(board.rows, board.columns, fit is large)
+                    search = _search.Round(board, fit, tables, detours)
+                    break
+            assert search is not None
+            limit = search.limit = max(limit, search.limit)
+            moves, more = run_job(search, [_search.WHOLE_TREE], budget, threads=threads)
+            if moves is not None:
+                return moves
+            # Every solution has the parity of every bound, so odd steps are needless.
+            limit, tried = limit + 2, tried + more
+    except LimitReached as reached:
+        raise LimitReached(str(reached), limit) from None
