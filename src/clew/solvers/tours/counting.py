@@ -1,0 +1,90 @@
+"""The count of tours as a job for the slice runner."""
+
+import numpy as np
+
+from clew._run.budget import Budget
+from clew._run.job import Job
+from clew._run.threads import in_parallel
+from clew.solvers.tours.board import Board
+from clew.solvers.tours.frontier import state_words, successors, window
+from clew.solvers.tours.tallies import Dealt, added_up, dealt, total
+
+#: The ends that the sweep allows, with their weights; its step; the rows that the last step
+#: made; and what this step has made of their first piles, one part for each.
+Sweep = tuple[list[tuple[int, int]], int, list[Dealt], list[Dealt]]
+
+_ROWS_A_PILE = 1 << 15
+_MOST_PILES = 1 << 10
+_WIDEST_SHARED = 6
+
+
+class Counting(Job[Sweep, int]):
+    """Sweeps for different ends are independent, but one sweep for all shares most of its states.
+
+    So threads divide the piles of one sweep, and only a cluster divides the ends.
+    """
+
+    nothing = 0
+    parallel = False
+
+    def __init__(self, board: Board, threads: int, memory_limit: float | None) -> None:
+        self._board = board.with_late_start()  # fewer states hold a tail that way
+        self._words = state_words(board.width)
+        self._threads = threads
+        self._memory = Budget(memory_limit=memory_limit)
+
+    def sweeps(self) -> list[Sweep]:
+        """All the work. A wide board takes its ends one at a time, to need less memory."""
+        empty = np.zeros((1, self._words + 1), np.int64)
+        empty[0, -1] = 1
+        sweep: Sweep = self._board.ends(), 0, [dealt(empty, self._words, 1)], []
+        return [sweep] if self._board.width <= _WIDEST_SHARED else self.split(sweep)
+
+    def split(self, unit: Sweep) -> list[Sweep]:
+        ends, step, parts, _ = unit
+        return [([end], 0, parts, []) for end in ends] if step == 0 else [unit]
+
+    def advance(self, unit: Sweep, before: int, effort: int) -> tuple[int, Sweep | None]:
+        ends, step, parts, made = unit
+        weights = dict(ends)
+        while effort > 0:
+            rows = sum(len(rows) for rows, _ in parts)
+            if rows == 0 or step == self._board.squares + window(self._board.width) - 1:
+                return sum(total(rows, self._words) for rows, _ in parts), None
+            piles = len(parts[0][1]) - 1
+            held = sum(rows.nbytes for rows, _ in parts + made)
+            self._memory.check_memory(held + 8 * self._threads * held // piles)
+            share = max(self._threads, effort * piles // rows // self._threads * self._threads)
+            batch = range(len(made), min(piles, len(made) + share))
+            end = weights.get(step, 0), step == ends[-1][0]
+            made = made + self._step(parts, batch, step, end, _piles_for(rows))
+            effort -= 256 + rows * len(batch) // piles
+            if len(made) == piles:
+                step, parts, made = step + 1, made, []
+        return 0, (ends, step, parts, made)
+
+    def _step(
+        self, parts: list[Dealt], batch: range, step: int, end: tuple[int, bool], piles: int
+    ) -> list[Dealt]:
+        threads = min(self._threads, len(batch))
+
+        def work(thread: int) -> list[Dealt]:
+            added = (added_up(parts, pile, self._words) for pile in batch[thread::threads])
+            grown = (successors(rows, self._board, step, *end) for rows in added)
+            return [dealt(rows, self._words, piles) for rows in grown]
+
+        return [part for share in in_parallel(work, threads) for part in share]
+
+    def merge(self, earlier: int, later: int) -> int:
+        return earlier + later
+
+    def describe(self, result: int, seconds: float) -> str:
+        return f"{result:,} tours so far" if result else "sweeping the board"
+
+    def identity(self) -> object:
+        return ["tours.count", *self._board]
+
+
+def _piles_for(rows: int) -> int:
+    """One pile for a small step, and otherwise an even number, which two threads share."""
+    return min(_MOST_PILES, 2 * ((rows + 3 * _ROWS_A_PILE // 2) // (2 * _ROWS_A_PILE))) or 1

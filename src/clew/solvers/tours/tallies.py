@@ -1,0 +1,103 @@
+"""Rows of a state and its count, and the adding up of rows with the same state.
+
+A row is `words` words of state, then the count in limbs, the lowest first. Rows are dealt into
+piles by their state's hash, so that each pile can be added up alone, inside the processor's cache.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.bits import unsigned
+from clew._core.jit import inline, kernel
+from clew._core.table import Words, hash_words, home_slot, next_slot
+
+#: Rows, and where each pile begins among them.
+Dealt = tuple[Words, Words]
+
+_LIMB_BITS = 56
+_FULLEST_TOP_LIMB = 1 << 36  # which leaves room for all that one step adds to a count
+
+
+def dealt(rows: Words, words: int, piles: int) -> Dealt:
+    """Sort rows into piles."""
+    if piles == 1:
+        return rows, np.array([0, len(rows)], np.int64)
+    out, starts = np.empty_like(rows), np.zeros(piles + 2, np.int64)
+    _deal(rows.ravel(), words, rows.shape[1], np.empty(len(rows), np.int32), starts, out.ravel())
+    return out, starts[:-1]
+
+
+def added_up(parts: Sequence[Dealt], pile: int, words: int) -> Words:
+    """One pile from every part, with a single row for each state."""
+    stride = max(rows.shape[1] for rows, _ in parts)
+    rows = np.concatenate(
+        [_widened(rows[starts[pile] : starts[pile + 1]], stride) for rows, starts in parts]
+    )
+    rows = rows[: _add_up(rows.ravel(), words, stride, np.zeros(2 * len(rows) + 1, np.int32))]
+    return _widened(rows, stride + (rows[:, -1].max(initial=0) > _FULLEST_TOP_LIMB))
+
+
+def total(rows: Words, words: int) -> int:
+    """The sum of the rows' counts."""
+    limbs = rows[:, words:].tolist()
+    return sum(limb << _LIMB_BITS * place for row in limbs for place, limb in enumerate(row))
+
+
+def _widened(rows: Words, stride: int) -> Words:
+    return rows if rows.shape[1] == stride else np.pad(rows, ((0, 0), (0, stride - rows.shape[1])))
+
+
+@inline
+def copy_row(source: Words, first: int, target: Words, at: int, stride: int) -> None:
+    """Copy a row, which has at least two words. A plain loop is slower on the usual two to four."""
+    last = stride - 1
+    for word in (0, 1, min(2, last), last):
+        target[unsigned(at + word)] = source[unsigned(first + word)]
+    for word in range(3, last):
+        target[unsigned(at + word)] = source[unsigned(first + word)]
+
+
+@kernel
+def _deal(
+    rows: Words, words: int, stride: int, pile_of: NDArray[np.int32], starts: Words, out: Words
+) -> None:
+    piles = len(starts) - 2
+    for row in range(len(pile_of)):
+        # The hash's upper bits are kept for the slots within a pile.
+        pile = home_slot(hash_words(rows, row * stride, words) << 32, piles)
+        pile_of[row] = pile
+        starts[unsigned(pile + 2)] += 1
+    for pile in range(2, piles + 2):
+        starts[pile] += starts[pile - 1]
+    for row in range(len(pile_of)):
+        cursor = unsigned(pile_of[row] + 1)
+        copy_row(rows, row * stride, out, starts[cursor] * stride, stride)
+        starts[cursor] += 1
+
+
+@kernel
+def _add_up(rows: Words, words: int, stride: int, slots: NDArray[np.int32]) -> int:
+    """Move the distinct states to the front, with their sums. Return how many there are."""
+    count = 0
+    for new in range(0, len(rows), stride):
+        slot = home_slot(hash_words(rows, new, words), len(slots))
+        while slots[unsigned(slot)]:
+            old = (slots[unsigned(slot)] - 1) * stride
+            word = 0
+            while word < words and rows[unsigned(old + word)] == rows[unsigned(new + word)]:
+                word += 1
+            if word == words:
+                rows[unsigned(old + words)] += rows[unsigned(new + words)]
+                for limb in range(words + 1, stride):
+                    carry = rows[old + limb - 1] >> _LIMB_BITS
+                    rows[old + limb - 1] -= carry << _LIMB_BITS
+                    rows[old + limb] += rows[new + limb] + carry
+                break
+            slot = next_slot(slot, len(slots))
+        else:
+            copy_row(rows, new, rows, count * stride, stride)
+            count += 1
+            slots[unsigned(slot)] = count
+    return count
