@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import buckets
-from clew._core.bits import prefetch, select, unsigned
+from clew._core.bits import select, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew.grid import _gate
@@ -22,18 +22,17 @@ from clew.grid._frame import NOWHERE, WALL, Field, Geometry, Integers, locate
 from clew.grid._terrain import Terrain
 
 Floats: TypeAlias = NDArray[np.float64]
-#: For each move: its step in the field and in the bare grid, its guards and its length.
-MoveTable: TypeAlias = tuple[Integers, Integers, Integers, Floats]
-#: A batch's entries and their indices in the bare grid; then what it improved, as
-#: `move << 32 | place`, and to what distance.
-Scratch: TypeAlias = tuple[Integers, Integers, Integers, Floats]
+#: For each move: its step in the field and in the bare grid, and its length.
+MoveTable: TypeAlias = tuple[Integers, Integers, Floats]
 Weights: TypeAlias = tuple[float, float, float]
 
-_BATCH = 64
+_BATCH = 128
+# Where things lie in the scratch array. Each place in the batch has its index in the bare grid,
+# its distance and the moves that meet walls; then come pairs of `move << 32 | place` and distance.
+_INDICES, _DISTANCES, _WALLS, _IMPROVED = (_BATCH * part for part in range(1, 5))
 _PLACE = 2**32 - 1  # an entry's low half; the high half is a stamp of the distance
 _GAVE_UP = -1
-_SPARE = 1000  # expansions allowed beyond two for each place reached
-_SAMPLE = 255
+_SAMPLE = 127
 _NO_COST = _gate.flat(np.ones(1, np.uint8))
 _NO_ORDER = np.empty(0, np.int64)
 
@@ -48,10 +47,10 @@ def cheapest_route(
     terrain: Terrain,
     start: int,
     goal: int,
-    guided: bool = True,
+    guided: bool | None = None,
     record: list[Integers] | None = None,
 ) -> tuple[NDArray[np.int32], float] | None:
-    """Find a cheapest route and its cost, by A* if `guided`.
+    """Find a cheapest route and its cost, by A* if `guided`, or by default where that pays.
 
     `record` is given the places in the order that they were expanded, some perhaps twice.
     """
@@ -78,24 +77,28 @@ def _search(
     terrain: Terrain,
     sources: Integers,
     goal: int,
-    guided: bool = False,
+    guided: bool | None = False,
     record: list[Integers] | None = None,
 ) -> tuple[Floats, Field]:
     frame = terrain.frame
-    moves = frame.steps, frame.bare_steps, frame.guards, frame.lengths
-    most = _BATCH * len(frame.steps) + 1
-    scratch = (*np.empty((2, _BATCH), np.int64), np.empty(most, np.int64), np.empty(most))
+    moves = frame.steps, frame.bare_steps, frame.lengths
+    guards = frame.guards if terrain.moves.guards_corners and not terrain.passable.all() else None
+    scratch = np.empty(_IMPROVED + 2 * _BATCH * len(frame.steps) + 2, np.int64)
     arrivals = np.empty(0 if goal == NOWHERE else frame.size, frame.move_type)
-    weights = tuple(guided * terrain.cheapest * length for length in terrain.moves.least_lengths)
-    capacity = len(sources) + frame.size // 4 + 2 * most
-    scale, reach = _bucket_scale(terrain)
+    modest = _modest_cost(terrain)
+    # Bounds priced at the cheapest cell save less than they cost if most cells are far dearer.
+    rate = terrain.cheapest * (2 * terrain.cheapest >= modest if guided is None else guided)
+    longest, middle, shortest = terrain.moves.least_lengths
+    weights = rate * longest, rate * middle, rate * shortest
+    capacity = len(sources) + frame.size // 4 + len(scratch)
+    scale, reach = _bucket_scale(terrain, modest)
     while True:
         field = frame.field(terrain.passable, np.float64, math.inf)
         queue = buckets.new(reach, capacity) if scale else np.empty(capacity, np.int64)
         keys = None if scale else np.empty(capacity)
-        order = _NO_ORDER if record is None else np.empty(3 * frame.size + _SPARE, np.int64)
+        order = _NO_ORDER if record is None else np.empty(3 * frame.size, np.int64)
         expanded = _settle(
-            field, _costs(terrain), frame.geometry, moves, sources, goal, weights,
+            field, _costs(terrain), frame.geometry, moves, guards, sources, goal, weights,
             queue, keys, scale or 1.0, scratch, arrivals, order,
         )  # fmt: skip
         if expanded != _GAVE_UP:
@@ -110,18 +113,22 @@ def _costs(terrain: Terrain) -> NDArray[Any]:
     return _NO_COST if terrain.cost is None else _gate.flat(terrain.cost)
 
 
-def _bucket_scale(terrain: Terrain) -> tuple[float, int]:
+def _modest_cost(terrain: Terrain) -> float:
+    """Estimate the cost that a quarter of the cells do not exceed."""
+    if terrain.cost is None or terrain.dearest <= 2 * terrain.cheapest:
+        return terrain.cheapest
+    sample = terrain.cost.ravel()[:: terrain.cost.size // _SAMPLE | 1].copy()
+    sample.sort()
+    return min(float(sample[len(sample) // 4]), terrain.dearest)
+
+
+def _bucket_scale(terrain: Terrain, modest: float) -> tuple[float, int]:
     """Choose the buckets per unit of cost, 0 for a heap, and count those that one step may span."""
-    # With A*, a step may add its own cost to the estimate as well as to the distance.
-    span = 2 * terrain.dearest * (1 if terrain.moves.is_unit else math.sqrt(3))
-    width = terrain.cheapest
-    if terrain.cost is not None and terrain.cost.dtype == np.uint8:
-        width = max(width, 1)
-    elif terrain.cost is not None and 8 * width < terrain.dearest:
-        # Buckets as narrow as the cheapest cell might hold a place or two each.
-        sample = np.sort(terrain.cost.ravel()[:: terrain.cost.size // _SAMPLE | 1])
-        width = max(width, min(float(sample[len(sample) // 4]), terrain.dearest) / 4)
-    width = max(width, span / (buckets.MAX_COST - 3))
+    # With A*, a step may raise the estimate as well as the distance.
+    span = (terrain.dearest + terrain.cheapest) * (1 if terrain.moves.is_unit else math.sqrt(3))
+    is_whole = terrain.cost is None or terrain.cost.dtype.kind == "u"
+    # No place is expanded twice in buckets as narrow as the cheapest step, but wider ones fill up.
+    width = max(terrain.cheapest, is_whole, modest / 3, span / (buckets.MAX_COST - 3))
     return (1 / width, int(span / width) + 2) if 1e-290 < width < 1e290 else (0.0, 0)
 
 
@@ -131,13 +138,14 @@ def _settle(
     cost: NDArray[Any],
     geometry: Geometry,
     moves: MoveTable,
+    guards: Integers | None,
     sources: Integers,
     goal: int,
     weights: Weights,
     queue: Integers,
     keys: Floats | None,
     scale: float,
-    scratch: Scratch,
+    scratch: Integers,
     arrivals: Field,
     order: Integers,
 ) -> int:
@@ -145,42 +153,41 @@ def _settle(
 
     `queue` is a bucket queue, or with `keys` the items of a heap.
     """
-    batch, _, improved, distances = scratch
     aim = locate(goal, geometry)
-    waiting = expanded = reached = 0
+    waiting = expanded = 0
     least = 0.0  # the estimate at the start, from which keys count
     for source in sources:
         if field[unsigned(source)] > 0:
             field[unsigned(source)] = 0
             least = _estimate(source, geometry, aim, weights)
             waiting = _push(queue, keys, waiting, 0.0, source)
-            reached += 1
     while waiting:
         if keys is None:
-            taken = buckets.pop_many(queue, batch)
+            taken = buckets.pop_many(queue, scratch[:_BATCH])
             key, room = float(buckets.key(queue)), buckets.room(queue)
-            if expanded > 2 * reached + _SPARE:
+            if expanded > 2 * len(field):
                 return _GAVE_UP
         else:
-            key, batch[0], taken, room = keys[0], queue[0], 1, len(keys) - waiting
+            key, scratch[0], taken, room = keys[0], queue[0], 1, len(keys) - waiting
             heap_pop(keys, queue, waiting)
         waiting -= taken
         if goal != NOWHERE and key >= (field[unsigned(goal)] - least) * scale:
             break
-        if room < len(improved):
-            return _GAVE_UP
-        live = _drop_stale(field, cost, geometry, scratch, taken)
+        live = _drop_stale(field, geometry, scratch, taken)
         for at in range(min(live, len(order) - expanded)):
-            order[unsigned(expanded + at)] = batch[unsigned(at)]
-        count, fresh = _relax(field, cost, moves, scratch, live)
-        expanded, reached = expanded + live, reached + fresh
-        for at in range(count):
-            place, distance = improved[unsigned(at)] & _PLACE, distances[unsigned(at)]
+            order[unsigned(expanded + at)] = scratch[unsigned(at)]
+        expanded += live
+        end = _relax(field, cost, moves, guards, scratch, live)
+        if 2 * room < end - _IMPROVED:
+            return _GAVE_UP
+        for at in range(_IMPROVED, end, 2):
+            arrival, bits = scratch[unsigned(at)], scratch[unsigned(at + 1)]
+            place, total = arrival & _PLACE, _float(bits)
             if goal != NOWHERE:
-                arrivals[unsigned(place)] = improved[unsigned(at)] >> 32
-            total = distance + _estimate(place, geometry, aim, weights) - least
-            entry = _stamp(distance) << 32 | place
-            waiting = _push(queue, keys, waiting, max(key, total * scale), entry)
+                arrivals[unsigned(place)] = arrival >> 32
+            if weights[0]:
+                total += _estimate(place, geometry, aim, weights) - least
+            waiting = _push(queue, keys, waiting, max(key, total * scale), _stamp(bits) | place)
     return expanded
 
 
@@ -194,17 +201,25 @@ def _push(queue: Integers, keys: Floats | None, waiting: int, key: float, entry:
 
 
 @inline
-def _stamp(distance: float) -> int:
-    """Digest a distance into 31 bits. A clash only expands a place once more than it needs."""
-    bits = np.float64(distance).view(np.int64)
-    return int((bits ^ bits >> 32) & 0x7FFFFFFF)
+def _bits(distance: float) -> int:
+    """A float's bits. Those of distances and of WALL compare as the floats do, but quicker."""
+    return int(np.float64(distance).view(np.int64))
+
+
+@inline
+def _float(bits: int) -> float:
+    return float(np.int64(bits).view(np.float64))
+
+
+@inline
+def _stamp(bits: int) -> int:
+    """Digest a distance into an entry's high half. A clash only expands a place needlessly."""
+    return (bits ^ bits << 32) & ~_PLACE
 
 
 @inline
 def _estimate(place: int, geometry: Geometry, aim: tuple[int, int, int], weights: Weights) -> float:
     """Bound the cost from a place to the goal."""
-    if weights[0] == 0:
-        return 0.0
     layer, row, column = locate(place, geometry)
     deep, tall, wide = abs(layer - aim[0]), abs(row - aim[1]), abs(column - aim[2])
     longest, shortest = max(deep, tall, wide), min(deep, tall, wide)
@@ -219,53 +234,48 @@ def _bare_index(place: int, geometry: Geometry) -> int:
 
 
 @inline
-def _drop_stale(
-    field: Floats, cost: NDArray[Any], geometry: Geometry, scratch: Scratch, taken: int
-) -> int:
+def _drop_stale(field: Floats, geometry: Geometry, scratch: Integers, taken: int) -> int:
     """Keep the batch's places that have not improved since they were pushed, and count them."""
-    batch, indices, _, _ = scratch
-    layers, _, columns, plane, pitch, _ = geometry
     live = 0
     for at in range(taken):
-        entry = batch[unsigned(at)]
+        entry = scratch[unsigned(at)]
         place = entry & _PLACE
-        index = _bare_index(place, geometry)
-        for sign in (-1, 1):
-            prefetch(field, place + sign * pitch)
-            prefetch(cost, min(index + sign * columns, len(cost)))
-            if layers > 1:
-                prefetch(field, place + sign * plane)
-        batch[unsigned(live)], indices[unsigned(live)] = place, index
-        live += _stamp(field[unsigned(place)]) == entry >> 32
+        bits = _bits(field[unsigned(place)])
+        scratch[unsigned(live)] = place
+        scratch[unsigned(_INDICES + live)] = _bare_index(place, geometry)
+        scratch[unsigned(_DISTANCES + live)], scratch[unsigned(_WALLS + live)] = bits, 0
+        live += _stamp(bits) | place == entry
     return live
 
 
 @inline
 def _relax(
-    field: Floats, cost: NDArray[Any], moves: MoveTable, scratch: Scratch, live: int
-) -> tuple[int, int]:
-    """Try every move from the batch. Count the improvements, and the places newly reached."""
-    steps, bare_steps, guards, lengths = moves
-    batch, indices, improved, distances = scratch
-    last = unsigned(len(cost) - 1)
-    count = fresh = 0
-    for at in range(live):
-        place, index = batch[unsigned(at)], indices[unsigned(at)]
-        here = field[unsigned(place)]
-        walls = 0
-        for move in range(len(steps)):
-            near = place + steps[unsigned(move)]
-            old = field[unsigned(near)]
+    field: Floats,
+    cost: NDArray[Any],
+    moves: MoveTable,
+    guards: Integers | None,
+    scratch: Integers,
+    live: int,
+) -> int:
+    """Try every move from the batch. List the improvements, and give the end of the list."""
+    steps, bare_steps, lengths = moves
+    last, end = unsigned(len(cost) - 1), _IMPROVED
+    for move in range(len(steps)):
+        step, bare_step, length = (move << 32) + steps[move], bare_steps[move], lengths[move]
+        for at in range(live):
+            arrival = scratch[unsigned(at)] + step
+            old = _bits(field[unsigned(arrival & _PLACE)])
             # Off the grid, any cell's cost will do: nothing improves on a wall.
-            entering = cost[min(unsigned(index + bare_steps[unsigned(move)]), last)]
-            new = here + lengths[unsigned(move)] * entering
-            is_better = (new < old) & (walls & guards[unsigned(move)] == 0)
-            walls |= (old == WALL) << (move & 63)
-            field[unsigned(near)] = select(is_better, new, old)
-            improved[unsigned(count)], distances[unsigned(count)] = move << 32 | near, new
-            count += is_better
-            fresh += is_better & (old == np.inf)
-    return count, fresh
+            entering = cost[min(unsigned(scratch[unsigned(_INDICES + at)] + bare_step), last)]
+            new = _bits(_float(scratch[unsigned(_DISTANCES + at)]) + length * entering)
+            if guards is not None:
+                walls = scratch[unsigned(_WALLS + at)]
+                new = select(walls & guards[unsigned(move)] != 0, old, new)
+                scratch[unsigned(_WALLS + at)] = walls | (old < 0) << move
+            field[unsigned(arrival & _PLACE)] = _float(select(new < old, new, old))
+            scratch[unsigned(end)], scratch[unsigned(end + 1)] = arrival, new
+            end += 2 * (new < old)
+    return end
 
 
 @kernel

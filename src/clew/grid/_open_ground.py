@@ -50,9 +50,9 @@ def _along_rows(marks: NDArray[np.uint8], steps: Steps, columns: int, first: int
         carry = vector.splat(FAR, np.int32, _LANES)
         for at in range(start, start + whole, _LANES):
             near = vector.select(vector.load(marks, at, _LANES) != 0, -lanes, FAR)
-            near = vector.minimum(_running_minimum(near, -1), carry + 1) + lanes
-            vector.store(steps, at, near)
-            carry = vector.shuffle(near, vector.splat(_LANES - 1, np.uint32, _LANES))
+            near = _running_minimum(near, -1) + lanes
+            vector.store(steps, at, vector.minimum(near, carry + (lanes + 1)))
+            carry = _carried(carry, near, _LANES - 1)
         gap = vector.lane(carry, 0)
         for at in range(start + whole, start + columns):
             steps[unsigned(at)] = gap = select(marks[unsigned(at)] != 0, 0, gap + 1)
@@ -61,10 +61,16 @@ def _along_rows(marks: NDArray[np.uint8], steps: Steps, columns: int, first: int
             steps[unsigned(at)] = gap = min(steps[unsigned(at)], gap + 1)
         carry = vector.splat(gap, np.int32, _LANES)
         for at in range(start + whole - _LANES, start - 1, -_LANES):
-            near = _running_minimum(vector.load(steps, at, _LANES) + lanes, 1)
-            near = vector.minimum(near, carry + _LANES) - lanes
-            vector.store(steps, at, near)
-            carry = vector.shuffle(near, vector.splat(0, np.uint32, _LANES))
+            near = _running_minimum(vector.load(steps, at, _LANES) + lanes, 1) - lanes
+            vector.store(steps, at, vector.minimum(near, carry + (_LANES - lanes)))
+            carry = _carried(carry, near, 0)
+
+
+@inline
+def _carried(carry: vector.Vector, near: vector.Vector, edge: int) -> vector.Vector:
+    """Give every lane the distance at a vector's far edge, without waiting for what it stores."""
+    own = vector.shuffle(near, vector.splat(edge, np.uint32, _LANES))
+    return vector.minimum(carry + _LANES, own)
 
 
 @inline

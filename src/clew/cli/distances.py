@@ -1,0 +1,107 @@
+"""`clew distances`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from clew._core.errors import InputError
+from clew.cli._maps import CELL, movement_options, read_map
+from clew.cli._options import file_argument, json_option, threads_option
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@click.command("distances")
+@file_argument
+@click.option(
+    "--from",
+    "cells",
+    type=CELL,
+    multiple=True,
+    help="A source; may be repeated [default: the map's own starts].",
+)
+@click.option("--sources", metavar="FILE", help="A grid whose open cells are the sources.")
+@movement_options
+@click.option("--output", metavar="FILE", help="Save the distances (.npy, .csv, .txt or .tif).")
+@threads_option
+@json_option
+def command(
+    file: str,
+    cells: tuple[tuple[int, ...], ...],
+    sources: str | None,
+    output: str | None,
+    threads: int | None,
+    as_json: bool,
+    **movement: Any,
+) -> None:
+    """Measure the distance from the nearest source to every cell of a map.
+
+    FILE is any map that `clew path` reads. The distances are printed a row a line, with -1 or inf
+    for the cells not reached. With --output they are saved, and a summary is printed.
+    """
+    from clew import formats, grid
+
+    if cells and sources is not None:
+        raise InputError("give either --from or --sources, not both")
+    level, options = read_map(file, **movement)
+    seeds = cells or level.starts if sources is None else formats.read_grid(sources).passable
+    if sources is None and not len(seeds):
+        raise InputError("the map marks no start; give --from ROW,COL or --sources FILE")
+    if any(len(cell) != level.passable.ndim for cell in cells):
+        raise InputError(f"--from must be {level.passable.ndim} integers on this map")
+    field = grid.distances(level.passable, seeds, threads=threads, **options)
+    if output not in (None, "-"):
+        formats.save_array(str(output), field)
+        _print_summary(field, as_json)
+    elif as_json:
+        sys.stdout.buffer.write(b'{"distances": ')
+        _write_json(field)
+        sys.stdout.buffer.write(b"}\n")
+    else:
+        _print_table(level.passable, field)
+
+
+def _print_summary(field: NDArray[Any], as_json: bool) -> None:
+    reached = field[(field >= 0) & (field < float("inf"))]
+    farthest = reached.max().item() if reached.size else None
+    if as_json:
+        print(json.dumps({"reached": reached.size, "farthest": farthest}))
+    else:
+        print(f"reached: {reached.size}" + (f"\nfarthest: {farthest:.12g}" if reached.size else ""))
+
+
+def _print_table(passable: NDArray[Any], field: NDArray[Any]) -> None:
+    from clew.draw.terminal import Screen, distances_text
+    from clew.formats.tables import write_rows
+
+    screen = Screen.of(sys.stdout)
+    if screen.is_terminal and (picture := distances_text(passable, field, screen)):
+        click.echo(picture)
+        return
+    for number, layer in enumerate(field if field.ndim == 3 else [field]):
+        sys.stdout.buffer.write(b"\n" if number else b"")
+        write_rows(sys.stdout.buffer, layer)
+
+
+def _write_json(field: NDArray[Any]) -> None:
+    """Write nested lists, with null for the cells not reached."""
+    from clew.formats.tables import format_rows
+
+    write = sys.stdout.buffer.write
+    write(b"[")
+    if field.ndim == 3:
+        for number, layer in enumerate(field):
+            write(b"," if number else b"")
+            _write_json(layer)
+    else:
+        unreached = b"inf" if field.dtype.kind == "f" else b"-1"
+        rows = 2**20 // (field.shape[1] + 1) + 1
+        for first in range(0, len(field), rows):
+            text = format_rows(field[first : first + rows], ",")[:-1].replace(unreached, b"null")
+            write((b",[%b]" if first else b"[%b]") % text.replace(b"\n", b"],["))
+    write(b"]")

@@ -1,0 +1,113 @@
+"""`clew path`."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from clew._core.errors import InputError
+from clew.cli import NO_SOLUTION
+from clew.cli._maps import CELL, movement_options, read_map
+from clew.cli._options import file_argument, json_option, threads_option
+
+if TYPE_CHECKING:
+    from clew.formats import GridFile
+    from clew.grid import Path
+
+_QUERIES_AT_ONCE = 1024  # only the lengths are kept, so the paths need not all be in memory
+
+
+@click.command("path")
+@file_argument
+@click.option("--from", "start", type=CELL, help="The start [default: the map's own].")
+@click.option("--to", "goal", type=CELL, help="The goal [default: the map's own].")
+@click.option("--scenario", metavar="FILE", help="Print the length of each Moving AI query.")
+@movement_options
+@click.option("--lexicographic", is_flag=True, help="Break ties by alphabetical directions.")
+@threads_option
+@json_option
+def command(
+    file: str,
+    start: tuple[int, ...] | None,
+    goal: tuple[int, ...] | None,
+    scenario: str | None,
+    lexicographic: bool,
+    threads: int | None,
+    as_json: bool,
+    **movement: Any,
+) -> None:
+    """Find a shortest path on a map, and draw it if the map is small.
+
+    FILE is a text maze, a Moving AI map, a ROS map's YAML file, an image, a table of numbers or a
+    .npy file. Dark pixels and zeros are walls. Rows and columns count from 0.
+    """
+    if scenario is not None and (start or goal or lexicographic):
+        raise InputError("--scenario cannot be combined with --from, --to or --lexicographic")
+    if scenario == file == "-":
+        raise InputError("the map and the scenario cannot both be standard input")
+    level, options = read_map(file, **movement)
+    if scenario is not None:
+        is_solved = _print_lengths(level, options, scenario, threads, as_json)
+    else:
+        from clew.grid import shortest_path
+
+        start, goal = start or level.start, goal or level.goal
+        if start is None or goal is None:
+            role, option = ("start", "--from") if start is None else ("goal", "--to")
+            raise InputError(f"the map marks no {role}; give {option} ROW,COL")
+        path = shortest_path(level.passable, start, goal, lexicographic=lexicographic, **options)
+        is_solved = path is not None
+        if as_json:
+            cost, cells = (path.cost, path.cells.tolist()) if path else (None, None)
+            print(
+                json.dumps({"cost": cost, "cells": cells, "directions": path and path.directions})
+            )
+        elif path is not None:
+            _print_path(level, path)
+        else:
+            ends = [f"{end}" if level.passable[end] else f"{end}, a wall," for end in (start, goal)]
+            print("no path from", " to ".join(ends).rstrip(","))
+    if not is_solved:
+        raise click.exceptions.Exit(NO_SOLUTION)
+
+
+def _print_path(level: GridFile, path: Path) -> None:
+    from clew.draw.terminal import Screen, route_text
+    from clew.formats.tables import format_rows
+
+    screen = Screen.of(sys.stdout)
+    picture = route_text(level.passable, path.cells, screen)
+    if picture is not None:
+        click.echo(picture)
+    print(f"cost: {path.cost:.12g}\nsteps: {len(path.cells) - 1}")
+    if picture is not None and screen.is_terminal:
+        return
+    if directions := path.directions:
+        print("directions:", directions)
+    else:
+        print("cells:", format_rows(path.cells, ",").decode().strip().replace("\n", " "))
+
+
+def _print_lengths(
+    level: GridFile, options: dict[str, Any], scenario: str, threads: int | None, as_json: bool
+) -> bool:
+    """Answer a scenario's queries, and tell whether each has a path."""
+    from clew.formats import read_scenario
+    from clew.grid import Map
+
+    queries = read_scenario(scenario, level.passable.shape)
+    prepared = Map(level.passable, **options)
+    lengths: list[float | None] = []
+    for first in range(0, len(queries), _QUERIES_AT_ONCE):
+        share = slice(first, first + _QUERIES_AT_ONCE)
+        paths = prepared.paths(queries.starts[share], queries.goals[share], threads=threads)
+        lengths += [None if path is None else path.cost for path in paths]
+    if as_json:
+        print(json.dumps({"lengths": lengths}))
+    else:
+        sys.stdout.write("".join(f"{math.inf if it is None else it:.12g}\n" for it in lengths))
+    return None not in lengths
