@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from clew.formats.graphs import read_edges, read_graph, read_pairs
     from clew.formats.grids import GridFile, read_grid
     from clew.formats.movingai import Scenario, read_scenario
     from clew.formats.saving import save_array
@@ -12,7 +13,10 @@ if TYPE_CHECKING:
 __all__ = [
     "GridFile",
     "Scenario",
+    "read_edges",
+    "read_graph",
     "read_grid",
+    "read_pairs",
     "read_scenario",
     "save_array",
 ]
@@ -20,6 +24,7 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     __name__,
     {
+        "clew.formats.graphs": ["read_edges", "read_graph", "read_pairs"],
         "clew.formats.grids": ["GridFile", "read_grid"],
         "clew.formats.movingai": ["Scenario", "read_scenario"],
         "clew.formats.saving": ["save_array"],

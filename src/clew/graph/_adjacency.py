@@ -56,7 +56,7 @@ def build(
     arcs = m << both_ways
     if arcs > MAX_ARCS:
         raise InputError(f"{m:,} edges are over the limit of {MAX_ARCS >> both_ways:,}")
-    ends = _read_only(edges.reshape(-1))
+    ends = read_only(edges.reshape(-1))
     # Guessing n from a sample spares a pass over the edges; a wrong guess only repeats one.
     room = _guess_room(edges) if n is None else n
     parts = thread_count(threads, m // max(_EDGES_A_THREAD, room))
@@ -69,7 +69,7 @@ def build(
     offsets = np.empty((needed if n is None else n) + 1, np.uint32)
     _lay_out(counts, offsets)
     heads = np.empty(arcs, np.uint32)
-    given = _read_only(_NO_WEIGHTS if weights is None else weights.view(np.uint64))
+    given = read_only(_NO_WEIGHTS if weights is None else weights.view(np.uint64))
     placed = _NO_WEIGHTS if weights is None else np.empty(arcs, np.uint64)
     in_parallel(
         lambda part: _scatter(
@@ -89,7 +89,7 @@ def turned_edges(arcs: Adjacency) -> NDArray[np.int32]:
     return edges
 
 
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view that has one type in Numba's eyes, whether or not the array is writeable."""
     view = array.view()
     view.flags.writeable = False

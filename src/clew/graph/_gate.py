@@ -24,7 +24,9 @@ def edge_array(edges: ArrayLike) -> NDArray[np.integer[Any]]:
         if not whole.all():
             row = int(np.argmin(whole.all(axis=1)))
             raise InputError(f"edges[{row}] is {array[row].tolist()}, not two whole numbers")
-    return np.require(array, np.int32 if np.can_cast(array.dtype, np.int32) else np.int64, ["C", "A"])
+    return np.require(
+        array, np.int32 if np.can_cast(array.dtype, np.int32) else np.int64, ["C", "A"]
+    )
 
 
 def weight_array(weights: ArrayLike, count: int) -> NDArray[Any]:
@@ -47,6 +49,10 @@ def _numbers(given: ArrayLike, name: str) -> NDArray[Any]:
             array = np.array(array.tolist())
     except ValueError:
         raise InputError(f"{name} has rows of different lengths") from None
+    # NumPy makes floats of a list of integers if one of them needs all 64 bits.
+    suspect = isinstance(given, list | tuple) and array.dtype == float and (array >= 2**63).any()
+    if suspect and all(isinstance(item, int | np.integer) for item in np.array(given, object).flat):
+        raise InputError(f"{name} holds an integer that is over the limit of 2**63 - 1")
     if array.dtype.kind not in "biuf":
         advice = "; for names, use Graph.from_pairs" if name == "edges" else ""
         raise InputError(f"{name} must be an array of integers of 64 bits, or of floats{advice}")

@@ -104,7 +104,7 @@ def _meet(
     side, first, end, other_first, other_end = 0, 0, 1, 0, 1
     near = far = -1
     while near < 0 and first < end:
-        if end - first > other_end - other_first:
+        if end - first + side > other_end - other_first:  # a tie goes forward, as in NetworkX
             side, first, end, other_first, other_end = 1 - side, other_first, other_end, first, end
         rows, ends = (back_offsets, tails) if side else (offsets, heads)
         queue, level_end = queues[side], end

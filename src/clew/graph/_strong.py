@@ -27,13 +27,26 @@ def label_strong(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
         pivot = samples[np.argmax(arcs.offsets[samples + 1] - arcs.offsets[samples])]
         reached, _ = spread(arcs, np.array([pivot]))
         doubtful = reached[: _lead_back(*arcs[:2], reached, np.zeros(n, np.uint8), low)]
-    count = _tarjan(*arcs[:2], doubtful, low, np.empty((n, 4), np.uint32), np.empty(n, np.uint32))
-    count = _renumber(low, np.full(count, -1, np.int32))
+    count = _renumber(low, np.full(_search(arcs, doubtful, low), -1, np.int32))
     return low.view(np.int32), count
 
 
+def label_as_closed(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
+    """Like `label_strong`, but numbered as a plain search from each node in turn closes them."""
+    low = np.zeros(len(arcs.offsets) - 1, np.uint32)
+    count = _search(arcs, np.empty(0, np.uint32), low) - 1
+    return (2 * len(low) - low).view(np.int32), count
+
+
+def _search(arcs: Adjacency, doubtful: Indices, low: Indices) -> int:
+    frames, pending = np.empty((len(low), 4), np.uint32), np.empty(len(low), np.uint32)
+    return _tarjan(*arcs[:2], doubtful, low, frames, pending)
+
+
 @kernel
-def _lead_back(offsets: Indices, heads: Indices, reached: Indices, core: Flags, low: Indices) -> int:
+def _lead_back(
+    offsets: Indices, heads: Indices, reached: Indices, core: Flags, low: Indices
+) -> int:
     """Set `low` to 1 for nodes that are quickly seen to lead back to the pivot, `reached[0]`.
 
     The others are moved to the front of `reached`; return how many they are.

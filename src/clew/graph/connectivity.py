@@ -1,7 +1,6 @@
 """Connected and strongly connected components."""
 
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from clew._core.jit import inline, kernel
 from clew.graph._adjacency import Indices, build
 from clew.graph._strong import label_strong
 from clew.graph.model import Graph, checked
-from clew.graph.nodes import Nodes
+from clew.graph.nodes import Nodes, split
 
 _SAMPLED_ARCS = 2
 
@@ -40,9 +39,7 @@ class Components:
         """The nodes of each component."""
         positions = np.arange(len(self.labels), dtype=np.int32)
         members = build(np.column_stack((self.labels, positions)), None, len(positions), False)
-        names = self._names._pick(members.heads).tolist()
-        starts = members.offsets[: self.count + 1].tolist()
-        return [names[first:stop] for first, stop in pairwise(starts)]
+        return list(split(self._names._pick(members.heads), members.offsets[: self.count + 1]))
 
     def __repr__(self) -> str:
         return f"Components(count={self.count}, largest={self.sizes.max(initial=0)})"

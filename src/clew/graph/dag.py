@@ -1,6 +1,5 @@
 """Orders of directed acyclic graphs."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew.graph._adjacency import Indices, look_ahead
 from clew.graph.model import Graph, checked
-from clew.graph.nodes import Nodes, Numbers
+from clew.graph.nodes import Nodes, Numbers, split
 
 _SHOWN = 20
 
@@ -43,15 +42,11 @@ def toposort(graph: Graph, lexicographic: bool = False) -> Nodes:
     Raises:
         CycleError: there is no such order. A self-loop is a cycle.
     """
-    if not lexicographic:
-        order, _ = _by_generation(graph)
-        return graph.names._pick(order)
-    waiting = _in_degrees(graph)
-    order, keys, items = (np.empty(graph.node_count, np.uint32) for _ in range(3))
-    count = _peel_least(*graph._arcs[:2], waiting, _ranks(graph.names), order, keys, items)
-    if count < graph.node_count:
-        raise _cycle(graph, waiting)
-    return graph.names._pick(order)
+    if lexicographic:
+        order = peel_least(_directed(graph), _ranks(graph.names))
+    else:
+        order, _ = peel(_directed(graph))
+    return _whole(graph, order)
 
 
 def generations(graph: Graph) -> list[list[Any]]:
@@ -63,25 +58,30 @@ def generations(graph: Graph) -> list[list[Any]]:
     Raises:
         CycleError: the graph has a cycle.
     """
-    order, starts = _by_generation(graph)
-    names = graph.names._pick(order).tolist()
-    return [names[first:stop] for first, stop in pairwise(starts.tolist())]
+    order, starts = peel(_directed(graph))
+    return list(split(_whole(graph, order), starts))
 
 
-def _by_generation(graph: Graph) -> tuple[Indices, Indices]:
-    """The order, and the places in it where generations begin and the last one ends."""
-    waiting = _in_degrees(graph)
-    n = graph.node_count
-    order, starts = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
-    last = _peel(*graph._arcs[:2], waiting, order, starts)
-    if starts[last] < n:
-        raise _cycle(graph, waiting)
-    return order[:n], starts[: last + 1]
+def peel(graph: Graph) -> tuple[Indices, Indices]:
+    """The nodes that no cycle leads to, by generation, and where generations begin and end."""
+    order, starts = (np.empty(graph.node_count + 1, np.uint32) for _ in range(2))
+    last = _peel(*graph._arcs[:2], _in_degrees(graph), order, starts)
+    return order[: starts[last]], starts[: last + 1]
+
+
+def peel_least(graph: Graph, ranks: Indices) -> Indices:
+    """The nodes that no cycle leads to, each the one of least rank that can come next."""
+    order, keys, items = (np.empty(graph.node_count, np.uint32) for _ in range(3))
+    return order[: _peel_least(*graph._arcs[:2], _in_degrees(graph), ranks, order, keys, items)]
+
+
+def _directed(graph: Graph) -> Graph:
+    if not checked(graph).directed:
+        raise InputError("the graph is undirected, so it has no topological order")
+    return graph
 
 
 def _in_degrees(graph: Graph) -> Indices:
-    if not checked(graph).directed:
-        raise InputError("the graph is undirected, so it has no topological order")
     degrees = np.zeros(graph.node_count, np.uint32)
     _tally(graph._arcs.heads, degrees)
     return degrees
@@ -97,11 +97,16 @@ def _ranks(names: Nodes) -> Indices:
     return ranks
 
 
-def _cycle(graph: Graph, waiting: Indices) -> CycleError:
-    """Each node that still waits has an arc from another, so walking those back must loop."""
+def _whole(graph: Graph, order: Indices) -> Nodes:
+    """Name the nodes of an order, or raise the cycle that cut it short."""
+    if len(order) == graph.node_count:
+        return graph.names._pick(order)
+    # Each node that still waits has an arc from another, so walking those back must loop.
+    waiting = np.ones(graph.node_count, np.uint32)
+    waiting[order] = 0
     before, walk = np.empty_like(waiting), np.empty_like(waiting)
     cycle = walk[: _walk_back(*graph._arcs[:2], waiting, before, walk)][::-1]
-    return CycleError(graph.names._pick(np.roll(cycle, -int(cycle.argmin()))).tolist())
+    raise CycleError(graph.names._pick(np.roll(cycle, -int(cycle.argmin()))).tolist())
 
 
 @kernel

@@ -13,7 +13,7 @@ from clew._core.checks import whole_number
 from clew._core.errors import InputError
 from clew.graph._adjacency import MAX_NODES, Adjacency, Indices, build, turned_edges
 from clew.graph._gate import edge_array, weight_array
-from clew.graph._numbering import number_ids, number_names
+from clew.graph._numbering import edges_of_rows, number_ids, number_names
 from clew.graph.nodes import Counting, Nodes, named
 
 
@@ -127,15 +127,9 @@ class Graph:
         if not hasattr(network, "adjacency"):
             raise InputError(f"network must be a NetworkX graph, not {type(network).__name__}")
         names = named(network)
-        rows = dict(network.adjacency())
-        heads = chain.from_iterable(rows.values())
-        edges = np.column_stack(
-            (
-                np.repeat(names._find_all(rows), np.fromiter(map(len, rows.values()), np.intp)),
-                np.fromiter(map(names._positions.__getitem__, heads), np.int64),
-            )
-        )
-        attributes = chain.from_iterable(map(methodcaller("values"), rows.values()))
+        rows = list(map(dict(network.adjacency()).__getitem__, names))
+        edges = edges_of_rows(rows, names)
+        attributes = chain.from_iterable(map(methodcaller("values"), rows))
         if network.is_multigraph():
             bundles = list(attributes)
             edges = edges.repeat(np.fromiter(map(len, bundles), np.intp), axis=0)
@@ -160,7 +154,7 @@ class Graph:
     def reversed(self) -> "Graph":
         """The graph with every edge turned round. It is built once, and kept.
 
-        `shortest_path` needs it, and `distances` and `strong_components` are quicker with it.
+        `shortest_path` needs it, and unweighted `distances` are quicker once it exists.
         """
         if not self.directed:
             return self

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -125,6 +126,12 @@ class Counting(Numbers):
 
     def _pick(self, positions: NDArray[Any]) -> Nodes:
         return Nodes(positions.view(np.int32))
+
+
+def split(nodes: Nodes, starts: NDArray[Any]) -> Iterator[list[Any]]:
+    """The lists of nodes from each of `starts` to the next."""
+    names = nodes.tolist()
+    return (names[first:stop] for first, stop in pairwise(starts.tolist()))
 
 
 def named(names: Iterable[Hashable]) -> Nodes:

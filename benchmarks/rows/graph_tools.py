@@ -1,0 +1,119 @@
+"""Reading graph files, `clew toposort`, and the NetworkX backend."""
+
+import shutil
+import sys
+import warnings
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from benchmarks.graphs import Subject, generate, subject
+from benchmarks.harness import Bench, Race, Skipped, output_of, row
+from clew import formats
+
+
+@row("graph/read", goal=2, cases=["edges", "graph", "floats", "names"])
+def read(bench: Bench, kind: str) -> Race:
+    """pandas on Arrow is several times quicker than any graph library's reader."""
+    pandas, given = bench.module("pandas"), subject(bench, "random")
+    bench.module("pyarrow")
+    file = bench.scratch / "edges.txt"
+    if kind == "floats":
+        from clew.formats.tables import format_rows
+
+        table = np.column_stack((given.edges, np.random.default_rng(0).random(len(given.edges))))
+        file.write_bytes(format_rows(table).replace(b".0 ", b" "))
+    else:
+        given.saved(file)
+    if kind == "names":
+        file.write_bytes(b"n" + file.read_bytes().replace(b" ", b" n").replace(b"\n", b"\nn")[:-1])
+
+    def theirs() -> Any:
+        frame = pandas.read_csv(file, sep=" ", header=None, engine="pyarrow")
+        if kind == "names":  # a graph needs them numbered
+            return pandas.factorize(pandas.concat([frame[0], frame[1]]))[1]
+        return frame
+
+    def agree(ours: Any, frame: Any) -> bool:
+        if kind == "graph":
+            return ours.edge_count == len(frame)
+        if kind == "names":
+            return set(ours.names) == set(frame)
+        same_weights = kind != "floats" or np.array_equal(ours.weights, frame[2])
+        return same_weights and np.array_equal(ours.ends, frame[[0, 1]])
+
+    return Race(
+        lambda: (formats.read_graph if kind == "graph" else formats.read_edges)(file),
+        {"pandas": theirs},
+        agree,
+        threads=(2, 2),
+        note="only clew builds the graph too" if kind == "graph" else "",
+    )
+
+
+@row("graph/tsort", goal=2)
+def tsort(bench: Bench) -> Race:
+    if shutil.which("tsort") is None:
+        raise Skipped("needs tsort")
+    edges = np.random.default_rng(1).integers(0, 500_000, (1_000_000, 2))
+    pairs = [(f"task{a}", f"task{b}") for a, b in Subject(bench, edges).acyclic.edges.tolist()]
+    file = bench.scratch / "pairs.txt"
+    file.write_text("".join(f"{first} {second}\n" for first, second in pairs))
+
+    def agree(ours: str, theirs: str) -> bool:
+        place = {token: number for number, token in enumerate(ours.split())}
+        return set(place) == set(theirs.split()) and all(place[a] < place[b] for a, b in pairs)
+
+    return Race(
+        lambda: output_of(sys.executable, "-m", "clew", "toposort", file),
+        {"GNU tsort": lambda: output_of("tsort", file)},
+        agree,
+        note="whole commands",
+    )
+
+
+@cache
+def network(nx: Any, kind: str) -> Any:
+    """A million edges on 100,000 nodes."""
+    edges = generate("random", 100_000)
+    built = nx.Graph() if kind == "undirected" else nx.DiGraph()
+    built.add_nodes_from(range(100_000))
+    if kind == "acyclic":
+        edges = np.sort(edges[edges[:, 0] != edges[:, 1]])
+    weights = np.random.default_rng(2).integers(1, 256, len(edges))
+    built.add_weighted_edges_from(np.column_stack((edges, weights)).tolist())
+    return built
+
+
+CALLS = {
+    "lengths": ("directed", "shortest_path_length", [0], {}),
+    "weighted-lengths": ("directed", "shortest_path_length", [0], {"weight": "weight"}),
+    "paths": ("directed", "shortest_path", [0], {}),
+    "lightest-path": ("directed", "shortest_path", [0, 99_999], {"weight": "weight"}),
+    "bfs_edges": ("directed", "bfs_edges", [0], {}),
+    "dfs_preorder_nodes": ("directed", "dfs_preorder_nodes", [0], {}),
+    "descendants": ("directed", "descendants", [0], {}),
+    "strong": ("directed", "strongly_connected_components", [], {}),
+    "components": ("undirected", "connected_components", [], {}),
+    "topological_sort": ("acyclic", "topological_sort", [], {}),
+}
+
+
+@row("graph/networkx", goal=10, cases=CALLS)
+def backend(bench: Bench, case: str) -> Race:
+    nx = bench.module("networkx")
+    bench.cleanup.enter_context(warnings.catch_warnings(action="ignore", category=UserWarning))
+    kind, name, args, options = CALLS[case]
+
+    def call(on: Any, backend: str) -> Any:
+        result = getattr(nx, name)(on, *args, backend=backend, **options)
+        return list(result) if hasattr(result, "__next__") else result
+
+    call(network(nx, kind).__class__([(0, 99_999)]), "clew")  # loads the kernels
+    large = network(nx, kind)
+    large.__networkx_cache__.clear()
+    with bench.setup("first call"):
+        call(large, "clew")
+    theirs = {"NetworkX": lambda: call(large, "networkx")}
+    return Race(lambda: call(large, "clew"), theirs, threads=(1, 1))

@@ -1,0 +1,118 @@
+"""Reading numbers from bytes, in kernels."""
+
+import math
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.bits import leading_zeros, multiply_high, signed, trailing_zeros, unsigned
+from clew._core.jit import inline
+
+Text: TypeAlias = NDArray[np.uint8]
+
+NEWLINE, PLUS, MINUS, POINT, ZERO, LOWER_E = b"\n+-.0e"
+#: What `integer` and `decimal` return for text that they cannot read.
+UNREAD = -1
+
+_EACH_BYTE = 0x0101010101010101
+_LARGEST_TENTH, _LARGEST_LAST_DIGIT = divmod(2**63 - 1, 10)
+_WIDEST_POWER = 48
+
+
+def _powers_of_ten() -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
+    """The leading 64 bits of each power, and the power of two that scales them, times 2**64."""
+    powers = [Fraction(10) ** power for power in range(-_WIDEST_POWER, _WIDEST_POWER + 1)]
+    scales = [2.0 ** math.frexp(power)[1] for power in powers]
+    leading = [
+        power * 2**64 // Fraction(scale) for power, scale in zip(powers, scales, strict=True)
+    ]
+    return np.array(leading, np.uint64), np.array(scales)
+
+
+_LEADING_BITS, _SCALES = _powers_of_ten()
+
+
+@inline
+def byte_at(text: Text, at: int) -> int:
+    """A byte of the text, which goes on with line ends for ever."""
+    return text[unsigned(at)] if at < len(text) else NEWLINE
+
+
+@inline
+def word_at(text: Text, at: int) -> int:
+    """Eight bytes, the first one lowest."""
+    word = 0
+    if at + 8 <= len(text):
+        for place in range(8):  # compiles to one load
+            word |= signed(text[unsigned(at + place)]) << 8 * place
+    else:
+        for place in range(8):
+            word |= signed(byte_at(text, at + place)) << 8 * place
+    return word
+
+
+@inline
+def short_integer(text: Text, at: int) -> tuple[int, int]:
+    """Read up to eight digits at once. Return their value and how many they are."""
+    digits = unsigned(word_at(text, at) ^ ZERO * _EACH_BYTE)
+    others = (digits | (digits + unsigned(0x76 * _EACH_BYTE))) & unsigned(_EACH_BYTE) << unsigned(7)
+    count = trailing_zeros(others) >> 3
+    digits <<= unsigned(64 - 8 * count & 63)
+    # Neighbouring digits merge into pairs, then into fours, then into one number.
+    digits = digits * unsigned(10 << 8 | 1) >> unsigned(8) & unsigned(0x00FF00FF00FF00FF)
+    digits = digits * unsigned(100 << 16 | 1) >> unsigned(16) & unsigned(0x0000FFFF0000FFFF)
+    return signed(digits * unsigned(10000 << 32 | 1) >> unsigned(32)), count
+
+
+@inline
+def integer(text: Text, first: int, stop: int) -> int:
+    """The value of text that is all digits, if it fits in 63 bits."""
+    value = 0
+    for at in range(first, stop):
+        digit = signed(text[unsigned(at)]) - ZERO
+        if not 0 <= digit <= 9 or value > _LARGEST_TENTH - (digit > _LARGEST_LAST_DIGIT):
+            return UNREAD
+        value = 10 * value + digit
+    return value if first < stop else UNREAD
+
+
+@inline
+def decimal(text: Text, first: int, stop: int) -> float:
+    """The nearest float to an unsigned decimal number, after Eisel and Lemire.
+
+    It leaves unread what is unusual, and the few numbers that lie very near to halfway between
+    two floats.
+    """
+    digits, count, significant, point, at = unsigned(0), 0, 0, -1, first
+    while at < stop:
+        digit = signed(text[unsigned(at)]) - ZERO
+        if 0 <= digit <= 9:
+            digits = digits * unsigned(10) + unsigned(digit)
+            count += 1
+            significant += significant > 0 or digit > 0
+        elif digit == POINT - ZERO and point < 0:
+            point = count
+        else:
+            break
+        at += 1
+    power = 0 if point < 0 else point - count
+    if at < stop:
+        sign = byte_at(text, at + 1)
+        exponent = integer(text, at + 1 + ((sign == PLUS) | (sign == MINUS)), stop)
+        if text[at] | 32 != LOWER_E or not 0 <= exponent < 1000:
+            return UNREAD
+        power += -exponent if sign == MINUS else exponent
+    if count == 0 or significant > 19 or abs(power) > _WIDEST_POWER:
+        return UNREAD
+    if significant == 0:
+        return 0.0
+    shift = unsigned(leading_zeros(digits))
+    # The true product is less than two above this, and it has 10 or 11 bits to round away.
+    product = multiply_high(digits << shift, _LEADING_BITS[power + _WIDEST_POWER])
+    half = 1024 if product < 0 else 512
+    if half - 2 <= product & (2 * half - 1) <= half:
+        return UNREAD
+    scale: float = _SCALES[power + _WIDEST_POWER] / float(unsigned(1) << shift)
+    return float(unsigned(product)) * scale

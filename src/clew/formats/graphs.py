@@ -1,0 +1,141 @@
+"""Graphs from files: edge lists, DIMACS, Matrix Market, and the pairs that `tsort` reads."""
+
+import re
+
+import numpy as np
+
+from clew.formats._edge_lists import read_edge_list
+from clew.formats._row_kernels import HEAD, IGNORED, TAG, TAIL, WEIGHT
+from clew.formats._rows import Document, Edges, Layout
+from clew.formats._tokens import bounds, number_tokens, words_of
+from clew.formats.source import Source, suffix_of
+from clew.graph.model import Graph
+from clew.graph.nodes import Numbers, named
+
+MAX_DECLARED_NODES = 100_000_000
+
+_PROBLEM_LINE = re.compile(r"p\s+(sp|edge|col)\s+(\d{1,30})\s+(\d{1,30})", re.ASCII | re.IGNORECASE)
+_SIZE_LINE = re.compile(r"(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})", re.ASCII)
+
+
+def read_graph(
+    source: Source,
+    *,
+    directed: bool | None = None,
+    weighted: bool = True,
+    header: bool | None = None,
+    threads: int | None = None,
+) -> Graph:
+    """Read an edge list, a DIMACS file or a Matrix Market file, of up to 2 GiB once unpacked.
+
+    The content tells the format. The graph's names are the file's own: integers, in ascending
+    order, if all are plain integers, and otherwise strings, in order of appearance.
+
+    The graph is directed unless the file or `directed` says otherwise. `weighted=False` ignores
+    weights, whatever they are. `header` says whether an edge list's first row is one, where that
+    cannot be seen.
+
+    Raises:
+        InputError: the file is damaged or ambiguous; the message names the line.
+    """
+    edges = read_edges(source, weighted=weighted, header=header, threads=threads)
+    ends, weights = edges.ends, edges.weights
+    if directed is None:
+        directed = edges.directed
+    elif directed and not edges.directed:
+        apart = ends[:, 0] != ends[:, 1]
+        ends = np.concatenate((ends, ends[apart, ::-1]))
+        weights = None if weights is None else np.concatenate((weights, weights[apart]))
+    if edges.names is None:
+        return Graph.from_pairs(ends, weights, directed, threads=threads)
+    return Graph.from_edges(ends, weights, directed=directed, names=edges.names, threads=threads)
+
+
+def read_edges(
+    source: Source, *, weighted: bool = True, header: bool | None = None, threads: int | None = None
+) -> Edges:
+    """Read what `read_graph` does, but as arrays in the file's order, and build no graph."""
+    document, suffix = Document(source), suffix_of(source)
+    _, first_line = next(document.lines(), (0, ""))
+    if re.match(r"%%?matrixmarket", first_line.lower()) or suffix == ".mtx":
+        return _matrix_market(document, weighted, threads)
+    _, after_comments = next(document.lines("cC#%"), (0, ""))
+    if _PROBLEM_LINE.fullmatch(after_comments) or suffix == ".gr":
+        return _dimacs(document, weighted, threads)
+    return read_edge_list(document, weighted, header, threads)
+
+
+def read_pairs(source: Source) -> Graph:
+    """Read pairs of tokens as POSIX `tsort` does, into a directed graph named by strings.
+
+    Any blanks and line ends separate tokens, and a pair of equal tokens only declares a node.
+    Bytes that are not UTF-8 are kept, in the manner of `os.fsdecode`.
+    """
+    document = Document(source)
+    text = document.text[document.start :]
+    spans = words_of(text)
+    if len(spans) % 2:
+        first, stop = (document.start + at for at in bounds(int(spans[-1])))
+        raise document.error(
+            first, f"the number of tokens is odd: {document.quote(first, stop)} has no partner"
+        )
+    numbers, _, lines = number_tokens(text, spans)
+    pairs = numbers.reshape(-1, 2)
+    names = named(lines.decode(errors="surrogateescape").split("\n")[:-1])
+    return Graph.from_edges(pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0), names=names)
+
+
+def _dimacs(document: Document, weighted: bool, threads: int | None) -> Edges:
+    at, line = next(document.lines("cC#%"), (len(document.content), ""))
+    problem = _PROBLEM_LINE.fullmatch(line)
+    if problem is None:
+        raise document.error(at, "expected DIMACS's problem line, 'p sp NODES ARCS'")
+    start, n, m = document.line_end(at), int(problem[2]), int(problem[3])
+    if problem[1].lower() == "sp":
+        roles = (TAG, TAIL, HEAD, WEIGHT if weighted else IGNORED)
+        layout = Layout(start, roles, "'a FROM TO WEIGHT'", comments="cC#%", tag="a", n=n)
+    else:
+        layout = Layout(start, (TAG, TAIL, HEAD), "'e NODE NODE'", comments="cC#%", tag="e", n=n)
+    return _declared(document, layout, at, (n, m), threads)._replace(directed=layout.tag == "a")
+
+
+def _matrix_market(document: Document, weighted: bool, threads: int | None) -> Edges:
+    at, banner = next(document.lines(), (0, ""))
+    words = banner.lower().lstrip("%").split()
+    if len(words) != 5 or words[:2] != ["matrixmarket", "matrix"]:
+        raise document.error(at, "expected '%%MatrixMarket matrix coordinate FIELD SYMMETRY'")
+    form, field, symmetry = words[2:]
+    values = {"pattern": 0, "integer": 1, "real": 1, "double": 1, "complex": 2}.get(field)
+    if form != "coordinate":
+        raise document.error(at, f"a graph needs the coordinate format, not {form!r}")
+    if values is None or symmetry not in ("general", "symmetric", "skew-symmetric", "hermitian"):
+        raise document.error(at, f"'{field} {symmetry}' is no kind of Matrix Market matrix")
+    if weighted and (field == "complex" or symmetry == "skew-symmetric"):
+        raise document.error(
+            at, f"{field} {symmetry} entries cannot be weights; read the file as unweighted"
+        )
+    at, line = next(document.lines("%"), (len(document.content), ""))
+    size = _SIZE_LINE.fullmatch(line)
+    if size is None:
+        raise document.error(at, "expected the size line, 'ROWS COLUMNS ENTRIES'")
+    n, columns, m = map(int, size.groups())
+    if n != columns:
+        raise document.error(at, f"a graph needs a square matrix, not {n} × {columns}")
+    roles = (TAIL, HEAD, *[WEIGHT if weighted else IGNORED] * values)
+    expected = f"'ROW COLUMN{' VALUE' * values}'"
+    real = field in ("real", "double")
+    layout = Layout(document.line_end(at), roles, expected, n=n, float_weights=real)
+    return _declared(document, layout, at, (n, m), threads)._replace(directed=symmetry == "general")
+
+
+def _declared(
+    document: Document, layout: Layout, at: int, size: tuple[int, int], threads: int | None
+) -> Edges:
+    """Read rows whose numbers of nodes and edges were promised by the line at `at`."""
+    n, m = size
+    if n > MAX_DECLARED_NODES:
+        raise document.error(at, f"{n:,} nodes are over the limit of {MAX_DECLARED_NODES:,}")
+    edges = document.edges(layout, threads)
+    if len(edges.ends) != m:
+        raise document.error(at, f"promises {m:,} edges, but the file has {len(edges.ends):,}")
+    return edges._replace(names=Numbers(np.arange(1, n + 1)))

@@ -1,0 +1,198 @@
+"""The readers of graph files."""
+
+import gzip
+import math
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clew import InputError, formats, graph
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("graphs")
+
+    def save(content, name="edges.txt"):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return folder / name
+
+    return save
+
+
+def listed(path, **options):
+    ends, weights, names, _ = formats.read_edges(path, **options)
+    rows = ends.tolist() if names is None else [[names[a], names[b]] for a, b in ends]
+    if weights is not None:
+        rows = [[*row, weight] for row, weight in zip(rows, weights.tolist(), strict=True)]
+    return [tuple(row) for row in rows]
+
+
+NUMBERED = [
+    "1 2 5\n2 30 7\n",
+    "\ufeff1\t2\t5\r\n2\t30\t7",
+    "1 2 5\r2 30 7\r",
+    "# SNAP\n% KONECT\n\n  1 \t 2   5  \n\n# more\n2 30 7 # a remark\n",
+    "1\t2\t5\n2 30 7\n",
+    "1 2\t5\n2 30\t7\n",
+    "1, 2, 5,\n,,\n2 ,30 ,+7,\n",
+    "1,\t2,\t5\n2,\t30,\t7\n",
+    "1;2;5\n2;30;7\n",
+    "1|2|5\n2|30|7\n",
+    '"from","to","cost"\n"1","2","5"\n"2","30","7"\n',
+    "A title\n1 2 5\n2 30 7\n",
+    "u v km\n1 2 5\n2 30 7\n",
+    "From Node\tTo Node\tWeight\n1\t2\t5\n2\t30\t7\n",
+    "Weight,Id,Target,Source,Type\n5,0,2,1,Directed\n7,1,30,2,\n",
+    ",a,b,c\n0,1,2,5\n1,2,30,7\n",
+    "1 2 5 1700000000\n2 30 7 1700000001\n",
+    "1 2 {'weight': 5}\n2 30 {'colour': 'red', 'weight': 7}\n",
+    "c DIMACS\np sp 30 2\na 1 2 5\nc between\n\na 2 30 7\n",
+    "%%MatrixMarket MATRIX Coordinate integer general\r\n%\r\n30 30 2\r\n1 2 5\r\n2 30 7\r\n",
+]
+
+
+@pytest.mark.parametrize("content", NUMBERED)
+def test_one_graph_saved_in_many_ways(saved, content):
+    assert listed(saved(content)) == [(1, 2, 5), (2, 30, 7)]
+    network = formats.read_graph(saved(gzip.compress(content.encode()), "edges.TXT.GZ"))
+    assert graph.shortest_path(network, 1, 30) == graph.Path([1, 2, 30], 12)
+    assert network.weight_type is int
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("", []),
+        ("source,target\n", []),
+        ("a b\nb c\n", [("a", "b"), ("b", "c")]),
+        ("source,target\nNew York,Köln\n", [("New York", "Köln")]),
+        ("New York\tParis, TX\t1.5\n", [("New York", "Paris, TX", 1.5)]),
+        ("a\tb\n" * 60 + "New York\tb\n", [("a", "b")] * 60 + [("New York", "b")]),
+        ('"New York" "#1"\n', [("New York", "#1")]),
+        ('"a,b","5"" nail"\n5" nail,c\n', [("a,b", '5" nail'), ('5" nail', "c")]),
+        ("from,to,line\na,b,red\n", [("a", "b")]),
+        ("person,friend,years\nann,bo,3\n", [("ann", "bo", 3)]),
+        ("start end 4\n", [("start", "end", 4)]),
+        ("(0,0) (0,1)\n(0,1) (1,1)\n", [("(0,0)", "(0,1)"), ("(0,1)", "(1,1)")]),
+        ("007 7\n", [("007", "7")]),
+        ("-5 0\n", [(-5, 0)]),
+        (f"1 {2**63 - 1} {2**63 - 1}\n", [(1, 2**63 - 1, 2**63 - 1)]),
+        (f"1 {2**63}\n", [("1", str(2**63))]),
+        ("1 2 0\n2 3 1e-9\n3 4 inf\n", [(1, 2, 0), (2, 3, 1e-9), (3, 4, math.inf)]),
+    ],
+)
+def test_names_and_weights_come_back_as_written(saved, content, expected):
+    assert listed(saved(content)) == expected
+
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1 2\n3\n", "line 2: a field is missing"),
+        ("1,2\r\n3,\r\n", "line 2: a field is missing"),
+        ("3 2\n1 2 9\n", "line 2: '9' is one field too many"),
+        ("3\n1 2\n", "line 1: expected two nodes"),
+        ("1 2 3\n\n2 3 x\n", "line 3: weight 'x' is not a number"),
+        ("1 2 3\n2 3 -1\n", "line 2: weight '-1' is negative"),
+        ("1 2 nan\n", "line 1: weight 'nan' is not a number"),
+        ("1 2 1e999\n", "line 1: weight '1e999'"),
+        ("a;b;1,5\n", "line 1: weight '1,5'"),
+        ("a b 1,5\n", "line 1: weight '1,5'"),
+        (f"1 2 {2**63}\n", "line 1: weight .* is over the limit"),
+        ('a,b\nc,"d\n', "line 2: a quoted name must close"),
+        ("a,#b\n#b,c\n", "line 1: '#b' may be a name or a comment"),
+        ("node1 node2\nnode3 node4\n", "line 1: may be a header or an edge"),
+        ("start,end\nend,a\n", "line 1: may be a header or an edge"),
+        ("from,to,toll,minutes\n1,2,3,4\n", "several columns could be the weight"),
+        (b"a b\nb \xe9\n", "line 2: not UTF-8"),
+        ("1 2\n".encode("utf-16"), "not UTF-8"),
+        ("1 " * 40_000, "line 1: is over 65,536 bytes"),
+        ("p sp 2 2\na 1 2 3\n", "line 1: promises 2 edges, but the file has 1"),
+        ("p sp 2 1\na 0 2 3\n", "line 2: node '0' is not a number from 1 to 2"),
+        ("p sp 2 1\nx 1 2 3\n", "line 2: begins with 'x'"),
+        ("p sp 1000000000 0\n", "line 1: 1,000,000,000 nodes are over the limit"),
+        (BANNER + "2 2 1000000000\n1 2 1\n", "line 2: promises 1,000,000,000 edges"),
+        (BANNER + "2 3 0\n", "line 2: a graph needs a square matrix"),
+        (BANNER + "2 2 1\n1 3 1\n", "line 3: node '3'"),
+        (BANNER, "expected the size line"),
+        (BANNER.replace("coordinate", "array"), "line 1: a graph needs the coordinate format"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_damaged_file_is_refused_with_its_line(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        formats.read_graph(saved(content))
+
+
+def test_options_settle_what_a_file_leaves_open(saved):
+    assert listed(saved("start,end\nend,a\n"), header=False) == [("start", "end"), ("end", "a")]
+    assert listed(saved("person,friend\nann,bo\n"), header=True) == [("ann", "bo")]
+    assert listed(saved("1 2 -1\n"), weighted=False) == [(1, 2)]
+    assert not formats.read_graph(saved("# Undirected graph: dblp\n1 2\n")).directed
+    assert not formats.read_graph(saved("p edge 2 1\ne 1 2\n")).directed
+    both_ways = formats.read_graph(saved("# Undirected graph\n1 2 4\n"), directed=True)
+    assert graph.distances(both_ways, 2).tolist() == [4, 0]
+
+
+def test_a_huge_id_allocates_nothing_large(saved):
+    network = formats.read_graph(saved(f"{10**12} 3\n"))
+    assert network.names == [3, 10**12]
+    assert graph.toposort(network) == [10**12, 3]
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_matrix_market_as_scipy_writes_it(saved, symmetric):
+    matrix = scipy.sparse.random_array((40, 40), density=0.1, rng=1)
+    matrix = matrix + matrix.T if symmetric else matrix
+    path = saved("", "matrix.mtx")
+    scipy.io.mmwrite(path, matrix, symmetry="symmetric" if symmetric else "general")
+    expected = scipy.sparse.csgraph.dijkstra(matrix, indices=0)
+    assert np.array_equal(graph.distances(formats.read_graph(path), 1), expected)
+
+
+def test_floats_are_read_to_the_last_bit(saved):
+    rng = np.random.default_rng(0)
+    values = (rng.random(10_000) * 10.0 ** rng.integers(-60, 60, 10_000)).tolist()
+    spelled = [form % value for value in values for form in ("%r", "%.3f", "%.18e", "%.7G")]
+    spelled += ["9007199254740993.0", "9007199254740995.0", ".5", "5.", "0e9", "5e-324"]
+    edges = formats.read_edges(saved("".join(f"1 2 {text}\n" for text in spelled)))
+    assert edges.weights.tolist() == list(map(float, spelled))
+
+
+@pytest.mark.parametrize("prefix", ["", "a-rather-long-name-"])
+def test_a_large_file_reads_alike_on_any_number_of_threads(saved, prefix):
+    pairs = np.random.default_rng(0).integers(0, 30_000, (100_000, 2)) ** 2
+    text = "".join(f"{prefix}{a} {prefix}{b}\n" + "# gap\n" * int(a % 9 == 0) for a, b in pairs)
+    expected = [f"{prefix}{end}" for end in pairs.ravel()]
+    for threads in (1, 3):
+        ends, _, names, _ = formats.read_edges(saved(text), threads=threads)
+        found = ends if names is None else np.asarray(names)[ends]
+        assert list(map(str, found.ravel().tolist())) == expected
+    last_line = text.count("\n") + 1
+    with pytest.raises(InputError, match=f"line {last_line}:"):
+        formats.read_edges(saved(text + "1\n"), threads=3)
+
+
+PIECES = [*'0127 \t\n\r,;|"#%-+.eaé\0\x1c{}', "99999999999999999999", "from", "to", "weight"]
+
+
+@settings(max_examples=600)
+@given(st.sampled_from(NUMBERED), st.data())
+def test_nothing_but_input_error_comes_of_damage(saved, content, data):
+    for _ in range(data.draw(st.integers(1, 4))):
+        at = data.draw(st.integers(0, len(content)))
+        patch = "".join(data.draw(st.lists(st.sampled_from(PIECES), max_size=3)))
+        content = content[:at] + patch + content[at + data.draw(st.integers(0, 9)) :]
+    for read in (formats.read_graph, formats.read_pairs):
+        with suppress(InputError):
+            network = read(saved(content))
+            assert len(set(network.names)) == len(graph.components(network).labels)
