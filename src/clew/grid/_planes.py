@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import vector
-from clew._core.bits import unsigned
+from clew._core.bits import prefetch, unsigned
 from clew._core.jit import inline
 
 Cells: TypeAlias = NDArray[Any]
 Words: TypeAlias = NDArray[np.uint64]
 
-WORDS = 32
+WORDS = 64
 CHUNK = 64 * WORDS
 
 ONE = np.uint64(1)
@@ -30,11 +30,12 @@ def span(low: int, high: int) -> Any:
 
 
 @inline
-def mark_stripes(work: Words, plane: int, first: int, period: int, length: int) -> None:
-    """Mark `length` cells in every `period`, from `first` on, which may lie before the chunk."""
+def mark_stripes(work: Words, plane: int, first: int, period: int, length: int, stop: int) -> None:
+    """Mark `length` cells in every `period`, from `first` to `stop`, counted from the chunk."""
     vector.store(work, plane, vector.splat(0, np.uint64, WORDS))
-    while first < CHUNK:
-        low, high = max(first, 0), min(first + length, CHUNK)
+    stop = min(stop, CHUNK)
+    while first < stop:
+        low, high = max(first, 0), min(first + length, stop)
         while low < high:
             word = low >> 6
             work[unsigned(plane + word)] |= span(low & 63, min(high - 64 * word, 64))
@@ -43,30 +44,49 @@ def mark_stripes(work: Words, plane: int, first: int, period: int, length: int) 
 
 
 @inline
-def mark_equal(
-    work: Words, plane: int, cells: Cells, chunk: int, low: int, high: int, step: int, value: int,
-    ceiling: int,
-) -> None:  # fmt: skip
-    """Mark the cells from `low` to `high` that equal the one `step` on; with step 0, `value`.
+def _capped(values: vector.Vector, cells: Cells, ceiling: int) -> vector.Vector:
+    """Bytes count as no more than `ceiling`, since in a boolean array any but 0 is true."""
+    return vector.minimum(values, ceiling) if np.iinfo(cells.dtype).bits == 8 else values
 
-    Values count as no more than `ceiling`, since any byte but 0 in a boolean array is true.
-    """
-    for word in range(WORDS):
+
+@inline
+def mark_unlike(
+    work: Words, plane: int, cells: Cells, chunk: int, stop: int, value: int, ceiling: int, ahead: int
+) -> None:
+    """Mark the cells before `stop` that differ from `value`, and prefetch those `ahead` cells on."""
+    whole = min(WORDS, (stop - chunk) >> 6)
+    for word in range(whole):
         first = chunk + 64 * word
-        if low <= first and first + 64 <= high:
-            here = vector.minimum(vector.load(cells, first, 64), ceiling)
-            if step == 0:
-                bits = here == value
-            else:
-                bits = here == vector.minimum(vector.load(cells, first + step, 64), ceiling)
-        else:
-            bits = unsigned(0)
-            cell = max(first, low)
-            while cell < min(first + 64, high):
-                this = min(unsigned(cells[unsigned(cell)]), unsigned(ceiling))
-                that = min(unsigned(cells[unsigned(cell + step)]), unsigned(ceiling))
-                bits |= unsigned(this == (that if step else unsigned(value))) << unsigned(
-                    cell - first
-                )
-                cell += 1
-        work[unsigned(plane + word)] = bits
+        for line in range(0, 64, 512 // np.iinfo(cells.dtype).bits):
+            prefetch(cells, first + ahead + line)
+        work[unsigned(plane + word)] = _capped(vector.load(cells, first, 64), cells, ceiling) != value
+    if whole < WORDS:
+        work[plane + whole : plane + WORDS] = 0
+        for cell in range(chunk + 64 * whole, stop):
+            unlike = _capped(vector.load(cells, cell, 1), cells, ceiling) != value
+            work[unsigned(plane + whole)] |= unlike << unsigned(cell & 63)
+
+
+@inline
+def mark_equal(
+    work: Words, plane: int, cells: Cells, chunk: int, low: int, high: int, step: int, ceiling: int
+) -> None:
+    """Mark the cells from `low` to `high` that equal the one `step` cells on."""
+    low, high = max(low, chunk), min(high, chunk + CHUNK)
+    if high - low < CHUNK:
+        vector.store(work, plane, vector.splat(0, np.uint64, WORDS))
+    base = plane - (chunk >> 6)
+    for word in range((low + 63) >> 6, high >> 6):
+        here = _capped(vector.load(cells, 64 * word, 64), cells, ceiling)
+        there = _capped(vector.load(cells, 64 * word + step, 64), cells, ceiling)
+        work[unsigned(base + word)] = here == there
+    # The words at the two ends, where a whole vector would leave the grid.
+    cell = low
+    while cell < high:
+        if cell & 63 == 0 and cell + 64 <= high:
+            cell = high & ~63
+            continue
+        here_one = _capped(vector.load(cells, cell, 1), cells, ceiling)
+        equal = here_one == _capped(vector.load(cells, cell + step, 1), cells, ceiling)
+        work[unsigned(base + (cell >> 6))] |= equal << unsigned(cell & 63)
+        cell += 1

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from clew._core import vector
 from clew._core.bits import popcount, select, signed, trailing_zeros, unsigned
 from clew._core.jit import inline, kernel
-from clew.grid._planes import CHUNK, ONE, WORDS, Cells, Words, mark_equal, mark_stripes
+from clew.grid._planes import CHUNK, ONE, WORDS, Cells, Words, mark_equal, mark_stripes, mark_unlike
 
 Labels: TypeAlias = NDArray[np.int32]
 Plan: TypeAlias = NDArray[np.int64]
@@ -30,42 +30,40 @@ NOWHERE, FIRST_COLUMN, LAST_COLUMN, FIRST_ROW, LAST_ROW, FOREGROUND, CONTACTS, E
 #: After the planes comes a ring of recent words: the bits where runs start, and the run before.
 RECENT = EQUAL + 20 * WORDS
 
-# For 8 cells with these run starts, the run that each cell is in.
-_RUN_OF_LANE = (np.cumsum(np.arange(256)[:, None] >> np.arange(8) & 1, axis=1) - 1).astype(
-    np.uint32
-)
+# For 16 cells, how many runs start after the first cell and up to each: the sum of a row of
+# each table, picked by the low and by the high byte of their run starts.
+_BYTE = np.uint64(255)
+_BITS = np.arange(256)[:, None] >> np.arange(16) & 1
+_LOW_STARTS = (np.cumsum(_BITS, axis=1) - _BITS[:, :1]).astype(np.uint8)
+_HIGH_STARTS = np.cumsum(np.roll(_BITS, 8, axis=1), axis=1).astype(np.uint8)
 
 
 @kernel
 def _mark_chunk(
-    cells: Cells, work: Words, plan: Plan, chunk: int, floor: int, stop: int, directions: int
+    cells: Cells, work: Words, plan: Plan, chunk: int, floor: int, stop: int, painting: bool
 ) -> None:
-    """Mark the foreground before `stop`, and where it equals its neighbours from `floor` on."""
-    width, area = plan[WIDTH], plan[AREA]
-    column = chunk % width
-    vector.store(work, NOWHERE, vector.splat(0, np.uint64, WORDS))
-    for edge in range(1 if directions == 1 else 2 if area == len(cells) else 4):
+    """Mark the foreground before `stop`, and where it equals its neighbours from `floor` on.
+
+    Painting goes backwards, and looks at left neighbours only.
+    """
+    width, area, ceiling = plan[WIDTH], plan[AREA], plan[CEILING]
+    for edge in range(1 if painting else 2 if area == len(cells) else 4):
         period, length = (width, 1) if edge < 2 else (area, width)
-        first = (edge & 1) * (period - length) - (column if edge < 2 else chunk % area)
-        mark_stripes(work, FIRST_COLUMN + edge * WORDS, first, period, length)
-    for direction in range(-1, directions):
-        entry = FIELDS + 3 * direction
-        step = plan[entry] if direction >= 0 else 0
-        plane = EQUAL + direction * WORDS
+        first = (edge & 1) * (period - length) - chunk % period
+        mark_stripes(work, FIRST_COLUMN + edge * WORDS, first, period, length, stop - chunk)
+    ahead = -CHUNK if painting else CHUNK
+    mark_unlike(work, FOREGROUND, cells, chunk, stop, plan[BACKGROUND], ceiling, ahead)
+    if not plan[HAS_BACKGROUND]:
+        mark_stripes(work, FOREGROUND, 0, CHUNK, CHUNK, stop - chunk)
+    vector.store(work, NOWHERE, vector.splat(0, np.uint64, WORDS))
+    for direction in range(1 if painting else plan[DIRECTIONS]):
+        entry, plane = FIELDS + 3 * direction, EQUAL + direction * WORDS
+        step, side, end = plan[entry], plan[entry + 1], plan[entry + 2]
         high = min(stop, len(cells) - step)
-        mark_equal(
-            work, plane, cells, chunk, floor - step, high, step, plan[BACKGROUND], plan[CEILING]
-        )
-        equal = vector.load(work, plane, WORDS)
-        if direction < 0:
-            mark_stripes(work, FOREGROUND, 0, CHUNK, stop - chunk)
-            background = equal & -plan[HAS_BACKGROUND]
-            vector.store(work, FOREGROUND, vector.load(work, FOREGROUND, WORDS) & ~background)
-        else:
-            edges = vector.load(work, plan[entry + 1], WORDS) | vector.load(
-                work, plan[entry + 2], WORDS
-            )
-            vector.store(work, plane, equal & ~edges & vector.load(work, FOREGROUND, WORDS))
+        mark_equal(work, plane, cells, chunk, floor - step, high, step, ceiling)
+        edges = vector.load(work, side, WORDS) | vector.load(work, end, WORDS)
+        inside = vector.load(work, FOREGROUND, WORDS) & ~edges
+        vector.store(work, plane, vector.load(work, plane, WORDS) & inside)
 
 
 @inline
@@ -89,9 +87,10 @@ def _unite(parents: Labels, one: Any, other: Any) -> None:
 
 
 @inline
-def _list_contacts(work: Words, found: NDArray[np.uint16]) -> int:
-    count = 0
-    busy = vector.load(work, CONTACTS, WORDS) != 0
+def _listed(contacts: vector.Vector, work: Words, found: NDArray[np.uint16]) -> int:
+    """Put the places of a plane's set bits in `found`, and count them."""
+    vector.store(work, CONTACTS, contacts)
+    count, busy = 0, contacts != 0
     while busy:
         word = trailing_zeros(busy)
         busy &= busy - ONE
@@ -114,7 +113,7 @@ def join_runs(
     ring, next_run = plan[RING], first
     rule_entries = FIELDS + 3 * plan[DIRECTIONS]
     for chunk in range(first, stop, CHUNK):
-        _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, plan[DIRECTIONS])
+        _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, stop < first)
         run = next_run
         for word in range(min(WORDS, (stop - chunk + 63) >> 6)):
             starts = work[unsigned(FOREGROUND + word)] & ~work[unsigned(EQUAL + word)]
@@ -132,9 +131,15 @@ def join_runs(
                 one, other = plan[rule + 1], plan[rule + 2]
                 contacts &= ~(vector.load(work, one, WORDS) & vector.load(work, other, WORDS))
                 rule += 3
-            vector.store(work, CONTACTS, contacts)
             step = plan[FIELDS + 3 * link]
-            for index in range(_list_contacts(work, found)):
+            if link == 1 and not seam:
+                # A run's first cell finds it still alone, so it can simply adopt a parent.
+                continued = vector.load(work, EQUAL, WORDS)
+                for index in range(_listed(contacts & ~continued, work, found)):
+                    cell = chunk + signed(found[unsigned(index)])
+                    parents[_run_of(work, ring, cell)] = parents[_run_of(work, ring, cell + step)]
+                contacts &= continued
+            for index in range(_listed(contacts, work, found)):
                 cell = chunk + signed(found[unsigned(index)])
                 _unite(parents, _run_of(work, ring, cell), _run_of(work, ring, cell + step))
     return next_run
@@ -150,30 +155,41 @@ def number_runs(parents: Labels, first: int, stop: int, count: int) -> int:
     return count
 
 
+@inline
+def _paint_lanes(labels: Labels, cell: int, lane: int, run: int, starts: Any, inside: Any) -> None:
+    """Paint 16 of a word's cells from `lane` on, given the first run that starts in the word."""
+    low, high = starts >> unsigned(lane) & _BYTE, starts >> unsigned(lane + 8) & _BYTE
+    order = vector.load(_LOW_STARTS, 16 * signed(low), 16)
+    order += vector.load(_HIGH_STARTS, 16 * signed(high), 16)
+    runs = vector.load(labels, run - 1 + popcount(starts << unsigned(63 - lane)), 16)
+    painted = vector.shuffle(runs, vector.convert(order, np.uint32))
+    vector.store(labels, cell + lane, vector.select(inside >> unsigned(lane), painted, 0))
+
+
 @kernel
 def paint_runs(
     cells: Cells, labels: Labels, work: Words, plan: Plan, first: int, stop: int, run: int
 ) -> None:
     """Give each cell of a stripe its run's label. `run` is where the stripe's runs end."""
     for chunk in range(stop - 1 - (stop - 1 - first) % CHUNK, first - 1, -CHUNK):
-        _mark_chunk(cells, work, plan, chunk, first, stop, 1)
+        _mark_chunk(cells, work, plan, chunk, first, stop, stop > first)
         for word in range(min(WORDS - 1, (stop - 1 - chunk) >> 6), -1, -1):
             cell = chunk + 64 * word
-            inside, continued = work[unsigned(FOREGROUND + word)], work[unsigned(EQUAL + word)]
-            starts = inside & ~continued
+            inside = work[unsigned(FOREGROUND + word)]
+            starts = inside & ~work[unsigned(EQUAL + word)]
             run -= popcount(starts)
-            if cell + 64 > stop:
-                for lane in range(stop - 1 - cell, -1, -1):
-                    own = run - 1 + popcount(starts << unsigned(63 - lane))
+            if cell + 64 > stop or (run == 0 and inside):  # vectors would leave the array
+                lane = min(64, stop - cell)
+                while lane:
+                    lane -= 1
+                    own = max(0, run - 1 + popcount(starts << unsigned(63 - lane)))
                     lit = inside >> unsigned(lane) & ONE
-                    labels[unsigned(cell + lane)] = labels[unsigned(own)] if lit else 0
-                continue
-            for lane in range(56, -1, -8):
-                heads = starts >> unsigned(lane) & unsigned(255) | ONE & inside >> unsigned(lane)
-                before = popcount(starts & (ONE << unsigned(lane)) - ONE)
-                own = run + before - signed(continued >> unsigned(lane) & ONE)
-                order = vector.load(_RUN_OF_LANE, 8 * signed(heads), 8)
-                painted = vector.shuffle(vector.load(labels, own, 8), order)
-                vector.store(
-                    labels, cell + lane, vector.select(inside >> unsigned(lane), painted, 0)
-                )
+                    labels[unsigned(cell + lane)] = labels[unsigned(own)] * lit
+            elif not starts:
+                alike = vector.splat(labels[unsigned(max(0, run - 1))], np.int32, 64)
+                vector.store(labels, cell, vector.select(inside, alike, 0))
+            else:
+                _paint_lanes(labels, cell, 48, run, starts, inside)
+                _paint_lanes(labels, cell, 32, run, starts, inside)
+                _paint_lanes(labels, cell, 16, run, starts, inside)
+                _paint_lanes(labels, cell, 0, run, starts, inside)
