@@ -7,7 +7,7 @@ demo: .venv/installed
 	@$(BIN)/clew path examples/labyrinth.txt
 
 test: .venv/installed-test
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/ruff check .

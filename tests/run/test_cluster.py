@@ -1,0 +1,140 @@
+"""Jobs on a real cluster of worker processes, and checkpoints across real kills."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import namedtuple
+
+import pytest
+from distributed import Client, LocalCluster
+
+import clew
+from clew import backtrack
+from clew.solvers import queens, sudoku, tours
+
+Hand = namedtuple("Hand", "spelt left")
+LEAVES = 1 << 4
+
+
+class Tripped(Exception):
+    pass
+
+
+def binary(node):
+    return [2 * node, 2 * node + 1]
+
+
+def is_leaf(node):
+    return node >= LEAVES
+
+
+def spell(hand):
+    for letter in hand.left:  # a set of strings, whose order differs from process to process
+        yield Hand(hand.spelt + letter, hand.left - {letter})
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **settings) as cluster, Client(cluster) as client:
+        yield client
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    raise TimeoutError
+
+
+def test_solvers_give_the_local_answers(client):
+    assert queens.count(14, client=client) == 365596
+    assert tours.count(5, 6, (0, 0), client=client) == 4542
+    puzzles = ["." * place + "123456789" + "." * (72 - place) for place in range(0, 81, 9)] * 300
+    assert list(sudoku.solve_many(puzzles, client=client)) == list(sudoku.solve_many(puzzles))
+
+
+def test_workers_see_globals_as_the_caller_has_set_them(client, monkeypatch):
+    monkeypatch.setitem(globals(), "LEAVES", 1 << 26)
+    assert backtrack.count(1, binary, is_leaf, client=client) == 1 << 26
+    for optimise in (backtrack.minimize, backtrack.maximize):
+        options = {"cost": lambda node: node % 5000011, "route": True}
+        best = optimise(1, binary, is_leaf, client=client, **options)
+        assert best == optimise(1, binary, is_leaf, **options)
+
+
+def test_interpreted_states_travel(client):
+    start, options = Hand("", frozenset("abcdefghi")), {"client": client, "compile": False}
+    assert backtrack.count(start, spell, lambda hand: not hand.left, **options) == 362880
+
+
+def test_the_first_exception_reaches_the_caller_as_itself(client):
+    def goal(node):
+        if node > 6000000:
+            raise Tripped(node)
+        return False
+
+    with pytest.raises(Tripped, match="6000001"):
+        backtrack.count(1, binary, goal, max_depth=22, client=client)
+
+
+def test_a_limit_cancels_the_tasks_and_a_checkpoint_moves_between_cluster_and_threads(
+    client, tmp_path
+):
+    with pytest.raises(clew.LimitReached):
+        queens.count(22, client=client, time_limit=0.3)
+    wait_until(lambda: not client.cluster.scheduler.tasks)
+    problem = (1, binary, lambda node: node >= 1 << 28)
+    for where in ({"client": client}, {"threads": 3}):
+        with pytest.raises(clew.LimitReached):
+            backtrack.count(*problem, checkpoint=tmp_path / "saved", time_limit=0.1, **where)
+    assert backtrack.count(*problem, checkpoint=tmp_path / "saved", client=client) == 1 << 28
+
+
+def test_workers_may_be_killed_and_added_midway(client):
+    scheduler, victim = client.cluster.scheduler, next(iter(client.run(os.getpid).values()))
+    tasks_at_first, answers = scheduler.n_tasks, []
+    problem = (1, binary, lambda node: node >= 1 << 30)
+    caller = threading.Thread(
+        target=lambda: answers.append(backtrack.count(*problem, client=client))
+    )
+    caller.start()
+    wait_until(lambda: scheduler.n_tasks > tasks_at_first + 8)
+    os.kill(victim, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
+    client.cluster.scale(3)
+    assert caller.is_alive()
+    caller.join()
+    assert answers == [1 << 30]
+
+
+def test_only_a_dask_client_will_do():
+    with pytest.raises(clew.InputError, match="client"):
+        queens.count(8, client="tcp://127.0.0.1:8786")
+
+
+COUNT = """
+import sys
+from clew import backtrack
+print(backtrack.count(1, lambda x: [2 * x, 2 * x + 1], lambda x: x >= 1 << 31, checkpoint=sys.argv[1]))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_killed_or_interrupted_caller_resumes(tmp_path):
+    path = tmp_path / "saved"
+    command = [sys.executable, "-c", COUNT, path]
+    for stop in (signal.SIGKILL, signal.SIGINT):
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as caller:
+            wait_until(path.exists)
+            before = path.read_bytes()
+            wait_until(lambda before=before: path.read_bytes() != before)
+            last_periodic = path.read_bytes()
+            time.sleep(0.05)
+            caller.send_signal(stop)
+        assert caller.returncode == -stop
+    assert path.read_bytes() != last_periodic
+    assert int(subprocess.check_output(command)) == 1 << 31
