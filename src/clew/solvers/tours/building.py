@@ -19,10 +19,10 @@ Squares = NDArray[np.int32]
 _MOVES = np.array(KNIGHT_MOVES, np.int64)
 #: From this length on, only its colouring can deny a board three wide a tour.
 SURE_LENGTH_OF_THREE = 9
-# By width: the length of a filling block, and the least length of the start's block.
-# The few closed tours of 6 × 5 cannot be spliced to each other.
-_BLOCK_LENGTHS = {3: (4, SURE_LENGTH_OF_THREE), 4: (3, 5), 5: (8, 7)}
-_WIDE_BLOCK_SIDES = (6, 7)
+# By width: the length of a filling block, and the least length of the start's block, no less.
+# Blocks of 6 × 5 are avoided, since their few closed tours take long to find.
+_BLOCK_LENGTHS = {3: (4, SURE_LENGTH_OF_THREE), 4: (3, 5), 5: (8, 8)}
+_WIDE_BLOCK_SIDES = (6, 6)
 # The loops of a narrow filling block that lies after the start. The step from 1 back to 0 in the
 # first is no move, but it is the only one there that a splice can take out.
 _NARROW_LOOPS = {

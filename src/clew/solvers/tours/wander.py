@@ -18,16 +18,19 @@ def wander(length: int, width: int, start: int, closed: bool, random: Random) ->
         for row in range(length)
         for column in range(width)
     ]
+    noise = 0
     while True:
+        noise = noise % 4 + 1  # the strict rule misses some tours altogether
         path, unvisited = [start], set(range(length * width)) - {start}
         for _ in range(_TURNS_A_SQUARE * length * width):
             near = neighbours[path[-1]]
             if not unvisited and (start in near or not closed):
                 return path
-            random.shuffle(near)
             if onward := [square for square in near if square in unvisited]:
-                path.append(min(onward, key=lambda s: len(unvisited.intersection(neighbours[s]))))
+                exits = [len(unvisited.intersection(neighbours[square])) for square in onward]
+                ranks = [count + noise * random.random() for count in exits]
+                path.append(onward[ranks.index(min(ranks))])
                 unvisited.remove(path[-1])
             else:  # step back onto the path, and walk what followed that square in reverse
-                pivot = path.index(near[0]) + 1
+                pivot = path.index(random.choice(near)) + 1
                 path[pivot:] = path[pivot:][::-1]

@@ -1,0 +1,49 @@
+"""Counting a puzzle's layers: by listing states at first, and by bitmaps if they prove many."""
+
+from itertools import accumulate, islice
+
+from clew._core.table import Words
+from clew._run.budget import Budget
+from clew.solvers.permutation.packed import Packing
+from clew.solvers.permutation.tree import Tree
+
+_FEW_STATES = 1 << 13
+
+
+def count_layers(
+    start: Words, moves: Words, deepest: float, threads: int | None, budget: Budget, ends: list[int]
+) -> bool:
+    """Extend `ends`, the running total of the layers' sizes. Return whether there are no more."""
+    tree = Tree(start, moves, Packing(len(start), int(start.max()) + 1), budget)
+    cosets = None
+    while len(ends) <= deepest:
+        # The reachable states may be very few of all the arrangements, so bitmaps have to wait
+        # until listing would cost as much as their tables.
+        outlook = ends[-1] + len(tree.numbers(-1)) * len(moves)
+        if outlook > _FEW_STATES:
+            from clew.solvers.permutation.cosets import Cosets
+
+            cosets = cosets or Cosets(start, moves)
+            if cosets.usable and outlook > cosets.blocks and budget.affords(cosets.bytes):
+                break
+        if not tree.grow():
+            return True
+        ends.append(tree.ends[-1])
+    else:
+        return False
+    del tree
+    totals = accumulate(cosets.layer_sizes(threads, budget), initial=1)
+    for total in islice(totals, len(ends), None):
+        ends.append(total)
+        if len(ends) > deepest:
+            return False
+    return True
+
+
+def list_layer(start: Words, moves: Words, depth: int, budget: Budget) -> Words:
+    """The states at a distance that some state has, in the order found."""
+    packing = Packing(len(start), int(start.max()) + 1)
+    tree = Tree(start, moves, packing, budget)
+    for _ in range(depth):
+        tree.grow()
+    return packing.unpack(tree.states(tree.numbers(depth)))
