@@ -1,4 +1,8 @@
-"""Queries on a prepared 2-D map: A* over its corners, guided by landmarks."""
+"""Jump point search on a prepared 2-D map: the jumps are looked up, and landmarks guide it.
+
+A node of the graph of jumps is an *arrival*: four times a corner's number, plus the heading on
+which the corner is reached. The heading decides which jumps may follow.
+"""
 
 from __future__ import annotations
 
@@ -8,21 +12,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import vector
-from clew._core.bits import signed, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew.grid import _bitmaps, _landmarks, _legs
-from clew.grid._bitmaps import Bitmaps, is_wall
-from clew.grid._corners import Graph, Lengths, Nodes, corner_graph, neighbours
+from clew.grid._bitmaps import Bitmaps, corner_number, is_wall
+from clew.grid._corners import Graph, Lengths, Nodes, corner_graph, linked, neighbours
+from clew.grid._jumps import EVERY_RAY, follow, heading_of, rays_after
 from clew.grid._landmarks import Landmarks, bearings, bound
-from clew.grid._legs import ENDLESS, Spots, close_path, is_clear, length
+from clew.grid._legs import ENDLESS, STEPS, Spots, close_path, is_clear, length
 
-#: What one search writes. For each corner, its distance and estimate, and the corner before it;
-#: the corners reached; those joined to the start, then to the goal, and how far; and the heap.
-Scratch: TypeAlias = tuple[Lengths, Nodes, Nodes, Nodes, Lengths, Lengths, Nodes]
+#: Bitmaps for jumping, and ones that stop at every corner; the graph of jumps; the landmarks; and
+#: the length of a diagonal.
+Chart: TypeAlias = tuple[Bitmaps, Bitmaps, Graph, Landmarks, int]
+#: What one search writes: a row for each corner; the corners reached; the edges of the start or
+#: the goal, as nodes and lengths; and the heap.
+Scratch: TypeAlias = tuple[NDArray[np.int64], Nodes, Nodes, Lengths, Lengths, Nodes]
 #: For each query, its straight steps, or -1 if there is no way, and its diagonal steps.
 Counts: TypeAlias = NDArray[np.int64]
 
+_DISTANCE, _ESTIMATE, _PARENT, _HEADINGS = range(4)
+_START = -1
 _NO_WAY, _FULL = -1, -2
 
 
@@ -30,10 +40,13 @@ class Atlas:
     """A map that `_bitmaps.suits`, prepared. Any number of threads may search it at once."""
 
     def __init__(self, passable: NDArray[np.bool_], moves: str) -> None:
-        self._diagonal = _legs.DIAGONALS[moves]
-        self._bitmaps, self._corners = _bitmaps.drawn(passable, every_corner=True)
-        self._graph = corner_graph(self._bitmaps, self._corners, self._diagonal)
-        self._landmarks = _landmarks.placed(self._graph)
+        diagonal = _legs.DIAGONALS[moves]
+        stopping, self._corners = _bitmaps.drawn(passable, every_corner=True)
+        graph = corner_graph(stopping, self._corners, diagonal)
+        landmarks = _landmarks.placed(graph)
+        jumping, _ = _bitmaps.drawn(passable, every_corner=False)
+        graph = linked(_link_arrivals, jumping, diagonal, graph[0], 4 * self._corners)
+        self._chart: Chart = jumping, stopping, graph, landmarks, diagonal
         self._idle: list[tuple[Scratch, Spots]] = []
 
     def search(self, queries: Spots, counts: Counts) -> Spots:
@@ -41,13 +54,12 @@ class Atlas:
         try:
             scratch, bends = self._idle.pop()
         except IndexError:
-            scratch, bends = self._scratch(0), np.empty(self._corners + 4096, np.int64)
+            scratch, bends = self._scratch(self._corners), np.empty(self._corners + 4096, np.int64)
         done = used = 0
         while True:
             done, used, is_heap_full = _answer(
-                self._bitmaps, self._graph, self._landmarks, self._diagonal,
-                scratch, queries, counts, bends, done, used,
-            )  # fmt: skip
+                self._chart, scratch, queries, counts, bends, done, used
+            )
             if done == len(queries):
                 break
             if is_heap_full:
@@ -59,21 +71,43 @@ class Atlas:
         return found
 
     def _scratch(self, heap: int) -> Scratch:
-        joined = 2 * _bitmaps.most_stops(self._bitmaps)
-        heap += self._corners + joined
-        parents, reached = np.empty((2, self._corners + 1), np.int32)
-        keys, items = np.empty(heap, np.int64), np.empty(heap, np.int32)
-        best = np.full((self._corners, 2), ENDLESS)
-        ends, legs = np.empty(joined, np.int32), np.empty(joined, np.int64)
-        return best, parents, reached, ends, legs, keys, items
+        rows, reached = np.full((self._corners, 4), ENDLESS), np.empty(self._corners, np.int32)
+        most = _bitmaps.most_stops(self._chart[0])
+        ends, legs = np.empty(most, np.int32), np.empty(most, np.int64)
+        return rows, reached, ends, legs, np.empty(heap, np.int64), np.empty(heap, np.int32)
+
+
+@kernel
+def _link_arrivals(bitmaps: Bitmaps, diagonal: int, graph: Graph, node: int, room: int) -> int:
+    spots, firsts, targets, lengths = graph
+    while node < 4 * len(spots) and firsts[node] <= room:
+        spot, heading = spots[node >> 2], node & 3
+        rays = rays_after(bitmaps, spot, heading)
+        if rays & (rays - 1) == 0 or is_wall(bitmaps, spot - STEPS[heading]):
+            rays = 0  # no jump on this heading stops here
+        firsts[node + 1] = _list_jumps(
+            bitmaps, spot, rays, diagonal, targets, lengths, firsts[node]
+        )
+        node += 1
+    return node
+
+
+@inline
+def _list_jumps(
+    bitmaps: Bitmaps, spot: int, rays: int, diagonal: int, ends: Nodes, legs: Lengths, first: int
+) -> int:
+    """Append the arrivals along these rays, with their lengths, and give the new count."""
+    count = first + follow(bitmaps, spot, rays, legs[first:])
+    for at in range(first, count):
+        end = legs[unsigned(at)]
+        ends[unsigned(at)] = 4 * corner_number(bitmaps, end) + heading_of(spot, end)
+        legs[unsigned(at)] = length(spot, end, diagonal)
+    return count
 
 
 @kernel
 def _answer(
-    bitmaps: Bitmaps,
-    graph: Graph,
-    landmarks: Landmarks,
-    diagonal: int,
+    chart: Chart,
     scratch: Scratch,
     queries: Spots,
     counts: Counts,
@@ -82,7 +116,7 @@ def _answer(
     used: int,
 ) -> tuple[int, int, bool]:
     """Go on until done or out of room. Count the queries and bends, and say if the heap is full."""
-    spots, parents = graph[0], scratch[1]
+    bitmaps, spots, rows = chart[0], chart[2][0], scratch[0]
     for query in range(done, len(queries)):
         if used + len(spots) + 3 > len(bends):
             return query, used, False
@@ -90,16 +124,16 @@ def _answer(
         counts[query, 0], counts[query, 1] = _NO_WAY, 0
         if is_wall(bitmaps, start) or is_wall(bitmaps, goal):
             continue
-        node = -1
+        corner = _START
         if not is_clear(bitmaps, start, goal):
-            node = _last_corner(bitmaps, graph, landmarks, diagonal, scratch, start, goal)
-            if node == _FULL:
+            corner = _last_corner(chart, scratch, start, goal)
+            if corner == _FULL:
                 return query, used, True
-            if node == _NO_WAY:
+            if corner == _NO_WAY:
                 continue
         bends[used], end = goal, used + 1
-        while node >= 0:
-            bends[end], end, node = spots[node], end + 1, parents[node]
+        while corner != _START:
+            bends[end], end, corner = spots[corner], end + 1, rows[corner, _PARENT]
         bends[end], bends[end + 1] = start, 0
         counts[query, 0], counts[query, 1] = close_path(bends, used, end + 1)
         used = end + 2
@@ -107,53 +141,66 @@ def _answer(
 
 
 @inline
-def _last_corner(
-    bitmaps: Bitmaps,
-    graph: Graph,
-    landmarks: Landmarks,
-    diagonal: int,
-    scratch: Scratch,
-    start: int,
-    goal: int,
-) -> int:
+def _last_corner(chart: Chart, scratch: Scratch, start: int, goal: int) -> int:
     """Find the corner from which a shortest path reaches the goal. Parents lead back from it."""
-    spots, firsts, targets, lengths = graph
-    best, parents, reached, joined, first_legs, keys, items = scratch
-    entries = neighbours(bitmaps, start, joined, 0)
-    exits = neighbours(bitmaps, goal, joined, entries)
-    if not 0 < entries < exits or landmarks[0][joined[0]] != landmarks[0][joined[entries]]:
+    jumping, stopping, (spots, _, _, _), landmarks, diagonal = chart
+    rows, reached, ends, legs, _, _ = scratch
+    exits = neighbours(stopping, goal, ends, 0)
+    if exits == 0:
         return _NO_WAY
-    aim = bearings(landmarks, joined[entries], length(spots[joined[entries]], goal, diagonal))
-    for node in joined[entries + 1 : exits]:
-        aim = vector.minimum(aim, bearings(landmarks, node, length(spots[node], goal, diagonal)))
-    for at in range(entries):
-        first_legs[at] = length(start, spots[joined[at]], diagonal)
-    # The start is expanded like any corner, from a list of edges of its own.
-    node, distance, ends, legs = -1, 0, joined[:entries], first_legs[:entries]
+    region = landmarks[0][ends[0]]
+    aim = bearings(landmarks, ends[0], length(spots[ends[0]], goal, diagonal))
+    for near in ends[1:exits]:
+        aim = vector.minimum(aim, bearings(landmarks, near, length(spots[near], goal, diagonal)))
+    entries = _list_jumps(jumping, start, EVERY_RAY, diagonal, ends, legs, 0)
+    if entries == 0 or landmarks[0][ends[0] >> 2] != region:
+        return _NO_WAY
+    corner, count = _search(chart, scratch, entries, goal, aim)
+    for at in range(count):
+        rows[unsigned(reached[at]), _DISTANCE] = ENDLESS
+    return corner
+
+
+@inline
+def _search(
+    chart: Chart, scratch: Scratch, entries: int, goal: int, aim: vector.Vector
+) -> tuple[int, int]:
+    """Run A* from the start's edges to a corner in sight of the goal. Count the corners reached."""
+    bitmaps, _, (spots, firsts, targets, lengths), landmarks, diagonal = chart
+    rows, reached, ends, legs, keys, items = scratch
+    corner, distance, ends = _START, 0, ends[:entries]
     size = count = 0
     while size + len(ends) <= len(keys):
-        for edge in range(len(ends)):
-            near, new = unsigned(ends[edge]), distance + legs[edge]
-            if new < best[near, 0]:
-                if best[near, 0] == ENDLESS:
-                    reached[unsigned(count)], count = near, count + 1
-                    direct = length(spots[near], goal, diagonal)
-                    best[near, 1] = max(direct, bound(landmarks, signed(near), aim))
-                best[near, 0], parents[near] = new, node
-                size = heap_push(keys, items, size, new + best[near, 1], near)
+        for edge, arrival in enumerate(ends):
+            near, new = arrival >> 2, distance + legs[unsigned(edge)]
+            row = rows[unsigned(near)]
+            if new > row[_DISTANCE]:
+                continue
+            if row[_DISTANCE] == ENDLESS:
+                reached[unsigned(count)], count = near, count + 1
+                direct = length(spots[unsigned(near)], goal, diagonal)
+                row[_ESTIMATE] = max(direct, bound(landmarks, near, aim))
+            if new < row[_DISTANCE]:
+                row[_DISTANCE], row[_PARENT], row[_HEADINGS] = new, corner, 0
+            if not row[_HEADINGS] & 1 << (arrival & 3):
+                row[_HEADINGS] |= 1 << (arrival & 3)
+                size = heap_push(keys, items, size, new + row[_ESTIMATE], arrival)
+                first = firsts[unsigned(arrival)]
+                prefetch(targets, first)
+                prefetch(lengths, first)
         while True:  # the goal is in this region, so the heap does not run out
             key, node = keys[0], signed(items[0])
             size = heap_pop(keys, items, size)
-            distance, estimate = best[unsigned(node), 0], best[unsigned(node), 1]
+            corner = node >> 2
+            distance, estimate = (
+                rows[unsigned(corner), _DISTANCE],
+                rows[unsigned(corner), _ESTIMATE],
+            )
             if key == distance + estimate:
                 break
-        spot = spots[unsigned(node)]
+        spot = spots[unsigned(corner)]
         if estimate == length(spot, goal, diagonal) and is_clear(bitmaps, spot, goal):
-            break
+            return corner, count
         first, end = firsts[unsigned(node)], firsts[unsigned(node + 1)]
         ends, legs = targets[first:end], lengths[first:end]
-    else:
-        node = _FULL
-    for at in range(count):
-        best[unsigned(reached[at]), 0] = ENDLESS
-    return node
+    return _FULL, count

@@ -1,4 +1,4 @@
-"""The graph of a map's corners.
+"""The graph of a map's corners, which holds the distance between any two of them.
 
 This is Uras, Koenig and Hernández's simple subgoal graph. Two corners are joined when every
 shortest path that open ground would allow between them is clear and passes no other corner.
@@ -6,6 +6,7 @@ shortest path that open ground would allow between them is clear and passes no o
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -27,40 +28,48 @@ from clew.grid._legs import STEPS, Spots, length
 
 Nodes: TypeAlias = NDArray[np.int32]
 Lengths: TypeAlias = NDArray[np.int64]
-#: Each corner's spot, where its edges begin, and the edges' far ends and lengths.
+#: Each corner's spot; where each node's edges begin; and the edges' far nodes and lengths.
 Graph: TypeAlias = tuple[Spots, NDArray[np.int64], Nodes, Lengths]
 
 
 def corner_graph(bitmaps: Bitmaps, corners: int, diagonal: int) -> Graph:
+    """Join the corners, given bitmaps that stop at every corner. A node is a corner's number."""
     spots = np.empty(corners, np.int64)
     list_corners(bitmaps, spots)
-    firsts = np.zeros(corners + 1, np.int64)
-    targets = np.empty(8 * corners + most_stops(bitmaps), np.int32)
+    return linked(_link_corners, bitmaps, diagonal, spots, corners)
+
+
+def linked(
+    link: Callable[[Bitmaps, int, Graph, int, int], int],
+    bitmaps: Bitmaps,
+    diagonal: int,
+    spots: Spots,
+    nodes: int,
+) -> Graph:
+    """Build a graph with a kernel that adds the edges of node after node until room is short."""
+    most = most_stops(bitmaps)
+    firsts = np.zeros(nodes + 1, np.int64)
+    targets, lengths = np.empty(0, np.int32), np.empty(0, np.int64)
     done = 0
-    while (done := _link(bitmaps, spots, firsts, targets, done, most_stops(bitmaps))) < corners:
-        targets = np.concatenate([targets, np.empty_like(targets)])
-    graph = spots, firsts, targets[: firsts[-1]].copy(), np.empty(firsts[-1], np.int64)
-    _measure(graph, diagonal)
-    return graph
+    while done < nodes:
+        room = 2 * len(targets) + 4 * len(spots) + most
+        targets.resize(room, refcheck=False)
+        lengths.resize(room, refcheck=False)
+        done = link(bitmaps, diagonal, (spots, firsts, targets, lengths), done, room - most)
+    targets.resize(firsts[-1], refcheck=False)
+    lengths.resize(firsts[-1], refcheck=False)
+    return spots, firsts, targets, lengths
 
 
 @kernel
-def _link(
-    bitmaps: Bitmaps, spots: Spots, firsts: NDArray[np.int64], targets: Nodes, first: int, most: int
-) -> int:
-    for node in range(first, len(spots)):
-        if firsts[node] + most > len(targets):
-            return node
-        firsts[node + 1] = neighbours(bitmaps, spots[node], targets, firsts[node])
-    return len(spots)
-
-
-@kernel
-def _measure(graph: Graph, diagonal: int) -> None:
+def _link_corners(bitmaps: Bitmaps, diagonal: int, graph: Graph, node: int, room: int) -> int:
     spots, firsts, targets, lengths = graph
-    for node, spot in enumerate(spots):
+    while node < len(spots) and firsts[node] <= room:
+        firsts[node + 1] = neighbours(bitmaps, spots[node], targets, firsts[node])
         for edge in range(firsts[node], firsts[node + 1]):
-            lengths[edge] = length(spot, spots[targets[edge]], diagonal)
+            lengths[edge] = length(spots[node], spots[targets[edge]], diagonal)
+        node += 1
+    return node
 
 
 @inline

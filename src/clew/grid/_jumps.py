@@ -18,7 +18,7 @@ from clew.grid._bitmaps import Bitmaps, can_step, corner_number, is_wall, look, 
 from clew.grid._legs import ENDLESS, STEPS, Spots, close_path, is_clear, leg, length
 
 # Ray 2i goes along STEPS[i], and ray 2i + 1 diagonally between that and the next.
-_EVERY_RAY = 0xFF
+EVERY_RAY = 0xFF
 _NO_WAY, _FULL = 0, -1
 
 
@@ -61,7 +61,7 @@ def _search(
 
     `rays[corner]` holds the rays that its shortest arrivals call for, and those already followed.
     """
-    best[-1], rays[-1, 0], rays[-1, 1] = 0, _EVERY_RAY, 0  # the start, which may be no corner
+    best[-1], rays[-1, 0], rays[-1, 1] = 0, EVERY_RAY, 0  # the start, which may be no corner
     size = heap_push(keys, spots, 0, 0, start)
     while size:
         spot = spots[0]
@@ -73,7 +73,7 @@ def _search(
         rays[node, 1] = rays[node, 0]
         if is_clear(bitmaps, spot, goal):  # its estimate was exact, and no other is lower
             return _gather(bitmaps, parents, start, spot, goal, spots)
-        for at in range(_follow(bitmaps, spot, due, found)):
+        for at in range(follow(bitmaps, spot, due, found)):
             end = found[unsigned(at)]
             near = unsigned(corner_number(bitmaps, end))
             distance = best[node] + length(spot, end, diagonal)
@@ -81,7 +81,7 @@ def _search(
                 continue
             if distance < best[near]:
                 best[near], parents[near], rays[near, 0], rays[near, 1] = distance, spot, 0, 0
-            wanted = _rays_after(bitmaps, end, leg(spot, end)[4])
+            wanted = rays_after(bitmaps, end, heading_of(spot, end))
             if wanted & ~rays[near, 0]:
                 if size == len(keys):
                     return _FULL, 0, 0
@@ -91,19 +91,25 @@ def _search(
 
 
 @inline
-def _rays_after(bitmaps: Bitmaps, spot: int, step: int) -> int:
+def heading_of(spot: int, end: int) -> int:
+    """Give the index in STEPS of a leg's straight step."""
+    step = leg(spot, end)[4]
+    return int(step & 1 == 0) + 2 * (step < 0)
+
+
+@inline
+def rays_after(bitmaps: Bitmaps, spot: int, heading: int) -> int:
     """Straight on, and round each wall that has just ended."""
-    heading = int(step & 1 == 0) + 2 * (step < 0)
-    side = STEPS[(heading + 1) & 3]
+    step, side = STEPS[heading], STEPS[(heading + 1) & 3]
     rays = 0b00100
     rays |= 0b11000 * (is_wall(bitmaps, spot + side - step) & ~is_wall(bitmaps, spot + side))
     rays |= 0b00011 * (is_wall(bitmaps, spot - side - step) & ~is_wall(bitmaps, spot - side))
     rays <<= (2 * heading - 2) & 7
-    return int((rays | rays >> 8) & _EVERY_RAY)
+    return int((rays | rays >> 8) & EVERY_RAY)
 
 
 @inline
-def _follow(bitmaps: Bitmaps, origin: int, rays: int, found: Spots) -> int:
+def follow(bitmaps: Bitmaps, origin: int, rays: int, found: Spots) -> int:
     """List the corners at which these rays stop, with the straight branches of the diagonals."""
     count = 0
     while rays:
