@@ -9,15 +9,21 @@ if TYPE_CHECKING:
     from clew.formats.grids import GridFile, read_grid
     from clew.formats.movingai import Scenario, read_scenario
     from clew.formats.saving import save_array
+    from clew.formats.sudoku import SudokuBlock, read_sudokus
+    from clew.formats.tiles import parse_tile_boards, read_tile_boards
 
 __all__ = [
     "GridFile",
     "Scenario",
+    "SudokuBlock",
+    "parse_tile_boards",
     "read_edges",
     "read_graph",
     "read_grid",
     "read_pairs",
     "read_scenario",
+    "read_sudokus",
+    "read_tile_boards",
     "save_array",
 ]
 
@@ -28,5 +34,7 @@ __getattr__, __dir__ = lazy_exports(
         "clew.formats.grids": ["GridFile", "read_grid"],
         "clew.formats.movingai": ["Scenario", "read_scenario"],
         "clew.formats.saving": ["save_array"],
+        "clew.formats.sudoku": ["SudokuBlock", "read_sudokus"],
+        "clew.formats.tiles": ["parse_tile_boards", "read_tile_boards"],
     },
 )

@@ -7,6 +7,7 @@ The idea is that of the Q27 project.
 
 from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ def rings(n: int) -> NDArray[np.int64]:
     """A row for each class: the top and bottom columns, the left and right rows, and its size."""
     last = n - 1
     top, bottom, left, right = places = np.indices((n,) * 4, np.int8).reshape(4, -1)
-    queens = [(0, top), (last, bottom), (left, 0), (right, last)]
+    queens: list[tuple[Any, Any]] = [(0, top), (last, bottom), (left, 0), (right, last)]
     peaceful = np.ones(n**4, bool)
     for (row, column), (other_row, other_column) in combinations(queens, 2):
         down, across = np.abs(row - other_row), np.abs(column - other_column)

@@ -82,8 +82,8 @@ def solve_many(
 ) -> list[Any]:
     """Return what `solve` would for each puzzle, many times faster for 9 × 9 ones.
 
-    >>> solve_many(["1.3...1..1.34..1", "12..........3..."])
-    ['1234341221434321', '1234432121433412']
+    >>> solve_many(["1.3...1..1.34..1", "12....3...4....."])
+    ['1234341221434321', None]
 
     Raises:
         InputError: it names the first puzzle that is malformed or has clashing givens.

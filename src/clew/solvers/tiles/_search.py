@@ -24,6 +24,8 @@ WHOLE_TREE: Unit = (b"", bytes([0b1111]))
 # What the stack records of each position: its bounds are those of the two views.
 _UNTRIED, _MOVE, _BLANK, _STATE, _BOUND = range(5)
 _FRAME = 8
+_PIECES = 6
+_MARGIN = 16  # items in 128 bytes
 
 
 @lru_cache(maxsize=64)
@@ -37,6 +39,13 @@ def _neighbours(rows: int, columns: int) -> Numbers:
                 table[cell, move] = cell + down * columns + across
                 table[cell, 4] |= 1 << move
     return table
+
+
+def _apart(array: Numbers) -> Numbers:
+    """A copy that shares no cache line with anything another thread uses."""
+    copy = np.empty(array.size + 2 * _MARGIN, np.int64)[_MARGIN:-_MARGIN].reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 class Round(Job[Unit, Outcome]):
@@ -54,13 +63,23 @@ class Round(Job[Unit, Outcome]):
     def advance(self, unit: Unit, before: Outcome, effort: int) -> tuple[Outcome, Unit | None]:
         board, fit, (moves, untried) = self.board, self.fit, unit
         neighbours = _neighbours(board.rows, board.columns)
-        stack = np.zeros((self.limit + 2, _FRAME), np.int64)
+        stack = _apart(np.zeros((self.limit + 2, _FRAME), np.int64))
         stack[0, _BLANK], stack[0, _BOUND : _BOUND + 2] = board.blank, self.bounds
         stack[: len(moves), _MOVE], stack[: len(untried), _UNTRIED] = list(moves), list(untried)
         stack[0, _UNTRIED] &= neighbours[board.blank, 4]
-        position = board.homes.copy(), self.indices.copy()
-        guide = self.tables, fit.cells, fit.slots, fit.weights, neighbours, self.detours
-        depth, tried, solved = _search(stack, len(moves), self.limit, effort, *position, *guide)
+        position = _apart(board.homes), _apart(self.indices)
+        views = fit.cells, fit.slots, fit.weights
+        depth, tried, solved = _search(
+            stack,
+            len(moves),
+            self.limit,
+            effort,
+            position,
+            views,
+            self.tables,
+            neighbours,
+            self.detours,
+        )
         moves = bytes(stack[: max(depth, 0), _MOVE].tolist())
         if solved or depth < 0:
             return (moves if solved else None, tried), None
@@ -68,13 +87,11 @@ class Round(Job[Unit, Outcome]):
 
     def split(self, unit: Unit) -> list[Unit]:
         moves, untried = unit
-        depth = len(untried) - len(untried.lstrip(b"\0"))
-        if depth >= len(moves):
-            return [unit]
-        return [
-            (moves, bytes(depth + 1) + untried[depth + 1 :]),
-            (moves[:depth], untried[: depth + 1]),
-        ]
+        # Several pieces keep the threads near each other, so little is searched past a solution.
+        forks = [depth for depth in range(len(moves)) if untried[depth]][:_PIECES]
+        own = forks[-1] + 1 if forks else 0
+        later = [(moves[:depth], bytes([*[0] * depth, untried[depth]])) for depth in forks[::-1]]
+        return [(moves, bytes(own) + untried[own:]), *later]
 
     def merge(self, earlier: Outcome, later: Outcome) -> Outcome:
         return later[0] if earlier[0] is None else earlier[0], earlier[1] + later[1]
@@ -99,12 +116,9 @@ def _search(
     resume: int,
     limit: int,
     effort: int,
-    homes: Numbers,
-    indices: Numbers,
+    position: tuple[Numbers, Numbers],
+    views: tuple[Numbers, Numbers, Numbers],
     tables: Table,
-    cells: Numbers,
-    slots: Numbers,
-    weights: Numbers,
     neighbours: Numbers,
     detours: Automaton,
 ) -> tuple[int, int, bool]:
@@ -112,6 +126,7 @@ def _search(
 
     Returns the depth reached (-1 at the end), the moves tried, and whether that is the goal.
     """
+    (homes, indices), (cells, slots, weights) = position, views
     depth = tried = 0
     while depth >= 0 and (tried < effort or resume):
         here, below = stack[unsigned(depth)], stack[unsigned(depth + 1)]

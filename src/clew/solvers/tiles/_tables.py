@@ -52,11 +52,11 @@ def layout_for(rows: int, columns: int, blank: int, most_entries: int) -> Layout
     cells, size = rows * columns, 1
     while cells <= MOST_GROUPED_CELLS and size < cells and cells ** (size + 1) <= most_entries:
         size += 1
-    by_columns = sorted(range(cells), key=lambda cell: (cell % columns, cell))
-    if rows >= 4:  # groups stay squat if the last row is a strip of its own
-        by_columns.sort(key=lambda cell: cell // columns == rows - 1)
-    by_columns.remove(blank)
-    groups = (tuple(by_columns[first : first + size]) for first in range(0, cells - 1, size))
+    # Groups stay squat if a tall board's first row, far from the blank, is left until last.
+    strip = columns if rows >= 4 else 0
+    order = [*sorted(range(strip, cells), key=lambda cell: cell % columns), *range(strip)[::-1]]
+    order.remove(blank)
+    groups = (tuple(order[first : first + size]) for first in range(0, cells - 1, size))
     return Layout(rows, columns, blank, tuple(groups))
 
 

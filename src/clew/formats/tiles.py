@@ -1,0 +1,131 @@
+"""Files of sliding-tile boards."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.errors import InputError
+from clew.formats.source import Source, name_of, read_text
+
+_LIMIT = 4 << 20
+_BLANKS = frozenset(["0", "00", "x", "X", "_", "__", ".", "*", "-"])
+_COLUMN_NAMES = ("tiles", "board", "puzzle")
+_DECORATION = re.compile(r"[|\[\](){}\"'\u2500-\u257f]")
+_RULE = re.compile(r"[\s+=-]*(--|==|\+)[\s+=-]*")
+_WORD = re.compile(r"[^\W\d_]{3}")
+_DELIMITER = re.compile(r"[,;\t]")
+_ROW_BREAK = re.compile(r"/|\]\s*,?\s*\[")
+
+
+def read_tile_boards(
+    source: Source, shape: tuple[int, int] | None = None
+) -> list[NDArray[np.int64]]:
+    """Read boards written as grids, or one a line, with 0 for the blank. At most 4 MiB.
+
+    A board on one line has `/` between its rows, or is square, or has the `shape` given.
+    """
+    return parse_tile_boards(read_text(source, _LIMIT), shape, name_of(source))
+
+
+def parse_tile_boards(
+    text: str, shape: tuple[int, int] | None = None, name: str = "board"
+) -> list[NDArray[np.int64]]:
+    """Like `read_tile_boards`, from text.
+
+    >>> parse_tile_boards("1 2 3 / 4 x 5")[0].tolist()
+    [[1, 2, 3], [4, 0, 5]]
+    """
+    boards = []
+    rows: list[list[int]] = []
+    tiles: set[int] = set()
+    first = ""
+    written = list(_rows(text, name))
+    # A spreadsheet's empty field is the blank, unless the file has another way to write that.
+    has_blanks = any(word in _BLANKS for _, words in written for word in words)
+    for place, words in written:
+        row = [_tile(word, place) for word in words if word or not has_blanks]
+        # A board ends where it is whole and the next row does not carry on from it.
+        if tiles and max(tiles) + 1 == len(tiles) and min(row) < len(tiles):
+            boards.append(_board(rows, shape, first))
+            rows, tiles = [], set()
+        if not rows:
+            first = place
+        elif len(row) != len(rows[0]):
+            raise InputError(f"{place}: a row of {len(row)} tiles follows one of {len(rows[0])}")
+        for tile in row:
+            if tile in tiles:
+                raise InputError(f"{place}: the board has {tile or 'a blank'} twice")
+            tiles.add(tile)
+        rows.append(row)
+    if not rows:
+        raise InputError(f"{name} holds no board")
+    return [*boards, _board(rows, shape, first)]
+
+
+def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
+    """The words of each row, with its place in the file."""
+    column: tuple[str, int] | None = None  # in a table, the delimiter and the column of boards
+    for number, line in enumerate(text.split("\n"), start=1):
+        place, line = f"{name}, line {number}", line.partition("#")[0]
+        if not _DELIMITER.sub("", line).strip(' "') or _RULE.fullmatch(line):
+            continue
+        if column is not None:
+            fields = _fields(line, column[0], place)
+            if len(fields) <= column[1]:
+                raise InputError(f"{place}: the column of boards is missing")
+            line = fields[column[1]]
+            if line.strip().lower() in _COLUMN_NAMES:  # the header again, in joined files
+                continue
+        elif _WORD.search(line) and not line.lstrip()[0].isdigit():  # a title or a header
+            delimiter = max(",;\t", key=line.count)
+            names = [field.strip().lower() for field in _fields(line, delimiter, place)]
+            known = [names.index(each) for each in _COLUMN_NAMES if each in names]
+            column = (delimiter, known[0]) if known and len(names) > 1 else None
+            continue
+        for part in _ROW_BREAK.split(line):
+            if any(words := _words(_DECORATION.sub(" ", part))):
+                yield place, words
+
+
+def _fields(line: str, delimiter: str, place: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _words(text: str) -> list[str]:
+    words = [word for field in _DELIMITER.split(text) for word in field.split() or [""]]
+    return list(words[0]) if len(words) == 1 else words  # single digits may run together
+
+
+def _tile(word: str, place: str) -> int:
+    if not word or word in _BLANKS:
+        return 0
+    if not (word.isascii() and word.isdigit() and len(word) <= 6):
+        raise InputError(f"{place}: expected a tile's number, not {word[:20]!r}")
+    return int(word)
+
+
+def _board(rows: list[list[int]], shape: tuple[int, int] | None, place: str) -> NDArray[np.int64]:
+    board = np.array(rows, np.int64)
+    if board.max() >= board.size:
+        missing = np.setdiff1d(np.arange(board.size), board)[0]
+        raise InputError(
+            f"{place}: the board of {board.size} cells has {board.max()}"
+            f" but no {missing or 'blank'}"
+        )
+    if shape is not None:
+        if board.shape not in (tuple(shape), (1, math.prod(shape))):
+            raise InputError(f"{place}: the board does not have {shape[0]} rows of {shape[1]}")
+        return board.reshape(shape)
+    side = math.isqrt(board.size)
+    if len(board) == 1 and side * side != board.size:
+        raise InputError(
+            f"{place}: {board.size} cells make no square; put / between rows, or give the shape"
+        )
+    return board if len(board) > 1 else board.reshape(side, side)
