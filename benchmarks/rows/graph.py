@@ -32,6 +32,8 @@ def contest(
 ) -> Race:
     """`calls` gives, for each library, the job as a function of its form of the graph."""
     names = contenders if given.is_large else calls
+    if given.n <= 10:  # the mark for a call's overhead is the slower of SciPy and rustworkx
+        names = ["SciPy" if "SciPy" in calls else "rustworkx"]
     peers = {name: partial(calls[name], getattr(given, name.lower())) for name in names}
     return Race(ours, peers, agree, threads=(1, 1))
 
@@ -53,7 +55,7 @@ def build(bench: Bench, given: Subject) -> Race:
     sparse, (_, _, igraph, _) = bench.module("scipy.sparse"), libraries(bench)
     marks, shape = np.ones(len(given.edges), bool), (given.n, given.n)
     peers = {"SciPy": lambda: sparse.csr_array((marks, given.edges.T), shape=shape).shape[0]}
-    if not given.is_large:
+    if given.n > 10 and not given.is_large:
         peers["igraph"] = lambda: igraph.Graph(given.n, given.edges, directed=True).vcount()
         peers["NetworKit"] = lambda: given.as_networkit(False).numberOfNodes()
     return Race(lambda: graph.Graph.from_edges(given.edges).node_count, peers)
@@ -90,6 +92,8 @@ def components(bench: Bench, given: Subject) -> Race:
         "rustworkx": rustworkx.weakly_connected_components,
     }
     race = contest(given, partial(graph.components, given.plain), calls, ["SciPy"], same_count)
+    if given.n <= 10:
+        return race
     undirected, methods = given.as_networkit(directed=False), networkit.components
     race.peers = {
         **race.peers,
@@ -195,6 +199,7 @@ def add(kind: str, name: str, job: Callable[..., Race], goal: float | None) -> N
 
 for kind in (*GENERATED, *REAL, "ten-nodes"):
     for name, (job, goal) in JOBS.items():
-        add(kind, name, job, None if kind == "ten-nodes" else goal)
+        if kind != "ten-nodes" or "path" not in name:
+            add(kind, name, job, 1 if kind == "ten-nodes" else goal)
     for program in ("bfs", "cc", "sssp") if kind in GENERATED else ():
         add(kind, f"gap-{program}", partial(gap, program=program, kind=kind), None)

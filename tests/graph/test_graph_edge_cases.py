@@ -71,7 +71,7 @@ def test_dijkstra_takes_over_from_rounds_that_last_too_long(monkeypatch):
     expected = graph.distances(g, 0)
     with monkeypatch.context() as patch:
         for module in (_weighted, _meeting):
-            patch.setattr(module, "allowance", lambda arcs: 5)
+            patch.setattr(module, "allowance", lambda arcs: -(10**6))
         assert np.array_equal(graph.distances(g, 0), expected)
         assert graph.shortest_path(g, 0, 7).cost == pytest.approx(expected[7])
     assert graph.shortest_path(g, 0, 9).cost == pytest.approx(expected[9])

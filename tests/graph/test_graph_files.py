@@ -3,6 +3,7 @@
 import gzip
 import math
 from contextlib import suppress
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clew import InputError, formats, graph
+from clew.formats import _rows
 
 
 @pytest.fixture(scope="module")
@@ -185,13 +187,32 @@ def test_a_large_file_reads_alike_on_any_number_of_threads(saved, prefix):
 PIECES = [*'0127 \t\n\r,;|"#%-+.eaé\0\x1c{}', "99999999999999999999", "from", "to", "weight"]
 
 
+def damaged(content, data):
+    for _ in range(data.draw(st.integers(1, 4))):
+        at = data.draw(st.integers(0, len(content)))
+        added = "".join(data.draw(st.lists(st.sampled_from(PIECES), max_size=3)))
+        content = content[:at] + added + content[at + data.draw(st.integers(0, 9)) :]
+    return content
+
+
+@given(st.sampled_from(["1 2\n30 4\n", "1,2,3\r\n4,5,6", "1\t2\t.5\n3\t4\t1e3\n"]), st.data())
+def test_the_quick_way_through_plain_rows_changes_nothing(saved, content, data):
+    def outcome():
+        try:
+            return repr(listed(path))
+        except InputError as error:
+            return str(error)
+
+    path = saved(content + "\n" + damaged(content, data))
+    expected = outcome()
+    with patch.object(_rows, "_PLAIN_FROM", 0):
+        assert outcome() == expected
+
+
 @settings(max_examples=600)
 @given(st.sampled_from(NUMBERED), st.data())
 def test_nothing_but_input_error_comes_of_damage(saved, content, data):
-    for _ in range(data.draw(st.integers(1, 4))):
-        at = data.draw(st.integers(0, len(content)))
-        patch = "".join(data.draw(st.lists(st.sampled_from(PIECES), max_size=3)))
-        content = content[:at] + patch + content[at + data.draw(st.integers(0, 9)) :]
+    content = damaged(content, data)
     for read in (formats.read_graph, formats.read_pairs):
         with suppress(InputError):
             network = read(saved(content))

@@ -77,7 +77,7 @@ def test_every_function_answers_as_networkx_does(network, random):
         **dict.fromkeys(("cutoff", "depth_limit"), (None, None, 0, 1, 1.5, 2)),
     }
     for name in (name for names in FUNCTIONS.values() for name in names):
-        function = getattr(nx, name)
+        function = getattr(nx.dag if name == "has_cycle" else nx, name)
         parameters = inspect.signature(function).parameters
         options = {key: random.choice(choices[key]) for key in parameters if key in choices}
         for optional in random.choice([[], ["source"], ["target"]]):

@@ -19,6 +19,7 @@ UNREAD = -1
 _EACH_BYTE = 0x0101010101010101
 _LARGEST_TENTH, _LARGEST_LAST_DIGIT = divmod(2**63 - 1, 10)
 _WIDEST_POWER = 48
+_TENS = 10 ** np.arange(9, dtype=np.uint64)
 
 
 def _powers_of_ten() -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
@@ -79,34 +80,44 @@ def integer(text: Text, first: int, stop: int) -> int:
 
 
 @inline
-def decimal(text: Text, first: int, stop: int) -> float:
-    """The nearest float to an unsigned decimal number, after Eisel and Lemire.
+def _more_digits(text: Text, at: int, digits: int) -> tuple[int, int]:
+    """Append the digits at `at` to a number, modulo 2**64. Return it, and where they end."""
+    count = 8
+    while count == 8:
+        value, count = short_integer(text, at)
+        digits = signed(unsigned(digits) * _TENS[count] + unsigned(value if count else 0))
+        at += count
+    return digits, at
 
-    It leaves unread what is unusual, and the few numbers that lie very near to halfway between
-    two floats.
-    """
-    digits, count, significant, point, at = unsigned(0), 0, 0, -1, first
-    while at < stop:
-        digit = signed(text[unsigned(at)]) - ZERO
-        if 0 <= digit <= 9:
-            digits = digits * unsigned(10) + unsigned(digit)
-            count += 1
-            significant += significant > 0 or digit > 0
-        elif digit == POINT - ZERO and point < 0:
-            point = count
-        else:
-            break
-        at += 1
-    power = 0 if point < 0 else point - count
-    if at < stop:
+
+@inline
+def decimal(text: Text, first: int) -> tuple[float, int]:
+    """Read an unsigned decimal number. Return the nearest float, and where the number ends."""
+    digits, at = _more_digits(text, first, 0)
+    count, power = at - first, 0
+    if byte_at(text, at) == POINT:
+        digits, end = _more_digits(text, at + 1, digits)
+        power, at = at + 1 - end, end
+        count -= power
+    significant = count
+    while significant > 19 and byte_at(text, first) in (ZERO, POINT):
+        significant -= text[first] == ZERO
+        first += 1
+    if byte_at(text, at) | 32 == LOWER_E:
         sign = byte_at(text, at + 1)
-        exponent = integer(text, at + 1 + ((sign == PLUS) | (sign == MINUS)), stop)
-        if text[at] | 32 != LOWER_E or not 0 <= exponent < 1000:
-            return UNREAD
+        at += 1 + (sign in (PLUS, MINUS))
+        exponent, length = short_integer(text, at)
         power += -exponent if sign == MINUS else exponent
+        count, at = min(count, length), at + length
     if count == 0 or significant > 19 or abs(power) > _WIDEST_POWER:
-        return UNREAD
-    if significant == 0:
+        return float(UNREAD), at
+    return _nearest_float(unsigned(digits), power), at
+
+
+@inline
+def _nearest_float(digits: int, power: int) -> float:
+    """`digits * 10**power`, after Eisel and Lemire; unread if very near halfway between floats."""
+    if not digits:
         return 0.0
     shift = unsigned(leading_zeros(digits))
     # The true product is less than two above this, and it has 10 or 11 bits to round away.

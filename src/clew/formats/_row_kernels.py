@@ -30,14 +30,19 @@ IDS, NAMES, COUNTED = range(3)
 DONE, TOO_FEW, TOO_MANY, BAD_QUOTE, MAYBE_COMMENT, BAD_TAG, BAD_NODE, NOT_INTEGER = range(8)
 
 _QUOTE, _HASH, _RETURN = b'"#\r'
+_BLOCK = 1 << 15
 
 
 @kernel
 def count_lines(text: Text, first: int, stop: int) -> int:
     """How many lines that are not empty end within `text[first:stop]`, or at the text's end."""
     lines = 0
-    for at in range(first + 1, stop):
-        lines += _ends_line(text[unsigned(at)]) > _ends_line(text[unsigned(at - 1)])
+    for block in range(first + 1, stop, _BLOCK):
+        within = np.uint16(0)  # a narrow sum takes more bytes at once
+        for at in range(block, min(block + _BLOCK, stop)):
+            ends = _ends_line(text[unsigned(at)]) > _ends_line(text[unsigned(at - 1)])
+            within = np.uint16(within + ends)
+        lines += int(within)
     return lines + (first < stop and not _ends_line(text[stop - 1]))
 
 
@@ -89,6 +94,59 @@ def _field(text: Text, kinds: Text, ending: int, at: int) -> tuple[int, int, int
         at += 1
         stop = stop if kind == BLANK else at
     return first, stop, at, fault
+
+
+@inline
+def _plain_id(text: Text, at: int) -> tuple[int, int]:
+    """An id of up to eight digits and where it ends, or `UNREAD`."""
+    value, digits = short_integer(text, at)
+    plain = digits == 1 or (digits > 1 and text[unsigned(at)] != ZERO)
+    return value if plain else UNREAD, at + digits
+
+
+@kernel
+def read_plain_rows(
+    text: Text,
+    at: int,
+    limit: int,
+    gap: int,
+    whole_weights: bool,
+    ends: Words,
+    weights: Words,
+    floats: NDArray[np.float64],
+) -> tuple[int, int]:
+    """Read rows of two short ids and perhaps a weight, one `gap` byte apart, as most files are.
+
+    Stop before any other line. Return how many rows were read, and where that line begins.
+    """
+    rows = 0
+    while at < limit:
+        if _ends_line(text[unsigned(at)]):
+            at += 1
+            continue
+        tail, middle = _plain_id(text, at)
+        head, end = _plain_id(text, middle + 1)
+        if tail == UNREAD or head == UNREAD or byte_at(text, middle) != gap:
+            break
+        if len(weights):
+            if byte_at(text, end) != gap:
+                break
+            if whole_weights:
+                weights[unsigned(rows)], end = _plain_id(text, end + 1)
+                if weights[unsigned(rows)] == UNREAD:
+                    break
+            else:
+                first = end + 1
+                floats[unsigned(rows)], end = decimal(text, first)
+                if end == first:
+                    break
+                if floats[unsigned(rows)] == UNREAD:
+                    weights[unsigned(rows)] = ~span(first, end)
+        if not _ends_line(byte_at(text, end)):
+            break
+        ends[unsigned(2 * rows)], ends[unsigned(2 * rows + 1)] = tail, head
+        rows, at = rows + 1, end + 1
+    return rows, at
 
 
 @kernel
@@ -158,8 +216,8 @@ def read_rows(
                             return rows, NOT_INTEGER, first, stop
                         weights[unsigned(rows)] = value
                     else:
-                        floats[unsigned(rows)] = decimal(text, first, stop)
-                        if floats[unsigned(rows)] == UNREAD:
+                        floats[unsigned(rows)], end = decimal(text, first)
+                        if floats[unsigned(rows)] == UNREAD or end != stop:
                             weights[unsigned(rows)] = ~span(first, stop)
                 elif role == TAG and (stop > first + 1 or signed(text[first]) | 32 != tag):
                     return rows, BAD_TAG, first, stop

@@ -23,6 +23,8 @@ from clew.graph.nodes import Nodes, named
 MAX_BYTES = 2**31 - 1
 _MAPPED_FROM = 1 << 22
 _BYTES_A_THREAD = 1 << 18
+_PLAIN_FROM = 1 << 18  # a smaller file is not worth loading a second kernel for
+_PLAIN_ROLES = ((kernels.TAIL, kernels.HEAD), (kernels.TAIL, kernels.HEAD, kernels.WEIGHT))
 _LONGEST_LINE = 1 << 16
 _BOM = b"\xef\xbb\xbf"
 _LINE_END = re.compile(rb"[\r\n]|\Z")
@@ -132,10 +134,19 @@ class Document:
         weights = np.empty(tops[-1] if kernels.WEIGHT in layout.roles else 0, np.int64)
         form: tuple[Any, ...] = (*_form(layout), ord(layout.tag), nodes, layout.n or 0, whole)
 
+        plain = size > _PLAIN_FROM and nodes == kernels.IDS and layout.roles in _PLAIN_ROLES
+        tabbed = b"\t" in self.content[layout.start : self.line_end(layout.start)]
+        gap = ord(layout.separator or ("\t" if tabbed else " "))
+
+        def output(row: int) -> tuple[Any, ...]:
+            return ends[2 * row :], weights[row:], weights[row:].view(np.float64)
+
         def read(part: int) -> tuple[int, int, int, int]:
-            mine = weights[tops[part] :]
-            output: tuple[Any, ...] = (ends[2 * tops[part] :], mine, mine.view(np.float64))
-            return kernels.read_rows(text, *cuts[part], *form, *output)
+            done, (at, limit) = 0, cuts[part]
+            if plain:
+                done, at = kernels.read_plain_rows(text, at, limit, gap, whole, *output(tops[part]))
+            rows, *fault = kernels.read_rows(text, at, limit, *form, *output(tops[part] + done))
+            return done + rows, fault[0], fault[1], fault[2]
 
         m = 0
         for top, (rows, fault, first, stop) in zip(tops, in_parallel(read, parts), strict=False):

@@ -21,6 +21,8 @@ MAX_NODES = 500_000_000
 MAX_ARCS = 2**32 - 1
 
 _EDGES_A_THREAD = 1 << 16
+#: Up to so many arcs, a graph stays in the processor's cache.
+CACHED_ARCS = 1 << 16
 _AHEAD = 8  # nodes between asking for a row of arcs and reading it
 _NO_WEIGHTS = np.empty(0, np.uint64)
 
@@ -156,17 +158,19 @@ def _scatter(
     heads: Indices,
     placed: NDArray[np.uint64],
 ) -> None:
-    last = len(ends) - 1
+    prefetching_until = len(ends) - 128 if len(heads) > CACHED_ARCS else 0
     for end in range(0, len(ends), 1 if both_ways else 2):
-        prefetch(places, ends[unsigned(min(end + 128, last))])
-        soon = places[unsigned(ends[unsigned(min(end + 64, last))])]
-        prefetch(heads, soon)
+        if end < prefetching_until:
+            prefetch(places, ends[unsigned(end + 128)])
+            soon = places[unsigned(ends[unsigned(end + 64)])]
+            prefetch(heads, soon)
+            if len(placed):
+                prefetch(placed, soon)
         tail = unsigned(ends[unsigned(end)])
         arc = places[tail]
         places[tail] = arc + 1
         heads[arc] = ends[unsigned(end ^ 1)]
         if len(placed):
-            prefetch(placed, soon)
             placed[arc] = weights[unsigned(end >> 1)]
 
 

@@ -187,7 +187,7 @@ def _meet_weighted(
                     costs[head], parents[head], piled[head] = cost, node, 1
                     if other_costs[head] != unreached and cost + other_costs[head] < best:
                         best, middle = cost + other_costs[head], head
-        samples = samples_for(size - kept, taken, 8)
+        samples = samples_for(size - kept, taken)
         low = unreached
         for place in range(size):
             low = min(low, costs[pile[place]])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from clew._core.bits import prefetch, unsigned
 from clew._core.jit import kernel
-from clew.graph._adjacency import Adjacency, Flags, Indices, look_ahead
+from clew.graph._adjacency import CACHED_ARCS, Adjacency, Flags, Indices, look_ahead
 from clew.graph._breadth import spread
 
 _NODE, _ARC, _STOP, _RANK = range(4)
@@ -22,7 +22,7 @@ def label_strong(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
     n = len(arcs.offsets) - 1
     low = np.zeros(n, np.uint32)
     doubtful = np.empty(0, np.uint32)
-    if len(arcs.heads):
+    if len(arcs.heads) > CACHED_ARCS:
         samples = arcs.heads[:: len(arcs.heads) // 32 + 1]
         pivot = samples[np.argmax(arcs.offsets[samples + 1] - arcs.offsets[samples])]
         reached, _ = spread(arcs, np.array([pivot]))

@@ -20,6 +20,8 @@ from clew.graph._adjacency import Adjacency, Flags, Indices, look_ahead
 Costs: TypeAlias = NDArray[Any]
 
 FEWEST_SAMPLES, _MOST_SAMPLES = 8, 128
+_PILED, _EXPANDED = 1, 2  # bits
+_CREDIT = 3  # a node's first expansion pays for so many
 
 
 class Scale(NamedTuple):
@@ -48,7 +50,10 @@ def in_rounds(arcs: Adjacency, weights: Costs, sources: Indices) -> Costs | None
     costs = np.full(n, scale_of(weights).unreached)
     pile, batch = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
     piled = np.zeros(n, np.uint8)
-    finished = _rounds(*arcs[:2], weights, sources, costs, piled, pile, batch, allowance(arcs))
+    # The rounds earn most of their allowance as they go, so that a hopeless case ends early.
+    finished = _rounds(
+        *arcs[:2], weights, sources, costs, piled, pile, batch, allowance(arcs) // 32 + 64
+    )
     return costs if finished else None
 
 
@@ -68,6 +73,9 @@ def take_nearest(
     costs: Costs, pile: Indices, size: int, batch: Indices, samples: int
 ) -> tuple[int, int]:
     """Move the nearest `2 / samples` of the pile, or so, to `batch`. Return the sizes of both."""
+    if size == 1:
+        batch[0] = pile[0]
+        return 0, 1
     stride = max(1, size // samples)
     least = second = max(costs[pile[0]], costs[pile[unsigned(size - 1)]])
     for place in range(stride // 2, size, stride):
@@ -85,9 +93,11 @@ def take_nearest(
 
 
 @inline
-def samples_for(added: int, taken: int, caution: int) -> int:
+def samples_for(added: int, taken: int) -> int:
     """Take less of a pile that grows quickly, since nearer nodes are then still to come."""
-    return min(max(caution * added // taken, FEWEST_SAMPLES), _MOST_SAMPLES)
+    if added <= taken:
+        return FEWEST_SAMPLES
+    return min(FEWEST_SAMPLES * added // taken, _MOST_SAMPLES)
 
 
 @inline
@@ -114,8 +124,8 @@ def _rounds(
     size, samples = 0, FEWEST_SAMPLES
     for source in sources:
         pile[size] = source
-        size += 1 - piled[source]
-        costs[source], piled[source] = 0, 1
+        size += piled[source] != _PILED
+        costs[source], piled[source] = 0, _PILED
     while size and allowed >= 0:
         allowed -= size >> 4
         kept, taken = take_nearest(costs, pile, size, batch, samples)
@@ -123,17 +133,18 @@ def _rounds(
         for place in range(taken):
             look_ahead_weighted(offsets, heads, weights, batch, place, taken)
             node = batch[place]
-            piled[node] = 0
+            first_time, piled[node] = piled[node] == _PILED, _EXPANDED
             here = costs[node]
-            allowed -= 1 + offsets[node + 1] - offsets[node]
+            work = 1 + offsets[node + 1] - offsets[node]
+            allowed += work * (_CREDIT * first_time - 1)
             for arc in range(offsets[node], offsets[node + 1]):
                 head, cost = heads[arc], here + weights[arc]
                 better, waiting = cost < costs[head], piled[head]
                 costs[head] = select(better, cost, costs[head])
                 piled[head] = waiting | better
                 pile[unsigned(size)] = head
-                size += better > waiting
-        samples = samples_for(size - kept, taken, 8)
+                size += better > waiting & _PILED
+        samples = samples_for(size - kept, taken)
     return size == 0
 
 

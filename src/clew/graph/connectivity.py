@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import unsigned
+from clew._core.bits import prefetch, unsigned
 from clew._core.jit import inline, kernel
-from clew.graph._adjacency import Indices, build
+from clew.graph._adjacency import Flags, Indices, build
 from clew.graph._strong import label_strong
 from clew.graph.model import Graph, checked
 from clew.graph.nodes import Nodes, split
@@ -39,7 +39,7 @@ class Components:
         """The nodes of each component."""
         positions = np.arange(len(self.labels), dtype=np.int32)
         members = build(np.column_stack((self.labels, positions)), None, len(positions), False)
-        return list(split(self._names._pick(members.heads), members.offsets[: self.count + 1]))
+        return split(self._names._pick(members.heads), members.offsets[: self.count + 1])
 
     def __repr__(self) -> str:
         return f"Components(count={self.count}, largest={self.sizes.max(initial=0)})"
@@ -52,7 +52,8 @@ def components(graph: Graph) -> Components:
     Components(count=2, largest=3)
     """
     parents = np.arange(checked(graph).node_count, dtype=np.uint32)
-    count = _join_all(*graph._arcs[:2], not graph.directed, parents)
+    outside = np.empty(graph.node_count, np.uint8)
+    count = _join_all(*graph._arcs[:2], not graph.directed, outside, parents)
     return Components(parents.view(np.int32), count, graph.names)
 
 
@@ -68,7 +69,9 @@ def strong_components(graph: Graph) -> Components:
 
 
 @kernel
-def _join_all(offsets: Indices, heads: Indices, symmetric: bool, parents: Indices) -> int:
+def _join_all(
+    offsets: Indices, heads: Indices, symmetric: bool, outside: Flags, parents: Indices
+) -> int:
     """Union-find in which a parent never comes after its child. It leaves labels in `parents`.
 
     Where nodes have many arcs, a few of each are joined first (Sutton's Afforest). That settles
@@ -79,17 +82,23 @@ def _join_all(offsets: Indices, heads: Indices, symmetric: bool, parents: Indice
     if len(heads) > 3 * _SAMPLED_ARCS * n:
         skipped = _SAMPLED_ARCS
         for node in range(n):
+            prefetch(heads, offsets[min(node + 64, n)])
+            soon = min(offsets[min(node + 16, n)], len(heads) - skipped)
+            for arc in range(soon, soon + skipped):
+                prefetch(parents, heads[unsigned(arc)])
             for arc in range(offsets[node], min(offsets[node] + skipped, offsets[node + 1])):
                 _join(parents, node, heads[unsigned(arc)])
         votes = 0
         for node in range(n):
             parents[node] = parents[parents[node]]
-            if votes == 0 and symmetric:  # Boyer and Moore's majority vote
-                giant = parents[node]
+            giant = parents[node] if votes == 0 else giant  # Boyer and Moore's majority vote
             votes += 1 if parents[node] == giant else -1
+        for node in range(n):
+            outside[node] = parents[node] != giant
+        if not symmetric:  # otherwise an edge that leaves the giant is seen from its other end
+            _join_leaving(offsets, heads, outside, parents)
     for node in range(n):
-        # An edge that leaves the giant is also seen from its other end.
-        if parents[node] != giant:
+        if not skipped or outside[node]:
             for arc in range(offsets[node] + skipped, offsets[node + 1]):
                 _join(parents, node, heads[unsigned(arc)])
     count = 0
@@ -98,6 +107,17 @@ def _join_all(offsets: Indices, heads: Indices, symmetric: bool, parents: Indice
         parents[node] = count if is_root else parents[parents[node]]
         count += is_root
     return count
+
+
+@inline
+def _join_leaving(offsets: Indices, heads: Indices, outside: Flags, parents: Indices) -> None:
+    """Join along the arcs that end outside the giant, which one straight pass finds."""
+    tail = 0
+    for arc in range(len(heads)):
+        if outside[heads[arc]]:
+            while offsets[unsigned(tail + 1)] <= arc:
+                tail += 1
+            _join(parents, tail, heads[arc])
 
 
 @inline

@@ -59,7 +59,7 @@ def generations(graph: Graph) -> list[list[Any]]:
         CycleError: the graph has a cycle.
     """
     order, starts = peel(_directed(graph))
-    return list(split(_whole(graph, order), starts))
+    return split(_whole(graph, order), starts)
 
 
 def peel(graph: Graph) -> tuple[Indices, Indices]:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.garbage import collection_paused
+
 _SHOWN = 10
 
 
@@ -128,10 +130,11 @@ class Counting(Numbers):
         return Nodes(positions.view(np.int32))
 
 
-def split(nodes: Nodes, starts: NDArray[Any]) -> Iterator[list[Any]]:
+def split(nodes: Nodes, starts: NDArray[Any]) -> list[list[Any]]:
     """The lists of nodes from each of `starts` to the next."""
     names = nodes.tolist()
-    return (names[first:stop] for first, stop in pairwise(starts.tolist()))
+    with collection_paused():
+        return [names[first:stop] for first, stop in pairwise(starts.tolist())]
 
 
 def named(names: Iterable[Hashable]) -> Nodes:

@@ -109,7 +109,7 @@ class Backend:
 
 
 def _answer(module: str, name: str, snapshot: Snapshot, *args: Any, **kwargs: Any) -> Any:
-    own = partial(getattr(nx, name), snapshot.network, *args, backend="networkx", **kwargs)
+    own = partial(_own(name), snapshot.network, *args, backend="networkx", **kwargs)
     snapshot = snapshot.current()
     try:
         result = getattr(import_module(f"clew.nx_backend.{module}"), name)(
@@ -127,9 +127,13 @@ def _when_asked(snapshot: Snapshot, result: Iterator[Any], own: Callable[[], Any
     yield from own() if snapshot.is_stale() else result
 
 
+def _own(name: str) -> Any:
+    return getattr(nx, name, None) or getattr(nx.dag, name)  # has_cycle is only there
+
+
 @cache
 def _parameters(name: str) -> list[str]:
-    return list(inspect.signature(getattr(nx, name)).parameters)
+    return list(inspect.signature(_own(name)).parameters)
 
 
 def _arguments(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from clew._core.garbage import collection_paused
 from clew.graph._adjacency import Adjacency, Indices
 from clew.graph._meeting import descend, fewest_edges
 from clew.nx_backend._searches import Settled, Tree, breadth_first, dijkstra, levels
@@ -220,7 +221,8 @@ def _lengths(
 
 def _paths(G: Snapshot, tree: Tree, reverse: bool = False) -> Paths:
     paths: Paths = {}
-    for node, parent in zip(G.at(tree.order), G.at(tree.parents.take(tree.order)), strict=True):
-        above = paths.get(parent, [])  # a root's parent is itself, and not there yet
-        paths[node] = [node, *above] if reverse else above + [node]  # noqa: RUF005
+    with collection_paused():
+        for node, parent in zip(G.at(tree.order), G.at(tree.parents[tree.order]), strict=True):
+            above = paths.get(parent, [])  # a root's parent is itself, and not there yet
+            paths[node] = [node, *above] if reverse else above + [node]  # noqa: RUF005
     return paths

@@ -57,7 +57,8 @@ def bfs_layers(G: Snapshot, sources: Any) -> Iterator[list[Any]]:
     except TypeError:
         raise BadCall from None
     order, depths = levels(G.forward._arcs, G.positions(first_layer), None)
-    return split(G.names._pick(order), np.flatnonzero(np.diff(depths, prepend=-1, append=-1)))
+    starts = np.flatnonzero(np.diff(depths, prepend=-1, append=-1))
+    return iter(split(G.names._pick(order), starts))
 
 
 def descendants_at_distance(G: Snapshot, source: Any, distance: float) -> set[Any]:

@@ -19,12 +19,14 @@ def warm() -> None:
         graph.distances(tree, 0)
         graph.shortest_path(tree, 0, 2)
     graph.components(tree)
-    graph.strong_components(tree)
+    graph.strong_components(graph.Graph.from_edges(np.zeros((100_000, 2), int)))
     graph.dfs_order(tree, 0)
     graph.centroid(tree)
     graph.toposort(tree, lexicographic=True)
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "cycle.txt")
+        file = Path(folder, "edges.txt")
+        file.write_bytes(b"1 2\n" * 100_000)
+        formats.read_graph(file)
         file.write_bytes(b"a b\nb a\n")
         formats.read_graph(file)
         with suppress(graph.CycleError):
