@@ -103,7 +103,7 @@ def test_the_solution_depends_on_the_puzzle_alone():
 def test_a_large_count_is_the_sum_of_its_cases():
     puzzle = ".." + INKALA[2:11] + "." + INKALA[12:]
     total = sudoku.count(puzzle, limit=None, threads=3)
-    cases = [puzzle[:1] + digit + puzzle[2:] for digit in "12468"]
+    cases = [puzzle[:1] + digit + puzzle[2:] for digit in "123468"]
     assert total > 1000
     assert total == sum(sudoku.count(case, limit=None, threads=1) for case in cases)
     assert sudoku.count(puzzle, limit=100) == 100
