@@ -66,6 +66,8 @@ def images(draw):
     top = 1 if dtype == "?" else draw(st.integers(1, 3))
     density = draw(st.sampled_from([0.1, 0.3, 0.5, 0.6, 0.9, 1]))
     plain = rng.integers(1, top + 1, shape) * (rng.random(shape) < density)
+    if draw(st.booleans()):  # blocks, for long runs and wholly open tiles
+        plain = plain[np.ix_(*(np.arange(length) // 19 for length in shape))]
     image = plain.astype(dtype, order=draw(st.sampled_from("CF")))
     if draw(st.booleans()):
         image = np.repeat(image[::-1], 2, axis=-1)[::-1, ..., ::2]

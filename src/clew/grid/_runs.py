@@ -38,7 +38,7 @@ _LOW_STARTS = (np.cumsum(_BITS, axis=1) - _BITS[:, :1]).astype(np.uint8)
 _HIGH_STARTS = np.cumsum(np.roll(_BITS, 8, axis=1), axis=1).astype(np.uint8)
 
 
-@kernel
+@inline
 def _mark_chunk(
     cells: Cells, work: Words, plan: Plan, chunk: int, floor: int, stop: int, painting: bool
 ) -> None:
@@ -113,7 +113,7 @@ def join_runs(
     ring, next_run = plan[RING], first
     rule_entries = FIELDS + 3 * plan[DIRECTIONS]
     for chunk in range(first, stop, CHUNK):
-        _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, stop < first)
+        _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, False)
         run = next_run
         for word in range(min(WORDS, (stop - chunk + 63) >> 6)):
             starts = work[unsigned(FOREGROUND + word)] & ~work[unsigned(EQUAL + word)]
@@ -172,7 +172,7 @@ def paint_runs(
 ) -> None:
     """Give each cell of a stripe its run's label. `run` is where the stripe's runs end."""
     for chunk in range(stop - 1 - (stop - 1 - first) % CHUNK, first - 1, -CHUNK):
-        _mark_chunk(cells, work, plan, chunk, first, stop, stop > first)
+        _mark_chunk(cells, work, plan, chunk, first, stop, True)
         for word in range(min(WORDS - 1, (stop - 1 - chunk) >> 6), -1, -1):
             cell = chunk + 64 * word
             inside = work[unsigned(FOREGROUND + word)]
@@ -193,3 +193,15 @@ def paint_runs(
                 _paint_lanes(labels, cell, 32, run, starts, inside)
                 _paint_lanes(labels, cell, 16, run, starts, inside)
                 _paint_lanes(labels, cell, 0, run, starts, inside)
+
+
+@kernel
+def label_runs(
+    cells: Cells, labels: Labels, work: Words, found: NDArray[np.uint16], plan: Plan
+) -> int:
+    """All three steps on one thread, and in one call. Return the number of regions."""
+    first, stop = signed(0), len(cells)  # no literals, which would be compiled for anew
+    end = join_runs(cells, labels, work, found, plan, first, stop, stop < first)
+    count = number_runs(labels, first, end, first)
+    paint_runs(cells, labels, work, plan, first, stop, end)
+    return count

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import vector
-from clew._core.bits import signed, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import inline, kernel
 from clew.grid._planes import ALL, ONE, Cells, Words
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Shape: TypeAlias = tuple[int, int, int]
+#: For each tile its open cells, its wet cells and its state; and a ring of the queued tiles.
+Flood: TypeAlias = tuple[Words, Words, Bytes, NDArray[np.uint32]]
 #: Two ranges of unsigned values, each as its first and the distance to its last.
 Ranges: TypeAlias = tuple[int, int, int, int]
 
@@ -39,20 +41,9 @@ def layout(shape: Shape) -> tuple[int, int, int, int]:
 
 
 @inline
-def _wanted(cells: Cells, first: int, ranges: Ranges) -> Any:
-    """Which of 64 cells lie in one of the ranges."""
+def _wanted(values: vector.Vector, ranges: Ranges) -> Any:
     low, extent, other_low, other_extent = ranges
-    if first + 64 <= len(cells):
-        values = vector.load(cells, first, 64)
-        return (values - low <= extent) | (values - other_low <= other_extent)
-    bits, cell = unsigned(0), first
-    while cell < len(cells):
-        value = vector.load(cells, cell, 1)
-        bits |= ((value - low <= extent) | (value - other_low <= other_extent)) << unsigned(
-            cell - first
-        )
-        cell += 1
-    return bits
+    return (values - low <= extent) | (values - other_low <= other_extent)
 
 
 @kernel
@@ -68,16 +59,42 @@ def _read_band(
     if not 0 <= z < depth or top >= height:
         return
     tile -= place % band
-    states[tile : tile + band] = _IDLE
-    shifts = vector.lane_numbers(np.uint64, 8) * 8
+    for near in range(tile, tile + band):
+        states[unsigned(near)] = _IDLE
+    shifts, rows = vector.lane_numbers(np.uint64, 8) * 8, min(8, height - top)
     for left in range(0, width, 64):
-        inside = ALL >> unsigned(max(0, left + 64 - width))
+        first = (z * height + top) * width + left
+        tiles = vector.splat(0, np.uint64, 8)
+        if rows == 8 and first + 7 * width + 64 <= len(cells):
+            for row in range(8):
+                prefetch(cells, first + row * width + 256)
+                bits = _wanted(vector.load(cells, first + row * width, 64), ranges)
+                tiles |= (vector.splat(bits, np.uint64, 8) >> shifts & 255) << 8 * row
+        else:
+            for row in range(rows):
+                bits = _wanted_at_edge(cells, first + row * width, ranges)
+                tiles |= (vector.splat(bits, np.uint64, 8) >> shifts & 255) << 8 * row
+        inside = vector.splat(_inside(left, width), np.uint64, 8) >> shifts & 255
         at = tile + (left >> 3)
-        tiles = vector.load(ground, at, 8)
-        for row in range(min(8, height - top)):
-            bits = _wanted(cells, (z * height + top + row) * width + left, ranges) & inside
-            tiles |= (vector.splat(bits, np.uint64, 8) >> shifts & 255) << 8 * row
-        vector.store(ground, at, tiles)
+        vector.store(ground, at, vector.load(ground, at, 8) | tiles & inside * _WEST)
+
+
+@inline
+def _inside(left: int, width: int) -> Any:
+    """Which of the 64 columns from `left` on exist."""
+    return ALL >> unsigned(max(0, left + 64 - width))
+
+
+@inline
+def _wanted_at_edge(cells: Cells, first: int, ranges: Ranges) -> Any:
+    """Test 64 cells, or as many as are left."""
+    if len(cells) >= 64:
+        start = min(first, len(cells) - 64)
+        return _wanted(vector.load(cells, start, 64), ranges) >> unsigned(first - start)
+    bits = unsigned(0)
+    for cell in range(first, len(cells)):
+        bits |= _wanted(vector.load(cells, cell, 1), ranges) << unsigned(cell - first)
+    return bits
 
 
 @inline
@@ -104,82 +121,108 @@ def _flooded(wet: Any, ground: Any, diagonals: bool) -> Any:
 
 
 @inline
-def _offer(
-    flood: tuple[Words, Words, Bytes, NDArray[np.uint32]], tail: int, tile: int, bits: Any
-) -> int:
+def _offer(flood: Flood, tail: int, tile: int, bits: Any) -> int:
     """Wet a tile's open cells among `bits`, and queue it if that is news. Return the new tail."""
     ground, filled, states, queue = flood
     at = unsigned(tile)
     fresh = bits & ground[at] & ~filled[at]
+    if not fresh:
+        return tail
     filled[at] |= fresh
-    news = (fresh != 0) & (states[at] == _IDLE)
-    states[at] += news
-    queue[unsigned(tail & len(queue) - 1)] = tile
-    return tail + int(news)
+    if states[at] == _QUEUED:
+        return tail
+    states[at] = _QUEUED
+    queue[unsigned(tail)] = tile
+    return 0 if tail + 1 == len(queue) else tail + 1
+
+
+@inline
+def _offer_span(flood: Flood, tail: int, first: int, last: int, bits: Any) -> int:
+    """Offer `bits` to a span of tiles. An open tile that follows another will be reached by it."""
+    tail = _offer(flood, tail, first, bits)
+    ground, tile = flood[0], first
+    while tile < last:
+        tile += 1
+        if ground[unsigned(tile)] & ground[unsigned(tile - 1)] != ALL:
+            tail = _offer(flood, tail, tile, bits)
+    return tail
+
+
+@inline
+def _sweep(ground: Words, filled: Words, tile: int, step: int) -> int:
+    """Fill the wholly open tiles beside a full one, and return the furthest."""
+    while ground[unsigned(tile + step)] == ALL and filled[unsigned(tile + step)] != ALL:
+        tile += step
+        filled[unsigned(tile)] = ALL
+    return tile
 
 
 @kernel
 def flood_tiles(
     cells: Cells, shape: Shape, ranges: Ranges, reach: int, seed: int,
-    words: Words, states: Bytes, queue: NDArray[np.uint32], mask: Bytes,
+    ground: Words, filled: Words, states: Bytes, queue: NDArray[np.uint32],
 ) -> None:  # fmt: skip
-    """Set `mask` where the flood from cell number `seed` reaches.
+    """Set the bits of `filled` that the flood from cell number `seed` reaches.
 
-    `words` has two for each tile and `states` one, all zero like `mask`, which has 64 spare
-    bytes. The queue's length is a power of two, more than there are tiles.
+    `ground`, `filled` and `states` have a zero for each tile, and the queue has as much room.
     """
     depth, height, width = shape
-    band, layer, margin, length = layout(shape)
-    ground, filled = words[:length], words[length:]
+    band, layer, margin, _ = layout(shape)
     flood = (ground, filled, states, queue)
     z, y, x = seed // (height * width), seed // width % height, seed % width
     tile = margin + z * layer + (y >> 3) * band + (x >> 3)
     _read_band(cells, shape, ranges, ground, states, tile)
     head, tail = 0, _offer(flood, 0, tile, ONE << unsigned(8 * (y & 7) + (x & 7)))
-    while head < tail:
-        source = queue[unsigned(head & len(queue) - 1)]
-        head += 1
+    while head != tail:
+        source = queue[unsigned(head)]
+        head = 0 if head + 1 == len(queue) else head + 1
         wet = filled[source] = _flooded(filled[source], ground[source], reach > 1)
         states[source] = _IDLE
+        leftmost = rightmost = signed(source)
+        if wet == ALL:
+            leftmost = _sweep(ground, filled, leftmost, -1)
+            rightmost = _sweep(ground, filled, rightmost, 1)
         for rise in range(-1 if depth > 1 else 0, 2 if depth > 1 else 1):
-            tile = signed(source) + rise * layer
+            first, last = leftmost + rise * layer, rightmost + rise * layer
             spread = reach - (rise != 0)  # along how many axes the flood may still move
-            for near in (tile, tile - band, tile + band):
+            for near in (first, first - band, first + band):
                 if states[unsigned(near)] == _UNREAD:
                     _read_band(cells, shape, ranges, ground, states, near)
             if spread == 0:
-                tail = _offer(flood, tail, tile, wet)
+                tail = _offer_span(flood, tail, first, last, wet)
                 continue
             wide, east, west = wet, wet >> _SEVEN & _WEST, wet << _SEVEN & _EAST
             if spread > 1:
-                tail = _offer(flood, tail, tile - band - 1, west << _SEVEN_ROWS)
-                tail = _offer(flood, tail, tile - band + 1, east << _SEVEN_ROWS)
-                tail = _offer(flood, tail, tile + band - 1, west >> _SEVEN_ROWS)
-                tail = _offer(flood, tail, tile + band + 1, east >> _SEVEN_ROWS)
+                tail = _offer(flood, tail, first - band - 1, west << _SEVEN_ROWS)
+                tail = _offer(flood, tail, last - band + 1, east << _SEVEN_ROWS)
+                tail = _offer(flood, tail, first + band - 1, west >> _SEVEN_ROWS)
+                tail = _offer(flood, tail, last + band + 1, east >> _SEVEN_ROWS)
                 wide, east, west = _across(wet), _along(east), _along(west)
             if rise:
-                tail = _offer(flood, tail, tile, _along(wide) | _across(wet))
-            tail = _offer(flood, tail, tile - 1, west)
-            tail = _offer(flood, tail, tile + 1, east)
-            tail = _offer(flood, tail, tile - band, wide << _SEVEN_ROWS)
-            tail = _offer(flood, tail, tile + band, wide >> _SEVEN_ROWS)
-    _unpack(filled, states, shape, mask)
+                tail = _offer_span(flood, tail, first, last, _along(wide) | _across(wet))
+            tail = _offer(flood, tail, first - 1, west)
+            tail = _offer(flood, tail, last + 1, east)
+            tail = _offer_span(flood, tail, first - band, last - band, wide << _SEVEN_ROWS)
+            tail = _offer_span(flood, tail, first + band, last + band, wide >> _SEVEN_ROWS)
 
 
-@inline
-def _unpack(filled: Words, states: Bytes, shape: Shape, mask: Bytes) -> None:
-    """Write out the bands that were read. What overruns a row is zero, and is written first."""
+@kernel
+def unpack_tiles(filled: Words, shape: Shape, mask: Bytes) -> None:
+    """Write the flood into a zeroed mask, which has 64 bytes to spare."""
     depth, height, width = shape
     band, layer, margin, _ = layout(shape)
     tile_of, bit_of = vector.load(_TILE_OF_LANE, 0, 64), vector.load(_BIT_OF_LANE, 0, 64)
     for z in range(depth):
-        for y in range(height):
-            tile = margin + z * layer + (y >> 3) * band
-            if states[unsigned(tile)] == _UNREAD:
-                continue
-            for left in range(0, width, 64):
-                rows = vector.load(filled, tile + (left >> 3), 8) >> 8 * (y & 7)
-                bits = vector.shuffle(vector.convert(rows, np.uint8), tile_of) & bit_of
-                wet = (bits != 0) & ALL >> unsigned(max(0, left + 64 - width))
-                ones = vector.select(wet, vector.splat(1, np.uint8, 64), 0)
-                vector.store(mask, (z * height + y) * width + left, ones)
+        for top in range(0, height, 8):
+            tile = margin + z * layer + (top >> 3) * band
+            # Right to left, and top down: what overruns a row is zero, and is then written over.
+            for left in range(width - 1 & ~63, -1, -64):
+                count = min(8, (width - left + 7) >> 3)
+                tiles = vector.select((1 << count) - 1, vector.load(filled, tile + (left >> 3), 8), 0)
+                wet = tiles != 0
+                if not wet:
+                    continue
+                for y in range(top, min(top + 8, height)):
+                    bits = vector.shuffle(vector.convert(tiles, np.uint8), tile_of) & bit_of
+                    vector.store(mask, (z * height + y) * width + left, vector.minimum(bits, 1))
+                    tiles >>= 8

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from clew._core.errors import InputError
 from clew.grid import _gate
 from clew.grid._neighbours import reach_of, solid_shape
-from clew.grid._tiles import Ranges, flood_tiles, layout
+from clew.grid._tiles import Ranges, flood_tiles, layout, unpack_tiles
 
 
 def fill(
@@ -40,9 +40,12 @@ def fill(
     lane, ranges = _wanted_bits(grid.dtype, grid.item(index), tolerance)
     cells = _gate.flat(grid, lane)
     shape, tiles = _tiling(grid.shape)
-    words, states = np.zeros(2 * tiles, np.uint64), np.zeros(tiles, np.uint8)
-    queue, mask = np.empty(1 << tiles.bit_length(), np.uint32), np.zeros(grid.size + 64, np.uint8)
-    flood_tiles(cells, shape, ranges, reach, index, words, states, queue, mask)
+    filled = np.zeros(tiles, np.uint64)
+    ground, states = np.zeros(tiles, np.uint64), np.zeros(tiles, np.uint8)
+    flood_tiles(cells, shape, ranges, reach, index, ground, filled, states, np.empty(tiles, np.uint32))
+    del ground, states  # before the mask takes its memory
+    mask = np.zeros(grid.size + 64, np.uint8)
+    unpack_tiles(filled, shape, mask)
     return np.ndarray(grid.shape, np.bool_, mask)
 
 

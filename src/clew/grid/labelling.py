@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clew._core import pages
 from clew._core.errors import InputError
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _gate, _runs
@@ -43,19 +44,17 @@ def label(
         background = _gate.number(background, "background")
     if grid.dtype.kind not in "biu":
         grid, background = _as_integers(grid, background)
-    labels = np.empty(grid.shape, np.int32)
     parts = thread_count(threads, grid.size // LEAST_SHARE)
     if not grid.size:
-        return Regions(labels, 0, threads)
+        return Regions(np.empty(grid.shape, np.int32), 0, threads)
     job = _job(grid.shape, grid.dtype, reach, background)
     cells = _gate.flat(grid, job.lane)
+    labels = (np.empty if grid.size < LEAST_SHARE else pages.empty)(grid.shape, np.int32)
     if parts > 1:
-        return Regions(labels, _label_stripes(cells, labels.ravel(), job, parts), threads)
-    work, found = np.empty(job.words, np.uint64), np.empty(CHUNK + 32, np.uint16)
-    runs = labels.ravel()
-    end = _runs.join_runs(cells, runs, work, found, job.plan, 0, grid.size, False)
-    count = _runs.number_runs(runs, 0, end, 0)
-    _runs.paint_runs(cells, runs, work, job.plan, 0, grid.size, end)
+        count = _label_stripes(cells, labels.ravel(), job, parts)
+    else:
+        work, found = np.empty(job.words, np.uint64), np.empty(CHUNK + 32, np.uint16)
+        count = _runs.label_runs(cells, labels.ravel(), work, found, job.plan)
     return Regions(labels, count, threads)
 
 

@@ -1,17 +1,16 @@
 """Labelled regions, and what can be measured about them."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _gate
-from clew.grid._tallies import SEGMENT, finish_tallies, tally_runs
+from clew.grid._tallies import ENDS, finish_tallies, tally_runs
 
 #: Fewer cells than this are not worth a thread.
 LEAST_SHARE = 1 << 18
 _NO_LABELS = np.empty(0, np.int32)
+_GAP = np.zeros(16, np.int32)  # unused rows, so that two threads never write one cache line
 
 _Measures = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]
 
@@ -62,30 +61,37 @@ class Regions:
 
 
 def _measure(labels: NDArray[np.int32], count: int, threads: int | None) -> _Measures:
-    parts = thread_count(threads, min(labels.size // LEAST_SHARE, len(labels)))
-    cuts = [len(labels) * part // parts for part in range(parts + 1)]
-    # A region that a stripe shares with those above it passes through the stripe's first row.
-    # The stripe tallies such regions in spare rows of its own, which are merged at the end.
-    shared = [np.setdiff1d(labels[cut], 0) for cut in cuts[1:-1]]
-    owners = np.concatenate(shared) if shared else _NO_LABELS
+    """Tally one stripe of the grid on each thread.
+
+    A region that a stripe shares with those above it passes through the stripe's first row or
+    layer. The stripe tallies such regions in spare rows of its own, which are merged at the end.
+    """
+    ndim, (height, width), cells = labels.ndim, labels.shape[-2:], _gate.flat(labels)
+    parts = thread_count(threads, min(labels.size // LEAST_SHARE, len(labels) // 2))
+    owners, spares = _NO_LABELS, [0, 0]
+    for part in range(1, parts):
+        owners = np.concatenate([owners, _GAP, _distinct(labels[len(labels) * part // parts])])
+        spares.append(len(owners))
     rows = count + len(owners)
-    sizes = np.zeros(rows, np.int64)
-    boxes = np.empty((rows, 2 * labels.ndim), np.int32)
-    sums = np.zeros((rows, labels.ndim), np.int64)
-    cells, (height, width) = _gate.flat(labels), labels.shape[-2:]
-    lines = height if labels.ndim == 3 else 1
+    sizes, sums = np.zeros(rows, np.int64), np.zeros(rows * ndim, np.int64)
+    boxes = np.empty(rows * 2 * ndim, np.int32)
+    lines = height if ndim == 3 else 1
 
     def tally(part: int) -> None:
-        moves = np.zeros(count + 1, np.int32)
+        moves, ends = np.zeros(count + 1, np.int32), np.empty(ENDS, np.uint16)
         if part:
-            mine = shared[part - 1]
-            spare = count + sum(map(len, shared[: part - 1])) + np.arange(len(mine))
-            moves[mine] = spare - (mine - 1)
-        first, stop = cuts[part] * lines, cuts[part + 1] * lines
-        ends = np.empty(2 * SEGMENT + 64, np.uint16)
-        tally_runs(cells, height, width, first, stop, moves, ends, sizes, boxes, sums)
+            spare = np.arange(spares[part], spares[part + 1])
+            moves[owners[spare]] = count + spare - (owners[spare] - 1)
+        first, stop = len(labels) * part // parts * lines, len(labels) * (part + 1) // parts * lines
+        tally_runs(cells, ndim, height, width, first, stop, moves, ends, sizes, boxes, sums)
 
-    in_parallel(tally, parts)
-    centroids: Any = sums.view(np.float64)
-    finish_tallies(owners, sizes, boxes, sums, centroids)
-    return sizes[:count], boxes[:count], centroids[:count]
+    if labels.size:
+        in_parallel(tally, parts)
+    finish_tallies(owners, ndim, sizes, boxes, sums)
+    table = np.ndarray((count, 2 * ndim), np.int32, boxes)
+    return sizes[:count], table, np.ndarray((count, ndim), np.float64, sums)
+
+
+def _distinct(labels: NDArray[np.int32]) -> NDArray[np.int32]:
+    row = labels.ravel()
+    return np.unique(row[np.append(True, row[1:] != row[:-1])])
