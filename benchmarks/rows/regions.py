@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks import grids
 from benchmarks.harness import Bench, Race, row
+from benchmarks.peak import peak_note
 from clew import grid
 
 FLAT, SOLID, SMALL = (4096, 4096), (256, 256, 256), (32, 32)
@@ -161,3 +162,29 @@ def small_measure(bench: Bench) -> Race:
 @row("regions/small/fill")
 def small_fill(bench: Bench) -> Race:
     return fill_race(bench, image_of(bench, "dense", SMALL), 4)
+
+
+@row(
+    "regions/memory",
+    cases=["label-noise", "label-blobs", "measure-noise", "3d-blobs", "fill-dense"],
+)
+def memory(bench: Bench, case: str) -> Race:
+    job, kind = case.split("-")
+    prepare = {"label": label, "measure": measure, "3d": many_valued, "fill": fill}[job]
+    race = prepare(bench, (kind, 6 if job == "3d" else 4))
+    race.note = lambda _: peak_note(race.ours, next(iter(race.peers.values())))
+    return race
+
+
+@row(
+    "regions/growth",
+    cases=[(k, side) for k in ("spiral", "checkerboard") for side in (2048, 6476)],
+)
+def growth(bench: Bench, case: tuple[str, int]) -> Race:
+    """Label and fill two grids, one with ten times the cells of the other."""
+    image = image_of(bench, case[0], (case[1], case[1]))
+    return Race(
+        ours=lambda: (grid.label(image, 8, threads=2).count, grid.fill(image, (0, 0), 8)),
+        peers={},
+        agree=lambda ours, _: ours[0] == 1 and np.array_equal(ours[1], image),
+    )

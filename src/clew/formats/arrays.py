@@ -47,17 +47,18 @@ def is_table(lines: Lines) -> bool:
     return numeric > drawn
 
 
-def parse_table(lines: Lines) -> NDArray[Any]:
-    """Read rows of separated numbers, or of digits packed side by side."""
+def parse_table(lines: Lines, suffix: str) -> NDArray[Any]:
+    """Read rows of separated numbers, or, unless `suffix` promises separators, of packed digits."""
+    may_be_packed = suffix not in (".csv", ".tsv")
     texts = [text.partition("#")[0].strip() for text in lines.texts]
     lines = lines._replace(texts=texts).where([text.strip(_MARGIN) for text in texts])
     lines = _without_titles(lines)
-    size = lines.texts[0].split(None, 2) if lines.texts else []
+    size = lines.texts[0].split(None, 2) if len(lines.texts) > 1 else []
     if len(size) == 2 and size[0] == str(len(lines.texts) - 1) and size[1] != "2":
-        below = _numbers(lines.between(1))
+        below = _numbers(lines.between(1), may_be_packed)
         if str(below.shape[1]) == size[1]:
             return below
-    return _numbers(lines)
+    return _numbers(lines, may_be_packed)
 
 
 def _without_titles(lines: Lines) -> Lines:
@@ -75,15 +76,17 @@ def _words(text: str) -> list[str]:
     return re.findall(r'[^\s,;"]+', text[:100_000])
 
 
-def _numbers(lines: Lines) -> NDArray[Any]:
-    first = lines.texts[0] if lines.texts else ""
+def _numbers(lines: Lines, may_be_packed: bool) -> NDArray[Any]:
+    if not lines.texts:
+        raise InputError(f"{lines.name} holds no grid")
+    first = lines.texts[0]
     if ";" in first:
         separator = ";"
     elif "," in first and not re.search(r"[^,]\t", first):
         separator = ","
     else:
         separator = None
-    if separator is None and len(first.split(None, 1)) < 2 and not re.search(r"[-.]", first):
+    if may_be_packed and not re.search(r"[-.,;\s]", first):
         lines.check_widths([len(text) for text in lines.texts])
         return lines.characters(_DIGITS, "a row without separators has one digit for each cell")
     lines = _normalised(lines, separator)

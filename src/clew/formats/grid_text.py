@@ -57,7 +57,7 @@ class Lines(NamedTuple):
         usual = Counter(widths).most_common(1)[0][0] if width is None else width
         for index, found in enumerate(widths):
             if found != usual:
-                raise self.error(index, f"this row is {found} cells wide, not {usual}")
+                raise self.error(index, f"the width of this row is {found}, not {usual}")
 
     def characters(self, meanings: dict[str, int], hint: str) -> NDArray[np.uint8]:
         """Turn rows of equal length into a grid, giving each character its meaning."""

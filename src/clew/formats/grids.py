@@ -77,7 +77,7 @@ def read_grid(source: Source, *, unknown_free: bool = False) -> GridFile:
         ground = movingai.parse_map(lines)
         return GridFile("movingai", ground, ground)
     if arrays.is_table(lines):
-        return _of_numbers("numbers", arrays.parse_table(lines), name)
+        return _of_numbers("numbers", arrays.parse_table(lines, suffix), name)
     ground, starts, goals = mazes.parse_maze(lines)
     return GridFile("maze", ground, ground, starts, goals)
 

@@ -51,7 +51,14 @@ def _capped(values: vector.Vector, cells: Cells, ceiling: int) -> vector.Vector:
 
 @inline
 def mark_unlike(
-    work: Words, plane: int, cells: Cells, chunk: int, stop: int, value: int, ceiling: int, ahead: int
+    work: Words,
+    plane: int,
+    cells: Cells,
+    chunk: int,
+    stop: int,
+    value: int,
+    ceiling: int,
+    ahead: int,
 ) -> None:
     """Mark the cells before `stop` that differ from `value`, and prefetch those `ahead` cells on."""
     whole = min(WORDS, (stop - chunk) >> 6)
@@ -59,7 +66,9 @@ def mark_unlike(
         first = chunk + 64 * word
         for line in range(0, 64, 512 // np.iinfo(cells.dtype).bits):
             prefetch(cells, first + ahead + line)
-        work[unsigned(plane + word)] = _capped(vector.load(cells, first, 64), cells, ceiling) != value
+        work[unsigned(plane + word)] = (
+            _capped(vector.load(cells, first, 64), cells, ceiling) != value
+        )
     if whole < WORDS:
         work[plane + whole : plane + WORDS] = 0
         for cell in range(chunk + 64 * whole, stop):

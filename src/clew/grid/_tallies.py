@@ -75,8 +75,10 @@ def _add(tallies: Tallies, row: Any, axis: int, ndim: int, stretch: Stretch) -> 
     _, total, low, high = stretch
     near = row * unsigned(2 * ndim) + unsigned(axis)
     far, new = near + unsigned(ndim), sizes[row] == 0
-    boxes[near] = select(new, low, min(low, signed(boxes[near])))
-    boxes[far] = select(new, high, max(high, signed(boxes[far])))
+    lowest, highest = signed(boxes[near]), signed(boxes[far])
+    boxes[near] = select(new | (low < lowest), low, lowest)
+    # Lines come in order, so the first axis only ever grows.
+    boxes[far] = select(new | (axis == 0) | (high > highest), high, highest)
     sums[row * unsigned(ndim) + unsigned(axis)] += total
 
 

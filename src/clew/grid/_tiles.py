@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import vector
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import prefetch, select, signed, unsigned
 from clew._core.jit import inline, kernel
 from clew.grid._planes import ALL, ONE, Cells, Words
 
@@ -26,8 +26,6 @@ _UNREAD, _IDLE, _QUEUED = range(3)
 _WEST = np.uint64(0x0101_0101_0101_0101)
 _EAST = np.uint64(0x8080_8080_8080_8080)
 _ROW, _SEVEN, _SEVEN_ROWS = np.uint64(8), np.uint64(7), np.uint64(56)
-_TILE_OF_LANE = np.repeat(np.arange(8, dtype=np.uint8), 8)
-_BIT_OF_LANE = np.tile(1 << np.arange(8, dtype=np.uint8), 8)
 
 
 @inline
@@ -108,16 +106,27 @@ def _along(bits: Any) -> Any:
 
 
 @inline
+def _slid(wet: Any, joined: Any, step: int) -> Any:
+    """Flood straight along one axis, both ways. `joined` has the cells open along with the next."""
+    one, two, four = unsigned(step), unsigned(2 * step), unsigned(4 * step)
+    by_two = joined & joined >> one
+    by_four = by_two & by_two >> two
+    on, back = wet | (wet & joined) << one, wet | wet >> one & joined
+    on, back = on | (on & by_two) << two, back | back >> two & by_two
+    return on | (on & by_four) << four | back | back >> four & by_four
+
+
+@inline
 def _flooded(wet: Any, ground: Any, diagonals: bool) -> Any:
-    """Flood one tile. Several steps between tests cost less than the mispredictions they save."""
-    if ground == ALL:
-        return ALL
-    while True:
-        for _ in range(4):
-            before = wet
-            wet = (_along(_across(wet)) if diagonals else _along(wet) | _across(wet)) & ground
+    """Flood one tile."""
+    eastwards, southwards = ground & ground >> ONE & ~_EAST, ground & ground >> _ROW
+    while wet != ground:
+        wet = _slid(_slid(wet, eastwards, 1), southwards, 8)
+        before = wet
+        wet = (_along(_across(wet)) if diagonals else _along(wet) | _across(wet)) & ground
         if wet == before:
-            return wet
+            break
+    return wet
 
 
 @inline
@@ -211,18 +220,23 @@ def unpack_tiles(filled: Words, shape: Shape, mask: Bytes) -> None:
     """Write the flood into a zeroed mask, which has 64 bytes to spare."""
     depth, height, width = shape
     band, layer, margin, _ = layout(shape)
-    tile_of, bit_of = vector.load(_TILE_OF_LANE, 0, 64), vector.load(_BIT_OF_LANE, 0, 64)
+    tile_rows, lanes = filled.view(np.uint8), vector.lane_numbers(np.uint8, 64)
     for z in range(depth):
         for top in range(0, height, 8):
             tile = margin + z * layer + (top >> 3) * band
-            # Right to left, and top down: what overruns a row is zero, and is then written over.
-            for left in range(width - 1 & ~63, -1, -64):
-                count = min(8, (width - left + 7) >> 3)
-                tiles = vector.select((1 << count) - 1, vector.load(filled, tile + (left >> 3), 8), 0)
-                wet = tiles != 0
-                if not wet:
-                    continue
-                for y in range(top, min(top + 8, height)):
-                    bits = vector.shuffle(vector.convert(tiles, np.uint8), tile_of) & bit_of
-                    vector.store(mask, (z * height + y) * width + left, vector.minimum(bits, 1))
-                    tiles >>= 8
+            first, stop = width, 0
+            for left in range(0, width, 64):
+                wet = vector.load(filled, tile + (left >> 3), 8) != 0
+                first, stop = (
+                    select(wet != 0, min(first, left), first),
+                    select(wet != 0, left + 1, stop),
+                )
+            for y in range(top, min(top + 8, height)):
+                # What overruns a row is zero, and the next row is written after it.
+                for left in range(first, stop, 64):
+                    rows = vector.load(tile_rows, 8 * tile + left + (y & 7), 64)
+                    bits = vector.shuffle(rows, lanes & ~7) & 1 << (lanes & 7)
+                    ones = vector.minimum(bits, 1)
+                    if left + 64 > width:
+                        ones = vector.select(_inside(left, width), ones, 0)
+                    vector.store(mask, (z * height + y) * width + left, ones)

@@ -42,7 +42,9 @@ def fill(
     shape, tiles = _tiling(grid.shape)
     filled = np.zeros(tiles, np.uint64)
     ground, states = np.zeros(tiles, np.uint64), np.zeros(tiles, np.uint8)
-    flood_tiles(cells, shape, ranges, reach, index, ground, filled, states, np.empty(tiles, np.uint32))
+    flood_tiles(
+        cells, shape, ranges, reach, index, ground, filled, states, np.empty(tiles, np.uint32)
+    )
     del ground, states  # before the mask takes its memory
     mask = np.zeros(grid.size + 64, np.uint8)
     unpack_tiles(filled, shape, mask)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from clew._core import pages
 from clew._core.errors import InputError
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _gate, _runs
@@ -45,11 +44,11 @@ def label(
     if grid.dtype.kind not in "biu":
         grid, background = _as_integers(grid, background)
     parts = thread_count(threads, grid.size // LEAST_SHARE)
+    labels = np.empty(grid.shape, np.int32)
     if not grid.size:
-        return Regions(np.empty(grid.shape, np.int32), 0, threads)
+        return Regions(labels, 0, threads)
     job = _job(grid.shape, grid.dtype, reach, background)
     cells = _gate.flat(grid, job.lane)
-    labels = (np.empty if grid.size < LEAST_SHARE else pages.empty)(grid.shape, np.int32)
     if parts > 1:
         count = _label_stripes(cells, labels.ravel(), job, parts)
     else:
