@@ -24,6 +24,13 @@ LARGE_MAPS = [
     "random512-25-0",
     "16room_000",
 ]
+GENERATED = {
+    "1% walls": lambda shape: grids.noise(shape, 0.99),
+    "10% walls": lambda shape: grids.noise(shape, 0.9),
+    "25% walls": lambda shape: grids.noise(shape, 0.75),
+    "blobs": lambda shape: grids.terrain(shape) > 0.35,
+    "maze": grids.maze,
+}
 SAMPLE = 40  # queries a map, evenly spaced through its scenario, that the slow side answers
 
 
@@ -41,11 +48,8 @@ def ground(kind: str, shape: grids.Shape) -> grids.Mask:
 
 def against(ours: Callable[[], Any], peers: dict[str, Any], agree: Any, threads: Any) -> Race:
     """A race that also sets clew's peak memory beside the first peer's."""
-    return Race(ours, peers, agree, threads, peak_note_later(ours, next(iter(peers.values()))))
-
-
-def peak_note_later(ours: Callable[[], Any], theirs: Callable[[], Any]) -> Callable[[Any], str]:
-    return lambda _: peak_note(ours, theirs)
+    first = next(iter(peers.values()))
+    return Race(ours, peers, agree, threads, lambda _: peak_note(ours, first))
 
 
 def field(bench: Bench, case: tuple[str, str]) -> Race:
@@ -129,13 +133,28 @@ row("paths/costs", cases=[("digits", "sides", "256³")])(costs)
 row("paths/small/costs", cases=[("reals", "sides", "32²")])(costs)
 
 
+def moving_ai(bench: Bench, name: str) -> tuple[grids.Mask, formats.Scenario]:
+    passable = formats.read_grid(bench.data(f"movingai/{name}.map.gz")).passable
+    return passable, formats.read_scenario(bench.data(f"movingai/{name}.map.scen.gz"))
+
+
+def generated(name: str) -> tuple[grids.Mask, formats.Scenario]:
+    """A 1024² map, with random queries inside its largest region."""
+    passable = GENERATED[name](SHAPES["1024²"])
+    regions = grid.label(passable)
+    cells = np.argwhere(regions.labels == regions.sizes.argmax() + 1)
+    starts, goals = np.random.default_rng(0).choice(cells, (2, SAMPLE))
+    return passable, formats.Scenario(starts, goals, np.full(SAMPLE, np.nan))
+
+
 class Level:
-    """A Moving AI map with its queries, and the peer's two searches on a sample of them."""
+    """A map with its queries, and the peer's two searches on a sample of them."""
 
     def __init__(self, bench: Bench, name: str) -> None:
         envs, searches = bench.module("w9_pathfinding.envs"), bench.module("w9_pathfinding.pf")
-        self.passable = formats.read_grid(bench.data(f"movingai/{name}.map.gz")).passable
-        self.queries = formats.read_scenario(bench.data(f"movingai/{name}.map.scen.gz"))
+        self.passable, self.queries = (
+            generated(name) if name in GENERATED else moving_ai(bench, name)
+        )
         step = len(self.queries) // SAMPLE
         self.sample = slice(step // 2, step * SAMPLE, step)
         starts, goals = self.queries.starts[self.sample], self.queries.goals[self.sample]
@@ -183,7 +202,8 @@ def each(answer: Callable[[], list[Any]]) -> Timed:
     return Timed(answers, (time.perf_counter() - began) / len(answers))
 
 
-@row("paths/unprepared", goal=3, cases=["arena", *LARGE_MAPS])
+@row("paths/unprepared", goal=3, cases=[*LARGE_MAPS, *GENERATED])
+@row("paths/small/unprepared", cases=["arena"])
 def unprepared(bench: Bench, name: str) -> Race:
     level = Level(bench, name)
 
@@ -239,7 +259,7 @@ def mean(bench: Bench, mode: str) -> Race:
     )
 
 
-@row("paths/preparing", goal=1, cases=["Berlin_0_1024"])
+@row("paths/preparing", goal=1, cases=["Berlin_0_1024", *GENERATED])
 def preparing(bench: Bench, name: str) -> Race:
     """Against 100 of the peer's queries."""
     level = Level(bench, name)

@@ -18,6 +18,9 @@ COSTS = {
     "large": lambda rng, shape: rng.integers(0, 2**40, shape),
     "real": lambda rng, shape: rng.random(shape),
     "wild": lambda rng, shape: 10 ** rng.uniform(-12, 12, shape),
+    "soft": lambda rng, shape: rng.choice([1, 2, 3, 2000, 1e17], shape),
+    "huge": lambda rng, shape: rng.choice([1e307, 1e308], shape),
+    "tiny": lambda rng, shape: rng.choice([1e-305, 1e-300], shape),
     "walls": lambda rng, shape: rng.choice([0, 0.5, 3, math.inf], shape),
     "free": lambda rng, shape: np.zeros(shape),
 }
@@ -145,6 +148,15 @@ def test_grids_wide_enough_to_be_staggered(kind):
     np.testing.assert_allclose(np.where(found < 0, math.inf, found), expected, rtol=1e-12)
     path = grid.shortest_path(passable, (0, 0, 0), (1, 15, 299), cost=cost)
     rules.check(path, (0, 0, 0), (1, 15, 299), expected[-1, -1, -1])
+
+
+def test_costs_that_defeat_the_buckets():
+    # Most cells are dear, so buckets are wide, and all the cheap ones share the first.
+    cost = np.ones((200, 60))
+    cost[:40] = 10 ** np.random.default_rng(0).uniform(-14, -3, (40, 60))
+    cost = np.tile(cost[:, ::-1], 3)
+    expected = Rules(cost, cost=cost).distances([(0, 0)])
+    np.testing.assert_allclose(grid.distances(cost, (0, 0), cost=cost), expected, rtol=1e-12)
 
 
 def test_more_moves_than_a_byte_can_number():

@@ -75,6 +75,12 @@ def key(queue: Queue) -> int:
 
 
 @inline
+def restart(queue: Queue) -> None:
+    """Count keys from 0 again. The queue must be empty."""
+    queue[_KEY] = 0
+
+
+@inline
 def push(queue: Queue, key: int, item: int) -> None:
     """Add an item. The queue must have `room`."""
     bucket = key & queue[_MASK]

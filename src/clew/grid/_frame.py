@@ -125,6 +125,13 @@ def locate(place: int, geometry: Geometry) -> tuple[int, int, int]:
 
 
 @inline
+def bare_index(place: int, geometry: Geometry) -> int:
+    """Give a place's index in the flattened grid without its border."""
+    layer, row, column = locate(place, geometry)
+    return (layer * geometry[1] + row) * geometry[2] + column
+
+
+@inline
 def _quotient(dividend: int, divisor: int) -> int:
     return int(signed(np.uint32(dividend) // np.uint32(divisor)))  # much faster than 64 bits
 

@@ -11,35 +11,36 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core import vector
+from clew._core import buckets, vector
 from clew._core.bits import unsigned
-from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew.grid._corners import Graph, Lengths, Nodes
-from clew.grid._legs import ENDLESS
+from clew.grid._legs import ENDLESS, STRAIGHT
 
 #: Each corner's region; its distances to the region's landmarks; the bits dropped from those.
 Landmarks: TypeAlias = tuple[Nodes, NDArray[np.int32], int]
 
 _COUNT = 16  # a corner's distances fill one cache line
 _BITS = 29
+_BUCKET_BITS = STRAIGHT.bit_length() - 1
+_NODE = 2**32 - 1  # a queue entry's low half; the high half holds the distance's low bits
 
 
 def placed(graph: Graph) -> Landmarks:
     """Put each landmark as far as can be from those before it."""
     corners, edges = len(graph[0]), len(graph[2])
-    keys, items = np.empty(edges + 2, np.int64), np.empty(edges + 2, np.int32)
+    queue = buckets.new(buckets.MAX_COST, corners + edges)
     regions, picks = np.full(corners, -1, np.int32), np.empty(corners, np.int32)
-    picks = picks[: _find_regions(graph, regions, picks, items)]
+    picks = picks[: _find_regions(graph, regions, picks, np.empty_like(picks))]
     nearest, distances = np.full((2, corners), ENDLESS)
-    _measure(graph, picks, nearest, keys, items)
+    _measure(graph, picks, nearest, queue)
     shift = max(0, (2 * int(nearest.max(initial=0))).bit_length() - _BITS)
     lines = np.empty((corners + 1) * _COUNT, np.int32)
     table = lines[-lines.ctypes.data // 4 % _COUNT :][: corners * _COUNT]
     for landmark in range(_COUNT):
         _move_to_farthest(picks, regions, nearest)
         distances[:] = ENDLESS
-        _measure(graph, picks, distances, keys, items)
+        _measure(graph, picks, distances, queue)
         table[landmark::_COUNT] = distances >> shift
         np.minimum(nearest if landmark else distances, distances, out=nearest)
     return regions, table, shift
@@ -90,19 +91,34 @@ def _move_to_farthest(picks: Nodes, regions: Nodes, distances: Lengths) -> None:
 
 
 @kernel
-def _measure(graph: Graph, picks: Nodes, distances: Lengths, keys: Lengths, items: Nodes) -> None:
-    """Run Dijkstra's search through each region from its pick."""
+def _measure(graph: Graph, picks: Nodes, distances: Lengths, queue: buckets.Queue) -> None:
+    """Run Dijkstra's search through each region from its pick.
+
+    No edge is shorter than a bucket is wide, so the order within a bucket does not matter.
+    """
     _, firsts, targets, lengths = graph
+    buckets.restart(queue)
     for pick in picks:
         distances[pick] = 0
-        size = heap_push(keys, items, 0, 0, pick)
-        while size:
-            distance, node = keys[0], items[0]
-            size = heap_pop(keys, items, size)
-            if distance > distances[node]:
-                continue
-            for edge in range(firsts[node], firsts[node + 1]):
-                near, new = targets[unsigned(edge)], distance + lengths[unsigned(edge)]
-                if new < distances[unsigned(near)]:
-                    distances[unsigned(near)] = new
-                    size = heap_push(keys, items, size, new, near)
+        buckets.push(queue, 0, pick)
+    while buckets.size(queue):
+        entry = buckets.pop(queue)
+        node = entry & _NODE
+        distance = distances[unsigned(node)]
+        if entry != distance << 32 | node:  # stale
+            continue
+        if distance >> _BUCKET_BITS > buckets.key(queue):
+            _wait(queue, node, distance)
+            continue
+        for edge in range(firsts[unsigned(node)], firsts[unsigned(node + 1)]):
+            near, new = targets[unsigned(edge)], distance + lengths[unsigned(edge)]
+            if new < distances[unsigned(near)]:
+                distances[unsigned(near)] = new
+                _wait(queue, near, new)
+
+
+@inline
+def _wait(queue: buckets.Queue, node: int, distance: int) -> None:
+    """Queue a corner. One beyond the last bucket waits there, and is queued again."""
+    key = min(distance >> _BUCKET_BITS, buckets.key(queue) + buckets.MAX_COST)
+    buckets.push(queue, key, distance << 32 | node)

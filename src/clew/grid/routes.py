@@ -10,10 +10,9 @@ from clew.grid import _breadth, _gate
 from clew.grid._terrain import Terrain
 from clew.grid.moves import LETTERS, MoveKind
 
-# Jumping from corner to corner pays on grids of this many cells, and beats breadth-first search
-# where there are this many cells to a corner.
+# Jumping from corner to corner pays on a grid of this many cells, if it has this many to a corner.
 _WORTH_JUMPING = 2048
-_CELLS_PER_JUMP = 40
+_CELLS_PER_CORNER = {"sides": 40, "king": 20, "octile": 5}
 
 
 class Path:
@@ -99,7 +98,7 @@ def shortest_path(
 
         if _bitmaps.suits(terrain):
             bitmaps, corners = _bitmaps.drawn(terrain.passable, every_corner=False)
-            if not terrain.is_unit or corners * _CELLS_PER_JUMP < terrain.passable.size:
+            if corners * _CELLS_PER_CORNER[terrain.moves.name] < terrain.passable.size:
                 found = _jumps.jump_route(bitmaps, corners, terrain.moves.name, start, goal)
                 return None if found is None else Path(*found)
             del bitmaps
