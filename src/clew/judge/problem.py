@@ -1,0 +1,120 @@
+"""A problem: its input format, its adapter, and which outputs count as right."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Iterable
+from typing import IO, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from clew._core.errors import InputError, LimitReached
+from clew._run.budget import Budget
+from clew.formats.tables import write_rows
+from clew.judge.shapes.base import Shape
+from clew.judge.tokens import Tokens, quoted
+
+T = TypeVar("T")
+
+Lines = Iterable[object]
+"""What an adapter yields: each item is printed as a line, and an array as a line a row."""
+Check = Callable[[T, list[str], list[str]], str | None]
+"""Given a case, clew's output and another, both as tokens: what is wrong with the other."""
+
+
+def same_tokens(_case: object, expected: list[str], actual: list[str]) -> str | None:
+    """The check for a problem with one right answer."""
+    if expected == actual:
+        return None
+    for place, (wanted, given) in enumerate(zip(expected, actual, strict=False), 1):
+        if wanted != given:
+            return f"token {place} should be {quoted(wanted)}, not {quoted(given)}"
+    return f"the number of tokens should be {len(expected)}, not {len(actual)}"
+
+
+class Problem(Generic[T]):
+    """One judge problem, made by `problem`."""
+
+    def __init__(
+        self,
+        adapter: Callable[..., Lines],
+        shape: Shape[T],
+        check: Check[T],
+        promise: Callable[[list[str]], bool] | None,
+        open_ended: bool,
+    ) -> None:
+        self.name = adapter.__name__.replace("_", "-")
+        self.summary = (adapter.__doc__ or "").partition("\n")[0]
+        self.shape = shape
+        self._adapter, self._check = adapter, check
+        self._promise, self._open_ended = promise, open_ended
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.name}: {self.summary}>"
+
+    def read(self, text: str) -> T:
+        """Parse a whole input, or raise `InputError`."""
+        tokens = Tokens(text.removeprefix("\ufeff"))
+        case = self.shape.read(tokens)
+        tokens.finish()
+        return case
+
+    def print_answer(self, text: str, out: IO[bytes], *, time_limit: float | None = None) -> None:
+        """Write the answer to a binary stream, as it is found."""
+        limits = {"time_limit": time_limit} if self._open_ended else {}
+        budget = Budget(time_limit)
+        for item in self._adapter(self.read(text), **limits):
+            budget.check_time()
+            if isinstance(item, np.ndarray):
+                write_rows(out, item)
+            else:
+                out.write(f"{item}\n".encode())
+
+    def solve(self, text: str, *, time_limit: float | None = None) -> str:
+        """The answer as text."""
+        out = io.BytesIO()
+        self.print_answer(text, out, time_limit=time_limit)
+        return out.getvalue().decode()
+
+    def answer_if_legal(self, text: str, *, time_limit: float | None = None) -> str | None:
+        """The answer, or None if the input breaks any promise that the original makes."""
+        try:
+            answer = self.solve(text, time_limit=time_limit)
+        except InputError:
+            return None
+        return answer if self._promise is None or self._promise(answer.split()) else None
+
+    def fault(self, case: T, expected: str, actual: str) -> str | None:
+        """What is wrong with the output `actual`, or None if it is as right as `expected`."""
+        return self._check(case, expected.split(), actual.split())
+
+
+def problem(
+    shape: Shape[T],
+    *,
+    check: Check[T] = same_tokens,
+    promise: Callable[[list[str]], bool] | None = None,
+    open_ended: bool = False,
+) -> Callable[[Callable[..., Lines]], Problem[T]]:
+    """Make a problem of an adapter, which takes a case as `shape` reads it and yields the output.
+
+    `check` is needed where several outputs are right. `promise` tests, on the answer's tokens,
+    something that the original guarantees and clew can do without. An `open_ended` adapter also
+    takes a `time_limit`.
+    """
+    return lambda adapter: Problem(adapter, shape, check, promise, open_ended)
+
+
+class _Optimised(Protocol):
+    @property
+    def optimal(self) -> bool: ...
+
+
+Best = TypeVar("Best", bound=_Optimised)
+
+
+def proved(best: Best | None) -> Best:
+    """An optimiser's result, unless it was cut off: a judge has no use for a best so far."""
+    if best is None or not best.optimal:
+        raise LimitReached("the search was cut off before its answer was proved", best)
+    return best
