@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -56,6 +57,9 @@ FORMS = {
     "drawn": framed(rows(A), 3) + "\n" + framed(rows(B), 3),
     "spreadsheet": grid(A, ",", "") + ",,,,,,,,\n" + grid(B, ",", ""),
     "spreadsheet zeros": ",,,,,,,,\n" + grid(A, "\t", "0") + grid(B, ";", "0"),
+    "floats": re.sub(r"\d", r"\g<0>.0", grid(A, ",", ""))
+    + re.sub(r"\d", r"\g<0>.000e+00", grid(B, " ", "0")),
+    "fenced": f"```text\n{A}\n{B}\n```\n",
     "commas": ",".join(A) + "\n" + " ".join(B),
     "mixed": grid(A) + B,
 }

@@ -30,6 +30,7 @@ def run(content, *options):
         "1,2,3,\n0,4,6,\n7,5,8,",
         "1 2 3 _ 4 6 7 5 8",
         "123046758",
+        "```\n1.0,2.0,3.0\n,4.0,6.0\n7e+00,5.0,8.0\n```",
         "1 2 3 / . 4 6 / 7 5 8",
         str(BOARD),
         framed([[str(tile) for tile in row] for row in BOARD]),
@@ -54,6 +55,7 @@ def test_a_board_whose_first_rows_look_whole():
         ("1 2\n2 0", "line 2: the board has 2 twice"),
         ("1 2\n3 4", "has 4 but no blank"),
         ("1 2\n3 q", "line 2: expected a tile's number, not 'q'"),
+        ("1 2 3\n4 5 0\nnan 7 8", "line 3: expected a tile's number"),
         ("1 2 3 4 5 0", "no square"),
     ],
 )

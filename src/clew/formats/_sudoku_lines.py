@@ -6,11 +6,12 @@ from string import ascii_uppercase
 from typing import TypeAlias
 
 from clew._core.errors import InputError
+from clew.formats._whole import without_point
 
 # The line on which a puzzle starts, and its cells or what is wrong with it.
 Entry: TypeAlias = tuple[int, str | InputError]
 
-_COMMENT = re.compile(rb"#.*|//.*|^\s*[%!].*")
+_COMMENT = re.compile(rb"#.*|//.*|^\s*(%|!|```).*")
 _PLAIN_ROW = re.compile(rb"[0-9. |]+")
 _SEPARATORS = re.compile(r"[\s,;|+:=\-\[\](){}\"'\u2500-\u257f]+")
 _FIELD = re.compile(r"[\w.*-]+")
@@ -18,7 +19,7 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 _ASCII_RULE = re.compile(r"[^\w]*--[^\w]*")
 _DELIMITER = re.compile(r"[,;\t]")
 _TO_DOTS = str.maketrans("_*-", "...")
-_SYMBOLS = "0123456789" + ascii_uppercase
+_SYMBOL_OF = {str(10 + index): letter for index, letter in enumerate(ascii_uppercase[:16])}
 _LONG_FIELD = 40  # only a puzzle, or a broken one, is this long
 
 
@@ -35,11 +36,6 @@ class LineReader:
         self._double_spaced = False
         self._implicit = False  # whether the grid leaves its blanks as empty fields
         self._empty_rows = 0
-
-    @property
-    def open_line(self) -> int | None:
-        """The first line whose meaning depends on lines still to come."""
-        return self._title or (self._rows[0][0] if self._rows else None)
 
     def take(self, number: int, line: bytes) -> None:
         self.skip_to(number)
@@ -62,9 +58,8 @@ class LineReader:
     def skip_to(self, number: int) -> None:
         """Note that the lines since the last one taken, up to `number`, were plain puzzles."""
         if number > self._last + 1:
-            self.begun, self._last = self.begun or self._title is None, number - 1
             self.finish()
-            self.begun = True
+            self.begun, self._last = True, number - 1
 
     def finish(self) -> None:
         """End any grid or title that is still open."""
@@ -81,8 +76,10 @@ class LineReader:
         tokens = [token for token in _SEPARATORS.split(text) if token]
         if not tokens:
             return self._gap(number, text)
-        cells = self._cells(text, tokens)
-        if _WORD.search(text) and not self._could_be_cells(cells):
+        fields = self._fields(text)
+        cells = "".join(fields or tokens).translate(_TO_DOTS)
+        is_numbers = 2 * sum(map(str.isdigit, fields)) > len(fields)
+        if _WORD.search(text) and not is_numbers and not self._could_be_cells(cells):
             self.finish()
             self._title = number
             return None
@@ -92,7 +89,9 @@ class LineReader:
             if len(cells) == side * side:
                 return self._whole(number, cells)
             return self._whole(number, InputError(f"has {len(cells)} cells, not {side * side}"))
-        return self._row(number, cells, implicit=not re.search(r"[0._*]", text))
+        return self._row(
+            number, cells, implicit=not {"0", ".", "_", "*"} & set(tokens if fields else text)
+        )
 
     def _in_a_field(self, text: str) -> str | InputError | None:
         """A puzzle that stands among other columns. One with blanks goes before a solution."""
@@ -104,17 +103,15 @@ class LineReader:
         puzzles = [field for field in fields if "." in field or "0" in field] or fields[:1]
         return puzzles[0] if len(puzzles) == 1 else InputError("has several puzzles; expected one")
 
-    def _cells(self, text: str, tokens: list[str]) -> str:
-        """One character for each cell of a line."""
-        fields = [field.strip(' "') or "." for field in _DELIMITER.split(text)]
-        sides = (self.side,) if self.side else (9, 4, 16, 25)
-        for side in sides:
-            if len(fields) in (side, side * side) and all(len(field) <= 2 for field in fields):
-                tokens = fields
-        if len(tokens) in sides and len(tokens) > 9:  # large grids may count on past 9
-            numbers = {str(number): _SYMBOLS[number] for number in range(10, len(tokens) + 1)}
-            tokens = [numbers.get(token, token) for token in tokens]
-        return "".join(tokens).translate(_TO_DOTS)
+    def _fields(self, text: str) -> list[str]:
+        """The cells of a line that has a field for each cell of a row or puzzle; else none."""
+        delimited = [field.strip(' "') or "." for field in _DELIMITER.split(text)]
+        spaced = _SEPARATORS.sub(" ", text.replace("e+", "e").replace("E+", "E")).split()
+        sides = (self.side,) if self.side else (4, 9, 16, 25)
+        for fields in (delimited, spaced):
+            if " " not in "".join(fields) and any(len(fields) in (n, n * n) for n in sides):
+                return [_SYMBOL_OF.get(field, field) for field in map(without_point, fields)]
+        return []
 
     def _could_be_cells(self, cells: str) -> bool:
         """Whether a line with letters in it is a row or a puzzle, perhaps a broken one."""

@@ -48,8 +48,8 @@ def read_sudokus(source: Source, side: int | None = None) -> Iterator[SudokuBloc
     `side` is 4, 9, 16 or 25; by default, the first puzzle shows it.
 
     Raises:
-        InputError: the file cannot be read, is not text, has a line over 64 KiB, or has words
-            but no puzzle.
+        InputError: the file cannot be read, is not text, has a line over 64 KiB, or holds no
+            puzzle.
     """
     return _blocks(source, LineReader(one_of("side", side, (None, 4, 9, 16, 25))))
 
@@ -67,8 +67,8 @@ def _blocks(source: Source, reader: LineReader) -> Iterator[SudokuBlock]:
         if found := _gathered(lines, places + first, reader):
             yield found
         first += count
-    if reader.open_line is not None and not reader.begun:
-        raise InputError(f"{name_of(source)}, line {reader.open_line}: words, but no puzzle")
+    if not reader.begun:
+        raise InputError(f"{name_of(source)} holds no puzzle")
     reader.finish()
     if found := _gathered(b"", np.empty(0, np.int64), reader):
         yield found

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
+from clew.formats._whole import without_point
 from clew.formats.source import Source, name_of, read_text
 
 _LIMIT = 4 << 20
 _BLANKS = frozenset(["0", "00", "x", "X", "_", "__", ".", "*", "-"])
 _COLUMN_NAMES = ("tiles", "board", "puzzle")
 _DECORATION = re.compile(r"[|\[\](){}\"'\u2500-\u257f]")
+_COMMENT = re.compile(r"#.*|^\s*```.*")
 _RULE = re.compile(r"[\s+=-]*(--|==|\+)[\s+=-]*")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _DELIMITER = re.compile(r"[,;\t]")
@@ -70,7 +72,7 @@ def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
     """The words of each row, with its place in the file."""
     column: tuple[str, int] | None = None  # in a table, the delimiter and the column of boards
     for number, line in enumerate(text.split("\n"), start=1):
-        place, line = f"{name}, line {number}", line.partition("#")[0]
+        place, line = f"{name}, line {number}", _COMMENT.sub("", line)
         if not _DELIMITER.sub("", line).strip(' "') or _RULE.fullmatch(line):
             continue
         if column is not None:
@@ -80,7 +82,7 @@ def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
             line = fields[column[1]]
             if line.strip().lower() in _COLUMN_NAMES:  # the header again, in joined files
                 continue
-        elif _WORD.search(line) and not line.lstrip()[0].isdigit():  # a title or a header
+        elif _is_heading(line):
             delimiter = max(",;\t", key=line.count)
             names = [field.strip().lower() for field in _fields(line, delimiter, place)]
             known = [names.index(each) for each in _COLUMN_NAMES if each in names]
@@ -91,6 +93,16 @@ def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
                 yield place, words
 
 
+def _is_heading(line: str) -> bool:
+    """Whether a line is a title or a header, rather than a row with a mistake in it."""
+    words = _DELIMITER.sub(" ", line).split()
+    return (
+        bool(_WORD.search(line))
+        and not words[0].isdigit()
+        and 2 * sum(map(str.isdigit, words)) <= len(words)
+    )
+
+
 def _fields(line: str, delimiter: str, place: str) -> list[str]:
     try:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -99,7 +111,8 @@ def _fields(line: str, delimiter: str, place: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    words = [word for field in _DELIMITER.split(text) for word in field.split() or [""]]
+    fields = _DELIMITER.split(text)
+    words = [without_point(word) for field in fields for word in field.split() or [""]]
     return list(words[0]) if len(words) == 1 else words  # single digits may run together
 
 
