@@ -135,6 +135,8 @@ def test_tables(file, text, values):
         ("1 2\n3 4\n5", "line 3: the width of this row is 1"),
         ("1;1,234\n2;3", "decimals or thousands"),
         (f"1 {2**70}", "too large"),
+        ("1,5;2\n3;1.200", "line 2: a point among decimal commas"),
+        ("1,2\n#N/A,4\n5,6", "line 2: cell 1, '#N/A', is not a number"),
         ("1 nan", r"NaN at \(0, 1\)"),
         (MOVINGAI.replace("height 3", "height 1000000000"), "promises 1,000,000,000 rows"),
         (MOVINGAI.replace("width 4", "width four"), "line 3: the width must be a whole number"),

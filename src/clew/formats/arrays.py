@@ -16,6 +16,8 @@ MAX_NPY_BYTES = 4 * 2**30
 _MARGIN = ' \t,;"'
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*(e[-+]?\d+)?|[.,]\d+(e[-+]?\d+)?|inf(inity)?|nan)", re.I)
 _TRUTH = re.compile(r"true|false", re.IGNORECASE)
+# A spreadsheet's error, such as #N/A or #DIV/0!, is a bad cell and no comment.
+_COMMENT = re.compile(r"(?:^|\s)#(?!N/A|[A-Z/0]+[!?])")
 _DIGITS = {str(digit): digit for digit in range(10)}
 
 
@@ -50,7 +52,7 @@ def is_table(lines: Lines) -> bool:
 def parse_table(lines: Lines, suffix: str) -> NDArray[Any]:
     """Read rows of separated numbers, or, unless `suffix` promises separators, of packed digits."""
     may_be_packed = suffix not in (".csv", ".tsv")
-    texts = [text.partition("#")[0].strip() for text in lines.texts]
+    texts = [_uncommented(text).strip() for text in lines.texts]
     lines = lines._replace(texts=texts).where([text.strip(_MARGIN) for text in texts])
     lines = _without_titles(lines)
     size = lines.texts[0].split(None, 2) if len(lines.texts) > 1 else []
@@ -59,6 +61,10 @@ def parse_table(lines: Lines, suffix: str) -> NDArray[Any]:
         if str(below.shape[1]) == size[1]:
             return below
     return _numbers(lines, may_be_packed)
+
+
+def _uncommented(text: str) -> str:
+    return _COMMENT.split(text, 1)[0] if "#" in text else text
 
 
 def _without_titles(lines: Lines) -> Lines:
@@ -100,7 +106,7 @@ def _numbers(lines: Lines, may_be_packed: bool) -> NDArray[Any]:
 
 def _normalised(lines: Lines, separator: str | None) -> Lines:
     """Undo a spreadsheet's habits: empty last columns, TRUE and FALSE, and decimal commas."""
-    texts = [text.rstrip(f" \t{separator or ''}") for text in lines.texts]
+    texts = [text.rstrip(f" \t{separator or ''}").replace("−", "-") for text in lines.texts]
     if _TRUTH.search(texts[0]):
         texts = [text.lower().replace("true", "1").replace("false", "0") for text in texts]
     commas = [index for index, text in enumerate(texts) if separator != "," and "," in text]
@@ -108,12 +114,15 @@ def _normalised(lines: Lines, separator: str | None) -> Lines:
         if not any(re.search(r",(?!\d{3}\b)|\b0,", texts[index]) for index in commas):
             cause = "a comma before three digits may mark decimals or thousands; write 1.5 or 1500"
             raise lines.error(commas[0], cause)
+        for index, text in enumerate(texts):
+            if "." in text:
+                raise lines.error(index, "a point among decimal commas; write 1,5 or 1500")
         texts = [text.replace(",", ".") for text in texts]
     return lines._replace(texts=texts)
 
 
 def _load(texts: list[str], dtype: Any, separator: str | None) -> NDArray[Any]:
-    return np.loadtxt(texts, dtype, delimiter=separator, quotechar='"', ndmin=2)
+    return np.loadtxt(texts, dtype, delimiter=separator, comments=None, quotechar='"', ndmin=2)
 
 
 def _fault(lines: Lines, dtype: Any, separator: str | None) -> InputError:
@@ -123,7 +132,11 @@ def _fault(lines: Lines, dtype: Any, separator: str | None) -> InputError:
         if not _loads(text, dtype, separator):
             for column, field in enumerate(text.split(separator), 1):
                 if not _loads(field, dtype, ";"):
-                    kind = "too large" if field.strip(' "+-').isdecimal() else "not a number"
+                    kind = (
+                        "too large"
+                        if field.strip(' "').lstrip("+-").isdecimal()
+                        else "not a number"
+                    )
                     return lines.error(index, f"cell {column}, {field.strip()[:30]!r}, is {kind}")
     return InputError(f"{lines.name} is not a table of numbers; check its quotation marks")
 

@@ -31,9 +31,19 @@ def span(low: int, high: int) -> Any:
 
 @inline
 def mark_stripes(work: Words, plane: int, first: int, period: int, length: int, stop: int) -> None:
-    """Mark `length` cells in every `period`, from `first` to `stop`, counted from the chunk."""
+    """Mark `length` cells in every `period`, from `first` to at least `stop`, within the chunk."""
     vector.store(work, plane, vector.splat(0, np.uint64, WORDS))
     stop = min(stop, CHUNK)
+    if period < 64:  # every word is the same pattern, turned a little further
+        pattern, filled = span(0, length), period
+        while filled < 64:
+            pattern, filled = pattern | pattern << unsigned(filled), 2 * filled
+        phase, turn = -first % period, 64 % period
+        for word in range((stop + 63) >> 6):
+            turned = pattern >> unsigned(phase) | pattern << unsigned(period - phase)
+            work[unsigned(plane + word)] = turned
+            phase += turn - period * (phase + turn >= period)
+        return
     while first < stop:
         low, high = max(first, 0), min(first + length, stop)
         while low < high:
@@ -60,7 +70,7 @@ def mark_unlike(
     ceiling: int,
     ahead: int,
 ) -> None:
-    """Mark the cells before `stop` that differ from `value`, and prefetch those `ahead` cells on."""
+    """Mark the cells before `stop` that differ from `value`, and prefetch `ahead` cells on."""
     whole = min(WORDS, (stop - chunk) >> 6)
     for word in range(whole):
         first = chunk + 64 * word

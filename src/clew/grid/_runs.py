@@ -3,7 +3,8 @@
 `join_runs` unites the runs that touch, `number_runs` gives each the label of its region, and
 `paint_runs` spreads those labels over the cells. The union-find forest lives in the label array
 itself: a stripe of cells keeps its runs from its own first index on, and is painted backwards,
-so an entry is overwritten only after its last use. Nothing else grows with the grid.
+so an entry is overwritten only after its last use. Besides it, only the run starts of the latest
+row or layer are kept.
 """
 
 from typing import Any, TypeAlias
@@ -17,11 +18,13 @@ from clew._core.jit import inline, kernel
 from clew.grid._planes import CHUNK, ONE, WORDS, Cells, Words, mark_equal, mark_stripes, mark_unlike
 
 Labels: TypeAlias = NDArray[np.int32]
+Places: TypeAlias = NDArray[np.uint16]
 Plan: TypeAlias = NDArray[np.int64]
 
 # A plan begins with these fields. Triples follow: for each direction its offset in cells and the
-# planes of the two edges that it must not cross, then for each rule its three planes.
-WIDTH, AREA, BACKGROUND, HAS_BACKGROUND, CEILING, RING, LINKS, DIRECTIONS, RULES, FIELDS = range(10)
+# planes of the two edges that it must not cross, then for each rule its three planes. The
+# rules come in the order of their links, and NOWHERE ends them.
+WIDTH, AREA, BACKGROUND, HAS_BACKGROUND, CEILING, RING, LINKS, DIRECTIONS, FIELDS = range(9)
 
 # The planes. From EQUAL on there is one for each direction, and the first direction is left.
 NOWHERE, FIRST_COLUMN, LAST_COLUMN, FIRST_ROW, LAST_ROW, FOREGROUND, CONTACTS, EQUAL = range(
@@ -29,6 +32,9 @@ NOWHERE, FIRST_COLUMN, LAST_COLUMN, FIRST_ROW, LAST_ROW, FOREGROUND, CONTACTS, E
 )
 #: After the planes comes a ring of recent words: the bits where runs start, and the run before.
 RECENT = EQUAL + 20 * WORDS
+
+#: The room that a list of places in a chunk needs.
+PLACES = CHUNK + 32
 
 # For 16 cells, how many runs start after the first cell and up to each: the sum of a row of
 # each table, picked by the low and by the high byte of their run starts.
@@ -87,7 +93,7 @@ def _unite(parents: Labels, one: Any, other: Any) -> None:
 
 
 @inline
-def _listed(contacts: vector.Vector, work: Words, found: NDArray[np.uint16]) -> int:
+def _listed(contacts: vector.Vector, work: Words, found: Places) -> int:
     """Put the places of a plane's set bits in `found`, and count them."""
     vector.store(work, CONTACTS, contacts)
     count, busy = 0, contacts != 0
@@ -103,7 +109,7 @@ def _listed(contacts: vector.Vector, work: Words, found: NDArray[np.uint16]) -> 
 
 @kernel
 def join_runs(
-    cells: Cells, parents: Labels, work: Words, found: NDArray[np.uint16], plan: Plan,
+    cells: Cells, parents: Labels, work: Words, found: Places, plan: Plan,
     first: int, stop: int, seam: bool,
 ) -> int:  # fmt: skip
     """Build the forest of the stripe from `first` to `stop`, and return where its runs end.
@@ -111,7 +117,6 @@ def join_runs(
     With `seam`, join its first cells to the stripe before instead, whose `work` this must be.
     """
     ring, next_run = plan[RING], first
-    rule_entries = FIELDS + 3 * plan[DIRECTIONS]
     for chunk in range(first, stop, CHUNK):
         _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, False)
         run = next_run
@@ -123,7 +128,7 @@ def join_runs(
         if not seam:
             for new in range(run, next_run):
                 parents[unsigned(new)] = new
-        rule = rule_entries
+        rule = FIELDS + 3 * plan[DIRECTIONS]
         for link in range(1, plan[LINKS]):
             plane = EQUAL + link * WORDS
             contacts = vector.load(work, plane, WORDS)
@@ -196,12 +201,11 @@ def paint_runs(
 
 
 @kernel
-def label_runs(
-    cells: Cells, labels: Labels, work: Words, found: NDArray[np.uint16], plan: Plan
-) -> int:
+def label_runs(cells: Cells, labels: Labels, work: Words, found: Places, plan: Plan) -> int:
     """All three steps on one thread, and in one call. Return the number of regions."""
-    first, stop = signed(0), len(cells)  # no literals, which would be compiled for anew
-    end = join_runs(cells, labels, work, found, plan, first, stop, stop < first)
+    # Numba would compile each step a second time for a literal argument.
+    first, stop, seam = signed(0), len(cells), bool(signed(0))
+    end = join_runs(cells, labels, work, found, plan, first, stop, seam)
     count = number_runs(labels, first, end, first)
     paint_runs(cells, labels, work, plan, first, stop, end)
     return count

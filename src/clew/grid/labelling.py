@@ -12,7 +12,7 @@ from clew._core.errors import InputError
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _gate, _runs
 from clew.grid._neighbours import linking, reach_of, solid_shape
-from clew.grid._planes import CHUNK, WORDS
+from clew.grid._planes import WORDS
 from clew.grid.regions import LEAST_SHARE, Regions
 
 _WEST, _NORTH, _EAST, _SOUTH = 1, 2, 4, 8
@@ -52,7 +52,7 @@ def label(
     if parts > 1:
         count = _label_stripes(cells, labels.ravel(), job, parts)
     else:
-        work, found = np.empty(job.words, np.uint64), np.empty(CHUNK + 32, np.uint16)
+        work, found = np.empty(job.words, np.uint64), np.empty(_runs.PLACES, np.uint16)
         count = _runs.label_runs(cells, labels.ravel(), work, found, job.plan)
     return Regions(labels, count, threads)
 
@@ -141,7 +141,7 @@ def _label_stripes(cells: NDArray[Any], labels: NDArray[np.int32], job: _Job, pa
     work = [np.empty(job.words, np.uint64) for _ in stripes]
 
     def join(part: int, first: int, stop: int, seam: bool = False) -> int:
-        found = np.empty(CHUNK + 32, np.uint16)
+        found = np.empty(_runs.PLACES, np.uint16)
         return _runs.join_runs(cells, labels, work[part], found, job.plan, first, stop, seam)
 
     def paint(part: int) -> None:
