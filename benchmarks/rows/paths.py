@@ -37,7 +37,7 @@ SAMPLE = 40  # queries a map, evenly spaced through its scenario, that the slow 
 @functools.lru_cache(maxsize=1)
 def ground(kind: str, shape: grids.Shape) -> grids.Mask:
     """A map whose first cell reaches most of the others."""
-    if kind in ("maze", "spiral"):
+    if kind in ("maze", "spiral", "checkerboard"):
         return getattr(grids, kind)(shape)
     if kind == "open":
         return grids.open_ground(shape)
@@ -69,6 +69,22 @@ FIELDS = [(kind, size) for kind in ("noise", "blobs", "open") for size in ("4096
 row("paths/field", goal=8, cases=FIELDS)(field)
 row("paths/field", goal=4, cases=[("maze", "4096²"), ("spiral", "4096²")])(field)
 row("paths/small/field", cases=[("noise", "32²")])(field)
+
+
+@row("paths/growth", cases=["noise", "spiral", "checkerboard"])
+def growth(bench: Bench, kind: str) -> Race:
+    """A field on ten million cells, against ten on one million each: 1× is linear growth."""
+    small, large = (ground(kind, (side, side)) for side in (1000, 3162))
+
+    def spread(passable: grids.Mask) -> Any:
+        return grid.distances(passable, (0, 0), "king", cut_corners=True)
+
+    return Race(
+        lambda: spread(large),
+        {"ten small ones": lambda: [spread(small) for _ in range(10)]},
+        lambda ours, theirs: (ours[large] >= 0).mean() > 0.99 < (theirs[0][small] >= 0).mean(),
+        (1, 1),
+    )
 
 
 @row("paths/nearest", goal=2, cases=["sparse", "noise", "blobs"])
@@ -164,6 +180,7 @@ class Level:
             diagonal_movement=envs.DiagonalMovement.only_when_no_obstacle,
             diagonal_movement_cost_multiplier=math.sqrt(2),
         )
+        self.searches = searches
         self.peers = {
             f"w9 {search.__name__}": functools.partial(self._ask, search(self.world))
             for search in (searches.AStar, searches.BiAStar)
@@ -210,7 +227,14 @@ def unprepared(bench: Bench, name: str) -> Race:
     def ours() -> list[Any]:
         return [grid.shortest_path(level.passable, *ends, "octile") for ends in level.pairs]
 
-    return Race(lambda: each(ours), level.peers, level.agree, (1, 1))
+    def note(_: Any) -> str:
+        start, goal = level.pairs[-1]
+        return peak_note(
+            lambda: grid.shortest_path(level.passable, start, goal, "octile"),
+            lambda: level.searches.AStar(level.world).find_path(start[::-1], goal[::-1]),
+        )
+
+    return Race(lambda: each(ours), level.peers, level.agree, (1, 1), note)
 
 
 @row("paths/prepared", cases=["arena", *LARGE_MAPS])

@@ -75,17 +75,21 @@ def _spread(
         if place == goal:
             break
         mark = select(goal == NOWHERE, field[unsigned(place)] + 1, 0)
-        walls = 0
-        for move in range(len(steps)):  # no branches: on most maps they would be coin tosses
+        walls, is_alone = 0, head == tail
+        for move in range(len(steps)):
             near = unsigned(place + steps[unsigned(move)])
             old = field[near]
             is_new = old == UNSEEN
             if guards is not None:
                 is_new &= walls & guards[unsigned(move)] == 0
                 walls |= (old == WALL) << move
-            field[near] = select(is_new, mark, old)
-            queue[unsigned(tail)] = near
-            tail += is_new
+            if not is_alone:  # a branch on `is_new` would be a coin toss
+                field[near] = select(is_new, mark, old)
+                queue[unsigned(tail)] = near
+                tail += is_new
+            elif is_new:  # in a lone corridor, guessing lets the processor run ahead
+                field[near], queue[unsigned(tail)] = mark, near
+                tail += 1
             mark += goal != NOWHERE
     return head
 
