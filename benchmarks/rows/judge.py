@@ -94,6 +94,8 @@ def cold_start(bench: Bench, name: str) -> Race:
 def largest(bench: Bench, name: str) -> Race:
     """Text to text on the slowest for clew of eight inputs at the original limits."""
     text = slowest(name, legal_inputs(name, 1, 8))
+    if name == "knight-tours":  # generated inputs spare a plain search this many large boards
+        text = "9\n" + "".join(f"5 6 {row} {column}\n" for row in range(3) for column in range(3))
     program = bench.cpp("judge")
     return Race(
         ours=lambda: judge.solve(name, text),

@@ -9,7 +9,7 @@ from clew import InputError, backtrack, search, solvers
 from clew.judge.checks import boards_in_any_order
 from clew.judge.problem import Lines, problem, proved
 from clew.judge.shapes.base import Several
-from clew.judge.shapes.lists import Board, Items, Number, Numbers, Words
+from clew.judge.shapes.lists import Board, Number, Numbers, Products, Words
 
 State = tuple[int, int, int]
 
@@ -90,7 +90,7 @@ def word_chain(case: tuple[list[str], str], time_limit: float | None) -> Lines:
     yield proved(best).cost
 
 
-@problem(Items("number", limit=10, largest=10_000), open_ended=True)
+@problem(Products("number", limit=10, largest=10_000), open_ended=True)
 def coprime_groups(numbers: list[int], time_limit: float | None) -> Lines:
     """Divide numbers into the fewest groups without common factors."""
     n = len(numbers)

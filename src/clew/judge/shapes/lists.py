@@ -64,7 +64,9 @@ class Board(Shape[list[int]]):
 
     def random(self, dice: Dice) -> list[int]:
         side = dice.between(1, dice.count(1, self.limit))
-        other = dice.count(1, min(self.limit, self.area // side))
+        # Plain search takes seconds on the largest boards, so an input seldom holds several.
+        area = self.area if dice.chance(0.25) else self.area - 3
+        other = dice.count(1, min(self.limit, area // side))
         rows, columns = dice.choice([(side, other), (other, side)])
         return [rows, columns, dice.between(0, rows - 1), dice.between(0, columns - 1)]
 
@@ -112,6 +114,26 @@ def _far_lower(value: int) -> Iterator[int]:
     return islice(lower(value, 1), 3)
 
 
+class Products(Items):
+    """Items that are usually products of small primes, and so share factors in many ways."""
+
+    PRIMES = (2, 3, 5, 7, 11, 13, 17, 19)
+
+    def random(self, dice: Dice) -> list[int]:
+        values = super().random(dice)
+        if dice.chance(0.3):
+            return values
+        factors = dice.rng.choice([1, *self.PRIMES[: dice.between(2, 8)]], (len(values), 3))
+        products: list[int] = factors[:, : dice.between(2, 3)].prod(axis=1).tolist()
+        return products
+
+    def simpler(self, case: list[int]) -> Iterator[list[int]]:
+        yield from shorter(case)
+        for i, value in enumerate(case):
+            divided = [value // prime for prime in self.PRIMES if value % prime == 0]
+            yield from (replaced(case, i, less) for less in [*divided, *range(1, min(value, 16))])
+
+
 class Pieces(Items):
     """Items that are usually made by cutting up sticks of one length."""
 
@@ -120,6 +142,8 @@ class Pieces(Items):
         if count <= 24 and dice.chance(0.3):  # more pieces than that defeat most correct programs
             values: list[int] = dice.numbers(count, 1, self.largest).tolist()
             return values
+        if dice.chance(0.2):  # long sticks that are still easy to rule on
+            return [dice.between(1, self.largest)] + [dice.between(1, self.largest)] * (count - 1)
         return _cut(dice, count, dice.between(min(count, 4), self.largest))
 
 
