@@ -35,7 +35,7 @@ def timings(output: str) -> list[float]:
 
 
 def prepare_tables() -> None:
-    _guide.tables_for(_guide.fit_for(4, 4, 15, _guide.LARGE).layout, None, Budget())
+    _guide.large_tables(_guide.fit_for(4, 4, 15, _guide.LARGE).layout, None, Budget())
     _guide.detours_for(4, 4, thorough=True)
 
 

@@ -53,8 +53,8 @@ def modest_tables(monkeypatch):
     """Large tables of a size that builds in a moment, used from the first round."""
     monkeypatch.setattr(_guide, "_kept", {})
     monkeypatch.setattr(_guide, "LARGE", 1 << 20)
-    monkeypatch.setattr(tiles, "_WORTH_LOADING", 0)
-    monkeypatch.setattr(tiles, "_WORTH_BUILDING", 0)
+    monkeypatch.setattr(_guide, "_WORTH_LOADING", 0)
+    monkeypatch.setattr(_guide, "_WORTH_BUILDING", 0)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 4), (4, 1), (2, 2), (2, 3), (3, 2)])
@@ -102,11 +102,11 @@ def test_hard_boards_get_one_answer_whatever_the_tables_and_threads(seed, monkey
     state, goal = scrambled(seed), tuple(range(16))
     monkeypatch.setattr(_guide, "_kept", {})
     moves = solve(state, goal, (4, 4), threads=1, memory_limit=10**7)
-    assert max(tables.nbytes for tables in _guide._kept.values()) < 10**6
-    monkeypatch.setattr(tiles, "_WORTH_LOADING", 0)
-    monkeypatch.setattr(tiles, "_WORTH_BUILDING", 0)
+    assert not _guide._kept
+    monkeypatch.setattr(_guide, "_WORTH_LOADING", 0)
+    monkeypatch.setattr(_guide, "_WORTH_BUILDING", 0)
     assert moves == solve(state, goal, (4, 4), threads=3)
-    assert max(tables.nbytes for tables in _guide._kept.values()) > 10**7
+    assert _guide._kept
     assert len(moves) > 40
     for move in moves:
         state = moved(state, move, (4, 4))
@@ -138,7 +138,7 @@ def test_damaged_tables_are_rebuilt(modest_tables, monkeypatch, tmp_path):
 def test_an_easy_board_waits_for_no_large_tables(monkeypatch):
     monkeypatch.setattr(_guide, "_kept", {})
     assert tiles.solve(np.reshape([*range(1, 13), 0, 13, 14, 15], (4, 4))).moves == "RRR"
-    assert max(tables.nbytes for tables in _guide._kept.values()) < 10**6
+    assert not _guide._kept
 
 
 def test_a_time_limit_gives_a_lower_bound():

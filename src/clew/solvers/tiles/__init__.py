@@ -12,10 +12,6 @@ from clew.solvers.tiles._board import MOVES, Board, checked
 
 __all__ = ["Solution", "solve"]
 
-# Positions to search with small tables before turning to large ones: about what it costs to read
-# them from disk, and a tenth of what it costs to build them.
-_WORTH_LOADING, _WORTH_BUILDING = 1 << 19, 1 << 22
-
 
 @dataclass(frozen=True)
 class Solution:
@@ -66,25 +62,12 @@ def _deepen(board: Board, threads: int | None, budget: Budget) -> bytes:
     """IDA*: search with a rising limit, and change to better tables once that is worth it."""
     from clew.solvers.tiles import _guide, _search  # an unsolvable board loads no compiler
 
-    small, large = (
-        _guide.fit_for(board.rows, board.columns, board.blank_home, entries)
-        for entries in (_guide.SMALL, _guide.LARGE)
-    )
-    patience = 0
-    if not _guide.in_memory(large.layout):
-        patience = _WORTH_LOADING if _guide.on_disk(large.layout) else _WORTH_BUILDING
-    search, limit, tried = None, 0, 0
+    limit = tried = 0
     try:
         while True:
-            for fit in (large, small) if tried >= patience else (small,):
-                if search is not None and search.fit is fit:
-                    break
-                if (tables := _guide.tables_for(fit.layout, threads, budget)) is not None:
-                    detours = _guide.detours_for(board.rows, board.columns, fit is large)
-                    search = _search.Round(board, fit, tables, detours)
-                    break
-            assert search is not None
-            limit = search.limit = max(limit, search.limit)
+            guide = _guide.guide_for(board, tried, threads, budget)
+            search = _search.Round(board, guide, limit)
+            limit = search.limit
             moves, more = run_job(search, [_search.WHOLE_TREE], budget, threads=threads)
             if moves is not None:
                 return moves

@@ -10,12 +10,18 @@ from clew._core import cache
 from clew._run.budget import Budget
 from clew._run.threads import thread_count
 from clew.solvers.tiles import _detours, _tables
+from clew.solvers.tiles._board import Board
 from clew.solvers.tiles._detours import Automaton
 from clew.solvers.tiles._tables import Layout, Table
 
 SMALL, LARGE = 1 << 16, 1 << 24  # the most entries in one table: milliseconds, or a second
 _MOST_KEPT_BYTES = 128 << 20
 _QUICK_EFFORT, _THOROUGH_EFFORT = 5, 10_000
+
+# Positions to search with small tables before turning to large ones: about what it costs to read
+# them from disk, and a tenth of what it costs to build them.
+_WORTH_LOADING, _WORTH_BUILDING = 1 << 19, 1 << 22
+_SECONDS_TO_BUILD = 3  # with less time left, a build would likely be cut off and wasted
 
 _kept: dict[Layout, Table] = {}
 
@@ -37,6 +43,29 @@ class Fit(NamedTuple):
         indices = np.array(self.layout.starts[:-1] * 2, np.int64)
         np.add.at(indices, self.slots[:, homes], self.weights[:, homes] * self.cells)
         return indices
+
+
+class Guide(NamedTuple):
+    """All that a search knows beyond the rules."""
+
+    fit: Fit
+    tables: Table
+    detours: Automaton
+
+
+def guide_for(board: Board, tried: int, threads: int | None, budget: Budget) -> Guide:
+    """The best guide that is worth its wait, given that `tried` moves have not sufficed."""
+    shape = board.rows, board.columns
+    fit = fit_for(*shape, board.blank_home, LARGE)
+    is_worth_it = (
+        fit.layout in _kept
+        or (tried >= _WORTH_BUILDING and budget.remaining > _SECONDS_TO_BUILD)
+        or (tried >= _WORTH_LOADING and cache.holds(_key(fit.layout)))
+    )
+    if is_worth_it and (tables := large_tables(fit.layout, threads, budget)) is not None:
+        return Guide(fit, tables, detours_for(*shape, thorough=True))
+    fit = fit_for(*shape, board.blank_home, SMALL)
+    return Guide(fit, _small_tables(fit.layout), detours_for(*shape, thorough=False))
 
 
 @lru_cache(maxsize=64)
@@ -62,23 +91,15 @@ def fit_for(rows: int, columns: int, blank_home: int, most_entries: int) -> Fit:
     return Fit(layout, views, slots, weights[views])
 
 
-def in_memory(layout: Layout) -> bool:
-    return layout in _kept
+@lru_cache(maxsize=64)
+def _small_tables(layout: Layout) -> Table:
+    return _tables.build(layout, 1, Budget())
 
 
-def on_disk(layout: Layout) -> bool:
-    return cache.holds(_key(layout))
-
-
-def tables_for(layout: Layout, threads: int | None, budget: Budget) -> Table | None:
-    """Find or build the tables. None if large ones do not fit in the memory limit."""
+def large_tables(layout: Layout, threads: int | None, budget: Budget) -> Table | None:
+    """Find or build a layout's tables. None if they do not fit in the memory limit."""
     tables = _kept.get(layout)
-    if tables is None:
-        is_large = layout.starts[1] > SMALL
-        tables = _large(layout, threads, budget) if is_large else _tables.build(layout, 1, budget)
-        if tables is None:
-            return None
-        tables.flags.writeable = False
+    if tables is None and (tables := _load_or_build(layout, threads, budget)) is not None:
         _keep(layout, tables)
     return tables
 
@@ -105,10 +126,10 @@ def _keep(layout: Layout, tables: Table) -> None:
     _kept[layout] = tables
 
 
-def _large(layout: Layout, threads: int | None, budget: Budget) -> Table | None:
+def _load_or_build(layout: Layout, threads: int | None, budget: Budget) -> Table | None:
     if not budget.affords(2 * layout.starts[-1]):
         return None
-    if on_disk(layout) and (stored := cache.load(_key(layout))):
+    if cache.holds(_key(layout)) and (stored := cache.load(_key(layout))):
         return np.frombuffer(stored, np.uint8).copy()  # NumPy's own memory gets huge pages
     for builders in range(thread_count(threads, len(layout.groups)), 0, -1):
         if budget.affords(_tables.bytes_to_build(layout, builders)):

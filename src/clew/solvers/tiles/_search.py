@@ -11,7 +11,7 @@ from clew._core.jit import inline, kernel
 from clew._run.job import Job
 from clew.solvers.tiles._board import STEPS, Board
 from clew.solvers.tiles._detours import Automaton
-from clew.solvers.tiles._guide import Fit
+from clew.solvers.tiles._guide import Guide
 from clew.solvers.tiles._tables import Table
 
 Numbers: TypeAlias = NDArray[np.int64]
@@ -54,14 +54,14 @@ class Round(Job[Unit, Outcome]):
     nothing = (None, 0)
     first_effort = 1 << 14
 
-    def __init__(self, board: Board, fit: Fit, tables: Table, detours: Automaton) -> None:
-        self.board, self.fit, self.tables, self.detours = board, fit, tables, detours
-        self.indices = fit.indices(board.homes)
-        self.bounds = tables[self.indices].reshape(2, -1).sum(axis=1).tolist()
-        self.limit: int = max(self.bounds)
+    def __init__(self, board: Board, guide: Guide, least: int) -> None:
+        self.board, self.guide = board, guide
+        self.indices = guide.fit.indices(board.homes)
+        self.bounds = guide.tables[self.indices].reshape(2, -1).sum(axis=1).tolist()
+        self.limit: int = max(least, *self.bounds)
 
     def advance(self, unit: Unit, before: Outcome, effort: int) -> tuple[Outcome, Unit | None]:
-        board, fit, (moves, untried) = self.board, self.fit, unit
+        board, (fit, tables, detours), (moves, untried) = self.board, self.guide, unit
         neighbours = _neighbours(board.rows, board.columns)
         stack = _apart(np.zeros((self.limit + 2, _FRAME), np.int64))
         stack[0, _BLANK], stack[0, _BOUND : _BOUND + 2] = board.blank, self.bounds
@@ -70,15 +70,7 @@ class Round(Job[Unit, Outcome]):
         position = _apart(board.homes), _apart(self.indices)
         views = fit.cells, fit.slots, fit.weights
         depth, tried, solved = _search(
-            stack,
-            len(moves),
-            self.limit,
-            effort,
-            position,
-            views,
-            self.tables,
-            neighbours,
-            self.detours,
+            stack, len(moves), self.limit, effort, position, views, tables, neighbours, detours
         )
         moves = bytes(stack[: max(depth, 0), _MOVE].tolist())
         if solved or depth < 0:
