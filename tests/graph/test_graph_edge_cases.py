@@ -103,7 +103,7 @@ def test_sources_may_be_a_tuple_name_several_nodes_or_a_mask():
     g = Graph.from_pairs([((0, 0), "ab"), ("ab", 0)], nodes=["alone"])
     assert graph.distances(g, (0, 0)).tolist() == [-1, 0, 1, 2]
     assert graph.distances(g, "ab").tolist() == [-1, -1, 0, 1]
-    for sources in (("alone", 0), {"alone", 0}, np.array([True, False, False, True])):
+    for sources in (("alone", 0), {"alone", 0}, [True, False, False, True]):
         assert graph.distances(g, sources).tolist() == [0, -1, -1, 0]
 
 

@@ -208,11 +208,11 @@ class Graph:
         one = np.isscalar(names) or not np.iterable(names) or names in self.names
         if one:
             return np.array([self._position(names, argument)], np.uint32)
-        if isinstance(names, np.ndarray) and names.dtype == bool:
-            if names.shape != (self.node_count,):
-                raise InputError(f"a mask of {argument}s must have one entry for each node")
-            return np.flatnonzero(names).astype(np.uint32)
         listed = names if isinstance(names, np.ndarray) else list(names)
+        if len(listed) and isinstance(listed[0], bool | np.bool_):
+            if np.shape(listed) != (self.node_count,):
+                raise InputError(f"a mask of {argument}s must have one entry for each node")
+            return np.flatnonzero(listed).astype(np.uint32)
         positions = self.names._find_all(listed)
         if positions.min(initial=0) < 0:
             self._position(listed[int(positions.argmin())], argument)
