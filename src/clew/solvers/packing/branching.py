@@ -4,13 +4,12 @@ Branching on pairs of sizes, with joined items treated as any other of their siz
 da Silva and Schouery.
 """
 
-from collections import defaultdict
-
 import numpy as np
 
 from clew.solvers.packing.completion import Completion
 from clew.solvers.packing.greedy import fill_bins
 from clew.solvers.packing.node import FUZZ, Fractional, Node
+from clew.solvers.packing.pairs import Pair, PairChooser
 from clew.solvers.packing.stock import NO_LOADS, Method, Record, Stock, Working
 
 _FINISHING_TRIES = 50
@@ -22,7 +21,7 @@ def branch_and_price(stock: Stock, record: Record) -> Method:
     root = Node.root(stock)
     bound, solution = yield from root.relax(record.lower, exactly=False)
     record.prove(bound)
-    yield from _dive(root, solution, record)
+    yield from dive(root, solution, record)
     while record.open:
         bins = record.lower
         yield from _search(Node(stock, root.conflicts, hint=solution), bins, record)
@@ -54,7 +53,7 @@ def _rounded(node: Node, solution: Fractional) -> Node:
     return node.fixing(solution, patterns[times > 0], times[times > 0])
 
 
-def _dive(node: Node, solution: Fractional, record: Record) -> Working[None]:
+def dive(node: Node, solution: Fractional, record: Record) -> Working[None]:
     """Round and solve again, for as long as that could beat the best packing."""
     goal = record.lower
     while record.open:
@@ -70,40 +69,19 @@ def _dive(node: Node, solution: Fractional, record: Record) -> Working[None]:
 
 def _search(root: Node, bins: int, record: Record) -> Working[None]:
     """Find a packing into `bins` bins, if there is one."""
-    stack = [root]
+    chooser = PairChooser()
+    stack: list[tuple[Node, Pair | None]] = [(root, None)]
     while stack and record.lower == bins < record.upper:
-        node = stack.pop()
+        node, last_pair = stack.pop()
         bound, solution = yield from node.relax(bins, exactly=True)
         if bound > bins:
+            if last_pair is not None and chooser.learn(last_pair) and stack:
+                stack = [(root, None)]
             continue
         _finish(_rounded(node, solution), record)
-        pair = _branching_pair(node, solution)
-        if pair is not None:
-            stack += node.parting(solution, *pair), node.joining(solution, *pair)
-        else:  # every item needs a bin of its own
+        kinds = chooser.choose(node, solution)
+        if kinds is None:  # every item needs a bin of its own
             _finish(node, record)
-
-
-def _branching_pair(node: Node, solution: Fractional) -> tuple[int, int] | None:
-    """Two kinds that may share a bin, if possible ones that do so a fractional number of times."""
-    sizes, counts, capacity = node.stock
-    together: dict[tuple[int, int], float] = defaultdict(float)
-    starts, kinds, copies = solution.columns
-    for pattern, amount in zip(*(part.tolist() for part in solution.used()), strict=True):
-        entries = slice(starts[pattern], starts[pattern + 1])
-        held = sorted(zip(kinds[entries].tolist(), copies[entries].tolist(), strict=True))
-        for place, (kind, many) in enumerate(held):
-            if many > 1:
-                together[kind, kind] += amount * many * (many - 1) / 2
-            for other, more in held[place + 1 :]:
-                together[kind, other] += amount * many * more
-
-    def merit(pair: tuple[int, int]) -> tuple[bool, int]:
-        return FUZZ < together[pair] % 1 < 1 - FUZZ, sizes[pair[0]] + sizes[pair[1]]
-
-    if together:
-        return max(together, key=merit)
-    allowed = ~node.conflicts & (sizes[:, None] + sizes <= capacity)
-    allowed[np.diag_indices(len(sizes))] &= counts > 1
-    first, second = divmod(int(allowed.argmax()), len(sizes))
-    return (first, second) if allowed.any() else None
+            continue
+        pair = int(node.stock.sizes[kinds[0]]), int(node.stock.sizes[kinds[1]])
+        stack += (node.parting(solution, *kinds), pair), (node.joining(solution, *kinds), pair)

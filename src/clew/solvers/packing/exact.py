@@ -65,7 +65,7 @@ def _ratio(value: Any, name: str, place: int | None = None) -> tuple[int, int]:
             if abs(number.adjusted()) <= _MOST_DIGITS or not number:
                 return number.as_integer_ratio()
             fault = f"must be 0 or lie between 1e-{_MOST_DIGITS} and 1e{_MOST_DIGITS}"
-    elif isinstance(number, numbers.Rational) and number.numerator >= 0:
+    elif isinstance(number, numbers.Rational) and int(number.numerator) >= 0:
         return int(number.numerator), int(number.denominator)
     shown = value if isinstance(value, numbers.Number) else repr(value)
     raise InputError(f"{name if place is None else f'{name}[{place}]'} {fault}, not {shown}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from clew.solvers.packing.patterns import NO_PAIR, Conflicts, Patterns, carried
+from clew.solvers.packing.patterns import NO_PAIR, Conflicts, Patterns, carried, filled
 from clew.solvers.packing.pricing import Pricer
 from clew.solvers.packing.simplex import Cover
 from clew.solvers.packing.stock import NO_LOADS, Floats, Ints, Loads, Stock, Working
@@ -51,6 +51,8 @@ class Node:
     def whole(self, rest: Loads) -> Loads:
         """Turn a packing of what is left into one of the original items."""
         loads = self.fixed.beside(rest)
+        if not self.joined:
+            return loads
         sizes, bins = loads.sizes.tolist(), loads.bins.tolist()
         for first, second in reversed(self.joined):
             item = sizes.index(first + second)
@@ -61,14 +63,8 @@ class Node:
 
     def fixing(self, solution: Fractional, patterns: Ints, times: Ints) -> "Node":
         """Fill `times[i]` bins with `patterns[i]`, as far as the items last."""
-        counts, fixed = self.stock.counts.copy(), self.fixed
-        for pattern, repeats in zip(patterns.tolist(), times.tolist(), strict=True):
-            kinds = solution.columns.items(pattern)
-            needs = np.bincount(kinds, minlength=len(counts))
-            repeats = min(repeats, int((counts[kinds] // needs[kinds]).min()))
-            counts -= repeats * needs
-            bins = np.repeat(np.arange(repeats), len(kinds))
-            fixed = fixed.beside(Loads(np.tile(self.stock.sizes[kinds], repeats), bins, repeats))
+        loads, counts = filled(solution.columns, patterns, times, self.stock)
+        fixed = self.fixed.beside(loads)
         left = np.flatnonzero(counts)
         stock = Stock(self.stock.sizes[left], counts[left], self.stock.capacity)
         return Node(stock, self.conflicts.take(left, 0).take(left, 1), fixed, self.joined, solution)

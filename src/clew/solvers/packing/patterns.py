@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.jit import inline, kernel
-from clew.solvers.packing.stock import Ints, Stock
+from clew.solvers.packing.stock import Ints, Loads, Stock
 
 #: Entry (a, b) is true if kinds a and b may not share a bin.
 Conflicts = NDArray[np.bool_]
@@ -41,10 +41,13 @@ class Patterns(NamedTuple):
             np.concatenate((self.copies, other.copies)),
         )
 
-    def items(self, pattern: int) -> Ints:
-        """The kind of each item in a pattern."""
-        entries = slice(self.starts[pattern], self.starts[pattern + 1])
-        return np.repeat(self.kinds[entries], self.copies[entries])
+
+def filled(patterns: Patterns, chosen: Ints, times: Ints, stock: Stock) -> tuple[Loads, Ints]:
+    """Fill `times[i]` bins with pattern `chosen[i]`, while items last. Return the counts left too."""
+    counts = stock.counts.copy()
+    kinds, bins = np.empty((2, int(counts.sum())), np.int64)
+    items, used = _fill(*patterns, chosen, times, counts, kinds, bins)
+    return Loads(stock.sizes[kinds[:items]], bins[:items], used), counts
 
 
 def carried(
@@ -127,3 +130,30 @@ def _carry(
             kept += 1
             new_starts[kept] = end
     return kept
+
+
+@kernel
+def _fill(
+    starts: Ints,
+    kinds: Ints,
+    copies: Ints,
+    chosen: Ints,
+    times: Ints,
+    counts: Ints,
+    placed: Ints,
+    bins: Ints,
+) -> tuple[int, int]:
+    items = used = 0
+    for place in range(len(chosen)):
+        entries = range(starts[chosen[place]], starts[chosen[place] + 1])
+        repeats = times[place]
+        for entry in entries:
+            repeats = min(repeats, counts[kinds[entry]] // copies[entry])
+        for _ in range(repeats):
+            for entry in entries:
+                counts[kinds[entry]] -= copies[entry]
+                for _ in range(copies[entry]):
+                    placed[items], bins[items] = kinds[entry], used
+                    items += 1
+            used += 1
+    return items, used

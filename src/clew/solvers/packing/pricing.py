@@ -46,7 +46,7 @@ class Pricer:
         kinds = len(stock.sizes)
         width = int(np.searchsorted(np.cumsum(stock.sizes[::-1]), stock.capacity, "right"))
         self._found = Patterns.blank(kinds, kinds * width)
-        self._stack = np.empty((2, width), np.int64)
+        self._stack = np.empty(width, np.int64), np.empty(width, np.int64)
 
     def _set_shift(self, shift: int) -> None:
         self._shift = shift

@@ -42,15 +42,17 @@ class Cover:
 
     def start_from(self, wanted: Ints) -> None:
         """Bring as many as possible of the `wanted` columns into the first basis."""
-        _crash(*self.columns, *self._state(), wanted)
+        starts, kinds, copies = self.columns
+        _crash(starts, kinds, copies, *self._state(), wanted)
 
     def optimise(self) -> Working[None]:
         rows = len(self.basis)
         work_a_pivot = rows * rows // 8 + 8 * _COLUMNS_A_SCAN
         allowed = 1 + _WORK_A_SLICE // work_a_pivot
+        starts, kinds, copies = self.columns
         # The search is exact without an optimum, so a programme that stalls is given up.
         for _ in range(1 + 100 * rows // allowed):
-            pivots = _improve(*self.columns, *self._state(), allowed)
+            pivots = _improve(starts, kinds, copies, *self._state(), allowed)
             yield pivots * work_a_pivot
             if pivots < allowed:
                 return

@@ -1,16 +1,20 @@
 """Running the packing methods, cheapest first and then by turns, until the bounds meet."""
 
+import math
 from dataclasses import dataclass
 
 from clew._run.budget import Budget
 from clew.solvers.packing.bounds import quick_bound
 from clew.solvers.packing.completion import complete_bins
+from clew.solvers.packing.evening import even_out
 from clew.solvers.packing.greedy import fill_bins
 from clew.solvers.packing.stock import Method, Record, Stock
 
 #: The linear programme keeps a square matrix of this many kinds.
 MOST_PRICED_KINDS = 2000
+_FIRST_GROUPS = 150
 _FEW_ITEMS = 20
+_CROWDED = 7  # items in a bin
 _GREEDY_TRIES = 1 << 21
 _HEAD_START = 1_000_000
 
@@ -29,11 +33,14 @@ def close_gap(stock: Stock, record: Record, budget: Budget) -> None:
     runners = [_Runner(complete_bins(stock, record), 1)]
     if stock.sizes.dtype != object:
         _start(stock, record)
-        if stock.counts.sum() > _FEW_ITEMS and len(stock.sizes) <= MOST_PRICED_KINDS:
+        items = stock.counts.sum()
+        if items > _FEW_ITEMS:
             runners.append(_Runner(_priced(stock, record), 16, _HEAD_START))
+            if items >= _CROWDED * record.lower:
+                runners.append(_Runner(even_out(stock, record), 8, _HEAD_START))
     while record.open and budget.remaining > 0:
         runner = min(runners, key=lambda runner: runner.spent)
-        runner.spent += next(runner.method, 0) / runner.share
+        runner.spent += next(runner.method, math.inf) / runner.share
         budget.show(lambda: f"at least {record.lower:,} bins, trying for under {record.upper:,}")
 
 
@@ -46,6 +53,13 @@ def _start(stock: Stock, record: Record) -> None:
 
 
 def _priced(stock: Stock, record: Record) -> Method:
-    from clew.solvers.packing.branching import branch_and_price  # most problems never get here
+    # Most problems never get here.
+    from clew.solvers.packing.branching import branch_and_price
+    from clew.solvers.packing.grouping import bracket
 
-    yield from branch_and_price(stock, record)
+    groups = _FIRST_GROUPS
+    while 2 * groups < len(stock.sizes) and groups <= MOST_PRICED_KINDS:
+        yield from bracket(stock, groups, record)
+        groups *= 3
+    if len(stock.sizes) <= MOST_PRICED_KINDS:
+        yield from branch_and_price(stock, record)

@@ -34,6 +34,10 @@ class Stock(NamedTuple):
     def total(self) -> int:
         return int(self.sizes @ self.counts)
 
+    def items(self) -> Ints:
+        """The size of every item, descending."""
+        return np.repeat(self.sizes, self.counts)
+
     def waste(self, bins: int) -> int:
         """The room left over when the items fill this many bins."""
         return bins * self.capacity - self.total

@@ -79,6 +79,8 @@ def _indices(sizes: Sizes, loads: Loads) -> Bins:
     bin_of = np.zeros(len(sizes), np.int64)
     by_size = np.argsort(-sizes, kind="stable")[: len(loads.sizes)]
     bin_of[by_size] = loads.bins[np.argsort(-loads.sizes, kind="stable")]
-    items = np.argsort(bin_of, kind="stable").tolist()
-    ends = np.cumsum(np.bincount(bin_of)).tolist()
-    return sorted(items[begin:end] for begin, end in pairwise([0, *ends]))
+    first_of = np.full(loads.used, len(sizes))
+    np.minimum.at(first_of, bin_of, np.arange(len(sizes)))
+    items = np.argsort(first_of[bin_of], kind="stable").tolist()
+    ends = np.cumsum(np.bincount(bin_of)[np.argsort(first_of)]).tolist()
+    return [items[begin:end] for begin, end in pairwise([0, *ends])]
