@@ -80,7 +80,7 @@ def count(bench: Bench) -> Race:
     )
 
 
-@row("sudoku/command", goal=0.77, cases=["easy", "17clue", "top1465", ("top1465", "any")])
+@row("sudoku/command", goal=0.77, cases=[*SETS, ("hardest11plus", "any")])
 def command(bench: Bench, case: str | tuple[str, str]) -> Race:
     """The command, start-up aside, against `solve_many` on the same million puzzles."""
     name, *flags = (case,) if isinstance(case, str) else case

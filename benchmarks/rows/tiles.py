@@ -66,8 +66,7 @@ def korf100(bench: Bench) -> Race:
     # Turn Korf's blank-first boards into their equals for the blank-last goal.
     boards = [-np.array(each["tiles"].split()[::-1], int).reshape(4, 4) % 16 for each in records]
     published = [int(each["optimal"]) for each in records]
-    with bench.setup("tables"):
-        prepare_tables()
+    prepare_tables()
 
     def theirs() -> Timed:
         output = run_peer(bench, bench.scratch / "tiles", boards)
@@ -77,4 +76,5 @@ def korf100(bench: Bench) -> Race:
         ours=lambda: [tiles.solve(board).cost for board in boards],
         peers={"15puzzle": theirs},
         agree=lambda ours, theirs: ours == theirs == published,
+        note="tables: see tiles/tables",
     )
