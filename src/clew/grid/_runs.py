@@ -36,12 +36,9 @@ RECENT = EQUAL + 20 * WORDS
 #: The room that a list of places in a chunk needs.
 PLACES = CHUNK + 32
 
-# For 16 cells, how many runs start after the first cell and up to each: the sum of a row of
-# each table, picked by the low and by the high byte of their run starts.
-_BYTE = np.uint64(255)
-_BITS = np.arange(256)[:, None] >> np.arange(16) & 1
-_LOW_STARTS = (np.cumsum(_BITS, axis=1) - _BITS[:, :1]).astype(np.uint8)
-_HIGH_STARTS = np.cumsum(np.roll(_BITS, 8, axis=1), axis=1).astype(np.uint8)
+# For 8 cells with these run starts, how many start after the first cell and up to each.
+_STARTS = np.arange(256)[:, None] >> np.arange(8) & 1
+_RUNS_ON = (np.cumsum(_STARTS, axis=1) - _STARTS[:, :1]).astype(np.uint32)
 
 
 @inline
@@ -162,13 +159,14 @@ def number_runs(parents: Labels, first: int, stop: int, count: int) -> int:
 
 @inline
 def _paint_lanes(labels: Labels, cell: int, lane: int, run: int, starts: Any, inside: Any) -> None:
-    """Paint 16 of a word's cells from `lane` on, given the first run that starts in the word."""
-    low, high = starts >> unsigned(lane) & _BYTE, starts >> unsigned(lane + 8) & _BYTE
-    order = vector.load(_LOW_STARTS, 16 * signed(low), 16)
-    order += vector.load(_HIGH_STARTS, 16 * signed(high), 16)
-    runs = vector.load(labels, run - 1 + popcount(starts << unsigned(63 - lane)), 16)
-    painted = vector.shuffle(runs, vector.convert(order, np.uint32))
-    vector.store(labels, cell + lane, vector.select(inside >> unsigned(lane), painted, 0))
+    """Paint 8 of a word's cells from `lane` on, given the first run that starts in the word.
+
+    Eight is as many as AVX2 can shuffle at once.
+    """
+    runs = vector.load(labels, run - 1 + popcount(starts << unsigned(63 - lane)), 8)
+    order = vector.load(_RUNS_ON, 8 * (signed(starts) >> lane & 255), 8)
+    painted = vector.select(inside >> unsigned(lane), vector.shuffle(runs, order), 0)
+    vector.store(labels, cell + lane, painted)
 
 
 @kernel
@@ -194,10 +192,8 @@ def paint_runs(
                 alike = vector.splat(labels[unsigned(max(0, run - 1))], np.int32, 64)
                 vector.store(labels, cell, vector.select(inside, alike, 0))
             else:
-                _paint_lanes(labels, cell, 48, run, starts, inside)
-                _paint_lanes(labels, cell, 32, run, starts, inside)
-                _paint_lanes(labels, cell, 16, run, starts, inside)
-                _paint_lanes(labels, cell, 0, run, starts, inside)
+                for eighth in range(8):
+                    _paint_lanes(labels, cell, 56 - 8 * eighth, run, starts, inside)
 
 
 @kernel
