@@ -127,7 +127,7 @@ def _draw_stops(words: Words, walls: int, size: int, line: int, every_corner: bo
 def _window(words: Words, bit: int) -> np.uint64:
     """Read 64 bits from any bit on."""
     low, high, shift = words[unsigned(bit >> 6)], words[unsigned((bit >> 6) + 1)], bit & 63
-    return unsigned(low >> unsigned(shift) | high << _ONE << unsigned(63 - shift))
+    return np.uint64(low >> unsigned(shift) | high << _ONE << unsigned(63 - shift))
 
 
 @inline
@@ -138,7 +138,7 @@ def _bit(bitmaps: Bitmaps, plane: int, line_length: int, line: int, along: int) 
 @inline
 def _is_set(bitmaps: Bitmaps, plane: int, spot: int) -> bool:
     bit = _bit(bitmaps, plane, bitmaps[3], spot >> 32, spot & X_BITS)
-    return signed(bitmaps[0][unsigned(bit >> 6)]) >> (bit & 63) & 1 != 0
+    return bool(signed(bitmaps[0][unsigned(bit >> 6)]) >> (bit & 63) & 1)
 
 
 @inline
@@ -191,5 +191,5 @@ def look(bitmaps: Bitmaps, spot: int, step: int, limit: int = 2**31, stops: bool
         word = _window(words, bit)
         count += select(step > 0, trailing_zeros(word), leading_zeros(word))
         if word or count > limit:
-            return count
+            return int(count)
         bit += select(step > 0, 64, -64)

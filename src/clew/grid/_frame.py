@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -67,7 +66,7 @@ class Frame:
         #: A type that holds the number of any move.
         self.move_type = np.int8 if len(offsets) <= 127 else np.int32
 
-    def place(self, cell: Sequence[int]) -> int:
+    def place(self, cell: _gate.Cell) -> int:
         return self.origin + sum(map(operator.mul, cell, self.strides))
 
     def places(self, cells: NDArray[Any]) -> Integers:

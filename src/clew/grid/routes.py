@@ -39,7 +39,7 @@ class Path:
         if (np.abs(steps).sum(axis=1) != 1).any():
             return None
         codes = steps @ _AXIS_CODES[-steps.shape[1] :]
-        return _LETTER_OF_CODE[codes].tobytes().decode()
+        return bytes(_LETTER_OF_CODE[codes]).decode()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Path):

@@ -16,4 +16,5 @@ def warm() -> None:
     for dtype in (np.float32, np.float64):
         grid.shortest_path(passable, *ends, cost=passable.astype(dtype))
     grid.shortest_path(passable, *ends)
+    grid.shortest_path(passable, *ends, cost=passable, lexicographic=True)
     grid.Map(passable).path(*ends)
