@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from clew.formats.saving import save_array
     from clew.formats.sudoku import SudokuBlock, read_sudokus
     from clew.formats.tiles import parse_tile_boards, read_tile_boards
+    from clew.formats.weights import Weights, read_weights
 
 __all__ = [
     "GridFile",
     "Scenario",
     "SudokuBlock",
     "parse_tile_boards",
+    "Weights",
     "read_edges",
     "read_graph",
     "read_grid",
@@ -24,6 +26,7 @@ __all__ = [
     "read_scenario",
     "read_sudokus",
     "read_tile_boards",
+    "read_weights",
     "save_array",
 ]
 
@@ -36,5 +39,6 @@ __getattr__, __dir__ = lazy_exports(
         "clew.formats.saving": ["save_array"],
         "clew.formats.sudoku": ["SudokuBlock", "read_sudokus"],
         "clew.formats.tiles": ["parse_tile_boards", "read_tile_boards"],
+        "clew.formats.weights": ["Weights", "read_weights"],
     },
 )

@@ -84,6 +84,7 @@ def equal_parts(
         if odd or (len(sizes) and int(sizes.max()) > share):
             return None
         if share == 0:
+            budget.check_memory(64 * parts)
             return [list(range(len(sizes))), *([] for _ in range(1, parts))]
         bins, lower = fewest_bins(sizes, share, parts, budget)
         if bins is None and lower <= parts:

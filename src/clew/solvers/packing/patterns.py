@@ -43,7 +43,7 @@ class Patterns(NamedTuple):
 
 
 def filled(patterns: Patterns, chosen: Ints, times: Ints, stock: Stock) -> tuple[Loads, Ints]:
-    """Fill `times[i]` bins with pattern `chosen[i]`, while items last. Return the counts left too."""
+    """Fill `times[i]` bins with pattern `chosen[i]` while items last. Also count the rest."""
     counts = stock.counts.copy()
     kinds, bins = np.empty((2, int(counts.sum())), np.int64)
     items, used = _fill(*patterns, chosen, times, counts, kinds, bins)

@@ -38,7 +38,7 @@ def close_gap(stock: Stock, record: Record, budget: Budget) -> None:
             runners.append(_Runner(_priced(stock, record), 16, _HEAD_START))
             if items >= _CROWDED * record.lower:
                 runners.append(_Runner(even_out(stock, record), 8, _HEAD_START))
-    while record.open and budget.remaining > 0:
+    while record.open and budget.remaining >= 0:
         runner = min(runners, key=lambda runner: runner.spent)
         runner.spent += next(runner.method, math.inf) / runner.share
         budget.show(lambda: f"at least {record.lower:,} bins, trying for under {record.upper:,}")

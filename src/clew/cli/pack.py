@@ -1,0 +1,90 @@
+"""`clew pack`: the fewest bins for a file of weights, or parts of equal sum."""
+
+import json
+
+import click
+
+from clew._core.errors import InputError, LimitReached
+from clew.cli import NO_SOLUTION
+from clew.cli._options import file_argument, json_option, time_limit_option
+from clew.formats.weights import LAYOUTS, Number, Weights, number, read_weights
+
+
+@click.command("pack")
+@file_argument
+@click.option("--capacity", metavar="NUMBER", help="What one bin holds.")
+@click.option("--parts", type=click.IntRange(min=1), metavar="N", help="Make N equal sums instead.")
+@click.option("--column", metavar="NAME", help="A table's column of weights: title or number.")
+@click.option("--layout", type=click.Choice(LAYOUTS), help="How to read a file of bare numbers.")
+@time_limit_option
+@json_option
+def command(
+    file: str,
+    capacity: str | None,
+    parts: int | None,
+    column: str | None,
+    layout: str | None,
+    time_limit: float | None,
+    as_json: bool,
+) -> None:
+    """Pack the weights in FILE into the fewest bins, and print one bin a line.
+
+    With --capacity or --parts, FILE is a list of numbers or a table. With neither, it is a BPPLIB
+    instance: the number of items, the capacity, then the weights. If the time limit comes first,
+    the best packing so far is printed, and the exit status is 3.
+    """
+    if capacity is not None and parts is not None:
+        raise click.UsageError("give --capacity or --parts, not both")
+    room = None if capacity is None else number(capacity, "--capacity")
+    if room is None and parts is None and layout is None and column is None:
+        layout = "bpplib"
+    items = read_weights(file, layout, column)
+    if parts is not None:
+        _split(items, parts, time_limit, as_json)
+    elif (room := items.capacity if room is None else room) is not None:
+        _pack(items, room, time_limit, as_json)
+    else:
+        raise click.UsageError("give --capacity or --parts")
+
+
+def _pack(items: Weights, capacity: Number, time_limit: float | None, as_json: bool) -> None:
+    from clew.solvers.packing import pack
+
+    for item, weight in enumerate(items.weights):
+        if weight > capacity:
+            name = items.names[item] if items.names else f"item {item + 1}"
+            raise InputError(f"{name} weighs {weight}, which is more than the capacity, {capacity}")
+    packing = pack(items.weights, capacity, time_limit, progress=True)
+    bins, lower = packing.bins, packing.lower_bound
+    if as_json:
+        found = {"count": len(bins), "lower_bound": lower, "optimal": packing.optimal, "bins": bins}
+        click.echo(json.dumps(found))
+    else:
+        proof = "optimal" if packing.optimal else f"at least {lower} needed"
+        click.echo(f"{len(bins)} bin{'s' * (len(bins) != 1)}, {proof}")
+        _print(items, bins)
+    if not packing.optimal:
+        raise LimitReached(f"the time limit of {time_limit:g} s was reached before a proof")
+
+
+def _split(items: Weights, count: int, time_limit: float | None, as_json: bool) -> None:
+    from clew.solvers.packing import equal_parts
+
+    parts = equal_parts(items.weights, count, time_limit=time_limit, progress=True)
+    if as_json:
+        click.echo(json.dumps({"parts": parts}))
+    elif parts is None:
+        click.echo(f"no {count} parts have equal sums")
+    else:
+        _print(items, parts)
+    if parts is None:
+        raise click.exceptions.Exit(NO_SOLUTION)
+
+
+def _print(items: Weights, groups: list[list[int]]) -> None:
+    labels, separator = list(map(str, items.weights)), " "
+    if items.names is not None:
+        labels = [f"{name} ({label})" for name, label in zip(items.names, labels, strict=True)]
+        separator = ", "
+    lines = (separator.join([labels[item] for item in group]) + "\n" for group in groups)
+    click.echo("".join(lines), nl=False)
