@@ -38,7 +38,7 @@ def _digest(root: Any, seen: dict[int, tuple[int, Any]], names: frozenset[str]) 
         if kind in _ATOMS or kind is int:
             digest.update(f"{hex(thing) if kind is int else repr(thing)};".encode())
         elif isinstance(thing, bytearray):
-            digest.update(b"%d:%b" % (len(thing), thing))
+            digest.update(b"%d:%b" % (len(thing), bytes(thing)))
         elif isinstance(thing, set | frozenset):  # their order varies with the hash seed
             digest.update(repr(sorted(_digest(item, dict(seen), names) for item in thing)).encode())
         elif id(thing) in seen and kind is not ModuleType:
@@ -134,4 +134,4 @@ def _names(code: CodeType, opname: str | None) -> Iterator[str]:
 
 def _is_installed(module: str | None) -> bool:
     package = (module or "").partition(".")[0]
-    return package in sys.stdlib_module_names or package in ("numpy", "numba", "scipy")
+    return package in sys.stdlib_module_names or package in ("clew", "numpy", "numba", "scipy")

@@ -1,14 +1,22 @@
 """A step function made ready to run, and the layout of its records."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._compile.status import Uncompilable
+from clew._compile import encoding, layout, native, packing
+from clew._compile.shapes import NOTHING, Scalar, Shape, width
+from clew._compile.status import WIDER, Uncompilable, Unsupported
+from clew._compile.translation import Translation, translate
 
 Step = Callable[[Any], Iterable[tuple[Any, ...]]]
+
+_PATIENCE, _PATIENCE_WITH_NUMBA = 0.06, 0.005
+_MOST_KEPT = 128
+_kept: list[tuple[Any, Translation]] = []  # the latest first; replaced whole, so it needs no lock
 
 
 class Field(NamedTuple):
@@ -25,45 +33,120 @@ class Field(NamedTuple):
     kind: Literal["state", "bool", "int", "float", "key"]
 
 
-class Loaded(NamedTuple):
+class Loaded:
     """Machine code, and a snapshot of the outside values that it reads.
 
-    `data` holds addresses into itself: pass this very array, and never a copy or a pickle.
+    `data` holds addresses: pass this very array, and never a copy or a pickle. If a value has
+    changed its type since `prepare`, every step returns PUNT.
     """
 
-    address: int
-    data: NDArray[np.int64]
-    also: tuple[int, ...]  # the addresses of the further step functions
+    def __init__(self, steps: Sequence[Step], translation: Translation) -> None:
+        self._steps, self._outside = steps, translation.outside
+        self._things = self._outside.replay(steps)
+        names = [f"step{i}" if self._things else "punt" for i in range(len(steps))]
+        self.address, *others = (native.address_of(translation, name) for name in names)
+        self.also = tuple(others)  # the addresses of the further step functions
+        entries = self._outside.data(self._things) if self._things else []
+        self.data, self._content = packing.snapshot(entries)
+
+    def unchanged(self) -> bool:
+        """Whether the snapshot is still true. Each mutable table is read through again."""
+        if self._things and self._outside.finds_same(self._steps, self._things):
+            return True
+        if not (self._things and (things := self._outside.replay(self._steps))):
+            return False
+        _, content = packing.snapshot(self._outside.data(things))
+        return len(content) == len(self._content) and all(
+            now.shape == then.shape and now.tobytes() == then.tobytes()
+            for now, then in zip(content, self._content, strict=True)
+        )
 
 
 class Program:
     """Step functions that can be compiled. Only `load` needs LLVM."""
 
-    fields: tuple[Field, ...]  # the state, at offset 0, then the extras
-    width: int  # words in a record
-    is_loaded: bool  # this process already holds the machine code
-    is_cached: bool  # `load` need not compile
+    def __init__(self, steps: Sequence[Step], translation: Translation) -> None:
+        self._steps, self._translation = steps, translation
+        fields: list[Field] = []
+        offset = 0
+        for shape in translation.fields:
+            fields.append(Field(offset, width(shape), _kind(shape) if fields else "state"))
+            offset += width(shape)
+        self.fields = tuple(fields)  # the state, at offset 0, then the extras
+        self.width = offset  # words in a record
+
+    @property
+    def is_loaded(self) -> bool:
+        """Whether this process already holds the machine code."""
+        return native.is_loaded(self._translation)
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether `load` can do without compiling."""
+        return native.is_cached(self._translation)
+
+    @property
+    def patience(self) -> float:
+        """For how many seconds to interpret a search before loading is worth its cost."""
+        if self.is_loaded:
+            return 0.0
+        return _PATIENCE_WITH_NUMBA if "numba" in sys.modules else _PATIENCE
+
+    @property
+    def shape(self) -> Any:
+        """The layout of a state as plain data, for `encoding.decode_stored`."""
+        return encoding.stored_form(self._translation.fields[0])
 
     def load(self) -> Loaded:
         """Compile or fetch the machine code, and copy the outside values as they are now."""
-        raise NotImplementedError
+        return Loaded(self._steps, self._translation)
 
     def encode(self, states: Iterable[Any]) -> NDArray[np.int64]:
         """One row for each state. Raises OverflowError if a state has no row."""
-        raise NotImplementedError
+        return encoding.encode(self._translation.fields[0], list(states))
 
     def decode(self, rows: NDArray[np.int64]) -> list[Any]:
         """The states that begin the rows of a 2-D array."""
-        raise NotImplementedError
+        return encoding.decode(self._translation.fields[0], rows)
 
     def widened(self, status: int) -> "Program | None":
         """The program to start again with after a negative status; None for the interpreter."""
-        raise NotImplementedError
+        if status > WIDER:
+            return None
+        fields = list(self._translation.fields)
+        field, *path = self._translation.checked[WIDER - status]
+        try:
+            fields[field] = layout.widened(fields[field], path, is_key=field > 0)
+            return _prepare(self._steps, tuple(fields))
+        except (Uncompilable, Unsupported):
+            return None
+
+
+def _kind(shape: Shape) -> Any:
+    return shape.kind if isinstance(shape, Scalar) else "int" if shape == NOTHING else "key"
 
 
 def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> Program:
     """Check that `step` compiles for states like `starts`, or raise `Uncompilable`.
 
-    The steps in `also` yield the same extras, and share the layout and the data.
+    The steps in `also` yield the same extras, and share the layout and the data. If no step can
+    ever yield, the extras are unknown and `fields` holds the state alone.
     """
-    raise Uncompilable("the compiler is not in place yet")
+    try:
+        shape = layout.shape_of_states(starts)
+    except Unsupported as refusal:
+        raise Uncompilable(str(refusal)) from None
+    except RecursionError:
+        raise Uncompilable("a state is nested too deep") from None
+    return _prepare((step, *also), (shape,))
+
+
+def _prepare(steps: Sequence[Step], fields: tuple[Shape, ...]) -> Program:
+    global _kept
+    key = (len(steps), fields)
+    usable = (each for each in _kept if each[0] == key and each[1].outside.replay(steps))
+    entry = next(usable, None) or (key, translate(steps, fields))
+    _kept = [entry, *(each for each in _kept if each is not entry)][:_MOST_KEPT]
+    if entry[1].refusal:
+        raise Uncompilable(*entry[1].refusal)
+    return Program(steps, entry[1])

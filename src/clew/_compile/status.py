@@ -19,3 +19,18 @@ class Uncompilable(Exception):
 
     def __str__(self) -> str:
         return f"{self.filename}, line {self.line}: {self.reason}" if self.filename else self.reason
+
+
+class Unsupported(Exception):
+    """An operation has no compiled form. The machine adds the line, making it `Uncompilable`."""
+
+
+class Raises(Exception):
+    """The path being translated cannot go on: if it is ever taken, the step returns `status`."""
+
+    def __init__(self, status: int = PUNT) -> None:
+        self.status = status
+
+
+class Restart(Exception):
+    """Something was learned that makes the code translated so far wrong."""

@@ -1,0 +1,87 @@
+"""Scratch memory for one step: a block on the stack, then blocks from malloc until it returns."""
+
+from clew._compile.emitter import Emitter
+from clew._compile.values import Word
+
+MOST_WORDS = 2**25  # 256 MB; a step that needs more is left to Python
+_STACK_WORDS = 4096
+_SPARE_WORDS = 8192
+
+_PROLOGUE = f"""\
+%scratch = alloca [{_STACK_WORDS} x i64], align 64
+%top = alloca ptr
+%left = alloca i64
+%blocks = alloca ptr
+store ptr %scratch, ptr %top
+store i64 {_STACK_WORDS}, ptr %left
+store ptr null, ptr %blocks"""
+
+# A block begins with the address of the one before, and the number of words taken so far.
+_HELPERS = f"""
+declare ptr @malloc(i64)
+declare void @free(ptr)
+define internal ptr @extend(ptr %last, i64 %words) noinline cold nounwind {{
+entry:
+  %is_first = icmp eq ptr %last, null
+  br i1 %is_first, label %check, label %read
+read:
+  %taken_at = getelementptr i64, ptr %last, i64 1
+  %taken = load i64, ptr %taken_at
+  br label %check
+check:
+  %before = phi i64 [0, %entry], [%taken, %read]
+  %total = add i64 %before, %words
+  %is_allowed = icmp ule i64 %total, {MOST_WORDS}
+  br i1 %is_allowed, label %ask, label %refuse
+ask:
+  %with_header = add i64 %words, 2
+  %bytes = shl i64 %with_header, 3
+  %block = call ptr @malloc(i64 %bytes)
+  %is_refused = icmp eq ptr %block, null
+  br i1 %is_refused, label %refuse, label %link
+link:
+  store ptr %last, ptr %block
+  %total_at = getelementptr i64, ptr %block, i64 1
+  store i64 %total, ptr %total_at
+  ret ptr %block
+refuse:
+  ret ptr null
+}}
+define internal void @release(ptr %last) noinline cold nounwind {{
+entry:
+  br label %again
+again:
+  %block = phi ptr [%last, %entry], [%before, %again]
+  %before = load ptr, ptr %block
+  call void @free(ptr %block)
+  %is_first = icmp eq ptr %before, null
+  br i1 %is_first, label %done, label %again
+done:
+  ret void
+}}"""
+
+
+def allocate(code: Emitter, words: Word) -> str:
+    """The address of `words` new words."""
+    if _PROLOGUE not in code.prologue:
+        code.prologue.append(_PROLOGUE)
+        code.definitions["extend"] = _HELPERS
+    with code.when(code.test("ult", code.load("i64", "%left"), words), rarely=True):
+        size = code.add(words, _SPARE_WORDS)
+        block = code.value(f"call ptr @extend(ptr {code.load('ptr', '%blocks')}, i64 {size})")
+        code.require(code.value(f"icmp ne ptr {block}, null"))
+        code.store("ptr", block, "%blocks")
+        code.store("ptr", code.offset(block, 2), "%top")
+        code.store("i64", size, "%left")
+    start = code.load("ptr", "%top")
+    code.store("ptr", code.offset(start, words), "%top")
+    code.store("i64", code.subtract(code.load("i64", "%left"), words), "%left")
+    return start
+
+
+def release(code: Emitter) -> None:
+    """Free all that the step has allocated."""
+    if _PROLOGUE in code.prologue:
+        last = code.load("ptr", "%blocks")
+        with code.when(code.value(f"icmp ne ptr {last}, null"), rarely=True):
+            code.lines.append(f"call void @release(ptr {last})")

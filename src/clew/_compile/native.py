@@ -1,0 +1,112 @@
+"""An LLVM module's text to machine code in this process, by way of the disk cache."""
+
+import os
+import platform
+import sys
+import threading
+from functools import cache as once
+from typing import Any
+
+import llvmlite
+
+from clew._compile.translation import Translation
+from clew._core import cache
+
+_engines: dict[str, Any] = {}  # by digest; an engine owns its code, which kernels may be running
+_lock = threading.Lock()
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def is_loaded(translation: Translation) -> bool:
+    return translation.digest in _engines
+
+
+def is_cached(translation: Translation) -> bool:
+    return is_loaded(translation) or cache.holds(_key(translation))
+
+
+def address_of(translation: Translation, name: str) -> int:
+    with _lock:
+        if translation.digest not in _engines:
+            _engines[translation.digest] = _link(_machine_code(translation))
+        return int(_engines[translation.digest].get_function_address(name))
+
+
+def _key(translation: Translation) -> str:
+    """Leaves out the processor, which only LLVM can name. The entry itself begins with that."""
+    target = (sys.platform, platform.machine(), os.environ.get("NUMBA_CPU_NAME"))
+    return repr((translation.digest, llvmlite.__version__, target, _own_source()))
+
+
+@once
+def _own_source() -> bytes:
+    with open(__file__, "rb") as source:  # it holds the options of the optimiser
+        return source.read()
+
+
+def _machine_code(translation: Translation) -> bytes:
+    key, processor = _key(translation), repr(_processor()).encode()
+    entry = cache.load(key)
+    if entry and not entry.startswith(processor):  # another kind of machine shares this folder
+        key += repr(processor)
+        entry = cache.load(key)
+    if entry is None:
+        entry = processor + _compile(translation.text)
+        cache.store(key, entry)
+    return entry.removeprefix(processor)
+
+
+@once
+def _llvm() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding
+
+
+@once
+def _processor() -> tuple[str, str]:
+    """The name and features of the processor, or those that Numba has been told to use."""
+    name, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    if features is None and name is None:
+        try:
+            features = _llvm().get_host_cpu_features().flatten()
+        except RuntimeError:  # LLVM cannot tell on this system
+            name = "generic"
+    return name or _llvm().get_host_cpu_name(), features or ""
+
+
+def _target_machine() -> Any:
+    name, features = _processor()
+    target = _llvm().Target.from_triple(_llvm().get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(
+        name, features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True
+    )
+
+
+def _compile(text: str) -> bytes:
+    llvm, machine = _llvm(), _target_machine()
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
+        builder.getModulePassManager().run(module, builder)
+        return bytes(machine.emit_object(module))
+
+
+def _link(machine_code: bytes) -> Any:
+    llvm = _llvm()
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
+    engine.finalize_object()
+    return engine

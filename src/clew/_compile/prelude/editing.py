@@ -1,0 +1,170 @@
+"""The methods that change lists, and deques, which are lists that drop their front cheaply."""
+
+import bisect
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from clew._compile.library import implements
+from clew._compile.prelude.mappings import in_any_order
+from clew._compile.primitives import bundle, parts, selected, shorten, splice
+
+
+@implements(list.extend)
+def extend(items: Any, more: Any, /) -> None:
+    if isinstance(more, (tuple, list)):
+        splice(items, len(items), 0, more)
+    else:
+        for item in more:
+            items.append(item)
+
+
+def extended(items: Any, more: Any) -> Any:
+    extend(items, more)
+    return items
+
+
+@implements(list.insert)
+def insert(items: Any, index: int, item: Any, /) -> None:
+    splice(items, selected(slice(index.__index__(), None), len(items))[0], 0, (item,))
+
+
+@implements(list.pop)
+def pop(items: Any, index: int = -1, /) -> Any:
+    position = index.__index__()
+    item = items[position]
+    if position == -1:
+        shorten(items, 0, 1)
+    elif position == 0:
+        shorten(items, 1, 0)
+    else:
+        splice(items, position + len(items) if position < 0 else position, 1, ())
+    return item
+
+
+@implements(list.remove)
+def remove(items: Any, item: Any, /) -> None:
+    splice(items, items.index(item), 1, ())
+
+
+@implements(list.clear)
+def clear(items: Any, /) -> None:
+    splice(items, 0, len(items), ())
+
+
+def assign_slice(items: Any, key: slice, new: Any) -> None:
+    replacement = tuple(new)
+    first, count, step = selected(key, len(items))
+    if step == 1:
+        splice(items, first, count, replacement)
+    elif count != len(replacement):
+        raise ValueError
+    else:
+        for i in range(count):
+            items[first + i * step] = replacement[i]
+
+
+def delete_slice(items: Any, key: slice) -> None:
+    first, count, step = selected(key, len(items))
+    if step == 1:
+        splice(items, first, count, ())
+    else:
+        for i in range(count):  # each deletion moves the later items down
+            splice(items, first + i * (step - 1 if step > 0 else step), 1, ())
+
+
+@implements(list.reverse)
+def reverse(items: Any, /) -> None:
+    last = len(items) - 1
+    for i in range(len(items) // 2):
+        items[i], items[last - i] = items[last - i], items[i]
+
+
+@implements(list.sort)
+def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
+    """Sort by insertion, which is stable, and the fastest way for as many items as a state has."""
+    ranks = items if key is None else [key(item) for item in items]
+    for end in range(1, len(items)):
+        item, rank, i = items[end], ranks[end], end
+        while i > 0 and (ranks[i - 1] < rank if reverse else rank < ranks[i - 1]):
+            items[i] = items[i - 1]
+            if key is not None:
+                ranks[i] = ranks[i - 1]
+            i -= 1
+        items[i] = item
+        if key is not None:
+            ranks[i] = rank
+
+
+@implements(sorted)
+def sorted_copy(iterable: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
+    items = list(in_any_order(iterable) if key is None else iterable)
+    sort(items, key=key, reverse=reverse)
+    return items
+
+
+@implements(bisect.bisect_left)
+def bisect_left(items: Any, wanted: Any, /) -> int:
+    return _bisect(items, wanted, False)
+
+
+@implements(bisect.bisect_right)
+def bisect_right(items: Any, wanted: Any, /) -> int:
+    return _bisect(items, wanted, True)
+
+
+def _bisect(items: Any, wanted: Any, after_equals: bool) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if not wanted < items[middle] if after_equals else items[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@implements(deque)
+def new_deque(items: Any = (), /) -> Any:
+    return bundle(deque, list(items), [0])  # its items, and how often they have changed
+
+
+def _changing(queue: Any) -> Any:
+    items, changes = parts(queue)
+    changes[0] += 1
+    return items
+
+
+@implements(deque.append)
+def append_right(queue: Any, item: Any, /) -> None:
+    _changing(queue).append(item)
+
+
+@implements(deque.appendleft)
+def append_left(queue: Any, item: Any, /) -> None:
+    splice(_changing(queue), 0, 0, (item,))
+
+
+@implements(deque.pop)
+def pop_right(queue: Any, /) -> Any:
+    return pop(_changing(queue))
+
+
+@implements(deque.popleft)
+def pop_left(queue: Any, /) -> Any:
+    return pop(_changing(queue), 0)
+
+
+@implements(deque.__iter__)
+def queued(queue: Any, /) -> Iterator[Any]:
+    items, changes = parts(queue)
+    return _unchanged(items, changes, changes[0])
+
+
+def _unchanged(items: Any, changes: Any, before: int) -> Iterator[Any]:
+    for item in items:
+        if changes[0] != before:
+            raise RuntimeError
+        yield item
+    if changes[0] != before:
+        raise RuntimeError

@@ -1,0 +1,79 @@
+"""Step functions to the text of an LLVM module, by as many attempts as it takes to learn shapes."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from clew._compile import arena
+from clew._compile.context import Context, Knowledge
+from clew._compile.emitter import METADATA, Join
+from clew._compile.machine import Machine
+from clew._compile.outside import Outside, Read
+from clew._compile.records import emit, read_state
+from clew._compile.shapes import Shape
+from clew._compile.status import PUNT, Restart, Uncompilable, Unsupported
+from clew._compile.values import Call
+
+_MOST_ATTEMPTS = 64
+_PARAMETERS = "ptr noalias readonly %data, ptr noalias readonly %state, ptr noalias %out, i64 %room"
+
+
+class Translation(NamedTuple):
+    """The functions `step0`, `step1` and so on, and `punt`; or else the `refusal` to give."""
+
+    outside: Outside
+    fields: tuple[Shape, ...] = ()
+    checked: Sequence[tuple[int, ...]] = ()
+    text: str = ""
+    digest: str = ""
+    refusal: tuple[Any, ...] = ()
+
+
+def _drive(step: Any, state: Any) -> None:
+    for record in step(state):
+        emit(record)
+
+
+def translate(steps: Sequence[Any], fields: Sequence[Shape]) -> Translation:
+    known = Knowledge(steps, list(fields))
+    reason: tuple[Any, ...] = ("the types of its values never settle",)
+    for _ in range(_MOST_ATTEMPTS):
+        try:
+            text = _module(known)
+        except Restart:
+            known.forget_code()
+            continue
+        except (Uncompilable, Unsupported) as refusal:
+            reason = refusal.args
+        except RecursionError:
+            reason = ("its values are nested too deep",)
+        else:
+            digest = hashlib.sha256(text.encode()).hexdigest()
+            return Translation(known.outside, tuple(known.fields), known.checked, text, digest)
+        break
+    return Translation(known.outside, refusal=reason)
+
+
+def _module(known: Knowledge) -> str:
+    definitions: dict[str, str] = {}
+    functions = [_function(Context(known, definitions), i) for i in range(len(known.steps))]
+    punt = f"define i64 @punt({_PARAMETERS}) nounwind {{ ret i64 {PUNT} }}"
+    return "\n".join([*functions, punt, *definitions.values(), METADATA])
+
+
+def _function(code: Context, number: int) -> str:
+    code.prologue += ["%count = alloca i64", "store i64 0, ptr %count"]
+    step = code.plain(Read(None, "step", number))
+    Machine(code).run(
+        Call(_drive, [step, read_state(code, code.known.fields[0], "%state")]), "done"
+    )
+    end = Join("end", ["i64"])
+    code.enter("done")
+    code.arrive(end, [code.load("i64", "%count")])
+    for status in sorted(code.statuses):
+        code.enter(f"status{-status}")
+        code.arrive(end, [status])
+    code.enter_join(end)
+    arena.release(code)
+    head = f"define i64 @step{number}({_PARAMETERS}) nounwind {{"
+    return "\n".join([head, "entry:", *code.prologue, *map(str, code.lines), "ret i64 %end.1", "}"])
