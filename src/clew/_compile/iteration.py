@@ -26,7 +26,7 @@ def iterator(code: Emitter, value: Value) -> Outcome:
     if isinstance(value, Cursor | Frame):
         return value
     if value.family in sequences.WRAPPERS:
-        return Call(PRELUDE[value.family.__iter__], [value])
+        return Call(PRELUDE[vars(value.family)["__iter__"]], [value])
     if value.family is type(None):
         raise Raises
     if not sequences.has_length(value):

@@ -27,7 +27,8 @@ from clew._compile.values import (
 )
 
 _EMPTY: Any = {}
-KEYS, VALUES, ITEMS = map(type, (_EMPTY.keys(), _EMPTY.values(), _EMPTY.items()))
+_VIEWS: list[Any] = [type(view) for view in (_EMPTY.keys(), _EMPTY.values(), _EMPTY.items())]
+KEYS, VALUES, ITEMS = _VIEWS
 WRAPPERS = (dict, set, frozenset, deque, KEYS, VALUES, ITEMS)  # as long as their first part
 _LONGEST_APART = 32  # longer tuples are kept in memory
 _LONGEST_BLEND = 12

@@ -46,9 +46,7 @@ def zipped(*sources: Any, strict: bool = False) -> Iterator[Any]:
 
 
 def _has_more(iterators: Any) -> bool:
-    return bool(iterators) and (
-        next(iterators[0], ABSENT) is not ABSENT or _has_more(iterators[1:])
-    )
+    return bool(iterators) and (_next_row(iterators[:1]) is not None or _has_more(iterators[1:]))
 
 
 def _iterators(sources: Any) -> Any:
