@@ -101,9 +101,7 @@ class _Packer:
         rows[:, 0] = self._note(np.array([tag_of[_variety(item)] for item in items]))
         for tag, option in enumerate(shape.options):
             chosen = np.flatnonzero(rows[:, 0] == tag).tolist()
-            rows[chosen, 1 : 1 + width(option)] = self.rows(
-                option, [items[i] for i in chosen.tolist()]
-            )
+            rows[chosen, 1 : 1 + width(option)] = self.rows(option, [items[i] for i in chosen])
         return rows
 
 
