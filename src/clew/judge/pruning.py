@@ -64,6 +64,8 @@ def cake(case: list[int], time_limit: float | None) -> Lines:
             base = r * r if layers == count else 0
             tallest = min(height - 1, spare // (r * r))
             shortest = max(layers, volume // (layers * r * r))  # later layers hold less than this
+            if shortest >= height:
+                return  # a narrower layer would have to be taller still
             for h in range(tallest, shortest - 1, -1):
                 yield layers - 1, volume - r * r * h, r, h, area + base + 2 * r * h
 
@@ -72,7 +74,7 @@ def cake(case: list[int], time_limit: float | None) -> Lines:
         return area + 2 * volume // radius  # a side's area is 2 / r times its layer's volume
 
     best = backtrack.minimize(
-        (count, total, isqrt(total) + 1, total + 1, 0),
+        (count, total, isqrt(total // count) + 1, total + 1, 0),
         moves,
         lambda state: state[0] == 0 and state[1] == 0,
         cost=lambda state: state[4],
