@@ -93,6 +93,13 @@ def test_components_and_orders(pair):
     check_orders(*pair, 0)
 
 
+@given(st.integers(0, 1000), st.booleans())
+def test_components_that_the_first_arcs_do_not_show(seed, directed):
+    rng = np.random.default_rng(seed)
+    crowd = rng.integers(0, 15, (200, 2))
+    check_components(*both(30, np.vstack((crowd, rng.integers(0, 30, (20, 2)))), None, directed))
+
+
 @given(graphs("integers"))
 def test_conversion_from_networkx_keeps_everything(pair):
     _, theirs = pair

@@ -147,7 +147,7 @@ def test_by_priority_a_graph_is_converted_once_that_pays(caplog):
     small, large = nx.path_graph(10), nx.path_graph(1000)
     nx.is_connected(small, backend="clew")
     with caplog.at_level(logging.DEBUG, "networkx"), nx.config(backend_priority=["clew"]):
-        assert [ran_on_clew(large) for _ in range(4)] == [False, False, True, True]
+        assert [ran_on_clew(large) for _ in range(4)] == [False, True, True, True]
         assert not ran_on_clew(large, cutoff=1)
         assert not ran_on_clew(small)
         large.add_edge(0, 2)

@@ -14,6 +14,8 @@ from clew.graph.model import Graph, checked
 from clew.graph.nodes import Nodes, split
 
 _SAMPLED_ARCS = 2
+# A node that the sampled arcs left outside the giant, before and after another arc joins it.
+_OUTSIDE, _JOINED = 1, 2
 
 
 class Components:
@@ -111,13 +113,15 @@ def _join_all(
 
 @inline
 def _join_leaving(offsets: Indices, heads: Indices, outside: Flags, parents: Indices) -> None:
-    """Join along the arcs that end outside the giant, which one straight pass finds."""
+    """Join along the arcs that lead out of the giant, which one straight pass finds."""
     tail = 0
     for arc in range(len(heads)):
-        if outside[heads[arc]]:
+        if outside[heads[arc]] == _OUTSIDE:
             while offsets[unsigned(tail + 1)] <= arc:
                 tail += 1
-            _join(parents, tail, heads[arc])
+            if outside[tail] != _OUTSIDE:
+                _join(parents, tail, heads[arc])
+                outside[heads[arc]] = _JOINED
 
 
 @inline

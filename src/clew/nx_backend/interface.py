@@ -15,17 +15,19 @@ from clew.nx_backend import FUNCTIONS
 from clew.nx_backend.snapshot import BadCall, Snapshot, is_view, notes_on
 
 _FEWEST_NODES = 500
+# A conversion must be outweighed by a margin, as a call may reach only a little of the graph.
+_PRICE = 2.0
 # Loading Numba and the kernels takes as long as converting this many arcs.
 _START_UP_ARCS = 3_000_000
 # The time that NetworkX takes for a call, as a share of the time for converting the graph. The
 # functions not listed call one of these, and must not be counted twice.
 _SHARES = {
-    "bidirectional_shortest_path": 0.01,
-    "bidirectional_dijkstra": 0.05,
+    "bidirectional_shortest_path": 0.002,
+    "bidirectional_dijkstra": 0.005,
     "dijkstra_path_length": 0.5,
-    "multi_source_dijkstra": 1.0,
+    "multi_source_dijkstra": 2.0,
     "multi_source_dijkstra_path_length": 2.0,
-    "strongly_connected_components": 2.0,
+    "strongly_connected_components": 4.0,
     "lexicographical_topological_sort": 2.0,
     "topological_generations": 2.0,
 } | dict.fromkeys(
@@ -43,7 +45,7 @@ _SHARES = {
         "single_target_shortest_path_length",
         "weakly_connected_components",
     ),
-    0.4,
+    1.0,
 )
 _LIMITS = ("cutoff", "depth_limit", "distance")
 _NETWORKX_CLASSES = (nx.Graph, nx.DiGraph)
@@ -101,7 +103,7 @@ class Backend:
         if network.__networkx_cache__.get("backends", {}).get("clew"):
             return True
         notes["spent"] = notes.get("spent", 0) + _SHARES.get(name, 0)
-        price = 1.0
+        price = _PRICE
         if "clew.graph.model" not in sys.modules:
             sample = list(map(len, islice(network._adj.values(), _FEWEST_NODES)))
             price += _START_UP_ARCS / (len(network) * (1 + sum(sample) / len(sample)))

@@ -31,3 +31,15 @@ def warm() -> None:
         formats.read_graph(file)
         with suppress(graph.CycleError):
             graph.toposort(formats.read_pairs(file))
+    _warm_backend()
+
+
+def _warm_backend() -> None:
+    with suppress(ImportError):  # without NetworkX, or with a clew that is not installed
+        import networkx as nx
+
+        for weight in (1, 1.0):
+            network = nx.DiGraph([(0, 1, {"weight": weight})])
+            nx.dijkstra_path(network, 0, 1, backend="clew")
+        for traverse in (nx.bfs_edges, nx.dfs_edges):
+            traverse(network.copy(), 0, backend="clew")
