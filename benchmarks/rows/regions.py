@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks import grids
 from benchmarks.harness import Bench, Race, row
-from benchmarks.peak import peak_note
+from benchmarks.peak import peak_bytes, peak_note
 from clew import grid
 
 FLAT, SOLID, SMALL = (4096, 4096), (256, 256, 256), (32, 32)
@@ -29,9 +29,9 @@ def image_of(bench: Bench, kind: str, shape: tuple[int, ...]) -> Any:
     return np.load(saved)
 
 
-def opencv(bench: Bench) -> Any:
+def opencv(bench: Bench, threads: int = 2) -> Any:
     cv2 = bench.module("cv2")
-    cv2.setNumThreads(2)
+    cv2.setNumThreads(threads)
     return cv2
 
 
@@ -144,7 +144,7 @@ def fill_with_tolerance(bench: Bench) -> Race:
 @row("regions/small/label", cases=["scipy", "opencv"])
 def small_label(bench: Bench, peer: str) -> Race:
     image = image_of(bench, "noise", SMALL)
-    ndimage, cv2 = bench.module("scipy.ndimage"), opencv(bench)
+    ndimage, cv2 = bench.module("scipy.ndimage"), opencv(bench, 1)
     calls = {
         "scipy": {"SciPy": lambda: ndimage.label(image)[0]},
         "opencv": {"OpenCV": lambda: cv2.connectedComponents(image, connectivity=4)[1]},
@@ -154,9 +154,9 @@ def small_label(bench: Bench, peer: str) -> Race:
 
 @row("regions/small/measure")
 def small_measure(bench: Bench) -> Race:
-    cv2, image = opencv(bench), image_of(bench, "noise", SMALL)
+    cv2, image = opencv(bench, 1), image_of(bench, "noise", SMALL)
     peers = {"OpenCV": lambda: cv2.connectedComponentsWithStats(image, connectivity=4)}
-    return Race(lambda: measured(image, 4), peers, same_measures, threads=(1, 2))
+    return Race(lambda: measured(image, 4), peers, same_measures, threads=(1, 1))
 
 
 @row("regions/small/fill")
@@ -166,13 +166,14 @@ def small_fill(bench: Bench) -> Race:
 
 @row(
     "regions/memory",
-    cases=["label-noise", "label-blobs", "measure-noise", "3d-blobs", "fill-dense"],
+    cases=["label-noise", "label-blobs", "measure-noise", "3d-blobs", "fill-dense", "fill-open"],
 )
 def memory(bench: Bench, case: str) -> Race:
+    """Peak memory, beside that of the peer's leanest call."""
     job, kind = case.split("-")
     prepare = {"label": label, "measure": measure, "3d": many_valued, "fill": fill}[job]
     race = prepare(bench, (kind, 6 if job == "3d" else 4))
-    race.note = lambda _: peak_note(race.ours, next(iter(race.peers.values())))
+    race.note = lambda _: peak_note(race.ours, min(race.peers.values(), key=peak_bytes))
     return race
 
 

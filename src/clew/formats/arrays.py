@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from clew._core.errors import InputError
 from clew.formats.grid_text import Lines
 
-MAX_NPY_BYTES = 4 * 2**30
+MAX_NPY_BYTES, MAX_PACKED_NPY_BYTES = 4 * 2**30, 2**30
 
 _MARGIN = ' \t,;"'
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*(e[-+]?\d+)?|[.,]\d+(e[-+]?\d+)?|inf(inity)?|nan)", re.I)
@@ -130,14 +130,15 @@ def _fault(lines: Lines, dtype: Any, separator: str | None) -> InputError:
     lines.check_widths([len(text.split(separator)) for text in lines.texts])
     for index, text in enumerate(lines.texts):
         if not _loads(text, dtype, separator):
-            for column, field in enumerate(text.split(separator), 1):
-                if not _loads(field, dtype, ";"):
-                    kind = (
-                        "too large"
-                        if field.strip(' "').lstrip("+-").isdecimal()
-                        else "not a number"
-                    )
-                    return lines.error(index, f"cell {column}, {field.strip()[:30]!r}, is {kind}")
+            fields, joiner = text.split(separator), separator or " "
+            low, high = 0, len(fields)
+            while high - low > 1:  # halve, since a row may have millions of cells
+                middle = (low + high) // 2
+                sound = _loads(joiner.join(fields[low:middle]), dtype, separator)
+                low, high = (middle, high) if sound else (low, middle)
+            field = fields[low].strip()
+            kind = "too large" if re.fullmatch(r'"?[-+]?[0-9]+"?', field) else "not a number"
+            return lines.error(index, f"cell {low + 1}, {field[:30]!r}, is {kind}")
     return InputError(f"{lines.name} is not a table of numbers; check its quotation marks")
 
 

@@ -1,5 +1,6 @@
 """Any file that holds a grid, read through one call."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +11,9 @@ from numpy.typing import NDArray
 from clew._core.errors import InputError
 from clew.formats import arrays, images, mazes, movingai, occupancy
 from clew.formats.grid_text import MAX_BYTES, Lines
+from clew.formats.mazes import Cells
 from clew.formats.source import Source, name_of, read_bytes, suffix_of
 from clew.grid import _gate
-
-Cells = tuple[tuple[int, ...], ...]
 
 _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
 
@@ -61,8 +61,14 @@ def read_grid(source: Source, *, unknown_free: bool = False) -> GridFile:
     The format is told from the content, so standard input may hold any of them. A ROS map's
     unknown cells are walls unless `unknown_free` is true.
     """
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"source must be a file name, not {type(source).__name__}")
     name, suffix = name_of(source), suffix_of(source)
-    content = read_bytes(source, arrays.MAX_NPY_BYTES if suffix == ".npy" else MAX_BYTES)
+    limit = MAX_BYTES
+    if suffix == ".npy":
+        plain = name.lower().endswith(suffix)
+        limit = arrays.MAX_NPY_BYTES if plain else arrays.MAX_PACKED_NPY_BYTES
+    content = read_bytes(source, limit)
     if suffix == ".npy" or content.startswith(np.lib.format.MAGIC_PREFIX):
         return _of_numbers("npy", arrays.parse_npy(content, name), name)
     if images.is_image(content, suffix):

@@ -18,6 +18,7 @@ _MEANINGS = {
 }
 _HINT = "a maze has # for a wall, . or a space for open ground, S for the start and G for the goal"
 _SEPARATORS = " \t,;"
+_LONGEST_NOTE = 1000
 _WORD = re.compile("[A-Za-z][a-z]{2}|[A-Z]{3}")
 _GROUND = re.compile(r"\.[.#]|#\.|##$|^[#.]\S*[#.]$")
 _SIZE = re.compile(r"\s*(\d{1,9})(?:[\s,;x]+(\d{1,9}))?[\s,;]*")
@@ -64,9 +65,8 @@ def _is_note(text: str) -> bool:
     text = text.strip()
     if not text.strip(_SEPARATORS):
         return True
-    return not _GROUND.search(text) and any(
-        not _MEANINGS.keys() >= set(word) for word in _WORD.findall(text)
-    )
+    words = _WORD.findall(text[:_LONGEST_NOTE])
+    return any(not _MEANINGS.keys() >= set(word) for word in words) and not _GROUND.search(text)
 
 
 def _rows(lines: Lines) -> Lines:
