@@ -1,11 +1,17 @@
 """Scratch memory for one step: a block on the stack, then blocks from malloc until it returns."""
 
+import platform
+
 from clew._compile.emitter import Emitter
 from clew._compile.values import Word
 
 MOST_WORDS = 2**25  # 256 MB; a step that needs more is left to Python
 _STACK_WORDS = 4096
 _SPARE_WORDS = 8192
+
+# Rare calls that leave the registers alone do not force a hot loop's values onto the stack.
+_IS_COMMON = platform.machine().lower() in ("x86_64", "amd64", "arm64", "aarch64")
+_CONVENTION = "preserve_mostcc" if _IS_COMMON else "ccc"
 
 _PROLOGUE = f"""\
 %scratch = alloca [{_STACK_WORDS} x i64], align 64
@@ -20,7 +26,8 @@ store ptr null, ptr %blocks"""
 _HELPERS = f"""
 declare ptr @malloc(i64)
 declare void @free(ptr)
-define internal ptr @extend(ptr %last, i64 %words) noinline cold nounwind {{
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define internal {_CONVENTION} ptr @extend(ptr %last, i64 %words) noinline cold nounwind {{
 entry:
   %is_first = icmp eq ptr %last, null
   br i1 %is_first, label %check, label %read
@@ -47,6 +54,11 @@ link:
 refuse:
   ret ptr null
 }}
+define internal {_CONVENTION} void @relocate(ptr %to, ptr %from, i64 %words) noinline cold {{
+  %bytes = shl i64 %words, 3
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 0)
+  ret void
+}}
 define internal void @release(ptr %last) noinline cold nounwind {{
 entry:
   br label %again
@@ -68,7 +80,8 @@ def allocate(code: Emitter, words: Word) -> str:
         code.definitions["extend"] = _HELPERS
     with code.when(code.test("ult", code.load("i64", "%left"), words), rarely=True):
         size = code.add(words, _SPARE_WORDS)
-        block = code.value(f"call ptr @extend(ptr {code.load('ptr', '%blocks')}, i64 {size})")
+        last = code.load("ptr", "%blocks")
+        block = code.value(f"call {_CONVENTION} ptr @extend(ptr {last}, i64 {size})")
         code.require(code.value(f"icmp ne ptr {block}, null"))
         code.store("ptr", block, "%blocks")
         code.store("ptr", code.offset(block, 2), "%top")
@@ -77,6 +90,13 @@ def allocate(code: Emitter, words: Word) -> str:
     code.store("ptr", code.offset(start, words), "%top")
     code.store("i64", code.subtract(code.load("i64", "%left"), words), "%left")
     return start
+
+
+def reallocate(code: Emitter, start: str, used: Word, words: Word) -> str:
+    """The address of `words` new words, which begin with a copy of the `used` at `start`."""
+    moved = allocate(code, words)
+    code.lines.append(f"call {_CONVENTION} void @relocate(ptr {moved}, ptr {start}, i64 {used})")
+    return moved
 
 
 def release(code: Emitter) -> None:

@@ -7,7 +7,7 @@ operands and pushes the result of the operator that it names.
 import dis
 import sys
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -108,7 +108,12 @@ _LOOP_EPILOGUE = {11: 0, 12: 1}.get(sys.version_info.minor, 2)
 def decode(code: CodeType) -> list[Op]:
     """Translate a function's instructions. Jump targets become indices into the result."""
     instructions = list(dis.get_instructions(code))
-    rewritten = _tuple_displays(instructions) | _keyword_displays(instructions)
+    depths = _stack_depths(instructions)
+    rewritten = {
+        **_tuple_displays(instructions, depths),
+        **_keyword_displays(instructions),
+        **_partial_sums(instructions, depths),
+    }
     position = {instruction.offset: i for i, instruction in enumerate(instructions)}
     ops: list[Op] = []
     first_op = []
@@ -128,8 +133,8 @@ def decode(code: CodeType) -> list[Op]:
     return [op if op.target is None else op._replace(target=first_op[op.target]) for op in ops]
 
 
-def _tuple_displays(instructions: list[dis.Instruction]) -> dict[int, list[Op]]:
-    """Build `(*a, b)` by joining tuples, which unlike a list keep each item's type."""
+def _stack_depths(instructions: list[dis.Instruction]) -> list[int]:
+    """The depth of the stack after each instruction."""
     at_target: dict[int, int] = {}
     depths, depth = [], 0
     for each in instructions:
@@ -138,12 +143,30 @@ def _tuple_displays(instructions: list[dis.Instruction]) -> dict[int, list[Op]]:
             at_target[each.argval] = depth + dis.stack_effect(each.opcode, each.arg, jump=True)
         depth += dis.stack_effect(each.opcode, each.arg, jump=False)
         depths.append(depth)
+    return depths
+
+
+def _partial_sums(instructions: list[dis.Instruction], depths: list[int]) -> dict[int, list[Op]]:
+    """Mark the first `+` of `a + b + c`, so that sequences are joined in one pass."""
+    rewritten = {}
+    is_sum = [each.opname == "BINARY_OP" and each.argrepr == "+" for each in instructions]
+    for at in compress(range(len(instructions)), is_sum):
+        after = at + 1
+        while depths[after] > depths[at] and instructions[after].opname not in ("COPY", "SWAP"):
+            after += 1
+        if is_sum[after] and after > at + 1:
+            rewritten[at] = [_apply("partial_sum", 2)]
+    return rewritten
+
+
+def _tuple_displays(instructions: list[dis.Instruction], depths: list[int]) -> dict[int, list[Op]]:
+    """Build `(*a, b)` by joining tuples, which unlike a list keep each item's type."""
     rewritten: dict[int, list[Op]] = {}
-    join = _apply("binary", 2, "+")
+    join = _apply("partial_sum", 2)
     for end, last in enumerate(instructions):
         if last.opname != "LIST_TO_TUPLE" and last.argrepr != "INTRINSIC_LIST_TO_TUPLE":
             continue
-        display: dict[int, list[Op]] = {end: []}
+        display: dict[int, list[Op]] = {end: [_apply("build_tuple", 0), _apply("binary", 2, "+")]}
         for at in range(end - 1, -1, -1):
             if depths[at] > depths[end]:
                 continue

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-import clew._compile.builtin  # noqa: F401  # it fills the library
-from clew._compile import sequences, tables
+from clew._compile import builtin, sequences, shortcuts, tables  # noqa: F401  # fill the library
 from clew._compile.attributes import REPLACE
 from clew._compile.context import Context
 from clew._compile.library import EMITTED, PRELUDE
@@ -153,10 +152,15 @@ def _own_defaults(closure: Closure) -> Callable[[int | str], Value]:
 
 def _enter_function(code: Context, callee: Known, call: Call) -> Value | Enter:
     routine = routine_of(callee.thing.__code__)
+    values = _bind_function(code, callee, call)
+    if routine.code in EMITTED and isinstance(
+        result := EMITTED[routine.code](code, *values), Value
+    ):
+        return result
     cells: list[Value] = [
         Known(Read(callee.source, "cell", name)) for name in routine.code.co_freevars
     ]
-    return _enter(code, routine, callee.source, _bind_function(code, callee, call), cells)
+    return _enter(code, routine, callee.source, values, cells)
 
 
 def _bind_function(code: Context, callee: Known, call: Call) -> list[Value]:

@@ -1,9 +1,10 @@
 """Equality, order and truth, for values of any structure."""
 
 from collections.abc import Callable
+from functools import reduce
 from types import FunctionType, GeneratorType, MethodType
 
-from clew._compile import arithmetic, memory, sequences
+from clew._compile import arithmetic, memory, sequences, vectors
 from clew._compile.emitter import Emitter
 from clew._compile.shapes import Scalar
 from clew._compile.status import Raises, Unsupported
@@ -21,8 +22,6 @@ from clew._compile.values import (
     is_huge,
     named,
 )
-
-_LONGEST_VECTOR = 64
 
 
 def truth(code: Emitter, value: Value) -> Word:
@@ -106,10 +105,13 @@ def _equal_items(code: Emitter, left: Run | Tup, right: Run | Tup) -> Word:
             code.leave_if(code.negate(same), leave)
 
     with code.when(same_length):
-        if is_vector(left, count) and is_vector(right, count) and _kind(left) == _kind(right):
-            vectors = [load_vector(code, each, count) for each in (left, right)]
-            mask = _equal_lanes(code, vectors[0], vectors[1], count)
-            code.store("i1", code.value(f"icmp eq i{count} {mask}, -1"), result)
+        runs = [
+            each for each in (left, right) if isinstance(each, Run) and _vector_kind(each, count)
+        ]
+        if len(runs) == 2 and _vector_kind(runs[0], count) == _vector_kind(runs[1], count):
+            code.store(
+                "i1", vectors.are_equal(code, runs[0].start, runs[1].start, int(count)), result
+            )
         else:
             _pairwise(code, left, right, count, compare)
     return code.load("i1", result)
@@ -192,48 +194,22 @@ def identical(code: Emitter, left: Value, right: Value) -> Word:
 
 def matches(code: Emitter, items: Value, wanted: Value) -> Word | None:
     """A bit for each item that equals `wanted`, if that can be had without a loop."""
-    if isinstance(items, Tup) and len(items.items) < _LONGEST_VECTOR:
-        if any(isinstance(item, Bundle) and not isinstance(item, Tup) for item in items.items):
+    if isinstance(items, Tup) and len(items.items) < vectors.LONGEST:
+        if any(type(item) is Bundle for item in items.items):
             return None
-        bits = (
-            code.select(equal(code, item, wanted), "i64", 1 << i, 0)
-            for i, item in enumerate(items.items)
-        )
-        total: Word = 0
-        for bit in bits:
-            total = code.add(total, bit)
-        return total
+        flags = (equal(code, item, wanted) for item in items.items)
+        bits = [code.select(flag, "i64", 1 << i, 0) for i, flag in enumerate(flags)]
+        return reduce(code.add, bits) if bits else 0
     if not (isinstance(items, Run | List) and isinstance(wanted, Num)):
         return None
-    run = memory.sequence(code, items)
-    count = memory.length_of(run)
-    if not is_vector(run, count) or _kind(run) != wanted.kind:
+    run = items if isinstance(items, Run) else memory.contents(code, items)
+    if _vector_kind(run, run.length) != wanted.kind:
         return None
-    lanes = f"<{count} x i64>"
-    one = code.value(f"insertelement {lanes} poison, i64 {arithmetic.whole(code, wanted)}, i64 0")
-    every = code.value(
-        f"shufflevector {lanes} {one}, {lanes} poison, <{count} x i32> zeroinitializer"
-    )
-    mask = _equal_lanes(code, load_vector(code, run, count), every, count)
-    return mask if count == 64 else code.value(f"zext i{count} {mask} to i64")
+    return vectors.matches(code, run.start, int(run.length), arithmetic.whole(code, wanted))
 
 
-def _kind(items: Run | Tup) -> str | None:
-    return items.item.kind if isinstance(items, Run) and isinstance(items.item, Scalar) else None
-
-
-def is_vector(items: Run | Tup, count: Word) -> bool:
-    """Whether the first `count` items can be compared as one vector of words."""
-    is_short = isinstance(count, int) and 0 < count <= _LONGEST_VECTOR
-    is_forward = isinstance(items, Run) and items.stride == 1
-    return is_short and is_forward and _kind(items) in ("int", "bool", "char")
-
-
-def load_vector(code: Emitter, items: Run | Tup, count: Word) -> str:
-    assert isinstance(items, Run)
-    return code.load(f"<{count} x i64>", items.start)
-
-
-def _equal_lanes(code: Emitter, left: str, right: str, count: Word) -> str:
-    flags = code.value(f"icmp eq <{count} x i64> {left}, {right}")
-    return code.value(f"bitcast <{count} x i1> {flags} to i{count}")
+def _vector_kind(run: Run, count: Word) -> str | None:
+    """The kind of a run's items, if the first `count` can be compared as one vector of words."""
+    is_short = isinstance(count, int) and 0 < count <= vectors.LONGEST and run.stride == 1
+    kind = run.item.kind if isinstance(run.item, Scalar) else None
+    return kind if is_short and kind != "float" else None

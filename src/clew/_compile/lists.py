@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clew._compile import memory, sequences, shapes
-from clew._compile.arena import allocate
+from clew._compile.arena import allocate, reallocate
 from clew._compile.context import Context
 from clew._compile.shapes import Shape, Site, width
 from clew._compile.status import Restart, Unsupported
@@ -81,8 +81,7 @@ def _resize(code: Context, items: List, length: Word) -> Run:
     start_now, room_now = code.variable("ptr", run.start), code.variable("i64", room)
     with code.when(code.test("sgt", words, room), rarely=True):
         doubled = code.multiply(words, 2)
-        start = allocate(code, doubled)
-        memory.move_words(code, run.start, start, code.multiply(run.length, width(run.item)))
+        start = reallocate(code, run.start, code.multiply(run.length, width(run.item)), doubled)
         code.store("ptr", start, start_now)
         code.store("i64", doubled, room_now)
     start = code.load("ptr", start_now)

@@ -1,11 +1,12 @@
 """Values read from memory and written to it, singly and in runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
-from clew._compile import shapes
+from clew._compile import shapes, vectors
 from clew._compile.arena import allocate
 from clew._compile.emitter import Emitter
 from clew._compile.shapes import (
@@ -35,6 +36,8 @@ from clew._compile.values import (
     Word,
     named,
 )
+
+_MOST_BLENDED = 3  # items held apart that join a run in registers
 
 
 def shape_of(value: Value) -> Shape:
@@ -211,13 +214,46 @@ def constant_words(value: Value) -> list[int] | None:
 
 def gather(code: Emitter, family: type, parts: Sequence[Run | Tup], item: Shape) -> Run:
     """A new run of the items of all the parts."""
-    offsets: list[Word] = [0]
-    for part in parts:
-        offsets.append(code.add(offsets[-1], length_of(part)))
-    run = Run(family, item, allocate(code, code.multiply(offsets[-1], width(item))), offsets[-1])
-    for part, offset in zip(parts, offsets, strict=False):
-        copy(code, part, item, item_address(code, run, offset))
+    lengths: list[Word] = [0, *map(length_of, parts)]
+    *offsets, total = accumulate(lengths, code.add)
+    placed = list(zip(offsets, parts, strict=True))
+    return overlay(code, family, placed, item, total)
+
+
+def overlay(
+    code: Emitter, family: type, placed: Sequence[tuple[Word, Run | Tup]], item: Shape, length: Word
+) -> Run:
+    """A new run of parts at given positions, of which the later cover the earlier."""
+    words = code.multiply(length, width(item))
+    is_varying = any(isinstance(w, str) for at, part in placed for w in (at, length_of(part)))
+    if vectors.HAS_MASKS and is_varying and all(_is_flat(part, item) for _, part in placed):
+        start = allocate(code, code.add(words, vectors.LANES * isinstance(words, str)))
+        pieces = [piece for at, part in placed for piece in _pieces(code, at, part)]
+        vectors.assemble(code, pieces, start, words)
+        return Run(family, item, start, length)
+    run = Run(family, item, allocate(code, words), length)
+    for at, part in placed:
+        copy(code, part, item, item_address(code, run, at))
     return run
+
+
+def _is_flat(part: Run | Tup, item: Shape) -> bool:
+    """Whether a part can be copied as vectors of its words."""
+    if isinstance(part, Run):
+        return shapes.same_words(part.item, item) and (part.stride == 1 or width(item) == 1)
+    is_whole = isinstance(item, Scalar) and item.kind != "float"
+    return is_whole and len(part.items) <= _MOST_BLENDED
+
+
+def _pieces(code: Emitter, at: Word, part: Run | Tup) -> Iterator[vectors.Piece]:
+    if isinstance(part, Run):
+        offset, count = (code.multiply(each, width(part.item)) for each in (at, part.length))
+        yield vectors.Piece(offset, count, part.start, part.stride)
+        return
+    for i, value in enumerate(part.items):
+        assert isinstance(value, Num)
+        word = code.widen(value.word) if value.kind == "bool" else value.word
+        yield vectors.Piece(code.add(at, i), 1, word, 0)
 
 
 def copy(code: Emitter, source: Run | Tup, item: Shape, start: str) -> None:

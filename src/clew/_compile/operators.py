@@ -21,6 +21,7 @@ from clew._compile.values import (
     Label,
     Num,
     Outcome,
+    Run,
     Tup,
     Value,
     boolean,
@@ -42,6 +43,10 @@ _SET_OPERATIONS = {
     "-": mappings.difference,
     "^": mappings.symmetric_difference,
 }
+
+
+class _Summands:
+    """The family of tuples that are yet to be joined."""
 
 
 def truth(code: Context, value: Value) -> Value:
@@ -70,11 +75,31 @@ def _failure(reason: str, *operands: Value) -> Exception:
     return Raises() if is_doubtful else Unsupported(reason)
 
 
+def partial_sum(code: Context, left: Value, right: Value) -> Outcome:
+    """A `+` whose result is only ever the left operand of another."""
+    parts = _summands(left, right)
+    if parts and any(isinstance(part, Run) for part in parts):
+        return Bundle(parts, _Summands)
+    return binary(code, left, right, "+")
+
+
+def _summands(left: Value, right: Value) -> list[Run | Tup] | None:
+    """The tuples that a `+` joins, if it joins tuples."""
+    values = [
+        *(left.items if isinstance(left, Bundle) and left.family is _Summands else [left]),
+        right,
+    ]
+    parts = [each for each in values if isinstance(each, Run | Tup) and _sort(each) is tuple]
+    return parts if len(parts) == len(values) else None
+
+
 def binary(code: Context, left: Value, right: Value, operator: str) -> Outcome:
     symbol = operator.removesuffix("=")
     in_place = symbol != operator
     if isinstance(left, Num) and isinstance(right, Num) and is_number(left) and is_number(right):
         return arithmetic.binary(code, symbol, left, right)
+    if symbol == "+" and (summands := _summands(left, right)):
+        return sequences.concatenated(code, tuple, summands)
     if is_huge(left) or is_huge(right):
         return _with_huge(code, symbol, left, right)
     if left.family in SETS and symbol in _SET_OPERATIONS:
@@ -89,11 +114,9 @@ def binary(code: Context, left: Value, right: Value, operator: str) -> Outcome:
             return Call(editing.extended, [left, right])
     elif symbol == "+" and _sort(left) and _sort(left) is _sort(right):
         parts = memory.sequence(code, left), memory.sequence(code, right)
-        return (
-            lists.made_of(code, parts)
-            if left.family is list
-            else sequences.concatenated(code, *parts)
-        )
+        if left.family is list:
+            return lists.made_of(code, parts)
+        return sequences.concatenated(code, str, parts)
     elif symbol == "*" and (_sort(left) or _sort(right)):
         return _repeated(code, *((left, right) if _sort(left) else (right, left)))
     raise _failure(f"it applies `{operator}` to {named(left)} and {named(right)}", left, right)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from clew._compile import arithmetic, layout, memory, sequences
+from clew._compile import arithmetic, layout, memory, sequences, vectors
 from clew._compile.context import Context
 from clew._compile.library import primitive
 from clew._compile.shapes import (
@@ -115,6 +115,15 @@ def _write_growing(
     _check(code, code.test("sle", length, shape.capacity), path)
     slots = Run(tuple, shape.item, code.offset(address, 0 if is_key else 1), length)
     code.store("i64", length, code.offset(address, size if is_key else 0))
+    is_short = vectors.HAS_MASKS and not is_key and size <= vectors.LONGEST
+    if (
+        is_short
+        and isinstance(value, Run)
+        and value.stride == 1
+        and _is_verbatim(value, shape.item)
+    ):
+        vectors.assemble(code, [vectors.Piece(0, length, value.start, 1)], slots.start, size)
+        return
     _fill(code, slots.start, size, LOWEST if is_key else 0)
     if isinstance(value, Tup):
         for i, item in enumerate(value.items):

@@ -1,6 +1,7 @@
 """Lengths, indexing, slicing and joining, for tuples, strings, lists, ranges and arrays."""
 
 from collections import deque
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -217,13 +218,14 @@ def _reserve(code: Emitter, family: type, shape: Shape, count: Word) -> Run:
     return Run(family, shape, allocate(code, code.multiply(count, width(shape))), count)
 
 
-def concatenated(code: Emitter, left: Run | Tup, right: Run | Tup) -> Run | Tup:
-    family = str if left.family is str else tuple
-    apart = left.items + right.items if isinstance(left, Tup) and isinstance(right, Tup) else None
-    if apart is not None and family is tuple and len(apart) <= _LONGEST_APART:
+def concatenated(code: Emitter, family: type, parts: Sequence[Run | Tup]) -> Run | Tup:
+    parts = [part for part in parts if memory.length_of(part) != 0]
+    apart = [item for part in parts if isinstance(part, Tup) for item in part.items]
+    is_apart = family is tuple and all(isinstance(part, Tup) for part in parts)
+    if is_apart and len(apart) <= _LONGEST_APART:
         return Tup(apart)
-    shape = shapes.join(memory.item_shape(left), memory.item_shape(right))
-    return memory.gather(code, family, [left, right], shape)
+    shape = shapes.join_all(map(memory.item_shape, parts)) if family is tuple else shapes.CHAR
+    return memory.gather(code, family, parts, shape)
 
 
 def repeated(code: Emitter, items: Run | Tup, times: Word, shape: Shape) -> Run:
