@@ -68,7 +68,7 @@ def bpplib(bench: Bench) -> Race:
 
 
 def didppy_optimum(didppy: Any, weights: list[int], capacity: int) -> int | None:
-    """The proved optimum, if any. A bin is opened with the largest item, once none fits the last."""
+    """The optimum, if proved. The largest item left opens a bin, once none fits the last."""
     model = didppy.Model()
     item = model.add_object_type(len(weights))
     left = model.add_set_var(item, list(range(len(weights))))

@@ -6,7 +6,7 @@ from benchmarks.harness import Bench, Race, row, self_timed
 from clew.solvers import tours
 
 
-@row("tours/count", cases=[(5, 6), (5, 7)])
+@row("tours/count", cases=[(5, 6), (4, 8)])
 def count(bench: Bench, shape: tuple[int, int]) -> Race:
     program = bench.cpp("tours")
     return Race(

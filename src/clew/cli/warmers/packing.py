@@ -11,6 +11,7 @@ def warm() -> None:
     ring = permutation.Puzzle({"turn": [*range(1, 8), 0], "swap": [1, 0, *range(2, 8)]})
     ring.solve(range(8), range(7, -1, -1))
     ring.explore(range(8))
+    ring.explore("aaaabbbb")
 
 
 def _warm_branching() -> None:

@@ -5,7 +5,7 @@ from itertools import accumulate, islice
 from clew._core.table import Words
 from clew._run.budget import Budget
 from clew.solvers.permutation.packed import Packing
-from clew.solvers.permutation.tree import Tree
+from clew.solvers.permutation.tree import CountingTree
 
 _FEW_STATES = 1 << 13
 
@@ -14,7 +14,7 @@ def count_layers(
     start: Words, moves: Words, deepest: float, threads: int | None, budget: Budget, ends: list[int]
 ) -> bool:
     """Extend `ends`, the running total of the layers' sizes. Return whether there are no more."""
-    tree = Tree(start, moves, Packing(len(start), int(start.max()) + 1), budget)
+    tree = CountingTree(start, moves, Packing(len(start), int(start.max()) + 1), budget)
     cosets = None
     while len(ends) <= deepest:
         # The reachable states may be very few of all the arrangements, so bitmaps have to wait
@@ -43,7 +43,7 @@ def count_layers(
 def list_layer(start: Words, moves: Words, depth: int, budget: Budget) -> Words:
     """The states at a distance that some state has, in the order found."""
     packing = Packing(len(start), int(start.max()) + 1)
-    tree = Tree(start, moves, packing, budget)
+    tree = CountingTree(start, moves, packing, budget)
     for _ in range(depth):
         tree.grow()
     return packing.unpack(tree.states(tree.numbers(depth)))

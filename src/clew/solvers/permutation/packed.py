@@ -11,9 +11,10 @@ class Packing:
     """Gives each of `length` places the bits that `symbols` different symbols need."""
 
     def __init__(self, length: int, symbols: int) -> None:
-        self._bits = max(1, (symbols - 1).bit_length())
-        self._word_of, field = np.divmod(np.arange(length, dtype=np.int64), 64 // self._bits)
-        self._shift_of = field * self._bits
+        self._symbol_bits = max(1, (symbols - 1).bit_length())
+        self._word_of, field = np.divmod(np.arange(length, dtype=np.int64), 64 // self._symbol_bits)
+        self._shift_of = field * self._symbol_bits
+        self.bits = length * self._symbol_bits
         self.words = int(self._word_of[-1]) + 1
 
     def pack(self, state: Words) -> Words:
@@ -23,7 +24,7 @@ class Packing:
         return row[None]
 
     def unpack(self, rows: Words) -> Words:
-        states: Words = rows[:, self._word_of] >> self._shift_of & (1 << self._bits) - 1
+        states: Words = rows[:, self._word_of] >> self._shift_of & (1 << self._symbol_bits) - 1
         return states
 
     def transfers(self, moves: Words) -> Words:
@@ -36,7 +37,7 @@ class Packing:
         routes = (targets * self.words + self._word_of[moves]) * 64 + turns
         routes, group = np.unique(routes.ravel(), return_inverse=True)
         masks = np.zeros(len(routes), np.int64)
-        fields = np.int64((1 << self._bits) - 1) << self._shift_of[moves]
+        fields = np.int64((1 << self._symbol_bits) - 1) << self._shift_of[moves]
         np.bitwise_or.at(masks, group, fields.ravel())
         return np.column_stack((*np.divmod(routes // 64, self.words), routes % 64, masks))
 
