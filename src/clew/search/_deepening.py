@@ -104,6 +104,7 @@ class _Round(Job[Subtrees, Findings]):
         self, unit: Subtrees, before: Findings, effort: int
     ) -> tuple[Findings, Subtrees | None]:
         machine, room = self._machine, self._room
+        effort += (len(unit.waiting) + len(unit.path)) // 4  # to outweigh copying a deep unit
         self.budget.check_memory(4 * (unit.waiting.nbytes + unit.path.nbytes) + 32 * room)
         waiting, path = _with_room(unit.waiting, 2 * room), _with_room(unit.path, _FIRST_ROOM)
         counts = np.array([len(unit.waiting), len(unit.path), 0, 0])
@@ -275,7 +276,7 @@ def _descend(
         if made < 0:
             return made
         counts[_WAITING] -= 1
-        status = _push_children(limit, machine, factors, waiting, path, scratch, made)
+        status: int = _push_children(limit, machine, factors, waiting, path, scratch, made)
         if status != RUNNING:
             return status
     return EXHAUSTED

@@ -9,7 +9,6 @@ from types import CodeType
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
-from clew._compile.policy import choose_program
 from clew._compile.program import Program, Step
 from clew._core.checks import one_of
 from clew._core.errors import InputError, LimitReached
@@ -18,6 +17,7 @@ from clew._run.budget import Budget
 from clew._run.job import paced
 from clew._run.threads import thread_count
 from clew.search._engine import RUNNING, Engine, Unsuited
+from clew.search._glue import program_for
 from clew.search._task import Task
 
 Kind = TypeVar("Kind", bound=Engine)
@@ -70,7 +70,7 @@ class Driver(Generic[Kind]):
         is_enough = self._outgrew_setting_up if code in _loaded else self._outgrew_tiny
         if plain and (status := self._advance(plain, is_enough)):
             return plain, status
-        program = self._program(steps)
+        program = None if self.compile is False else program_for(self.task, steps(), self.compile)
         patience = program.patience if program else 0
         waits = self.budget.elapsed < patience
         if plain and waits and (status := self._advance(plain, lambda _: self._lasted(patience))):
@@ -92,12 +92,6 @@ class Driver(Generic[Kind]):
     def _finish(self) -> tuple[Kind, int]:
         assert self.engine is not None
         return self.engine, self._advance(self.engine, lambda _: False)
-
-    def _program(self, steps: Callable[[], dict[str, Step]]) -> Program | None:
-        if self.compile is False:
-            return None
-        first, *others = steps().values()
-        return choose_program(first, self.task.starts + self.task.goals, self.compile, also=others)
 
     def _outgrew_setting_up(self, engine: Engine) -> bool:
         return engine.visited > _TINY_STATES_ONCE_LOADED or self._outgrew_tiny(engine)

@@ -8,11 +8,24 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
-from clew._compile.program import Step
+from clew._compile.policy import choose_program
+from clew._compile.program import Program, Step
 from clew.search._task import Task
 from clew.search.problem import State
 
 Records = Iterator[tuple[Any, ...]]
+
+
+def program_for(task: Task, steps: dict[str, Step], compile: bool | None) -> Program | None:
+    """Prepare the steps, or return None if the search is to run interpreted."""
+    first, *others = steps.values()
+    program = choose_program(first, task.starts, compile, also=others)
+    try:
+        if program is not None:
+            program.encode(task.goals + task.samples)
+    except OverflowError:  # longer tuples than the starts suggest, or else no compiled form
+        return choose_program(first, task.starts + task.goals + task.samples, None, also=others)
+    return program
 
 
 def steps_of(task: Task, informed: bool, backward: Task | None = None) -> dict[str, Step]:

@@ -72,7 +72,7 @@ class CompiledHolder(CompiledBreadth, Holder):
 
     def deal(self, first: int, last: int, shards: int, bounds: Words) -> list[Block]:
         layout, rows = Layout(bounds), self.block(first, last)
-        homes = np.empty(len(rows), np.int32)
+        homes = np.empty(len(rows), np.int64)
         for part in self.store.chunks(0, len(rows)):
             keys = np.empty((len(homes[part]), layout.words), np.int64)
             layout.pack(rows[part], keys)
@@ -98,7 +98,10 @@ class CompiledHolder(CompiledBreadth, Holder):
 
     def absorb(self, message: Words) -> None:
         store, done = self.store, 0
-        keys, codes = np.require(message, requirements="AW"), np.empty(_KEYS_AT_ONCE, np.int64)
+        keys, codes = (
+            np.require(message, requirements=["A", "W"]),
+            np.empty(_KEYS_AT_ONCE, np.int64),
+        )
         while done < len(keys):
             self._make_room(_KEYS_AT_ONCE)
             done, store.size = _absorb(store.table, store.size, keys, done, codes)

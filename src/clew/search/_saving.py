@@ -3,17 +3,26 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
+
+from clew._compile.encoding import decode_stored
 from clew._compile.fingerprint import fingerprint
 from clew._compile.program import Program
-from clew._core.errors import LimitReached
+from clew._compile.status import PUNT
+from clew._core.errors import InputError, LimitReached
 from clew._run.checkpoint import Checkpoint
 from clew._run.interrupts import DeferredInterrupt, deferred_interrupts
+from clew._run.plain import PlainCodec
 from clew.search._driver import Driver
-from clew.search._explorer import Explorer, Portion
+from clew.search._engine import Unsuited
+from clew.search._explorer import Block, Explorer, Portion
+from clew.search.problem import State
 from clew.search.results import layer_sizes
+
+_SAMPLES, _STATES_AT_ONCE = 1000, 1 << 16
 
 
 class Saver:
@@ -26,6 +35,7 @@ class Saver:
         problem = fingerprint(task.starts, task.moves)
         identity = ["explore", problem, task.labelled, task.weighted, max_depth]
         self._file = Checkpoint(path, identity, task.starts)
+        self._classes = PlainCodec(task.starts)._named
         self._saved = self._file.load()
         if self._saved is None:
             self._saved = _content([len(task.starts)], [Portion([], list(task.starts))])
@@ -33,11 +43,48 @@ class Saver:
         self.ends = list(accumulate(self._saved["sizes"]))
         #: Whether the search ran out of states, or None if it has not ended.
         self.complete: bool | None = self._saved["complete"]
-        self._layers = len(self.ends)
+        self._layers, self._shape = len(self.ends), None
+
+    def samples(self) -> tuple[State, ...]:
+        """Some saved states, among them those with the longest tuples."""
+        blocks = (block for portion in self._saved["portions"] for block in portion if len(block))
+        few = (
+            block[-_SAMPLES:] if isinstance(block, list) else self._decoded(block[block.argmax(0)])
+            for block in blocks
+        )
+        return tuple(chain.from_iterable(few))
 
     def portions(self, program: Program | None) -> list[Portion]:
-        """The saved states."""
-        return [Portion(*blocks) for blocks in self._saved["portions"]]
+        """The saved states, as `program` or the interpreter takes them."""
+        self._shape = program and program.shape
+        if program is not None:
+            try:
+                decode_stored(self._shape, np.empty((0, program.width), np.int64), self._classes)
+            except KeyError as name:
+                raise InputError(
+                    f"a checkpoint holds only the start state's named tuples, not {name}"
+                ) from None
+        return [
+            Portion(*(self._converted(block, program) for block in portion))
+            for portion in self._saved["portions"]
+        ]
+
+    def _converted(self, block: Block, program: Program | None) -> Block:
+        if program is None:
+            return self._decoded(block)
+        if not isinstance(block, list) and self._saved["shape"] == program.shape:
+            return block
+        starts = range(0, len(block) + 1, _STATES_AT_ONCE)
+        parts = (self._decoded(block[start : start + _STATES_AT_ONCE]) for start in starts)
+        try:
+            return np.concatenate([program.encode(part) for part in parts])
+        except OverflowError:
+            raise Unsuited(PUNT) from None
+
+    def _decoded(self, block: Block) -> list[State]:
+        if isinstance(block, list):
+            return block
+        return decode_stored(self._saved["shape"], block.astype(np.int64), self._classes)
 
     @contextmanager
     def saving(self) -> Iterator[None]:
@@ -59,19 +106,21 @@ class Saver:
 
     def finish(self, ends: list[int], complete: bool) -> None:
         """Keep the answer alone."""
-        self._file.save_or_warn(_content(ends, [], complete))
+        self._file.save_or_warn(_content(ends, [], complete=complete))
 
     def _has_news(self) -> bool:
         engine = self._driver.engine
         return engine is not None and len(engine.ends) > self._layers
 
-    def _progress(self) -> dict[str, Any]:
+    def _progress(self) -> Any:
         engine = self._driver.engine
         assert engine is not None
         self._layers = len(engine.ends)
-        return _content(engine.ends, engine.portions())
+        return _content(engine.ends, engine.portions(), self._shape)
 
 
-def _content(ends: list[int], portions: list[Portion], complete: bool | None = None) -> Any:
+def _content(
+    ends: list[int], portions: list[Portion], shape: Any = None, complete: bool | None = None
+) -> Any:
     blocks = [list(portion) for portion in portions]
-    return {"sizes": layer_sizes(ends), "complete": complete, "portions": blocks}
+    return {"sizes": layer_sizes(ends), "complete": complete, "shape": shape, "portions": blocks}

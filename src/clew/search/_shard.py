@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 
 from distributed import get_worker
 
-from clew._compile.program import Program, prepare
+from clew._compile.program import Program
 from clew._run.budget import Budget
 from clew._run.memory import resident_memory
 from clew.search._engine import Misfit
 from clew.search._explorer import Block, Holder, PlainHolder, Portion
-from clew.search._glue import steps_of
+from clew.search._glue import program_for, steps_of
 from clew.search._task import Task
 
 _SHARE_OF_WORKER_MEMORY = 0.55  # Dask starts to spill to disk at 0.6
@@ -95,7 +95,7 @@ def _unpacked(parcel: bytes, widenings: tuple[int, ...] | None) -> tuple[Task, P
     task: Task = pickle.loads(parcel)
     if widenings is None:
         return task, None
-    program: Program | None = prepare(steps_of(task, informed=False)["moves"], task.starts)
+    program = program_for(task, steps_of(task, informed=False), compile=True)
     for status in widenings:
         program = program and program.widened(status)
     return task, program

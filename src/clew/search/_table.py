@@ -83,8 +83,8 @@ def locate(table: Table, keys: Words, key: int, code: int) -> int:
             matches &= matches - 1
         free = signed(entries == 0)
         if free:
-            slot = bucket + trailing_zeros(free)
-            return ~slot
+            vacant: int = bucket + trailing_zeros(free)
+            return ~vacant
         bucket = bucket + BUCKET if bucket + BUCKET < last else 0
 
 

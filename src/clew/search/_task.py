@@ -27,6 +27,8 @@ class Task:
     goals: tuple[State, ...] = ()
     predicate: Test | None = None
     heuristic: Callable[[State], Any] | None = None
+    #: States of a resumed search, which compiled code must be able to hold.
+    samples: tuple[State, ...] = ()
 
     @property
     def form(self) -> str:

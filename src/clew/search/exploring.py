@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -72,6 +73,7 @@ def explore(
             from clew.search._saving import Saver
 
             saver = Saver(checkpoint, driver, depth)
+            driver.task = replace(task, samples=saver.samples())
         call = _Call(driver, depth, client, memory_limit, saver)
         with driver.reporting(lambda engine: call.result(engine, complete=False)):
             return call.run()
