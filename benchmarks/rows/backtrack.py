@@ -69,7 +69,7 @@ def subsets(n: int = 30) -> Problem:
     return Problem((0, 0), moves, lambda s: s[1] == target, options, [n, target, *weights])
 
 
-def colouring(n: int = 44) -> Problem:
+def colouring(n: int = 37) -> Problem:
     chance, neighbours = random.Random(1), [0] * n
     for a, b in combinations(range(n), 2):
         if chance.random() < 0.5:

@@ -19,12 +19,13 @@ class PlainCodec:
     """Encodes and decodes plain data. It knows the named tuples that occur in `examples`."""
 
     def __init__(self, examples: Iterable[Any] = ()) -> None:
-        self._named: dict[str, Any] = {}
+        #: The known classes of named tuples, by name.
+        self.named: dict[str, Any] = {}
         waiting = list(examples)
         while waiting:
             value = waiting.pop()
             if isinstance(value, tuple) and hasattr(value, "_fields"):
-                self._named[type(value).__name__] = type(value)
+                self.named[type(value).__name__] = type(value)
             if isinstance(value, tuple | list | set | frozenset):
                 waiting += value
 
@@ -44,7 +45,7 @@ class PlainCodec:
             return {"array" if isinstance(value, np.ndarray) else "scalar": len(arrays) - 1}
         if kind is dict:
             return {"dict": self.encode([list(pair) for pair in value.items()], arrays)}
-        is_named = self._named.get(kind.__name__) is kind
+        is_named = self.named.get(kind.__name__) is kind
         if not (is_named or kind is list or kind in _COLLECTIONS.values()):
             raise InputError(
                 "a checkpoint holds plain data only (numbers, strings, bytes, tuples, frozensets "
@@ -79,5 +80,5 @@ class PlainCodec:
             case "dict":
                 return dict(content)
             case "named":
-                return self._named[content[0]]._make(content[1:])
+                return self.named[content[0]]._make(content[1:])
         return _COLLECTIONS[tag](content)

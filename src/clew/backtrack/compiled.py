@@ -10,6 +10,7 @@ from clew._compile.program import Program
 from clew._compile.status import FULL, PUNT
 from clew._core.table import Words
 from clew.backtrack import kernel
+from clew.backtrack.counting import count_on
 from clew.backtrack.growth import grow_in_place
 from clew.backtrack.interpreted import Walk
 from clew.backtrack.kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
@@ -18,7 +19,7 @@ from clew.backtrack.records import as_key, record_maker, sign_of
 from clew.backtrack.stack import COUNTERS, CUT_CANONICAL, Findings, Stack
 from clew.backtrack.tree import Aim, Tree
 
-_SPARE_ROWS = 256
+_SPARE_ROWS = 2048
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
 _DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
 _FOUND_AT_ONCE = 1 << 10
@@ -34,6 +35,8 @@ class Machine:
         goals = kernel.COUNTS if tree.aim is Aim.COUNT else kernel.COLLECTS
         goals = goals if tree.cost is None else kernel.OPTIMISES
         self.kernel = kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
+        if tree.aim is Aim.COUNT and not tree.memo:
+            self.kernel = count_on
         self.settings = np.zeros(1, kernel.WALK)
         for name, value in {
             "address": self.loaded.address,
@@ -85,8 +88,8 @@ class CompiledWalk:
     def twin(self) -> "CompiledWalk":
         """A copy that can advance while this one stays as it is."""
         twin = copy(self)
-        twin._levels = _with_spare_rows(self._levels[: self._depth + 1])
-        twin._records = _with_spare_rows(self._records[: twin._levels[:, END].max()])
+        twin._levels = _roomy_copy(self._levels, self._depth + 1)
+        twin._records = _roomy_copy(self._records, self._levels[: self._depth + 1, END].max())
         twin._found = self._found[:0]
         return twin
 
@@ -132,7 +135,7 @@ class CompiledWalk:
             memo.size = int(walk["memo_size"])
         if status == FULL:
             room = len(self._records) - self._levels[self._depth, END]
-            status = PUNT if room > _MOST_CHILDREN + len(self._records) // 2 else kernel.PAUSED
+            status = PUNT if room > _MOST_CHILDREN else kernel.PAUSED
         found = self._answers(self._found[: walk["found"]])
         cost = None
         if found and machine.tree.cost is not None:
@@ -169,15 +172,16 @@ class CompiledWalk:
 
     def _memo_rows(self, memo: dict[Any, int]) -> Words:
         rows = np.zeros((len(memo), self.machine.width + 2), np.int64)
-        states = list(memo)
+        states = self.machine.tree.memo_states(memo)
         if self.machine.tree.memo_by_depth:
-            states, rows[:, -2] = [state for state, _ in memo], [depth for _, depth in memo]
+            rows[:, -2] = [depth for _, depth in memo]
         if memo:
             rows[:, :-2], rows[:, -1] = self.machine.program.encode(states), list(memo.values())
         return rows
 
     def _stack(self) -> Stack:
-        return Stack(self._records, *self._levels[: self._depth + 1].T.tolist())
+        cursors, ends, entered = self._levels[: self._depth + 1].T.tolist()
+        return Stack(self._records, cursors, ends, entered if self._memo else [0] * len(ends))
 
     def _set(self, stack: Stack) -> None:
         self._records, self._depth, self._status = stack.states, len(stack.ends) - 1, kernel.PAUSED
@@ -215,7 +219,8 @@ class CompiledWalk:
         return tuple(states[a:b] for a, b in zip(starts, [*starts[1:], len(states)], strict=True))
 
 
-def _with_spare_rows(rows: Words) -> Words:
-    grown = np.zeros((2 * len(rows) + _SPARE_ROWS, rows.shape[1]), np.int64)
-    grown[: len(rows)] = rows
-    return grown
+def _roomy_copy(rows: Words, used: int) -> Words:
+    """Copy the rows in use, keeping the room that has been needed so far."""
+    copied = np.empty((max(len(rows), used + _SPARE_ROWS), rows.shape[1]), np.int64)
+    copied[:used] = rows[:used]
+    return copied

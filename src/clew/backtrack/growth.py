@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from clew._core.table import Words
 
-_LARGE_STEP = 1 << 25  # bytes
+_LARGE_STEP = 1 << 24  # bytes
 
 
 def grow_in_place(rows: Words, check_more: Callable[[int], None]) -> None:

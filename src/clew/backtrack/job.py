@@ -12,14 +12,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from clew._compile.fingerprint import fingerprint
 from clew._compile.policy import choose_program
-from clew._compile.program import Program
+from clew._compile.program import Program, prepare
+from clew._compile.status import Uncompilable
+from clew._core.errors import LimitReached
 from clew._run.budget import Budget
 from clew._run.job import Job
 from clew.backtrack.interpreted import Walk
 from clew.backtrack.records import step_function
 from clew.backtrack.stack import VISITED, Findings, Stack
 from clew.backtrack.tree import Aim, Tree
-from clew.search.problem import AnyOf
+from clew.search.problem import AnyOf, State
 
 if TYPE_CHECKING:
     from clew.backtrack.compiled import CompiledWalk, Machine
@@ -147,14 +149,21 @@ class TreeJob(Job[Piece, Findings]):
     def _compiled(self, unit: Stack | Walk, program: Program) -> "CompiledWalk | None":
         from clew.backtrack.compiled import CompiledWalk, Machine
 
-        if self.machine is None:
-            if not self.is_still_valid():
-                return None
-            self.machine = Machine(self.tree, program)
+        if self.machine is None and not self.is_still_valid():
+            return None
+        memo = unit.memo if isinstance(unit, Walk) else {}
         try:
-            memo = unit.memo if isinstance(unit, Walk) else {}
-            return CompiledWalk(self.machine, self.portable(unit), memo)
-        except Exception:  # a state has no row, or a user's function raised ahead of its turn
+            stack = self.portable(unit)
+            states = [*stack.states, *self.tree.memo_states(memo)]
+            if not _has_rows(program, states):  # a tuple grew while the walk was interpreted
+                program = self._program = prepare(self._step, [*self.tree.starts, *states])
+                self.machine = None
+        except (LimitReached, Uncompilable):
+            return None
+        self.machine = self.machine or Machine(self.tree, program)
+        try:
+            return CompiledWalk(self.machine, stack, memo)
+        except Exception:  # a number is too large, or a user's function raised ahead of its turn
             return None
 
     def _give_up(self, machine: "Machine", status: int) -> None:
@@ -163,3 +172,11 @@ class TreeJob(Job[Piece, Findings]):
                 self._program, self.machine = machine.program.widened(status), None
             if self._program is None:
                 self.stop_compiling()
+
+
+def _has_rows(program: Program, states: list[State]) -> bool:
+    try:
+        program.encode(states)
+    except OverflowError:
+        return False
+    return True

@@ -1,6 +1,6 @@
 """A backtracking problem as the user states it, checked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, TypedDict
@@ -94,6 +94,10 @@ class Tree:
         In deepening, a state met before at no greater depth cannot lead to a shallowest goal.
         """
         return self.max_depth is not None and not self.deepening
+
+    def memo_states(self, keys: Iterable[Any]) -> list[State]:
+        """The states in the keys of the interpreter's memo."""
+        return [state for state, _ in keys] if self.memo_by_depth else list(keys)
 
     @property
     def parts(self) -> tuple[Any, ...]:
