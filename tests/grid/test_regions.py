@@ -180,6 +180,7 @@ def test_float_tolerance_rounds_as_numpy_does(width, data):
 
 
 def test_labels_do_not_overflow():
+    assert grid.label(grids.checkerboard((2900, 2900))).labels[-1, -1] == 2900**2 // 2
     assert grid.label(grids.checkerboard((400, 400)), connectivity=4).count == 80_000
 
 

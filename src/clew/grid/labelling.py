@@ -16,6 +16,8 @@ from clew.grid._planes import WORDS
 from clew.grid.regions import LEAST_SHARE, Regions
 
 _WEST, _NORTH, _EAST, _SOUTH = 1, 2, 4, 8
+_HUGE_PAGE = 2**21
+_LARGE = 2**23
 
 
 def label(
@@ -44,7 +46,7 @@ def label(
     if grid.dtype.kind not in "biu":
         grid, background = _as_integers(grid, background)
     parts = thread_count(threads, grid.size // LEAST_SHARE)
-    labels = np.empty(grid.shape, np.int32)
+    labels = np.empty(grid.shape, np.int32) if grid.size < _LARGE else _on_huge_pages(grid.shape)
     if not grid.size:
         return Regions(labels, 0, threads)
     job = _job(grid.shape, grid.dtype, reach, background)
@@ -80,6 +82,16 @@ def label_rooms(wall_codes: ArrayLike, *, threads: int | None = None) -> Regions
     plan[1:-1:2, ::2] = (codes[:-1] & _SOUTH | codes[1:] & _NORTH) == 0
     rooms = label(plan, threads=threads)
     return Regions(rooms.labels[::2, ::2].copy(), rooms.count, threads)
+
+
+def _on_huge_pages(shape: _gate.Shape) -> NDArray[np.int32]:
+    """Allocate labels from the start of a huge page.
+
+    Otherwise their head lies on hundreds of small pages, whose faults take a sixth of the time
+    that a smooth image needs.
+    """
+    room = np.empty(4 * math.prod(shape) + _HUGE_PAGE, np.uint8)
+    return np.ndarray(shape, np.int32, room, -room.ctypes.data % _HUGE_PAGE)
 
 
 def _as_integers(grid: NDArray[Any], background: Any) -> tuple[NDArray[Any], int | None]:
