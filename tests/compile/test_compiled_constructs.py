@@ -79,7 +79,7 @@ def arithmetic(x):
 
 @case(NUMBERS)
 def integer_functions(x):
-    yield x.bit_count() + 100 * x.bit_length()
+    yield x.bit_count() + 10 * bin(x * 77).count("1") + 100 * x.bit_length()
     yield math.gcd(x, 18) + math.lcm(x, 4) + math.comb(9, abs(x)) + math.factorial(abs(x))
     yield math.isqrt(x * x * 7) + math.prod((x, 2, x)) + min(x, 2, -x) * max(x, 1)
 
@@ -287,6 +287,7 @@ def arrays(state):
     if OPEN[r, c] or not OPEN[state]:
         yield WEIGHTS[r][c] + r, WEIGHTS.shape[1]
     yield sum(w > 3 for w in WEIGHTS[r]), int(WEIGHTS[-1, -1]) << 40
+    yield sum(WEIGHTS[r, c:]), len(WEIGHTS[r:]) + WEIGHTS[0, 0].item()
 
 
 @case(NUMBERS)
@@ -338,6 +339,8 @@ def combinatorics(x):
         yield a - b
     for a, b in itertools.pairwise(itertools.chain(range(x), [4])):
         yield a * b
+    yield from itertools.accumulate(itertools.islice(itertools.count(x), 1, 4), initial=2)
+    yield sum(itertools.chain.from_iterable(RAGGED)) + len(sum(((y, x) for y in range(x)), ()))
 
 
 @case(NUMBERS)

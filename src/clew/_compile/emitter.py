@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from clew._compile.status import PUNT, Raises
 from clew._compile.values import Choice, Value, Word
 
-FUEL = 2**27  # turns of loops in one step, a few tenths of a second; then Python takes over
+FUEL = 2**26  # turns of loops in one step, a few tenths of a second; then Python takes over
 
 _TESTS: dict[str, Callable[[int, int], bool]] = {
     "eq": operator.eq,

@@ -67,7 +67,7 @@ class Joins:
         if first is None or _outline(value) == first:
             return value
         if isinstance(value, List):
-            value.is_elastic = True
+            value.site.is_elastic = True
         elif isinstance(value, Tup) and isinstance(first, tuple) and len(first) == len(value.items):
             return Tup(map(self._relaxed, value.items, first), value.family)
         elif isinstance(value, Run) or (isinstance(value, Tup) and value.family is tuple):

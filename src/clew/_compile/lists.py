@@ -35,9 +35,8 @@ def admit(site: Site, shape: Shape) -> Shape:
 
 
 def empty(code: Context) -> List:
-    made = _headed(code, allocate(code, _FIRST_ROOM), 0, _FIRST_ROOM)
-    made.is_elastic = True
-    return made
+    code.site().is_elastic = True
+    return _headed(code, allocate(code, _FIRST_ROOM), 0, _FIRST_ROOM)
 
 
 def made_of(code: Context, parts: Sequence[Run | Tup]) -> List:
@@ -86,7 +85,7 @@ def _resize(code: Context, items: List, length: Word) -> Run:
         code.store("i64", doubled, room_now)
     start = code.load("ptr", start_now)
     _update(code, items, start, length, code.load("i64", room_now))
-    items.is_elastic = True
+    items.site.is_elastic = True
     return Run(list, run.item, start, length)
 
 
@@ -121,10 +120,10 @@ def splice(code: Context, items: List, start: Word, count: Word, source: Value) 
     memory.copy(code, new, shape, memory.item_address(code, run, start))
 
 
-def shorten(code: Context, items: List, front: int, back: int) -> None:
+def shorten(code: Context, items: List, front: int, back: Word) -> None:
     """Drop items from the ends of a list that is long enough, without moving the rest."""
     run = memory.contents(code, items)
-    length, items.is_elastic = code.subtract(run.length, front + back), True
+    length, items.site.is_elastic = code.subtract(run.length, code.add(front, back)), True
     room = code.subtract(_room(code, items), front * width(run.item))
     _update(code, items, memory.item_address(code, run, front), length, room)
 

@@ -282,9 +282,7 @@ class Machine:
     def advance(self, frame: Frame, op: Op) -> None:
         iterator = frame.stack[-1]
         if isinstance(iterator, Frame):
-            if iterator in self.code.frames:
-                raise Raises
-            self._exhaust(frame, NONE) if iterator.finished else self._push_frame(iterator)
+            self._resume(frame, iterator, is_delegated=op.argument)
             return
         if not isinstance(iterator, Cursor):  # a generator expression may be handed the iterable
             frame.at -= 1
@@ -301,6 +299,17 @@ class Machine:
             self._park(self.code.fork(flag))
             frame.at, frame.stack, iterator.source, iterator.position = before
         self._finish(frame, iteration.take_next(self.code, iterator))
+
+    def _resume(self, frame: Frame, generator: Frame, *, is_delegated: bool) -> None:
+        if generator in self.code.frames:
+            raise Raises
+        if generator.finished:
+            self._exhaust(frame, NONE)
+            return
+        if generator.delegator not in (None, frame.place):  # dropping that one would close it
+            raise Unsupported("it resumes a generator that another has begun to `yield from`")
+        generator.delegator = frame.place if is_delegated else None
+        self._push_frame(generator)
 
     def _exhaust(self, frame: Frame, result: Value) -> None:
         """End the loop at which `frame` stands. Only `yield from` has a use for the result."""

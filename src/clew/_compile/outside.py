@@ -9,6 +9,7 @@ import inspect
 from collections.abc import Sequence
 from types import (
     BuiltinFunctionType,
+    ClassMethodDescriptorType,
     FunctionType,
     MemberDescriptorType,
     MethodDescriptorType,
@@ -29,6 +30,10 @@ from clew._compile.tables import SETS
 MISSING = NameError("what a read finds where Python would raise")
 _UNCHANGING = (type, ModuleType, MethodDescriptorType, WrapperDescriptorType)
 _DATA = (int, float, str, bytes, bytearray, np.generic, np.ndarray, tuple, list, range, dict, *SETS)
+_PLAIN_DESCRIPTORS = (
+    *(FunctionType, staticmethod, classmethod, MemberDescriptorType),
+    *(MethodDescriptorType, ClassMethodDescriptorType, WrapperDescriptorType),
+)
 _MOST_FUNCTIONS = 64
 
 
@@ -134,12 +139,12 @@ def _attribute(owner: Any, name: str) -> Any:
     found = inspect.getattr_static(owner, name, MISSING)
     if found is MISSING or tables.overrides(type(owner), "__getattribute__"):
         return Unsupported(f"is missing from {type(owner).__name__}, or computed by it")
-    if not hasattr(type(found), "__get__") or found is getattr(owner, "__dict__", {}).get(name):
-        return getattr(owner, name)
-    if type(found) is property and not isinstance(owner, type):
-        return Getter(found.fget)
-    if type(found) in (FunctionType, MemberDescriptorType, staticmethod, classmethod):
+    is_class = isinstance(owner, type)
+    is_own = not is_class and found is getattr(owner, "__dict__", {}).get(name)
+    if is_own or not hasattr(type(found), "__get__") or type(found) in _PLAIN_DESCRIPTORS:
         return getattr(owner, name, MISSING)
+    if type(found) is property and not is_class:
+        return Getter(found.fget)
     return Unsupported(f"is computed by a {type(found).__name__}")
 
 

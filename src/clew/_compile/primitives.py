@@ -1,5 +1,7 @@
 """What the prelude needs that Python has no way to say."""
 
+from types import GeneratorType
+
 from clew._compile import arithmetic, hashing, lists, memory, sequences, shapes
 from clew._compile.context import Context
 from clew._compile.library import primitive
@@ -35,6 +37,11 @@ def is_own(_code: Context, items: Value) -> Value:
 
 
 @primitive
+def is_iterator(_code: Context, value: Value) -> Value:
+    return boolean(value.family is GeneratorType)
+
+
+@primitive
 def is_constant(_code: Context, value: Value) -> Value:
     return boolean(isinstance(value, Num) and isinstance(value.word, int))
 
@@ -58,7 +65,7 @@ def splice(code: Context, items: Value, start: Value, count: Value, new: Value) 
 
 @primitive
 def shorten(code: Context, items: Value, front: Num, back: Num) -> Value:
-    lists.shorten(code, lists.own(items), int(front.word), int(back.word))
+    lists.shorten(code, lists.own(items), int(front.word), back.word)
     return NONE
 
 

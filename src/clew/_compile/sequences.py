@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile import arithmetic, memory, shapes, tables
+from clew._compile import arithmetic, arrays, memory, shapes
 from clew._compile.arena import MOST_WORDS, allocate
 from clew._compile.emitter import Emitter
 from clew._compile.shapes import Shape, width
@@ -80,7 +80,7 @@ def position(code: Emitter, index: Word, size: Word) -> Word:
 def item(code: Emitter, value: Value, index: Word) -> Value | Choice:
     """An item by an index that is in range."""
     if isinstance(value, Array):
-        return _array_item(code, value, index)
+        return arrays.item(code, value, index)
     items = memory.sequence(code, value)
     if isinstance(items, Run):
         return memory.element(code, items, index)
@@ -122,41 +122,26 @@ def _layout(run: Run) -> tuple[Any, ...]:
     return run.family, run.item, run.stride
 
 
-def _array_item(code: Emitter, array: Array, index: Word) -> Value:
-    dtype = np.dtype("uint8" if array.dtype == "bytes" else array.dtype)
-    llvm_type = "double" if dtype.kind == "f" else f"i{8 * dtype.itemsize}"
-    for size in array.sizes[1:]:
-        index = code.multiply(index, size)
-    address = code.value(f"getelementptr {llvm_type}, ptr {array.start}, i64 {index}")
-    if len(array.sizes) > 1:
-        return Array(array.family, array.dtype, address, array.sizes[1:])
-    word: Word = code.value(f"load {llvm_type}, ptr {address}")
-    scalar = shapes.INT if array.dtype == "bytes" else tables.scalar_of(dtype)
-    if dtype.kind == "b":
-        word = code.value(f"icmp ne i8 {word}, 0")
-    elif dtype.kind == "f":
-        arithmetic.not_nan(code, word)
-    elif dtype.itemsize < 8:
-        word = code.value(f"{'sext' if dtype.kind == 'i' else 'zext'} {llvm_type} {word} to i64")
-    elif dtype.kind == "u":
-        code.require(code.test("sge", word, 0))
-    return Num(scalar.kind, word, scalar.dtype)
-
-
 def array_subscript(code: Emitter, array: Array, key: Value) -> Value:
-    """Index by one integer, or by a tuple of them."""
-    indices = [key]
+    """Index by an integer or a slice, or by a tuple of integers that may end in a slice."""
+    indices: Sequence[Value] = [key]
     if issubclass(key.family, tuple) and array.family is np.ndarray:
-        is_sized = isinstance(length(code, key), int)
-        indices = list(
-            fixed(code, key, int(length(code, key)) if is_sized else len(array.sizes)) or [key]
-        )
+        count = length(code, key)
+        indices = fixed(code, key, count if isinstance(count, int) else len(array.sizes)) or indices
     result: Value = array
-    for index in indices:
-        if not (isinstance(result, Array) and isinstance(index, Num) and index.kind == "int"):
-            raise Unsupported(f"it indexes {named(result)} with {named(index)}")
-        result = _array_item(code, result, position(code, index.word, result.sizes[0]))
+    for i, index in enumerate(indices, 1):
+        if isinstance(result, Array) and isinstance(index, Num) and index.kind == "int":
+            result = arrays.item(code, result, position(code, index.word, result.sizes[0]))
+        elif isinstance(result, Array) and i == len(indices) and _is_plain_slice(index):
+            assert isinstance(index, Bundle)
+            result = arrays.rows(code, result, *bounds(code, index, result.sizes[0])[:2])
+        else:
+            raise Unsupported(f"it indexes {named(array)} with {named(index)} in that place")
     return result
+
+
+def _is_plain_slice(key: Value) -> bool:
+    return isinstance(key, Bundle) and key.family is slice and key.items[2].family is type(None)
 
 
 def fixed(code: Emitter, value: Value, count: int) -> tuple[Value, ...] | None:

@@ -71,6 +71,7 @@ class Site:
     def __init__(self) -> None:
         self.item: Shape = NOTHING
         self.boxed = False
+        self.is_elastic = False  # its lists are resized, so paths that meet differ in their lengths
         self.relied_on = False  # code has been emitted for this item shape
 
 

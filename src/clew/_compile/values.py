@@ -147,12 +147,11 @@ class List(Mutable):
 
     def __init__(self, site: Site, start: str, length: Word = 0, room: Word = 0) -> None:
         self.site, self.start, self.length, self.room = site, start, length, room
-        self.is_elastic = False  # it has been resized, so paths may differ in its length
 
     def rebuild_parts(self, walk: "Walk") -> None:
         walk.key.append(self.site)
         self.start = walk.address(self.start)
-        self.length = walk.word("i64", str(self.length) if self.is_elastic else self.length)
+        self.length = walk.word("i64", str(self.length) if self.site.is_elastic else self.length)
         self.room = walk.word("i64", str(self.room))
 
 
@@ -190,11 +189,19 @@ class Frame(Mutable):
         self.stack: list[Value] = []
         self.at = 0
         self.finished = False
+        self.delegator: int | None = None  # the place of the generator that yields from it
         self.has_branched = False  # at run time, since paths last met in it
         self.forks_before = -1  # how often the translation had forked when it was made
 
     def rebuild_parts(self, walk: "Walk") -> None:
-        walk.key += (self.place, self.scope, self.at, self.finished, len(self.stack))
+        walk.key += (
+            self.place,
+            self.scope,
+            self.at,
+            self.finished,
+            self.delegator,
+            len(self.stack),
+        )
         live = self.routine.live[self.at]
         old, self.slots = self.slots, [UNBOUND] * len(self.slots)
         for slot, value in enumerate(old):

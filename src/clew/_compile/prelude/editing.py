@@ -49,7 +49,7 @@ def remove(items: Any, item: Any, /) -> None:
 
 @implements(list.clear)
 def clear(items: Any, /) -> None:
-    splice(items, 0, len(items), ())
+    shorten(items, 0, len(items))
 
 
 def assign_slice(items: Any, key: slice, new: Any) -> None:

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from clew._compile.library import implements
-from clew._compile.primitives import refuse
+from clew._compile.primitives import is_iterator, refuse
 
 ABSENT: Any = object()
+_STEPPED = "it calls `islice` with a step"
 _NOT_REVERSIBLE = "it reverses a set or dict"
 
 
 @implements(next)
 def next_of(iterator: Any, default: Any = ABSENT, /) -> Any:
-    if isinstance(iterator, (tuple, list, str, set, frozenset, dict, range)):
+    if not is_iterator(iterator):
         raise TypeError
     for item in iterator:
         return item
@@ -111,7 +112,31 @@ def chained(*sources: Any) -> Iterator[Any]:
 @implements(itertools.chain.from_iterable)
 def flattened(sources: Any, /) -> Iterator[Any]:
     for source in sources:
-        yield from iter(source)
+        for item in source:  # noqa: UP028  # `yield from` would claim the source
+            yield item
+
+
+@implements(itertools.islice)
+def window(items: Any, first: Any, /, *rest: Any) -> Iterator[Any]:
+    start, stop = (first or 0, rest[0]) if rest else (0, first)
+    if len(rest) > 1:
+        refuse(_STEPPED)
+    if start < 0 or (stop is not None and stop < start):
+        raise ValueError
+    if stop != 0:
+        for i, item in enumerate(items):
+            if i >= start.__index__():
+                yield item
+            if stop is not None and i + 1 == stop.__index__():
+                return
+
+
+@implements(itertools.accumulate)
+def running(iterable: Any, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+    total = ABSENT
+    for item in iterable if initial is None else chained((initial,), iterable):
+        total = item if total is ABSENT else total + item if func is None else func(total, item)
+        yield total
 
 
 @implements(itertools.pairwise)

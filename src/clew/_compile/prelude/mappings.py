@@ -37,8 +37,10 @@ def _append_key(table: Any, key: Any) -> None:
     keys.append(key)
     if len(keys) > _MOST_SCANNED:
         if len(keys) > len(heads):
-            splice(heads, 0, len(heads), (-1,) * (2 << len(keys).bit_length()))
-            links.clear()
+            size = 2 << len(keys).bit_length()
+            _drop_index(table)
+            for _ in range(size):
+                heads.append(-1)
         for i in range(len(links), len(keys)):
             bucket = hashed(keys[i]) & (len(heads) - 1)
             links.append(heads[bucket])
@@ -46,14 +48,20 @@ def _append_key(table: Any, key: Any) -> None:
 
 
 def _delete_key(table: Any, at: int) -> None:
-    keys, heads, links = parts(table)[:3]
-    splice(keys, at, 1, ())
-    heads.clear()  # the index is built again when a key is next added
-    links.clear()
+    splice(parts(table)[0], at, 1, ())
+    _drop_index(table)
+
+
+def _drop_index(table: Any) -> None:
+    """It is built again when a key is next added."""
+    parts(table)[1].clear()
+    parts(table)[2].clear()
 
 
 def _empty_index() -> Any:
-    return [-1] * 0
+    index = [-1]
+    index.pop()  # it keeps the type of its items
+    return index
 
 
 @implements(set.__contains__, frozenset.__contains__, dict.__contains__)
@@ -72,12 +80,16 @@ def members(items: Any, /) -> Any:
     return iter(parts(items)[0])
 
 
-def _set_like(model: Any, items: Any) -> Any:
-    return new_set(items) if isinstance(model, set) else new_frozenset(items)
+def _set_like(model: Any, distinct: Any) -> Any:
+    family = set if isinstance(model, set) else frozenset
+    return bundle(family, distinct, _empty_index(), _empty_index())
 
 
 @implements(set, set.copy)
 def new_set(items: Any = (), /) -> Any:
+    if isinstance(items, (set, frozenset)):
+        keys, heads, links = parts(items)
+        return bundle(set, list(keys), list(heads), list(links))
     made = bundle(set, [], _empty_index(), _empty_index())
     update(made, items)
     return made
@@ -119,24 +131,22 @@ def _as_set(items: Any) -> Any:
 
 @implements(set.union, frozenset.union)
 def union(items: Any, more: Any, /) -> Any:
-    made = _set_like(items, items)
+    made = new_set(items)
     update(made, more)
-    return made
+    return made if isinstance(items, set) else bundle(frozenset, *parts(made))
 
 
 @implements(set.intersection, frozenset.intersection)
 def intersection(items: Any, others: Any, /) -> Any:
-    if isinstance(others, (set, frozenset)) and len(others) > len(items):
-        common = [key for key in in_any_order(items) if key in others]
-    else:
-        common = [key for key in in_any_order(others) if key in items]
-    return _set_like(items, common)
+    wanted = _as_set(others)
+    few, many = (items, wanted) if is_own(parts(items)[0]) else (wanted, items)
+    return _set_like(items, [key for key in in_any_order(few) if key in many])
 
 
 @implements(set.difference, frozenset.difference)
 def difference(items: Any, others: Any, /) -> Any:
     unwanted = _as_set(others)
-    return _set_like(items, (key for key in in_any_order(items) if key not in unwanted))
+    return _set_like(items, [key for key in in_any_order(items) if key not in unwanted])
 
 
 @implements(set.symmetric_difference, frozenset.symmetric_difference)
@@ -157,7 +167,9 @@ def is_subset(items: Any, others: Any, /) -> bool:
 
 @implements(set.isdisjoint, frozenset.isdisjoint)
 def is_disjoint(items: Any, others: Any, /) -> bool:
-    return not any(key in items for key in in_any_order(others))
+    if isinstance(others, (set, frozenset)):
+        return not intersection(items, others)
+    return not any(key in items for key in others)
 
 
 def combined(operation: Any, left: Any, right: Any, in_place: bool) -> Any:
@@ -169,10 +181,8 @@ def combined(operation: Any, left: Any, right: Any, in_place: bool) -> Any:
     if operation is union:
         update(left, right)
     else:
-        kept = operation(left, right)
-        for i in range(3):
-            parts(left)[i].clear()
-        update(left, kept)
+        parts(left)[0][:] = parts(operation(left, right))[0]
+        _drop_index(left)
     return left
 
 

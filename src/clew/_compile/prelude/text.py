@@ -3,7 +3,7 @@
 from typing import Any
 
 from clew._compile.library import implements
-from clew._compile.primitives import as_text, is_plain, refuse
+from clew._compile.primitives import as_text, bundle, is_plain, parts, refuse
 
 _NOT_WRITABLE = "it applies str() to something other than an integer or a string"
 _CASE_GAP = ord("a") - ord("A")
@@ -118,6 +118,23 @@ def written(value: Any, /) -> Any:
         characters.append("-")
     characters.reverse()
     return as_text(characters)
+
+
+class BinaryDigits:
+    """The family of what `bin` gives. It is only ever asked to count its ones."""
+
+    def count(self, digit: str, /) -> int:
+        if digit != "1":
+            raise ValueError
+        return int(parts(self)[0].bit_count())
+
+
+implements(BinaryDigits.count)(BinaryDigits.count)
+
+
+@implements(bin)
+def binary_digits(number: int, /) -> Any:
+    return bundle(BinaryDigits, number.__index__())
 
 
 @implements(int)

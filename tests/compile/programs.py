@@ -1,0 +1,162 @@
+"""Random move functions, as source text. They are well typed, but often overflow or raise."""
+
+import math
+import random
+import re
+
+import numpy as np
+
+import clew
+
+TABLES = {
+    "clew": clew,
+    "math": math,
+    "N": 3,
+    "HUGE": 2**62,
+    "HALF": 0.5,
+    "ROW": (4, -1, 0, 7, 2),
+    "RAGGED": [[1], [], [2, 0, -3]],
+    "MIXED": [1, 2.5, -3, math.inf],
+    "COSTS": {0: 5, 1: -2, 3: 0, 7: 1},
+    "CELLS": {(0, 1), (2, 2), (-1, 0)},
+    "SMALL": np.array([100, -7, 0, 127], np.int8),
+    "WIDE": np.array([[3, 200], [0, 2**40]]),
+    "TEXT": "a#bA",
+}
+
+# A capital in braces stands for an expression: Integer, Boolean, Float, Tuple, List or Generator.
+# {v} is a new integer variable, which the whole of its template may use.
+EXPRESSIONS = {
+    "I": """
+        ({I} + {I}) ;; ({I} - {I}) ;; ({I} * {I}) ;; ({I} // {D}) ;; ({I} % {D}) ;; (-{I}) ;; (~{I})
+        ({I} & {I}) ;; ({I} | {I}) ;; ({I} ^ {I}) ;; ({I} << {I} % 9) ;; ({I} >> {I} % 70)
+        ({I} ** ({I} % 4)) ;; abs({I}) ;; min({I}, {I}) ;; max({I}, {I}, {I}) ;; len({T}) ;; len({L})
+        ({I} if {B} else {I}) ;; ({I} or {I}) ;; ({I} and {I}) ;; ({B} + {I}) ;; int({F}) ;; round({F})
+        {T}[{I} % 2] ;; {T}[-1] ;; {L}[0] ;; ROW[{I} % 10 - 5] ;; sum({T}) ;; sum({G}) ;; {T}.count({I})
+        max({G}, default={I}) ;; min({T} + (9,), key=lambda {v}: {I}) ;; next({G}, {I})
+        divmod({I}, {D})[1] ;; COSTS.get({I}, {I}) ;; len(set({G})) ;; int({I}).bit_count()
+        math.gcd({I}, {I}) ;; (lambda {v}: {I})(3) ;; helper({I}, {T}) ;; ord(TEXT[{I} % 4])
+        SMALL[{I} % 4] ;; WIDE[{I} % 2, {I} % 2] ;; len(range({I} % 9, {I} % 9, {D} % 5 - 2 or 1))
+        len(set({T}) & set({L})) ;; len({{{I}: 1, {I}: 2}}) ;; ({T} + (0,)).index(0)
+    """,
+    "D": "({I} or 1) ;; ({I} or -3) ;; {I}",
+    "B": """
+        ({I} < {I}) ;; ({I} == {I}) ;; ({I} <= {I} < {I}) ;; ({I} != {F}) ;; ({F} >= {F}) ;; (not {I})
+        ({T} == {T}) ;; ({T} < {T}) ;; ({L} >= {L}) ;; ({I} in {T}) ;; ({I} not in {L}) ;; (not {T})
+        ({B} and {B}) ;; ({B} or {B}) ;; ({B} ^ {B}) ;; any({G}) ;; all({G}) ;; ({I} in COSTS)
+        (({I}, {I}) in CELLS) ;; ({I} in range(-3, 9, 2)) ;; (({I}, {T}) > ({I}, {T}))
+        (set({T}) <= set({T})) ;; (TEXT[{I} % 4] in 'ab')
+    """,
+    "F": """
+        ({I} / {D}) ;; ({F} + {F}) ;; ({F} * {I}) ;; ({I} - {F}) ;; ({F} // 0.3) ;; ({F} % -1.5)
+        min({F}, {I}) ;; abs({F}) ;; math.sqrt(abs({I})) ;; MIXED[{I} % 4] ;; ({F} if {B} else {I})
+        sum(0.1 * {v} for {v} in {T})
+    """,
+    "T": """
+        ({I}, {I}) ;; ({I},) ;; ({T} + {T}) ;; ({T} + ({I},) + {T}) ;; {T}[{I}:] ;; {T}[:{I}]
+        {T}[{I}:{I}] ;; {T}[::-1] ;; {T}[{I}:{I}:{D}] ;; {T}[1:] ;; ({T} * ({I} % 3)) ;; tuple({L})
+        tuple({G}) ;; (*{T}, {I}) ;; ({I}, *{L}, *{G}) ;; ({T} if {B} else {T}) ;; ({T} or {T})
+        clew.swap({T}, 0, {I} % 2) ;; clew.replace({T}, -1, {I}) ;; clew.reverse({T}, {I}, {I})
+        min({T}, {T}) ;; divmod({I}, {D})
+    """,
+    "L": """
+        [{I}, {I}] ;; list({T}) ;; sorted({G}) ;; sorted({T}, key=lambda {v}: {I}, reverse={B})
+        [{I} for {v} in {T} if {B}] ;; ({L} + {L}) ;; {L}[{I}:] ;; ([{I}] * ({I} % 4))
+        RAGGED[{I} % 3][:] ;; sorted(set({T}) - set({L}) | {{{I}}})
+    """,
+    "G": """
+        ({I} for {v} in {T}) ;; ({I} for {v} in range(N) if {B}) ;; reversed({T}) ;; iter({L})
+        ({I} + i for i, {v} in enumerate({T})) ;; ({I} - j for {v}, j in zip({T}, {G}))
+        map(abs, {G}) ;; filter(None, {T}) ;; numbers({I}) ;; ({I} for r in RAGGED for {v} in r)
+    """,
+}
+STATEMENTS = """
+    x = {I} ;; y += {I} ;; x, y = {I}, {I} ;; t = {T} ;; t += ({I},) ;; w = {F} ;; items = {L}
+    items.append({I}) ;; items[{I} % 2] = {I} ;; items[{I}:{I}] = {T} ;; items += {G} ;; alias = items
+    alias.append({I}) ;; items.insert({I} % 9 - 4, {I}) ;; items.sort() ;; x, *items = {T}
+    x = items.pop() if items else y ;; del items[{I}:{I}:{D}] ;; nested.append(items)
+    nested[-1].append({I}) ;; y = len(nested[{I} % len(nested)]) ;; x = next(shared, {I})
+    yield {I}, {T} ;; yield {I}, {T} ;; yield from [({I}, t) for {v} in {T}]
+"""
+BLOCKS = ["if {B}:", "if {B}:", "for {v} in {T}:", "for {v} in range({I} % 4):", "for {v} in {G}:"]
+LEAVES = {
+    "I": ["x", "x", "y", "y", "N", "0", "1", "2", "-1", "5", "len(t)", "HUGE"],
+    "D": ["2", "-1", "3", "N"],
+    "B": ["True", "(x > y)", "(x & 1 == 0)"],
+    "F": ["w", "HALF", "-2.5"],
+    "T": ["t", "t", "t", "ROW", "(x, y)", "(1, 2, 3)"],
+    "L": ["items[:]", "[x]"],
+    "G": ["iter(t)", "iter(range(y % 4))"],
+}
+HEAD = """
+def helper(a, row, scale=2):
+    for b in row:
+        if b > a:
+            return b * scale
+    return a
+
+def numbers(a):
+    yield a
+    if a % 2:
+        yield from range(3)
+
+def moves(state):
+    x, t = state
+    y, w, items, nested, shared = 1, 1.5, [x, 2], [[0]], numbers(x)
+    alias = []
+"""
+TAIL = "    yield x + y, t + tuple(items) + tuple(alias) + (int(w > 1), sum(map(len, nested)))\n"
+
+
+class Writer:
+    def __init__(self, seed):
+        self.dice, self.variables = random.Random(seed), 0
+
+    def pick(self, templates):
+        return self.dice.choice([each.strip() for each in re.split(r";;|\n", templates.strip())])
+
+    def fill(self, template, depth, names):
+        """Also returns the names that the template's body may use."""
+        self.variables += 1
+        variable = f"v{self.variables}"
+        inner = [*names, variable] if "{v}" in template else names
+        binder = template.find("{v}")
+
+        def expand(match):
+            if match[1] == "v":
+                return variable
+            # An iterable is evaluated outside the scope of its own loop's variable.
+            is_bound = match[1] in "IB" and "range({I}" not in template and binder >= 0
+            return self.expression(match[1], depth - 1, inner if is_bound else names)
+
+        return re.sub(r"\{(\w)\}", expand, template).replace("{{", "{").replace("}}", "}"), inner
+
+    def expression(self, kind, depth, names):
+        if depth <= 0 or self.dice.random() < 0.3:
+            return self.dice.choice(LEAVES[kind] + (3 * names if kind == "I" else []))
+        return self.fill(self.pick(EXPRESSIONS[kind]), depth, names)[0]
+
+    def block(self, indent, names, in_loop=False):
+        margin, lines = "    " * indent, []
+        for _ in range(self.dice.randint(1, 5 - indent)):
+            if indent < 3 and self.dice.random() < 0.3:
+                head, inner = self.fill(self.dice.choice(BLOCKS), 2, names)
+                lines += [
+                    margin + head,
+                    *self.block(indent + 1, inner, in_loop or "for" in head[:3]),
+                ]
+                if self.dice.random() < 0.3:
+                    lines += [margin + "else:", *self.block(indent + 1, names, in_loop)]
+            else:
+                lines.append(margin + self.fill(self.pick(STATEMENTS), 3, names)[0])
+        if in_loop and self.dice.random() < 0.2:
+            lines.append(margin + self.dice.choice(["break", "continue"]))
+        return lines
+
+
+def random_moves(seed):
+    """A move function over states like (3, (1, 2)), and its source."""
+    source = HEAD + "\n".join(Writer(seed).block(1, [])) + "\n" + TAIL
+    namespace = dict(TABLES)
+    exec(compile(source, f"<program {seed}>", "exec"), namespace)
+    return namespace["moves"], source

@@ -1,0 +1,152 @@
+"""At the edges of 64 bits, and wherever Python raises, compiled code agrees or hands over."""
+
+import itertools
+import math
+import warnings
+
+import numpy as np
+import pytest
+
+from clew._compile.status import PUNT
+from tests.compile.stepping import check, plain, run, successors
+
+LOWEST, HIGHEST = -(2**63), 2**63 - 1
+EDGES = [LOWEST, LOWEST + 1, -(2**32), -7, -2, -1, 0, 1, 2, 3, 62, 63, 64, 3037000500, HIGHEST]
+
+
+def function(body, **names):
+    return eval(f"lambda a, b: {body}", {"math": math, **names})
+
+
+def attempt(operation, *operands):
+    try:
+        with warnings.catch_warnings(action="error"):  # NumPy only warns as it wraps round
+            return plain(operation(*operands))
+    except (ArithmeticError, ValueError, RuntimeWarning):
+        return PUNT, "raised"
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["a + b", "a - b", "a * b", "a // b", "a % b", "a >> b", "a & b", "-a", "abs(a)", "a % -4"],
+)
+def test_integers_are_exact_or_left_to_python(body):
+    operation, pairs = function(body), list(itertools.product(EDGES, EDGES))
+    for (a, b), found in zip(pairs, successors(lambda s: [(operation(*s), 0)], pairs), strict=True):
+        expected = attempt(operation, a, b)
+        if not (isinstance(expected, int) and LOWEST <= expected <= HIGHEST):
+            assert found == PUNT, (a, b)
+        elif found != PUNT or a != LOWEST:
+            assert found == [(expected, 0)], (a, b)
+
+
+@pytest.mark.parametrize("body", ["a ** b", "a << b", "1 << b", "2 ** b", "-3 << b"])
+def test_powers_and_shifts_stop_at_64_bits(body):
+    operation, pairs = (
+        function(body),
+        list(itertools.product(EDGES, [-1, 0, 1, 2, 39, 61, 62, 63, 65])),
+    )
+    for (a, b), found in zip(pairs, successors(lambda s: [(operation(*s), 0)], pairs), strict=True):
+        expected = attempt(operation, a, b)
+        if not (isinstance(expected, int) and LOWEST <= expected <= HIGHEST):
+            assert found == PUNT, (a, b)
+        elif found != PUNT or b < 63:
+            assert found == [(expected, 0)], (a, b)
+
+
+REALS = [-math.inf, -1e300, -(2.0**63), -2.5, -0.1, -0.0, 0.0, 0.1, 1.0, 3.5, 2.0**53, math.inf]
+MIXED = [*REALS, 0, -3, 2**53 + 1, HIGHEST]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["a + b", "a * b", "a / b", "a // b", "a % b", "a ** 0.5", "a < b", "a == b", "round(a)"],
+)
+def test_floats_are_bit_for_bit_pythons(body):
+    operation, pairs = function(body), list(itertools.product(range(len(MIXED)), repeat=2))
+
+    def step(state):
+        yield state, float(operation(MIXED[state[0]], MIXED[state[1]]))
+
+    results = run(step, pairs)
+    for (i, j), found in zip(pairs, results, strict=True):
+        if found != PUNT:
+            assert repr(found[0][1]) == repr(float(operation(MIXED[i], MIXED[j]))), (i, j)
+    assert results.count(PUNT) < 0.6 * len(results)
+
+
+@pytest.mark.parametrize("dtypes", ["i1 i1", "u1 i1", "u1 u2", "i4 i8", "u8 u4", "? u1", ">i2 u1"])
+def test_numpy_scalars_never_wrap_unlike_numpys(dtypes):
+    def limits(dtype):
+        if dtype == "?":
+            return np.array([False, True, True, True, False])
+        return np.array([np.iinfo(dtype).min, 0, 1, 100, np.iinfo(dtype).max], dtype)
+
+    left, right = map(limits, dtypes.split())
+    operations = tuple(
+        map(function, ["a + b", "a - b", "a * b + 100", "b // a", "b << 4", "~b", "b + 300 - 300"])
+    )
+
+    def moves(state):
+        i, j, which = state
+        return [(int(operations[which](left[i], right[j])), 0, 0)]
+
+    states = list(itertools.product(range(5), range(5), range(len(operations))))
+    results = successors(moves, states)
+    for state, found in zip(states, results, strict=True):
+        assert found in (PUNT, attempt(moves, state)), state
+    assert results.count(PUNT) < 0.7 * len(results)
+
+
+def test_a_state_remembers_that_it_may_hold_a_small_numpy_integer():
+    weights = np.array([200], np.uint8)
+
+    def moves(x):
+        yield weights[0] if x == 0 else x + 100
+
+    assert successors(moves, [0, 100, 200]) == [[200], [200], PUNT]
+
+
+def test_indices_count_from_the_end_and_are_checked():
+    table, array = [5, 6, 7], np.arange(3)
+
+    def moves(i):
+        yield from (table[i], array[i], (1, 2, 3)[i], (i, i, 0)[i], [4, i, 4][i], range(3)[i])
+
+    check(moves, [LOWEST, -4, -3, -1, 0, 2, 3, HIGHEST])
+
+
+def test_errors_of_every_sort_are_left_to_python():
+    def moves(x):
+        if x == 0:
+            yield undefined  # noqa: F821
+        if x > 1:
+            late = x
+        yield late
+        yield {2: 1, 3: 1, 4: 1, 5: 1, 6: 1}[x] + (3, 4, 5, 6, 7).index(x) + min(range(x - 3))
+        first, second = range(x - 3)
+        yield first + second + (None if x == 5 else 1)
+
+    check(moves, list(range(8)))
+
+
+def test_wide_constants_compare_and_mask():
+    check(lambda x: [x & (1 << 64) - 1, x % 10**20, int(x < 10**30), min(x, 2**70)], [0, HIGHEST])
+    assert successors(lambda x: [x + 10**30 - 10**30], [1]) == [PUNT]
+
+
+def test_an_endless_loop_hands_over_so_that_ctrl_c_can_stop_it():
+    def moves(x):
+        while x:
+            x ^= 2
+        return [x]
+
+    assert successors(moves, [2, 1]) == [[0], PUNT]
+
+
+def test_scratch_memory_grows_up_to_its_limit():
+    def moves(n):
+        rows = [[i] * 1000 for i in range(n)]
+        return [sum(row[-1] for row in rows)]
+
+    assert successors(moves, [1000, 10**6]) == [[499500], PUNT]
