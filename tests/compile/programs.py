@@ -30,9 +30,12 @@ EXPRESSIONS = {
     "I": """
         ({I} + {I}) ;; ({I} - {I}) ;; ({I} * {I}) ;; ({I} // {D}) ;; ({I} % {D}) ;; (-{I}) ;; (~{I})
         ({I} & {I}) ;; ({I} | {I}) ;; ({I} ^ {I}) ;; ({I} << {I} % 9) ;; ({I} >> {I} % 70)
-        ({I} ** ({I} % 4)) ;; abs({I}) ;; min({I}, {I}) ;; max({I}, {I}, {I}) ;; len({T}) ;; len({L})
-        ({I} if {B} else {I}) ;; ({I} or {I}) ;; ({I} and {I}) ;; ({B} + {I}) ;; int({F}) ;; round({F})
-        {T}[{I} % 2] ;; {T}[-1] ;; {L}[0] ;; ROW[{I} % 10 - 5] ;; sum({T}) ;; sum({G}) ;; {T}.count({I})
+        ({I} ** ({I} % 4)) ;; abs({I}) ;; min({I}, {I})
+        max({I}, {I}, {I}) ;; len({T}) ;; len({L})
+        ({I} if {B} else {I}) ;; ({I} or {I}) ;; ({I} and {I})
+        ({B} + {I}) ;; int({F}) ;; round({F})
+        {T}[{I} % 2] ;; {T}[-1] ;; {L}[0] ;; ROW[{I} % 10 - 5]
+        sum({T}) ;; sum({G}) ;; {T}.count({I})
         max({G}, default={I}) ;; min({T} + (9,), key=lambda {v}: {I}) ;; next({G}, {I})
         divmod({I}, {D})[1] ;; COSTS.get({I}, {I}) ;; len(set({G})) ;; int({I}).bit_count()
         math.gcd({I}, {I}) ;; (lambda {v}: {I})(3) ;; helper({I}, {T}) ;; ord(TEXT[{I} % 4])
@@ -41,7 +44,8 @@ EXPRESSIONS = {
     """,
     "D": "({I} or 1) ;; ({I} or -3) ;; {I}",
     "B": """
-        ({I} < {I}) ;; ({I} == {I}) ;; ({I} <= {I} < {I}) ;; ({I} != {F}) ;; ({F} >= {F}) ;; (not {I})
+        ({I} < {I}) ;; ({I} == {I}) ;; ({I} <= {I} < {I})
+        ({I} != {F}) ;; ({F} >= {F}) ;; (not {I})
         ({T} == {T}) ;; ({T} < {T}) ;; ({L} >= {L}) ;; ({I} in {T}) ;; ({I} not in {L}) ;; (not {T})
         ({B} and {B}) ;; ({B} or {B}) ;; ({B} ^ {B}) ;; any({G}) ;; all({G}) ;; ({I} in COSTS)
         (({I}, {I}) in CELLS) ;; ({I} in range(-3, 9, 2)) ;; (({I}, {T}) > ({I}, {T}))
@@ -72,7 +76,8 @@ EXPRESSIONS = {
 }
 STATEMENTS = """
     x = {I} ;; y += {I} ;; x, y = {I}, {I} ;; t = {T} ;; t += ({I},) ;; w = {F} ;; items = {L}
-    items.append({I}) ;; items[{I} % 2] = {I} ;; items[{I}:{I}] = {T} ;; items += {G} ;; alias = items
+    items.append({I}) ;; items[{I} % 2] = {I}
+    items[{I}:{I}] = {T} ;; items += {G} ;; alias = items
     alias.append({I}) ;; items.insert({I} % 9 - 4, {I}) ;; items.sort() ;; x, *items = {T}
     x = items.pop() if items else y ;; del items[{I}:{I}:{D}] ;; nested.append(items)
     nested[-1].append({I}) ;; y = len(nested[{I} % len(nested)]) ;; x = next(shared, {I})

@@ -106,8 +106,9 @@ def _result_dtype(symbol: str, left: Num, right: Num) -> Dtype | None:
     marks = [each.dtype for each in (left, right) if each.dtype and each.kind == "int"]
     if len(marks) < 2:
         return marks[0] if marks else INT64._replace(sure=is_sure)
-    check_signs(marks)
     first, second = marks
+    if not (first.sure and second.sure and first.low == second.low):
+        check_signs(marks)
     if first.sure and second.sure:
         return Dtype(min(first.low, second.low), max(first.high, second.high))
     if first.sure or second.sure:

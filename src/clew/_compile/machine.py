@@ -39,6 +39,7 @@ from clew._compile.values import (
 _MOST_LINES = 150_000
 _DEEPEST = 80
 _MOST_REENTRIES = 3  # a function may be passed to itself, but it cannot be inlined for ever
+_GLUE_FRAMES = 2  # the driver and the step function, which are never to blame
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _LIBRARIES = (
     *(os.path.join(_PACKAGE, name, "") for name in ("_compile", "_core", "search", "backtrack")),
@@ -120,7 +121,8 @@ class Machine:
         self.code.forks += 1
 
     def _blame(self) -> Place:
-        return next(filter(None, map(_users_line, reversed(self.code.frames))), self._origin)
+        lines = map(_users_line, reversed(self.code.frames[_GLUE_FRAMES:]))
+        return next(filter(None, lines), self._origin)
 
     def _finish(self, frame: Frame, outcome: Outcome | calls.Enter) -> None:
         """Complete an instruction with its result."""
@@ -153,8 +155,11 @@ class Machine:
     def _pop_frame(self, handed: Value, *, is_yield: bool) -> Frame:
         frames = self.code.frames
         line = _users_line(frames.pop())
-        if line and (is_yield or not isinstance(handed, Num | Known)):
-            self._origin = self._origin if any(map(_users_line, frames)) else line
+        is_outermost = len(frames) >= _GLUE_FRAMES and not any(
+            map(_users_line, frames[_GLUE_FRAMES:])
+        )
+        if line and is_outermost and (is_yield or not isinstance(handed, Num | Known)):
+            self._origin = line
         return frames[-1]
 
     # Instructions
