@@ -99,6 +99,11 @@ def reallocate(code: Emitter, start: str, used: Word, words: Word) -> str:
     return moved
 
 
+def words_on_stack(code: Emitter) -> int:
+    """How much of the stack the function's scratch memory takes."""
+    return _STACK_WORDS if _PROLOGUE in code.prologue else 0
+
+
 def release(code: Emitter) -> None:
     """Free all that the step has allocated."""
     if _PROLOGUE in code.prologue:

@@ -9,6 +9,23 @@ from clew._core.bits import WORD, item_pointer
 from clew._core.jit import intrinsic
 
 
+def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address, data, states, state_at, out, out_at, room, *registers = arguments
+
+    def pointer(place: int, array: Any, index: Any) -> Any:
+        return item_pointer(context, builder, signature.args[place], array, index)
+
+    passed = [
+        pointer(1, data, WORD(0)),
+        pointer(2, states, state_at),
+        pointer(4, out, out_at),
+        room,
+    ]
+    passed += [pointer(7, array, WORD(0)) for array in registers]
+    shape = ir.FunctionType(WORD, [value.type for value in passed])
+    return builder.call(builder.inttoptr(address, shape.as_pointer()), passed)
+
+
 @intrinsic
 def call_step(
     _typing: Any,
@@ -26,15 +43,22 @@ def call_step(
     Returns the number of records, or a negative status, after which the room holds rubbish.
     """
 
-    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address, data_array, state_array, state_at, out_array, out_at, room = arguments
-        pointers = [
-            item_pointer(context, builder, data, data_array, WORD(0)),
-            item_pointer(context, builder, states, state_array, state_at),
-            item_pointer(context, builder, out, out_array, out_at),
-        ]
-        shape = ir.FunctionType(WORD, [*(pointer.type for pointer in pointers), WORD])
-        return builder.call(builder.inttoptr(address, shape.as_pointer()), [*pointers, room])
-
     word = types.int64
-    return word(word, data, states, word, out, word, word), build
+    return word(word, data, states, word, out, word, word), _call
+
+
+@intrinsic
+def call_diving_step(
+    _typing: Any,
+    _address: Any,
+    data: Any,
+    states: Any,
+    _state_at: Any,
+    out: Any,
+    _out_at: Any,
+    _room: Any,
+    registers: Any,
+) -> Any:
+    """Like `call_step`, for a step that dives, with its int64 `registers`."""
+    word = types.int64
+    return word(word, data, states, word, out, word, word, registers), _call

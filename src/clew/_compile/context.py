@@ -1,12 +1,12 @@
 """What operations see of a translation: the code so far, the outside world, and what is learned."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import CodeType, MethodType
 from typing import Any
 
-from clew._compile import memory
-from clew._compile.emitter import Emitter
+from clew._compile import arena, memory
+from clew._compile.emitter import Emitter, Join
 from clew._compile.outside import MISSING, Outside, Read
 from clew._compile.routine import Routine
 from clew._compile.shapes import CHAR, Shape, Site
@@ -56,7 +56,19 @@ class Context(Emitter):
         self.known = known
         self.frames: list[Frame] = []
         self.forks = 0  # how often paths have parted or met
+        #: Gives the address for records, and how many fit there.
+        self.output: Callable[[], tuple[str, str]] = lambda: ("%out", "%room")
         self._texts: dict[str, str] = {}
+
+    def function(self, head: str, end: Join) -> str:
+        """Close the code: every status arrives at `end`, whose value is returned."""
+        for status in sorted(self.statuses):
+            self.enter(f"status{-status}")
+            self.arrive(end, [status])
+        self.enter_join(end)
+        arena.release(self)
+        body = [*self.prologue, *map(str, self.lines), f"ret i64 %{end.label}.1"]
+        return "\n".join([f"{head} nounwind {{", "entry:", *body, "}"])
 
     def place_of_call(self, routine: Routine) -> int:
         """A number for the chain of calls that ends in this one, the same in every attempt."""

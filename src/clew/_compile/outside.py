@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clew._compile import tables
+from clew._compile.library import EMITTED
 from clew._compile.shapes import HIGHEST, LOWEST, Shape, width
 from clew._compile.status import Unsupported
 from clew._compile.tables import SETS
@@ -35,6 +36,10 @@ _PLAIN_DESCRIPTORS = (
     *(MethodDescriptorType, ClassMethodDescriptorType, WrapperDescriptorType),
 )
 _MOST_FUNCTIONS = 64
+
+
+class Fixed(int):
+    """An engine's constant. Unlike other outside numbers, it is compiled into the code."""
 
 
 class Read(NamedTuple):
@@ -152,7 +157,9 @@ def _describe(thing: Any) -> Description:
     """All that a translation may assume about a thing."""
     kind = type(thing)
     is_huge = kind is int and not LOWEST <= thing <= HIGHEST
-    if thing is None or thing is MISSING or kind is bool or is_huge:
+    if thing is None or thing is MISSING or kind in (bool, Fixed) or is_huge:
+        return Description("constant", (kind, thing))
+    if kind is FunctionType and thing in EMITTED:
         return Description("constant", (kind, thing))
     if kind is FunctionType:
         code = thing.__code__

@@ -43,23 +43,24 @@ def emit(code: Context, record: Value) -> Value:
     """Append a record to the step's results."""
     if not isinstance(record, Tup):
         raise Unsupported(f"a step yields {named(record)} in place of a record")
-    fields = _learn_fields(code, record)
+    fields = learn_fields(code, record)
     count = code.load("i64", "%count")
-    code.require(code.test("slt", count, "%room"), FULL)
-    address = code.offset("%out", code.multiply(count, sum(map(width, fields))))
+    out, room = code.output()
+    code.require(code.test("slt", count, room), FULL)
+    address = code.offset(out, code.multiply(count, sum(map(width, fields))))
     for i, (shape, value) in enumerate(zip(fields, record.items, strict=True)):
         if i and isinstance(value, Num) and value.word == 0:
             _fill(code, address, width(shape), 0)
         elif i and isinstance(shape, Scalar) and shape.kind == "float":
             code.store("double", _exact_float(code, value), address)
         else:
-            _write(code, shape, address, (i,), value)
+            write(code, shape, address, (i,), value)
         address = code.offset(address, width(shape))
     code.store("i64", code.add(count, 1), "%count")
     return NONE
 
 
-def _learn_fields(code: Context, record: Tup) -> list[Shape]:
+def learn_fields(code: Context, record: Tup) -> list[Shape]:
     """Widen the fields to hold this record. A constant 0 holds the place of any extra."""
     known = code.known
     if len(known.fields) == 1 and not known.has_written:
@@ -81,7 +82,7 @@ def _learn_fields(code: Context, record: Tup) -> list[Shape]:
     return known.fields
 
 
-def _write(code: Context, shape: Shape, address: str, path: tuple[int, ...], value: Value) -> None:
+def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], value: Value) -> None:
     """Write part of the field `path[0]`. Only the first field is a state; the rest are keys."""
     is_key = path[0] > 0
     match shape, value:
@@ -98,7 +99,7 @@ def _write(code: Context, shape: Shape, address: str, path: tuple[int, ...], val
                 return
             for i, part in enumerate(shape.items):
                 code.each(
-                    sequences.item(code, value, i), partial(_write, code, part, address, (*path, i))
+                    sequences.item(code, value, i), partial(write, code, part, address, (*path, i))
                 )
                 address = code.offset(address, width(part))
         case Growing(), Tup() | Run() if value.family is tuple:
@@ -127,13 +128,13 @@ def _write_growing(
     _fill(code, slots.start, size, LOWEST if is_key else 0)
     if isinstance(value, Tup):
         for i, item in enumerate(value.items):
-            _write(code, shape.item, memory.item_address(code, slots, i), (*path, 0), item)
+            write(code, shape.item, memory.item_address(code, slots, i), (*path, 0), item)
     elif _is_verbatim(value, shape.item):
         memory.copy(code, value, value.item, slots.start)
     else:
         with code.loop(length) as (index, _):
             write = partial(
-                _write, code, shape.item, memory.item_address(code, slots, index), (*path, 0)
+                write, code, shape.item, memory.item_address(code, slots, index), (*path, 0)
             )
             code.each(memory.element(code, value, index), write)
 

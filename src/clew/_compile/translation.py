@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from clew._compile import arena
 from clew._compile.context import Context, Knowledge
+from clew._compile.diving import diving_step
 from clew._compile.emitter import METADATA, Join
 from clew._compile.machine import Machine
 from clew._compile.outside import Outside, Read
@@ -62,6 +62,8 @@ def _module(known: Knowledge) -> str:
 
 
 def _function(code: Context, number: int) -> str:
+    if hasattr(code.known.steps[number], "dives"):
+        return diving_step(code, number, _PARAMETERS)
     code.prologue += ["%count = alloca i64", "store i64 0, ptr %count"]
     step = code.plain(Read(None, "step", number))
     Machine(code).run(
@@ -70,10 +72,4 @@ def _function(code: Context, number: int) -> str:
     end = Join("end", ["i64"])
     code.enter("done")
     code.arrive(end, [code.load("i64", "%count")])
-    for status in sorted(code.statuses):
-        code.enter(f"status{-status}")
-        code.arrive(end, [status])
-    code.enter_join(end)
-    arena.release(code)
-    head = f"define i64 @step{number}({_PARAMETERS}) nounwind {{"
-    return "\n".join([head, "entry:", *code.prologue, *map(str, code.lines), "ret i64 %end.1", "}"])
+    return code.function(f"define i64 @step{number}({_PARAMETERS})", end)

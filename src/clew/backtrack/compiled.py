@@ -10,16 +10,15 @@ from clew._compile.program import Program
 from clew._compile.status import FULL, PUNT
 from clew._core.table import Words
 from clew.backtrack import kernel
-from clew.backtrack.counting import count_on
 from clew.backtrack.growth import grow_in_place
 from clew.backtrack.interpreted import Walk
 from clew.backtrack.kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
 from clew.backtrack.memo import NEW, Memo
-from clew.backtrack.records import as_key, record_maker, sign_of
+from clew.backtrack.records import REGISTERS, as_key, record_maker
 from clew.backtrack.stack import COUNTERS, CUT_CANONICAL, Findings, Stack
 from clew.backtrack.tree import Aim, Tree
 
-_SPARE_ROWS = 2048
+_SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
 _DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
 _FOUND_AT_ONCE = 1 << 10
@@ -35,8 +34,6 @@ class Machine:
         goals = kernel.COUNTS if tree.aim is Aim.COUNT else kernel.COLLECTS
         goals = goals if tree.cost is None else kernel.OPTIMISES
         self.kernel = kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
-        if tree.aim is Aim.COUNT and not tree.memo:
-            self.kernel = count_on
         self.settings = np.zeros(1, kernel.WALK)
         for name, value in {
             "address": self.loaded.address,
@@ -48,6 +45,7 @@ class Machine:
             "scores_all": tree.goal is None,
             "memo_by_depth": tree.memo_by_depth,
             "deepening": tree.deepening,
+            "dives": not (tree.memo or tree.route) and tree.max_depth is None,
         }.items():
             self.settings[name] = value
 
@@ -114,7 +112,10 @@ class CompiledWalk:
         try:
             walk["total"] = start = 0 if memo is None else before.solutions
             if before.found and machine.tree.cost is not None:
-                walk["has_best"], walk["best"] = True, as_key(before.cost, sign_of(machine.tree))
+                walk["has_best"], walk["best"] = (
+                    True,
+                    as_key(before.cost, machine.tree.aim is Aim.MOST),
+                )
         except OverflowError:
             return Findings(), PUNT
         self._make_room(check_memory)
@@ -128,6 +129,7 @@ class CompiledWalk:
             self._found.reshape(-1),
             _NO_MEMO if memo is None else (memo.rows.reshape(-1), memo.slots),
             counters,
+            np.zeros(REGISTERS, np.int64),
             effort,
         )
         self._depth = int(walk["depth"])

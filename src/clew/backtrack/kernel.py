@@ -7,14 +7,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._compile.call import call_step
+from clew._compile.call import call_diving_step
 from clew._compile.status import PUNT
 from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
 from clew._core.table import Words
 from clew.backtrack.memo import recall
-from clew.backtrack.records import GOAL, INNER
-from clew.backtrack.stack import CUT_BOUND, CUT_DEPTH, CUT_MEMO, EXPANDED, UNDER_WAY, VISITED
+from clew.backtrack.records import (
+    BEST,
+    BOUNDED,
+    DUPLICATES,
+    FUEL,
+    GOAL,
+    GOALS,
+    HAS_BEST,
+    INNER,
+    PRUNES,
+    UNSPENT,
+)
+from clew.backtrack.stack import (
+    CUT_BOUND,
+    CUT_CANONICAL,
+    CUT_DEPTH,
+    CUT_MEMO,
+    CUT_PRUNE,
+    EXPANDED,
+    UNDER_WAY,
+    VISITED,
+)
 
 # Why the kernel returned, if not for a negative status of the step function.
 PAUSED, DONE, NEEDS_LEVELS, NEEDS_MEMO = range(4)
@@ -38,6 +58,7 @@ WALK = np.dtype(
             "scores_all",
             "memo_by_depth",
             "deepening",
+            "dives",  # no level needs to know its depth or its parent
             "depth",
             "total",  # solutions so far, earlier slices included
             "quota",  # solutions still to collect
@@ -73,6 +94,22 @@ def _keep(
     walk.found += 1
 
 
+@inline
+def _fill_up(registers: Words, fuel: int, walk: Any) -> None:
+    registers[FUEL], registers[HAS_BEST] = fuel, walk.has_best
+    registers[BEST] = np.float64(walk.best).view(np.int64)
+    for counter in (UNSPENT, GOALS, DUPLICATES, PRUNES, BOUNDED):
+        registers[counter] = 0
+
+
+@inline
+def _count_dive(registers: Words, expanded: int, counters: Words) -> None:
+    counters[VISITED] += expanded + registers[GOALS] + registers[BOUNDED]
+    counters[CUT_CANONICAL] += registers[DUPLICATES]
+    counters[CUT_PRUNE] += registers[PRUNES]
+    counters[CUT_BOUND] += registers[BOUNDED]
+
+
 @cache
 def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
     """Make the kernel for one kind of search, with the branches of the others left out."""
@@ -87,6 +124,7 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
         found: Words,
         memo: tuple[Words, Words],
         counters: Words,
+        registers: Words,
         effort: int,
     ) -> int:
         """Expand up to `effort` states. `numbers` is `records` read as floats."""
@@ -157,10 +195,22 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                     counters[CUT_MEMO] += 1
                     continue
 
-            children = call_step(address, data, records, at, records, end * stride, room - end)
-            if children < 0 or depth + 1 == most_levels:
-                status, cursor = children if children < 0 else NEEDS_LEVELS, record
+            if depth + 1 == most_levels:
+                status, cursor = NEEDS_LEVELS, record
                 break
+            if walk.dives:
+                _fill_up(registers, effort - expanded, walk)
+            top = end * stride
+            children = call_diving_step(
+                address, data, records, at, records, top, room - end, registers
+            )
+            if children < 0:
+                status, cursor = children, record
+                break
+            if walk.dives:
+                dived = effort - expanded - registers[FUEL] - registers[UNSPENT]
+                _count_dive(registers, dived, counters)
+                expanded, total = expanded + dived, total + registers[GOALS]
             expanded += 1
             if memoises:
                 memo[0][entry] = mark

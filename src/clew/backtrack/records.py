@@ -2,82 +2,131 @@
 
 Each child becomes a record: the state and a verdict, then for an optimiser its cost and its bound.
 These are negated for a maximum, so that the kernel always minimises.
+
+Given fuel, the step searches below the children itself, by recursion. It only counts what it meets,
+until the fuel or the stack runs out or it meets a state that the kernel must see. From there on every
+frame emits its remaining children, which lists the rest of the subtree in depth-first order.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from clew.backtrack.stack import CUT_CANONICAL, CUT_PRUNE
+from clew._compile.diving import (
+    FIRST_FREE_REGISTER,
+    add_to_register,
+    can_descend,
+    descend,
+    dives,
+    real_register,
+    register,
+)
+from clew._compile.outside import Fixed
+from clew._compile.records import emit
+from clew.backtrack import stack as at
 from clew.backtrack.tree import Aim, Tree
 from clew.search.problem import State
 
 Record = tuple[Any, ...]
 
-# A verdict is one of these, or the place of the counter for the pruning that cuts the state.
-INNER, GOAL = 0, 1
-_EXACT_FLOATS = 9007199254740992.0
+# A verdict is INNER, GOAL, or the place of the counter for the pruning that cuts the state.
+INNER, GOAL, DUPLICATE, PRUNED = map(Fixed, (0, 1, at.CUT_CANONICAL, at.CUT_PRUNE))
+
+# The registers of a dive. UNSPENT is the fuel that was left when it stopped.
+FUEL, UNSPENT, GOALS, DUPLICATES, PRUNES, BOUNDED, HAS_BEST, BEST, REGISTERS = map(
+    Fixed, range(FIRST_FREE_REGISTER, FIRST_FREE_REGISTER + 9)
+)
 
 
-def as_key(number: Any, sign: float) -> float:
+def as_key(number: Any, maximises: bool) -> float:
     """A cost as a float that compares as it does. Any other cost is left to the interpreter."""
     key = float(number)
-    if not (-_EXACT_FLOATS < key < _EXACT_FLOATS or abs(key) == inf):
+    if not (abs(key) < 2.0**53 or abs(key) == inf):
         raise OverflowError
-    return sign * key
-
-
-def sign_of(tree: Tree) -> float:
-    return -1.0 if tree.aim is Aim.MOST else 1.0
+    return -key if maximises else key
 
 
 def record_maker(tree: Tree) -> Callable[[State, bool], Record]:
     """Make the function that judges one state, given whether it duplicates a sibling."""
-    prune, goal, cost, bound, sign = tree.prune, tree.goal, tree.cost, tree.bound, sign_of(tree)
+    prune, goal, cost, bound = tree.prune, tree.goal, tree.cost, tree.bound
+    maximises = tree.aim is Aim.MOST
 
     def record(state: State, is_duplicate: bool) -> Record:
         verdict = INNER
         if is_duplicate:
-            verdict = CUT_CANONICAL
+            verdict = DUPLICATE
         elif prune is not None and prune(state):
-            verdict = CUT_PRUNE
+            verdict = PRUNED
         elif goal is not None and goal(state):
             verdict = GOAL
         if cost is None:
             return state, verdict
         score, hope = 0.0, 0.0
         if verdict == (INNER if goal is None else GOAL):
-            score = as_key(cost(state), sign)
+            score = as_key(cost(state), maximises)
         if bound is not None and verdict == INNER:
-            hope = as_key(bound(state), sign)
+            hope = as_key(bound(state), maximises)
         return state, verdict, score, hope
 
     return record
 
 
-def step_function(tree: Tree, keeps_cuts: bool) -> Callable[[State], Iterator[Record]]:
+def _visitor(tree: Tree, keeps_cuts: bool) -> Callable[[Record], None]:
+    """Make the function that deals with one child, by diving or else by emitting its record."""
+    counts, optimises = tree.aim is Aim.COUNT, tree.cost is not None
+    has_bound, scored = tree.bound is not None, INNER if tree.goal is None else GOAL
+
+    def is_news(record: Record) -> bool:
+        if not optimises:
+            return not counts and record[1] == GOAL
+        return record[1] == scored and (not register(HAS_BEST) or record[2] < real_register(BEST))
+
+    def dive(record: Record) -> bool:
+        verdict = record[1]
+        if verdict > GOAL:
+            add_to_register(DUPLICATES if verdict == DUPLICATE else PRUNES, 1)
+        elif is_news(record):
+            return False
+        elif verdict == GOAL:
+            add_to_register(GOALS, 1)
+        elif has_bound and register(HAS_BEST) and record[3] >= real_register(BEST):
+            add_to_register(BOUNDED, 1)
+        elif can_descend():
+            add_to_register(FUEL, -1)
+            descend(record)
+        else:
+            return False
+        return True
+
+    def visit(record: Record) -> None:
+        fuel = register(FUEL)
+        if fuel > 0:
+            if dive(record):
+                return
+            add_to_register(UNSPENT, fuel)
+            add_to_register(FUEL, -fuel)
+        if keeps_cuts or record[1] <= GOAL:
+            emit(record)
+
+    return visit
+
+
+def step_function(tree: Tree, keeps_cuts: bool) -> Callable[[State], Any]:
     """Make the function to compile. Cut children get a record only if `keeps_cuts`."""
-    moves, order, canonical, record = tree.moves, tree.order, tree.canonical, record_maker(tree)
-    keeps_all = keeps_cuts or (canonical is None and tree.prune is None)
+    moves, order, canonical = tree.moves, tree.order, tree.canonical
+    record, visit = record_maker(tree), _visitor(tree, keeps_cuts)
 
-    def siblings(state: State) -> Any:
-        if order is None:
-            return moves(state)
-        return sorted(moves(state), key=order)
+    @dives
+    def step(state: State) -> None:
+        children = moves(state) if order is None else sorted(moves(state), key=order)
+        if canonical is None:
+            for child in children:
+                visit(record(child, False))
+        else:
+            keys = []
+            for child in children:
+                key = canonical(child)
+                visit(record(child, key in keys))
+                keys.append(key)
 
-    def step(state: State) -> Iterator[Record]:
-        for child in siblings(state):
-            judged = record(child, False)
-            if keeps_all or judged[1] <= GOAL:
-                yield judged
-
-    def distinct_step(state: State) -> Iterator[Record]:
-        keys = []
-        for child in siblings(state):
-            key = canonical(child)  # type: ignore[misc]
-            judged = record(child, key in keys)
-            keys.append(key)
-            if keeps_all or judged[1] <= GOAL:
-                yield judged
-
-    return step if canonical is None else distinct_step
+    return step
