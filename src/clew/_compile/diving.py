@@ -20,6 +20,7 @@ from clew._compile.values import NONE, Call, Num, Tup, Value, boolean, integer
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OUT, _ROOM, _COUNT, FIRST_FREE_REGISTER = range(4)
+_SHARED_PARAMETERS = "ptr noalias readonly %data, ptr noalias %registers, i64 %frames"
 _WIDEST_IN_REGISTERS = 4
 _STACK_BYTES = 1 << 19  # what the frames of one dive may take of a thread's stack
 _FRAME_BYTES = 1 << 11  # generous, apart from scratch memory and states
@@ -95,7 +96,7 @@ def diving_step(code: Context, number: int, parameters: str) -> str:
     code.arrive(end, [0])
     code.enter("failed")
     code.arrive(end, [code.load("i64", "%failure")])
-    head = f"define internal fastcc i64 @dive(ptr noalias readonly %data, ptr %registers, i64 %frames{state})"
+    head = f"define internal fastcc i64 @dive({_SHARED_PARAMETERS}{state})"
     return "\n".join([code.function(head, end), _entry(code, number, parameters)])
 
 

@@ -9,7 +9,7 @@ from clew._run.agenda import Agenda
 from clew._run.job import Result, Unit
 from clew._run.threads import in_parallel
 
-_SECONDS_ALONE = 0.001  # shorter work is not worth waking a thread
+_SECONDS_ALONE = 0.0003  # shorter work is not worth waking a thread
 _SECONDS_BETWEEN_CHECKS = 0.02
 
 
@@ -28,7 +28,7 @@ class Crew(Generic[Unit, Result]):
             if threads > 1 and agenda.job.parallel and time.monotonic() > alone_until:
                 in_parallel(lambda part: self._work(part == 0, threads), threads, self._stop)
             else:
-                self._step(is_caller=True, threads=1)
+                self._step(is_caller=True, threads=threads)
 
     def _work(self, is_caller: bool, threads: int) -> None:
         try:
@@ -53,10 +53,12 @@ class Crew(Generic[Unit, Result]):
                 if agenda.entries and not self._stopped:
                     self._changed.wait(_SECONDS_BETWEEN_CHECKS)
                 return
+            # A unit can be split only between slices, so they are brief while threads go short.
+            brief = shared and len(agenda.entries) <= threads
             self._changed.notify()  # a split may have left work for another thread
         entry, before = taken
         try:
-            result, rest = agenda.job.run_slice(entry.unit, before)
+            result, rest = agenda.job.run_slice(entry.unit, before, brief)
         except Exception as error:
             with self._changed:
                 agenda.fail(entry, error)

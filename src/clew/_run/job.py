@@ -8,6 +8,7 @@ Unit = TypeVar("Unit")
 Result = TypeVar("Result")
 
 SLICE_SECONDS = 0.004
+_BRIEF_SHARE = 8
 _MOST_EFFORT = 1 << 24  # in case slices keep ending early for reasons of their own
 
 
@@ -72,11 +73,14 @@ class Job(ABC, Generic[Unit, Result]):
         """Plain data that tells this problem from every other, for checkpoints."""
         raise NotImplementedError
 
-    def run_slice(self, unit: Unit, before: Result) -> tuple[Result, Unit | None]:
-        """Advance `unit` for a few milliseconds."""
+    def run_slice(
+        self, unit: Unit, before: Result, brief: bool = False
+    ) -> tuple[Result, Unit | None]:
+        """Advance `unit` for a few milliseconds, or if `brief`, for a part of one."""
         effort, began = self._effort or self.first_effort, time.monotonic()
-        result, rest = self.advance(unit, before, effort)
-        seconds = time.monotonic() - began
+        share = _BRIEF_SHARE if brief and effort >= _BRIEF_SHARE else 1
+        result, rest = self.advance(unit, before, effort // share)
+        seconds = (time.monotonic() - began) * share
         if rest is not None or seconds > SLICE_SECONDS:  # an early end says nothing of the pace
             self._effort = min(paced(effort, seconds), _MOST_EFFORT)
         return result, rest

@@ -75,13 +75,13 @@ def first(
     Raises:
         LimitReached: with `deepening`, its `partial` is a depth that no goal is above.
     """
-    tree = checked_tree(Aim.FIRST, start, moves, goal, options, route=route)
+    tree = checked_tree(Aim.FIRST, start, moves, goal, options, route=route, deepening=deepening)
     depths = count_up() if tree.max_depth is None else range(tree.max_depth + 1)
     with Call(options) as call:
         job = call.job(tree)
         for depth in depths if deepening else [None]:
             if deepening:
-                job.restart(replace(tree, max_depth=depth, deepening=True))
+                job.restart(replace(tree, max_depth=depth))
             try:
                 findings = call.run(job)
             except LimitReached as limit:

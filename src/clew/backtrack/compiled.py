@@ -45,7 +45,7 @@ class Machine:
             "scores_all": tree.goal is None,
             "memo_by_depth": tree.memo_by_depth,
             "deepening": tree.deepening,
-            "dives": not (tree.memo or tree.route) and tree.max_depth is None,
+            "dives": tree.may_dive,
         }.items():
             self.settings[name] = value
 

@@ -58,7 +58,7 @@ WALK = np.dtype(
             "scores_all",
             "memo_by_depth",
             "deepening",
-            "dives",  # no level needs to know its depth or its parent
+            "dives",
             "depth",
             "total",  # solutions so far, earlier slices included
             "quota",  # solutions still to collect

@@ -74,6 +74,7 @@ def record_maker(tree: Tree) -> Callable[[State, bool], Record]:
 def _visitor(tree: Tree, keeps_cuts: bool) -> Callable[[Record], None]:
     """Make the function that deals with one child, by diving or else by emitting its record."""
     counts, optimises = tree.aim is Aim.COUNT, tree.cost is not None
+    may_dive = tree.may_dive
     has_bound, scored = tree.bound is not None, INNER if tree.goal is None else GOAL
 
     def is_news(record: Record) -> bool:
@@ -81,32 +82,38 @@ def _visitor(tree: Tree, keeps_cuts: bool) -> Callable[[Record], None]:
             return not counts and record[1] == GOAL
         return record[1] == scored and (not register(HAS_BEST) or record[2] < real_register(BEST))
 
-    def dive(record: Record) -> bool:
+    def is_cut(record: Record) -> bool:
+        return has_bound and register(HAS_BEST) != 0 and record[3] >= real_register(BEST)
+
+    def surface(record: Record) -> None:
+        fuel = register(FUEL)
+        add_to_register(UNSPENT, fuel)
+        add_to_register(FUEL, -fuel)
+        emit(record)
+
+    def visit(record: Record) -> None:
         verdict = record[1]
-        if verdict > GOAL:
-            add_to_register(DUPLICATES if verdict == DUPLICATE else PRUNES, 1)
+        if verdict > GOAL and not keeps_cuts:
+            return
+        if not may_dive:
+            emit(record)
+        elif verdict > GOAL:
+            if register(FUEL) > 0:
+                add_to_register(DUPLICATES if verdict == DUPLICATE else PRUNES, 1)
+            else:
+                emit(record)
+        # A state that cannot beat the best so far cannot beat a later best either.
         elif is_news(record):
-            return False
+            surface(record)
         elif verdict == GOAL:
             add_to_register(GOALS, 1)
-        elif has_bound and register(HAS_BEST) and record[3] >= real_register(BEST):
+        elif is_cut(record):
             add_to_register(BOUNDED, 1)
-        elif can_descend():
+        elif register(FUEL) > 0 and can_descend():
             add_to_register(FUEL, -1)
             descend(record)
         else:
-            return False
-        return True
-
-    def visit(record: Record) -> None:
-        fuel = register(FUEL)
-        if fuel > 0:
-            if dive(record):
-                return
-            add_to_register(UNSPENT, fuel)
-            add_to_register(FUEL, -fuel)
-        if keeps_cuts or record[1] <= GOAL:
-            emit(record)
+            surface(record)
 
     return visit
 

@@ -95,6 +95,11 @@ class Tree:
         """
         return self.max_depth is not None and not self.deepening
 
+    @property
+    def may_dive(self) -> bool:
+        """Whether a state can be searched with no knowledge of its depth or its ancestors."""
+        return not (self.memo or self.route or self.deepening) and self.max_depth is None
+
     def memo_states(self, keys: Iterable[Any]) -> list[State]:
         """The states in the keys of the interpreter's memo."""
         return [state for state, _ in keys] if self.memo_by_depth else list(keys)
@@ -120,7 +125,7 @@ def checked_tree(
             checked_function(fields[name], name)
     if fields.get("max_depth") is not None:
         fields["max_depth"] = whole_number("max_depth", fields["max_depth"])
-    fields |= {name: bool(fields.get(name)) for name in ("memo", "route")}
+    fields |= {name: bool(fields.get(name)) for name in ("memo", "route", "deepening")}
     test = None if optimises and goal is None else goal_test(goal)
     # Only the memo hashes states, so a list serves as one too.
     needs_hash = fields["memo"] or isinstance(start, AnyOf)
