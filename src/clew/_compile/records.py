@@ -133,10 +133,10 @@ def _write_growing(
         memory.copy(code, value, value.item, slots.start)
     else:
         with code.loop(length) as (index, _):
-            write = partial(
+            write_item = partial(
                 write, code, shape.item, memory.item_address(code, slots, index), (*path, 0)
             )
-            code.each(memory.element(code, value, index), write)
+            code.each(memory.element(code, value, index), write_item)
 
 
 def _is_verbatim(run: Run, shape: Shape) -> bool:

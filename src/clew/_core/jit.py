@@ -87,7 +87,10 @@ class _KernelCache(NullCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not compiled.library.has_dynamic_globals:
-            content = serialize.dumps(compiled._reduce())
+            # The callees' environments hold nothing that such code uses, and loading them would
+            # import their modules, which for NumPy's functions means SciPy too.
+            *parts, _environments = compiled._reduce()
+            content = serialize.dumps((*parts, ()))
             cache.store(self._key(signature, compiled.codegen), content)
 
     def _key(self, signature: Any, codegen: Any) -> str:

@@ -1,6 +1,7 @@
 """The calls that walk a tree for one answer: `count`, `first`, `minimize` and `maximize`."""
 
 import os
+import reprlib
 from dataclasses import dataclass, replace
 from itertools import count as count_up
 from typing import Any, Unpack
@@ -12,6 +13,9 @@ from clew.backtrack.tree import Aim, Key, Running, Tree, checked_tree
 from clew.search.problem import Moves, State
 
 FilePath = str | os.PathLike[str]
+
+_SHORT = reprlib.Repr()
+_SHORT.maxtuple, _SHORT.maxother, _SHORT.maxstring = 32, 120, 120
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class Best:
     state: Any
     cost: Any
     optimal: bool
+
+    def __repr__(self) -> str:
+        return f"Best(state={_SHORT.repr(self.state)}, cost={self.cost!r}, optimal={self.optimal})"
 
 
 def count(

@@ -8,6 +8,7 @@ import operator
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from clew._compile.fingerprint import fingerprint
@@ -108,7 +109,13 @@ class TreeJob(Job[Piece, Findings]):
             return f"{line}, {result.solutions:,} solutions"
         if self.tree.deepening:
             return f"{line}, depth {self.tree.max_depth}"
-        return f"{line}, best cost {result.cost}" if result.cost is not None else line
+        if result.cost is not None:
+            line += f", best cost {result.cost}"
+        if self.tree.bound is not None and self.may_compile:  # so the call has no side effect
+            with suppress(Exception):  # the search itself need never ask for a start's bound
+                pick = max if self.tree.aim is Aim.MOST else min
+                line += f", bound {pick(map(self.tree.bound, self.tree.starts))}"
+        return line
 
     def identity(self) -> object:
         tree = self.tree

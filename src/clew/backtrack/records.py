@@ -3,8 +3,8 @@
 Each child becomes a record: the state and a verdict, then for an optimiser its cost and its bound.
 These are negated for a maximum, so that the kernel always minimises.
 
-Given fuel, the step searches below the children itself, by recursion. It only counts what it meets,
-until the fuel or the stack runs out or it meets a state that the kernel must see. From there on every
+Given fuel, the step searches below the children itself, by recursion. It only counts what it
+meets, until the fuel or the stack runs out or it meets a state that the kernel must see. Then every
 frame emits its remaining children, which lists the rest of the subtree in depth-first order.
 """
 

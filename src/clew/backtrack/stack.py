@@ -57,11 +57,13 @@ class Stack(NamedTuple):
         for level, (cursor, end) in enumerate(zip(self.cursors, self.ends, strict=True)):
             # The first piece must keep some work, or splitting would never end.
             kept = cursor if level < len(ends) - 1 else (cursor + end + 1) // 2
-            middle = (kept + end) // 2
-            for low, high in ((middle, end), (kept, middle)):
-                if low < high:
-                    bounds = [*self.cursors[:level], low], [*ends[:level], high]
-                    later.append(Stack(self.states, *bounds, self.entered[: level + 1]))
+            # Pieces double in length from the end, where a dive leaves its largest subtrees.
+            high = end
+            while high > kept:
+                low = max(kept, high - max(1, end - high))
+                bounds = [*self.cursors[:level], low], [*ends[:level], high]
+                later.append(Stack(self.states, *bounds, self.entered[: level + 1]))
+                high = low
             ends[level] = kept
             if len(later) >= _PIECES_AT_ONCE:
                 break

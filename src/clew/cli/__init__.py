@@ -84,6 +84,7 @@ def main() -> None:
 
         def announce() -> None:
             miss_listeners.clear()
-            click.echo("clew: compiling for first use; later runs start at once", err=True)
+            # Not `click.echo`, which would bypass a progress line's hold on the stream.
+            print("clew: compiling for first use; later runs start at once", file=sys.stderr)
 
         miss_listeners.append(announce)

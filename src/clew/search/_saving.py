@@ -35,7 +35,7 @@ class Saver:
         problem = fingerprint(task.starts, task.moves)
         identity = ["explore", problem, task.labelled, task.weighted, max_depth]
         self._file = Checkpoint(path, identity, task.starts)
-        self._classes = PlainCodec(task.starts)._named
+        self._classes = PlainCodec(task.starts).named
         self._saved = self._file.load()
         if self._saved is None:
             self._saved = _content([len(task.starts)], [Portion([], list(task.starts))])
