@@ -58,11 +58,21 @@ def startup(bench: Bench, what: str) -> Race:
 
 
 @row("startup/warm", goal=0.77, cases=judge.NAMES)
-def warm_start(bench: Bench, name: str) -> Race:
+def small_case(bench: Bench, name: str) -> Race:
+    return warm_start(bench, name, slowest(name, legal_inputs(name, 0, 5)))
+
+
+@row("startup/engine", goal=0.77, cases=["catch-cow", "permutations", "cake"])
+def largest_case(bench: Bench, name: str) -> Race:
+    """Move functions on inputs large enough that their machine code may be loaded."""
+    text = {"catch-cow": "0 100000", "permutations": "7", "cake": "10000 5"}[name]
+    return warm_start(bench, name, text)
+
+
+def warm_start(bench: Bench, name: str, text: str) -> Race:
     script = bench.scratch / "one_kernel.py"
     script.write_text(ONE_KERNEL)
     output_of(sys.executable, script)
-    text = slowest(name, legal_inputs(name, 0, 5))
     expected = output_of(bench.cpp("judge"), name, stdin=text)
     return Race(
         ours=lambda: output_of(*CLEW, "judge", name, stdin=text),

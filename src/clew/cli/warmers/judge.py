@@ -3,6 +3,13 @@
 from clew import judge
 from clew.judge.dice import Dice
 
+# Searches long enough that their move functions are compiled, as random ones seldom are.
+_LONG = {
+    "catch-cow": "0 100000",
+    "word-chain": "9 aab aba baa abb bab bba abab baab bbb a",
+    "cake": "50000 5",
+}
+
 
 def warm() -> None:
     for name in judge.NAMES:
@@ -10,3 +17,5 @@ def warm() -> None:
         # Large inputs too, since small ones may be answered without compiling.
         for seed, reach in enumerate([0] * 10 + [1] * 6):
             problem.answer_if_legal(problem.shape.write(problem.shape.random(Dice(seed, 8, reach))))
+    for name, text in _LONG.items():
+        judge.solve(name, text)
