@@ -14,7 +14,7 @@ import numpy as np
 from clew._compile.call import call_step
 from clew._compile.program import Program
 from clew._compile.status import PUNT
-from clew._core.bits import unsigned
+from clew._core.bits import prefetch, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.table import EMPTY, Words, find_slot, hash_words
@@ -35,6 +35,7 @@ from clew.search._sweep import (
     SIZE,
     STEP,
     SURVIVOR,
+    TOTAL,
     WANTED,
     Desk,
     Step,
@@ -42,7 +43,7 @@ from clew.search._sweep import (
     sweeper,
 )
 from clew.search._table import Table, entry_for, locate, node_in, publish
-from clew.search._task import BATCH, CAUTION, Task
+from clew.search._task import BATCH, CAUTION, TIES, Task
 from clew.search.problem import State
 from clew.search.results import Path
 
@@ -50,14 +51,16 @@ from clew.search.results import Path
 _LINK = 2
 _NONE = -1
 # The queue's counts. The last two are the bits of floats.
-_HEAP_SIZE, _RANKS_USED, _LEAST_STEP, _RANK = range(4)
-_LEAST_RANKS = 1 << 12
+_HEAP_SIZE, _RANKS_USED, _LEAST_STEP, _TOTAL = range(4)
+_AHEAD = 4
+_LEAST_RANKS = 1 << 10
 
 
 class Queue(NamedTuple):
     counts: Words
     ranks: Words  # a hash table, at most half full; a rank stays in it until it is rebuilt
     tops: Words  # for each slot of `ranks`, the top of its stack
+    totals: Words  # and the bits of its nodes' cost plus estimate
     heap_ranks: Words
     heap_slots: Words
     batch: Words
@@ -70,27 +73,27 @@ class CompiledBest(Crew):
     def __init__(self, task: Task, program: Program, machine: Machine, space: Space) -> None:
         super().__init__(task, program, machine, space, Store(space, 3, retired=_LINK))
         self.store.add(program.encode(task.starts), _NONE, 0, 2 * _NONE)
-        links, tops = self.store.column(_LINK), dict[float, int]()
+        links, stacks = self.store.column(_LINK), dict[int, tuple[int, int, int]]()
         for node, start in enumerate(task.starts):
-            rank = task.estimate(start)
-            if rank < EXACT:
-                links[node] = 2 * tops.get(rank, _NONE)
-                tops[rank] = node
-            elif rank < inf:
+            estimate = task.estimate(start)
+            if estimate < EXACT:
+                rank, total = _opening(float(estimate))
+                links[node] = 2 * (stacks[rank][2] if rank in stacks else _NONE)
+                stacks[rank] = rank, total, node
+            elif estimate < inf:
                 raise Unsuited(PUNT)
-        ranks = np.abs(np.array(list(tops), np.float64)).view(np.int64)
         self._counts = np.array([0, 0, inf, 0]).view(np.int64)
         self._batch = np.empty(BATCH, np.int64)
-        self._queue = self._new_queue(ranks, np.array(list(tops.values()), np.int64), 0)
+        self._queue = self._new_queue(np.array([*stacks.values()], np.int64).reshape(-1, 3), 0)
 
     def path(self) -> Path:
         return self.task.path(self.states_to(int(self.tally[CULPRIT])))
 
     def lower_bound(self) -> float:
-        return float(self._counts.view(np.float64)[_RANK])
+        return float(self._counts.view(np.float64)[_TOTAL])
 
     def _sweep(self) -> tuple[Step, Any]:
-        return _sweep, self._queue
+        return _SWEEPS[self.store.layout.words == 1], self._queue
 
     def _waiting(self, first: int, last: int) -> Words:
         return self._batch[first:last]
@@ -102,39 +105,57 @@ class CompiledBest(Crew):
         super()._make_room(wanted)
         queue, size = self._queue, self._counts[_HEAP_SIZE]
         if self._counts[_RANKS_USED] + wanted > len(queue.heap_ranks):
-            tops = queue.tops[queue.heap_slots[:size]]
-            self._queue = self._new_queue(queue.heap_ranks[:size], tops, wanted)
+            columns, slots = (queue.ranks, queue.totals, queue.tops), queue.heap_slots[:size]
+            self._queue = self._new_queue(np.stack([each[slots] for each in columns], 1), wanted)
 
-    def _new_queue(self, ranks: Words, tops: Words, wanted: int) -> Queue:
-        room = max(_LEAST_RANKS, 2 * (len(ranks) + wanted))
-        self.space.reserve(8 * 6 * room)
-        self.space.other_bytes = 8 * 6 * room
-        table = np.full(2 * room, EMPTY, np.int64), np.full(2 * room, _NONE, np.int64)
+    def _new_queue(self, stacks: Words, wanted: int) -> Queue:
+        """Make a queue of stacks, each given as its rank, its total and its top."""
+        room = max(_LEAST_RANKS, 2 * (len(stacks) + wanted))
+        self.space.reserve(8 * 8 * room)
+        self.space.other_bytes = 8 * 8 * room
+        table = (np.full(2 * room, fill, np.int64) for fill in (EMPTY, _NONE, 0))
         heap = np.empty(room, np.int64), np.empty(room, np.int64)
         queue = Queue(self._counts, *table, *heap, self._batch, self.task.heuristic is not None)
-        _enter_stacks(queue, ranks, tops)
+        _enter_stacks(queue, stacks)
         return queue
 
 
 @inline
-def _push(queue: Queue, rank: int, node: int) -> int:
+def _rank(total: float, estimate: float) -> int:
+    """One word that orders nodes by their total and, if that is whole, then by their estimate.
+
+    It is the bits of the total, with a gap for the estimates opened after each whole number.
+    """
+    gaps = int(np.ceil(min(total, TIES)))
+    rank: int = as_word(total) + TIES * gaps
+    return rank + int(estimate) if gaps == total and total < TIES else rank
+
+
+@kernel
+def _opening(estimate: float) -> tuple[int, int]:
+    """The rank and the total of a start."""
+    return _rank(abs(estimate), estimate), as_word(abs(estimate))
+
+
+@inline
+def _push(queue: Queue, rank: int, total: int, node: int) -> int:
     """Make `node` the top of its rank's stack, and return the node below it."""
     slot, counts = unsigned(find_slot(queue.ranks, rank)), queue.counts
     below: int = queue.tops[slot]
     queue.tops[slot] = node
     if below == _NONE:
         counts[_RANKS_USED] += queue.ranks[slot] == EMPTY
-        queue.ranks[slot] = rank
+        queue.ranks[slot], queue.totals[slot] = rank, total
         size = counts[_HEAP_SIZE]
         counts[_HEAP_SIZE] = heap_push(queue.heap_ranks, queue.heap_slots, size, rank, slot)
     return below
 
 
 @kernel
-def _enter_stacks(queue: Queue, ranks: Words, tops: Words) -> None:
+def _enter_stacks(queue: Queue, stacks: Words) -> None:
     queue.counts[_HEAP_SIZE] = queue.counts[_RANKS_USED] = 0
-    for stack in range(len(ranks)):
-        _push(queue, ranks[stack], tops[stack])
+    for stack in range(len(stacks)):
+        _push(queue, stacks[stack, 0], stacks[stack, 1], stacks[stack, 2])
 
 
 @inline
@@ -149,6 +170,7 @@ def _visit(
 ) -> tuple[int, int]:
     node = queue.batch[unsigned(item)]
     key = node * table.stride
+    prefetch(table.nodes, queue.batch[unsigned(min(item + _AHEAD, BATCH - 1))] * table.stride)
     unpack(desk.groups, table.nodes, key, desk.state, 0)
     if machine.goal:
         hits = call_step(machine.goal, machine.data, desk.state, 0, desk.answer, 0, 1)
@@ -158,15 +180,27 @@ def _visit(
 
 
 @inline
+def _step_and_cost(table: Table, machine: Machine, desk: Desk, row: int) -> tuple[float, float]:
+    step = as_float(desk.rows[unsigned(row * machine.record + machine.width)])
+    return step, as_float(table.nodes[_column(table, desk.parents[unsigned(row)], COST)]) + step
+
+
+@inline
+def _outdoes(table: Table, machine: Machine, desk: Desk, node: int, row: int) -> bool:
+    step, cost = _step_and_cost(table, machine, desk, row)
+    outdoes: bool = (step >= 0) & (as_float(table.nodes[_column(table, node, COST)]) <= cost)
+    return outdoes
+
+
+@inline
 def _sift(
     table: Table, machine: Machine, goals: Table, desk: Desk, row: int, out: Words, at: int
 ) -> tuple[int, bool]:
-    step = as_float(desk.rows[unsigned(row * machine.record + machine.width)])
+    step, cost = _step_and_cost(table, machine, desk, row)
     if not step >= 0:
         return PUNT, False
-    cost = as_float(table.nodes[_column(table, desk.parents[unsigned(row)], COST)]) + step
     slot = locate(table, out, at, desk.codes[unsigned(row)])
-    if slot >= 0 and table.nodes[_column(table, node_in(table.slots, slot), COST)] <= as_word(cost):
+    if slot >= 0 and _outdoes(table, machine, desk, node_in(table.slots, slot), row):
         return RUNNING, False
     estimate = 0.0
     if machine.heuristic and step < inf:
@@ -178,7 +212,8 @@ def _sift(
     if cost + estimate >= EXACT:
         return RUNNING if max(step, estimate) == inf else PUNT, False
     out[unsigned(at + table.words + COST)] = as_word(cost)
-    out[unsigned(at + table.words + RANK)] = as_word(cost + estimate)
+    out[unsigned(at + table.words + RANK)] = _rank(cost + estimate, estimate)
+    out[unsigned(at + table.words + TOTAL)] = as_word(cost + estimate)
     out[unsigned(at + table.words + STEP)] = as_word(step)
     return RUNNING, True
 
@@ -193,36 +228,38 @@ def _commit(queue: Queue, table: Table, tally: Words, out: Words, first: int, co
     prefetch_buckets(table, out, first, count)
     for survivor in range(count):
         at = first + survivor * stride
-        code = out[unsigned(at + table.words + CODE)]
+        fields = at + table.words
+        code = out[unsigned(fields + CODE)]
         slot = locate(table, out, at, code)
         if slot >= 0:
             rival = node_in(slots, slot)
-            if nodes[_column(table, rival, COST)] <= out[unsigned(at + table.words + COST)]:
+            if nodes[_column(table, rival, COST)] <= out[unsigned(fields + COST)]:
                 continue
             nodes[_column(table, rival, _LINK)] |= 1
         for word in range(table.words + _LINK):
             nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
-        below = _push(queue, out[unsigned(at + table.words + RANK)], size)
+        below = _push(queue, out[unsigned(fields + RANK)], out[unsigned(fields + TOTAL)], size)
         nodes[_column(table, size, _LINK)] = 2 * below
         publish(slots, max(slot, ~slot), entry_for(False, code, size))
         size += 1
-        if 0 < out[unsigned(at + table.words + STEP)] < queue.counts[_LEAST_STEP]:
-            queue.counts[_LEAST_STEP] = out[unsigned(at + table.words + STEP)]
+        if 0 < out[unsigned(fields + STEP)] < queue.counts[_LEAST_STEP]:
+            queue.counts[_LEAST_STEP] = out[unsigned(fields + STEP)]
     tally[SIZE] = size
     return RUNNING
 
 
 @inline
 def _next_batch(queue: Queue, table: Table, tally: Words) -> int:
-    counts, taken = queue.counts, 0
-    while taken == 0:
-        if counts[_HEAP_SIZE] == 0:
-            return EXHAUSTED
-        counts[_RANK], slot, size = queue.heap_ranks[0], queue.heap_slots[0], BATCH
+    counts, taken, size = queue.counts, 0, BATCH
+    while taken < size and counts[_HEAP_SIZE]:
+        slot = queue.heap_slots[0]
+        if taken and queue.totals[slot] != counts[_TOTAL]:
+            break
+        counts[_TOTAL] = queue.totals[slot]
         if queue.cautious:
-            least_step, rank = as_float(counts[_LEAST_STEP]), as_float(counts[_RANK])
-            share = least_step / rank if least_step <= rank else 0.0
-            size = min(size, 1 + int(tally[EXPANDED] * share / CAUTION))
+            least_step, total = as_float(counts[_LEAST_STEP]), as_float(counts[_TOTAL])
+            share = least_step / total if least_step <= total else 0.0
+            size = min(BATCH, 1 + int(tally[EXPANDED] * share / CAUTION))
         node = queue.tops[slot]
         while node != _NONE and taken < size:
             link = table.nodes[_column(table, node, _LINK)]
@@ -232,8 +269,11 @@ def _next_batch(queue: Queue, table: Table, tally: Words) -> int:
         queue.tops[slot] = node
         if node == _NONE:
             counts[_HEAP_SIZE] = heap_pop(queue.heap_ranks, queue.heap_slots, counts[_HEAP_SIZE])
+    if taken == 0:
+        return EXHAUSTED
     tally[CURSOR], tally[END] = 0, taken
     return RUNNING
 
 
-_sweep = sweeper(_visit, _sift, _commit, _next_batch)
+_STEPS = _visit, _outdoes, _sift, _commit, _next_batch
+_SWEEPS = {one_word: sweeper(_STEPS, one_word, direct=False) for one_word in (False, True)}

@@ -85,7 +85,8 @@ class CompiledBreadth(Crew, Breadth):
         return status
 
     def _sweep(self) -> tuple[Step, Any]:
-        return _sweep, Layers(self._new_ends, self.max_depth + 1 - len(self.ends), self.pause_at)
+        plan = Layers(self._new_ends, self.max_depth + 1 - len(self.ends), self.pause_at)
+        return _SWEEPS[self.store.layout.words == 1], plan
 
     def _waiting(self, first: int, last: int) -> slice:
         return slice(first, last)
@@ -109,6 +110,11 @@ def _visit(
     else:
         unpack(desk.groups, table.nodes, item * table.stride, desk.state, 0)
     return RUNNING, item
+
+
+@inline
+def _outdoes(table: Table, machine: Machine, desk: Desk, node: int, row: int) -> bool:
+    return True
 
 
 @inline
@@ -159,4 +165,5 @@ def _next_layer(plan: Layers, table: Table, tally: Words) -> int:
     return RESTED if found == _LAYERS_PER_SLICE else RUNNING
 
 
-_sweep = sweeper(_visit, _sift, _commit, _next_layer)
+_STEPS = _visit, _outdoes, _sift, _commit, _next_layer
+_SWEEPS = {one_word: sweeper(_STEPS, one_word, direct=one_word) for one_word in (False, True)}

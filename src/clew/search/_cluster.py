@@ -67,8 +67,9 @@ class ClusterExplorer(Explorer):
     def close(self) -> None:
         """Cancel what is outstanding, and free the workers' memory."""
         self._work.close()
-        if self._client.status == "running":
-            self._client.cancel(self._pending + self._shards)
+        # Dask drops the tasks that nobody wants. Its `cancel` fails on long chains of them.
+        for future in self._pending + self._shards:
+            future.release()
         self._pending = self._shards = []
 
     def _explore(self, portions: Sequence[Portion]) -> Waiting:
@@ -180,8 +181,9 @@ class ClusterExplorer(Explorer):
                 wait(futures, timeout=_SECONDS_BETWEEN_CHECKS)
             except TimeoutError:
                 continue
+            results = self._client.gather(futures)
             self._pending = []
-            return self._client.gather(futures)
+            return results
 
     def _workers(self) -> Waiting:
         """A worker's address for each thread in the cluster, as soon as there is one."""

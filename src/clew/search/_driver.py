@@ -25,7 +25,7 @@ Kind = TypeVar("Kind", bound=Engine)
 # A search is tiny, and never worth a warning or a compiler, while it is below both of the first
 # two, unless it is slow enough to pass the third.
 _TINY_STATES, _TINY_SECONDS, _SLOW_SECONDS = 1000, 0.005, 0.25
-_TINY_STATES_ONCE_LOADED = 100
+_SETTING_UP_SECONDS = 0.0002
 _MOST_EFFORT = 1 << 22
 #: The modules that take apart what the user's functions yield.
 _READERS = ("clew.search._plain", "clew.search._task")
@@ -94,7 +94,7 @@ class Driver(Generic[Kind]):
         return self.engine, self._advance(self.engine, lambda _: False)
 
     def _outgrew_setting_up(self, engine: Engine) -> bool:
-        return engine.visited > _TINY_STATES_ONCE_LOADED or self._outgrew_tiny(engine)
+        return self._lasted(_SETTING_UP_SECONDS)
 
     def _outgrew_tiny(self, engine: Engine) -> bool:
         is_many = engine.visited > _TINY_STATES

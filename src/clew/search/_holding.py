@@ -20,7 +20,7 @@ from clew.search._machine import Machine, machine_of
 from clew.search._packing import LANES, Layout, bounds_of, joint_bounds, pack, unpack
 from clew.search._store import Space, Store
 from clew.search._sweep import CURSOR, END, MISFIT, Desk
-from clew.search._table import Table, bucket_of, entry_for, locate, surely_known
+from clew.search._table import Table, bucket_of, entry_for, locate
 from clew.search._task import Task
 from clew.search.problem import State
 
@@ -163,7 +163,7 @@ def _absorb(table: Table, size: int, keys: Words, done: int, codes: Words) -> tu
             prefetch(slots, bucket_of(slots, code))
         for key in range(count):
             code, at = codes[unsigned(key)], done + key * words
-            slot = 0 if surely_known(table, code) else locate(table, keys, at, code)
+            slot = locate(table, keys, at, code)
             if slot < 0:
                 for word in range(words):
                     table.nodes[unsigned(size * words + word)] = keys[unsigned(at + word)]

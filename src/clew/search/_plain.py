@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from clew.search._engine import EXHAUSTED, FOUND, PAUSED, RUNNING, Breadth, Finder
-from clew.search._task import BATCH, CAUTION, Task, checked_cost, checked_estimate
+from clew.search._task import BATCH, CAUTION, TIES, Task, checked_cost, checked_estimate
 from clew.search.problem import Moves, State
 from clew.search.results import Path
 
@@ -95,19 +95,24 @@ class _Informed(Finder):
         return Path([node[0] for node in nodes], self._found[1], labels)
 
 
+def _rank(total: Any, estimate: Any) -> Any:
+    return total, int(estimate) if total < TIES and total % 1 == 0 else 0
+
+
 class PlainBest(_Informed):
-    """Dijkstra's algorithm, or A*. It takes the newest nodes of the least rank, in batches."""
+    """Dijkstra's algorithm, or A*. It takes batches of nodes with the least total, newest first."""
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._costs: dict[State, Any] = dict.fromkeys(task.starts, 0)
         self._stacks: dict[Any, list[Node]] = {}
         for start in task.starts:
-            if (rank := self._task.estimate(start)) < inf:
+            if (estimate := task.estimate(start)) < inf:
+                rank = _rank(estimate, estimate) if task.heuristic else 0
                 self._stacks.setdefault(rank, []).append((start, 0, None, None))
         self._ranks = sorted(self._stacks)
         self._batch: list[Node] = []
-        self._rank, self._least_step = 0, inf
+        self._total, self._least_step = 0, inf
 
     def advance(self, effort: int) -> int:
         costs, stacks, ranks, batch = self._costs, self._stacks, self._ranks, self._batch
@@ -143,7 +148,7 @@ class PlainBest(_Informed):
                                 estimate = checked_estimate(estimate, following)
                                 if estimate == inf:
                                     continue
-                            rank += estimate
+                            rank = _rank(cost + estimate, estimate)
                             if 0 < step < self._least_step:
                                 self._least_step = step
                         costs[following] = cost
@@ -157,22 +162,25 @@ class PlainBest(_Informed):
             self.visited = len(costs)
 
     def _take_batch(self) -> None:
-        self._rank = rank = self._ranks[0]
-        stack, costs, batch, size = self._stacks[rank], self._costs, self._batch, BATCH
-        if self._task.heuristic:
-            share = float(self._least_step / rank) if self._least_step <= rank else 0.0
-            size = min(size, 1 + int(self.expanded * share / CAUTION))
-        while stack and size:
-            node = stack.pop()
-            if costs[node[0]] is node[1]:  # otherwise a cheaper way there was found since
-                batch.append(node)
-                size -= 1
+        ranks, costs, batch, size = self._ranks, self._costs, self._batch, BATCH
+        while ranks and len(batch) < size:
+            total = ranks[0][0] if self._task.heuristic else ranks[0]
+            if batch and total != self._total:
+                break
+            self._total, stack = total, self._stacks[ranks[0]]
+            if self._task.heuristic:
+                share = float(self._least_step / total) if self._least_step <= total else 0.0
+                size = min(BATCH, 1 + int(self.expanded * share / CAUTION))
+            while stack and len(batch) < size:
+                node = stack.pop()
+                if costs[node[0]] is node[1]:  # otherwise a cheaper way there was found since
+                    batch.append(node)
+            if not stack:
+                del self._stacks[heappop(ranks)]
         batch.reverse()
-        if not stack:
-            del self._stacks[heappop(self._ranks)]
 
     def lower_bound(self) -> Any:
-        return self._rank
+        return self._total
 
 
 class PlainDeepening(_Informed):

@@ -11,6 +11,7 @@ from clew.search._packing import Layout, bounds_of, joint_bounds
 from clew.search._table import BUCKET, Table, index_nodes
 
 _FULLEST = 0.82
+_HEADROOM = 8
 _CHUNK_WORDS = 1 << 20  # long loops return to Python this often, for Ctrl-C and the time limit
 _NODES_PER_THREAD = 1 << 15
 _SMALL_WORDS = 1 << 19  # below this, memory matters less than the time spent growing
@@ -26,8 +27,14 @@ class Space:
 
     def reserve(self, more: int) -> None:
         """Raise `LimitReached` unless `more` bytes can be held as well."""
-        held = sum(store.nodes.nbytes + store.slots.nbytes for store in self.stores)
-        self.budget.check_memory(held + self.other_bytes + more)
+        self.budget.check_memory(self._held() + more)
+
+    def affords(self, more: int) -> bool:
+        """Whether `more` bytes could be held as well."""
+        return self.budget.affords(self._held() + more)
+
+    def _held(self) -> int:
+        return self.other_bytes + sum(each.nodes.nbytes + each.slots.nbytes for each in self.stores)
 
     def widen(self, rows: Words) -> None:
         """Move to a layout that `rows` fit too."""
@@ -46,8 +53,8 @@ class Store:
     def __init__(self, space: Space, columns: int = 0, retired: int | None = None) -> None:
         self._space, self._columns, self._retired = space, columns, retired
         self.layout, self.size = space.layout, 0
-        self.nodes = np.empty((0, self.layout.words + columns), np.int64)
-        self.slots = _free_slots(0)
+        self.nodes = self._node_space = np.empty((0, self.layout.words + columns), np.int64)
+        self.slots = self._slot_space = _free_slots(0)
         space.stores.append(self)
 
     @property
@@ -79,7 +86,7 @@ class Store:
         keys grow by half, which keeps a one-word state under 24 bytes.
         """
         stride = self.nodes.shape[1]
-        roomy = min(8 * len(self.nodes), _SMALL_WORDS // stride)
+        roomy = min(4 * len(self.nodes), _SMALL_WORDS // stride)
         capacity = max(least, roomy, int(len(self.nodes) * (2 if self._columns else 1.5)))
         self._move(capacity, self.layout)
 
@@ -88,19 +95,35 @@ class Store:
         self._move(len(self.nodes), layout)
 
     def _move(self, capacity: int, layout: Layout) -> None:
-        self.slots = _free_slots(0)
-        stride, table = layout.words + self._columns, 8 * int(capacity / _FULLEST)
-        self._space.reserve(8 * stride * capacity + max(0, table - self.nodes.nbytes))
-        nodes = np.empty((capacity, stride), np.int64)
+        stride, length = layout.words + self._columns, _table_length(capacity)
+        held = self.nodes.nbytes + self.slots.nbytes
+        self._space.reserve(8 * (stride * capacity + max(length, self.nodes.size)) - held)
+        if layout is self.layout and capacity <= len(self._node_space):
+            self._slot_space[: len(self.slots)] = 0
+        else:
+            self._relocate(capacity, layout)
+        self.nodes, self.layout = self._node_space[:capacity], layout
+        self.slots = self._slot_space[:length]
+        self._index(0)
+
+    def _relocate(self, capacity: int, layout: Layout) -> None:
+        """Move to address space with room to grow in, since fresh pages cost more than probes.
+
+        Until it is written to, that room takes no memory.
+        """
+        self.slots = self._slot_space = _free_slots(0)
+        stride, ample = layout.words + self._columns, _HEADROOM * capacity
+        while ample > capacity and not self._space.affords(8 * ample * (stride + 2)):
+            ample //= 2
+        nodes = np.empty((ample, stride), np.int64)
         for part in self._timely(self.chunks(0, self.size)):
             if layout is self.layout:
                 nodes[part] = self.nodes[part]
             else:
                 layout.pack(self.rows(part), nodes[part])
                 nodes[part, layout.words :] = self.nodes[part, self.layout.words :]
-        self.nodes, self.layout = nodes, layout
-        self.slots = _free_slots(capacity)
-        self._index(0)
+        self.nodes, self.layout, self._node_space = nodes, layout, nodes
+        self._slot_space = _free_slots(ample)
 
     def bounds(self, first: int, last: int) -> Words:
         """The least and the greatest value of each field in some nodes."""
@@ -148,9 +171,13 @@ def _index_in_parallel(table: Table, nodes: slice, retired: int, threads: int) -
     in_parallel(lambda i: index_nodes(table, cuts[i], cuts[i + 1], retired, parts > 1), parts)
 
 
+def _table_length(capacity: int) -> int:
+    return BUCKET * (int(capacity / _FULLEST) // BUCKET + 1) + 1
+
+
 def _free_slots(capacity: int) -> Words:
     """An empty table for so many nodes, with each bucket on a cache line."""
-    length = BUCKET * (int(capacity / _FULLEST) // BUCKET + 1) + 1
+    length = _table_length(capacity)
     memory = np.zeros(length + BUCKET, np.int64)
     skip = -(memory.__array_interface__["data"][0] // 8) % BUCKET
     return memory[skip : skip + length]

@@ -5,10 +5,11 @@ moves, and drops those that the table already rules out. The leader commits the 
 in the order posted. All that a thread can see in the table comes earlier in that order, so the
 outcome is that of one thread, and nobody waits for a thread that has no block.
 
-An engine supplies four steps:
+An engine supplies five steps:
 
 - `visit(plan, table, machine, goals, desk, item)`: unpack the node that waits at `item` into
   `desk.state`, and return a status and the node.
+- `outdoes(table, machine, desk, node, row)`: whether a node with a row's state makes it useless.
 - `sift(table, machine, goals, desk, row, out, at)`: judge a generated row, and return a status
   and whether it survives. The survivor's place is `out[at:]`.
 - `commit(plan, table, tally, out, first, count)`: add survivors, and return a status.
@@ -29,14 +30,14 @@ from clew._core.table import Words, hash_words, mix
 from clew.search._engine import RUNNING
 from clew.search._machine import Machine
 from clew.search._packing import LANES, pack
-from clew.search._table import Table, bucket_of, publish, surely_known
+from clew.search._table import Table, bucket_of, has_key, likely_node, of_one_word, publish, surely_known
 
 # Statuses beside those of `_engine` and the compiler's negative ones.
 GROW, MISFIT, RESTED = 4, 5, 6
 # The tally: nodes stored; the items that wait; the node behind a status; room that is wanted.
 SIZE, CURSOR, END, CULPRIT, WANTED, EXPANDED, REFILLS, TALLY = range(8)
 # What follows a survivor's key.
-PARENT, COST, RANK, STEP, CODE, SURVIVOR = range(6)
+PARENT, COST, TOTAL, RANK, STEP, CODE, SURVIVOR = range(7)
 # The ring's signals, a cache line apart, and then a record for each block.
 _CLAIMED, _POSTED, STOP, SIGNALS = 0, 16, 32, 48
 _FIRST, _LAST, _STATUS, _CULPRIT, _COUNT, _DONE, POST = 0, 1, 2, 3, 4, 5, 16
@@ -85,14 +86,26 @@ def _pack_rows(table: Table, machine: Machine, desk: Desk, first: int, last: int
     return misfits
 
 
-@inline
-def _unsettled(table: Table, desk: Desk, count: int) -> int:
-    """List the rows that need a closer look, and count them."""
-    kept = 0
-    for row in range(count):
-        desk.unsettled[unsigned(kept)] = row
-        kept += not surely_known(table, desk.codes[unsigned(row)])
-    return kept
+def _settler(outdoes: Step) -> Step:
+    @inline
+    def unsettled(table: Table, machine: Machine, desk: Desk, count: int) -> int:
+        """List the rows that need a closer look, and count them. No branch depends on a row."""
+        kept = 0
+        if not table.direct:
+            for row in range(count):
+                desk.unsettled[unsigned(row)] = likely_node(table, desk.codes[unsigned(row)])
+        for row in range(count):
+            if table.direct:
+                settled = surely_known(table.slots, desk.codes[unsigned(row)])
+            else:
+                node = desk.unsettled[unsigned(row)]
+                settled = has_key(table, node, desk.keys, row * table.words)
+                settled &= outdoes(table, machine, desk, node, row)
+            desk.unsettled[unsigned(kept)] = row
+            kept += not settled
+        return kept
+
+    return unsettled
 
 
 @inline
@@ -103,7 +116,7 @@ def prefetch_buckets(table: Table, out: Words, first: int, count: int) -> None:
         prefetch(table.slots, bucket_of(table.slots, code))
 
 
-def _expander(visit: Step, sift: Step) -> Step:
+def _expander(visit: Step, unsettled: Step, sift: Step) -> Step:
     @inline
     def expand(
         plan: Any, table: Table, machine: Machine, goals: Table, desk: Desk, ring: Ring, block: int
@@ -128,7 +141,7 @@ def _expander(visit: Step, sift: Step) -> Step:
         if misfits:
             status, count = MISFIT, 0
         out, stride, kept = ring.survivors, table.words + SURVIVOR, 0
-        for index in range(_unsettled(table, desk, count)):
+        for index in range(unsettled(table, machine, desk, count)):
             row, at = desk.unsettled[unsigned(index)], (block * ring.room + kept) * stride
             for word in range(table.words):
                 out[unsigned(at + word)] = desk.keys[unsigned(row * table.words + word)]
@@ -145,21 +158,24 @@ def _expander(visit: Step, sift: Step) -> Step:
     return expand
 
 
-def sweeper(visit: Step, sift: Step, commit: Step, refill: Step) -> Step:
+def sweeper(steps: tuple[Step, ...], one_word: bool, direct: bool) -> Step:
     """Make an engine's kernel. The leader gives its effort, and the other threads give 0."""
-    expand = _expander(visit, sift)
+    visit, outdoes, sift, commit, refill = steps
+    expand = _expander(visit, _settler(outdoes), sift)
 
     @kernel
     def sweep(
         effort: int,
         tally: Words,
         plan: Any,
-        table: Table,
+        seen: Table,
         machine: Machine,
-        goals: Table,
+        sought: Table,
         desk: Desk,
         ring: Ring,
     ) -> int:
+        table = of_one_word(seen, direct) if one_word else seen
+        goals = of_one_word(sought, True) if one_word else sought
         signals, wrap, leads = ring.signals, ring.blocks - 1, effort > 0
         posted = committed = idle = 0
         item = tally[CURSOR]

@@ -73,12 +73,7 @@ def locate(table: Table, keys: Words, key: int, code: int) -> int:
         matches = signed((entries & mask) == wanted)
         while matches:
             slot: int = bucket + trailing_zeros(matches)
-            if table.direct:
-                return slot
-            node, difference = node_in(slots, slot) * table.stride, 0
-            for word in range(table.words):
-                difference |= table.nodes[unsigned(node + word)] ^ keys[unsigned(key + word)]
-            if difference == 0:
+            if table.direct or has_key(table, node_in(slots, slot), keys, key):
                 return slot
             matches &= matches - 1
         free = signed(entries == 0)
@@ -102,19 +97,46 @@ def entry_for(direct: bool, code: int, node: int) -> int:
 
 
 @inline
-def surely_known(table: Table, code: int) -> bool:
-    """A look at the home bucket alone, with no branch on what it holds.
+def surely_known(slots: Words, code: int) -> bool:
+    """Whether a direct table has a key in its home bucket, with no branch on the answer.
 
-    It settles most keys of a direct table. For any other, it starts to load the likely node.
+    If the search must go on, this starts to load the next buckets.
     """
-    bucket = bucket_of(table.slots, code)
-    entries = vector.load(table.slots, bucket, BUCKET)
-    if table.direct:
-        known: bool = (signed(entries == code) != 0) & (code != 0)
-        return known
-    lane = trailing_zeros((entries & _TAG_MASK) == _tag(code)) & (BUCKET - 1)
-    prefetch(table.nodes, (table.slots[unsigned(bucket + lane)] & _NODE_MASK) * table.stride)
-    return False
+    bucket = bucket_of(slots, code)
+    entries = vector.load(slots, bucket, BUCKET)
+    known: bool = (signed(entries == code) != 0) & (code != 0)
+    goes_on = (signed(entries == 0) == 0) & (not known)
+    prefetch(slots, bucket + BUCKET * goes_on)
+    prefetch(slots, bucket + 2 * BUCKET * goes_on)
+    return known
+
+
+@inline
+def likely_node(table: Table, code: int) -> int:
+    """Guess a key's node from its home bucket, with no branch, and start to load it; else 0."""
+    slots = table.slots
+    bucket = bucket_of(slots, code)
+    entries = vector.load(slots, bucket, BUCKET)
+    matches = signed((entries & _TAG_MASK) == _tag(code))
+    node: int = node_in(slots, bucket + (trailing_zeros(matches) & (BUCKET - 1))) * (matches != 0)
+    prefetch(table.nodes, node * table.stride)
+    prefetch(slots, bucket + BUCKET * ((signed(entries == 0) | matches) == 0))
+    return node
+
+
+@inline
+def has_key(table: Table, node: int, keys: Words, key: int) -> bool:
+    """Whether a node's key is the one at `keys[key]`."""
+    difference = 0
+    for word in range(table.words):
+        difference |= table.nodes[unsigned(node * table.stride + word)] ^ keys[unsigned(key + word)]
+    return difference == 0
+
+
+@inline
+def of_one_word(table: Table, direct: bool) -> Table:
+    """The same table, where the compiler can see that its keys are one word, and drop loops."""
+    return Table(table.nodes, table.slots, 1, table.stride, direct)
 
 
 @kernel
@@ -123,6 +145,14 @@ def index_nodes(table: Table, first: int, last: int, retired: int, shared: bool)
 
     Threads may do so at once, for different nodes, if each says that the table is `shared`.
     """
+    if table.words == 1:
+        _index(of_one_word(table, table.direct), first, last, retired, shared)
+    else:
+        _index(table, first, last, retired, shared)
+
+
+@inline
+def _index(table: Table, first: int, last: int, retired: int, shared: bool) -> None:
     nodes, slots, stride = table.nodes, table.slots, table.stride
     end = len(slots) - 1
     for node in range(first, last):

@@ -14,6 +14,8 @@ BATCH = 4096
 #: A* takes one more state at once for every this many expansions per move of a path. A wide batch
 #: is quick, but it multiplies the work of a dive to the goal, so it must be earned.
 CAUTION = 16
+#: Of nodes whose cost plus estimate is one whole number below this, the least estimate goes first.
+TIES = 1 << 30
 
 
 @dataclass(frozen=True)

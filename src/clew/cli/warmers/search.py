@@ -5,7 +5,9 @@ from clew import search
 
 def warm() -> None:
     def steps(place: tuple[int, int]) -> list[tuple[int, int]]:
-        return [(place[0] + 1, place[1]), (place[0], place[1] + (1 << 40))]
+        return [(place[0] + 1, place[1]), (place[0], place[1] + 1)]
 
     for method in ("bfs", "astar", "ida"):
-        search.shortest_path((0, 0), steps, (2, 1 << 40), method=method, compile=True)
+        for far in (0, 1 << 40):  # states that pack into one word, and into two
+            starts = search.AnyOf((0, 0), (-far, -far))
+            search.shortest_path(starts, steps, (2, 1), method=method, compile=True)
