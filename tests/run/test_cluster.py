@@ -88,11 +88,11 @@ def test_a_limit_cancels_the_tasks_and_a_checkpoint_moves_between_cluster_and_th
     with pytest.raises(clew.LimitReached):
         queens.count(22, client=client, time_limit=0.3)
     wait_until(lambda: not client.cluster.scheduler.tasks)
-    problem = (1, binary, lambda node: node >= 1 << 28)
+    problem = (1, binary, lambda node: node >= 1 << 29)
     for where in ({"client": client}, {"threads": 3}):
         with pytest.raises(clew.LimitReached):
-            backtrack.count(*problem, checkpoint=tmp_path / "saved", time_limit=0.1, **where)
-    assert backtrack.count(*problem, checkpoint=tmp_path / "saved", client=client) == 1 << 28
+            backtrack.count(*problem, checkpoint=tmp_path / "saved", time_limit=0.03, **where)
+    assert backtrack.count(*problem, checkpoint=tmp_path / "saved", client=client) == 1 << 29
 
 
 def test_workers_may_be_killed_and_added_midway(client):
@@ -119,7 +119,10 @@ def test_only_a_dask_client_will_do():
 COUNT = """
 import sys
 from clew import backtrack
-print(backtrack.count(1, lambda x: [2 * x, 2 * x + 1], lambda x: x >= 1 << 31, checkpoint=sys.argv[1]))
+from clew._run import checkpoint
+checkpoint._SHORTEST_INTERVAL = 0.15
+problem = 1, lambda x: [2 * x, 2 * x + 1], lambda x: x >= 1 << 31
+print(backtrack.count(*problem, threads=int(sys.argv[2]), checkpoint=sys.argv[1]))
 """
 
 
@@ -128,7 +131,7 @@ def test_a_killed_or_interrupted_caller_resumes(tmp_path):
     path = tmp_path / "saved"
     command = [sys.executable, "-c", COUNT, path]
     for stop in (signal.SIGKILL, signal.SIGINT):
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as caller:
+        with subprocess.Popen([*command, "1"], stderr=subprocess.DEVNULL) as caller:
             wait_until(path.exists)
             before = path.read_bytes()
             wait_until(lambda before=before: path.read_bytes() != before)
@@ -137,4 +140,4 @@ def test_a_killed_or_interrupted_caller_resumes(tmp_path):
             caller.send_signal(stop)
         assert caller.returncode == -stop
     assert path.read_bytes() != last_periodic
-    assert int(subprocess.check_output(command)) == 1 << 31
+    assert int(subprocess.check_output([*command, "3"])) == 1 << 31

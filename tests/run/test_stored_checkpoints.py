@@ -1,0 +1,82 @@
+"""Checkpoints of format version 1, saved midway, which every release must resume.
+
+Never save these files again, and never edit the functions below: their code is fingerprinted.
+"""
+
+import errno
+import math
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import clew
+from clew import backtrack, search
+from clew.solvers import queens, tours
+
+SAMPLES = Path(__file__).parent / "version1"
+
+
+def arrange(state):
+    placed, row = state
+    for other in range(placed, 8):
+        yield placed + 1, clew.swap(row, placed, other)
+
+
+def is_arranged(state):
+    return state[0] == 8
+
+
+def disorder(state):
+    return sum(abs(place - item) for place, item in enumerate(state[1]))
+
+
+def flips(stack):
+    for size in range(2, 8):
+        yield clew.reverse(stack, 0, size)
+
+
+ROW = (0, tuple(range(8)))
+CALLS = {
+    "queens": (lambda **options: queens.count(15, **options), 2279184),
+    "tours": (lambda **options: tours.count(6, 6, (0, 0), **options), 524486),
+    "count": (
+        lambda **options: backtrack.count(ROW, arrange, is_arranged, **options),
+        math.factorial(8),
+    ),
+    "maximize": (
+        lambda **options: (
+            backtrack.maximize(ROW, arrange, is_arranged, cost=disorder, **options).cost
+        ),
+        32,
+    ),
+    "explore": (
+        lambda **options: list(search.explore(tuple(range(7)), flips, **options).sizes),
+        [1, 6, 30, 149, 543, 1357, 1903, 1016, 35],
+    ),
+}
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.clew")), ids=lambda path: path.stem)
+def test_a_version_1_checkpoint_resumes(sample, tmp_path):
+    name = sample.stem.partition("-")[0]
+    if name not in ("queens", "tours") and sys.version_info[:2] != (3, 11):
+        pytest.skip("the sample's fingerprint is of Python 3.11's bytecode")
+    call, answer = CALLS[name]
+    assert call(checkpoint=shutil.copy(sample, tmp_path)) == answer
+
+
+def test_a_full_disk_keeps_the_last_checkpoint_and_the_answer(tmp_path, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    saved = Path(shutil.copy(SAMPLES / "queens.clew", tmp_path))
+    monkeypatch.setattr(os, "fsync", refuse)
+    with pytest.raises(OSError, match="No space"):
+        queens.count(15, checkpoint=saved, time_limit=0)
+    with pytest.warns(RuntimeWarning, match="not saved"):
+        assert queens.count(15, checkpoint=saved) == 2279184
+    assert saved.read_bytes() == (SAMPLES / "queens.clew").read_bytes()
+    assert list(tmp_path.iterdir()) == [saved]
