@@ -73,7 +73,7 @@ class Outside:
         """Make a read unless it has been made, and return its number."""
         if read not in self.reads:
             self.reads[read] = len(things)
-            things.append(self._fetch(read, steps, things))
+            things.append(self.fetch(read, steps, things))
             self.descriptions.append(description := _describe(things[-1]))
             if description.kind == "data":
                 self.offsets[self.reads[read]] = self._words
@@ -86,21 +86,11 @@ class Outside:
             self.constants.append(thing)
         return Read(None, "constant", [thing is each for each in self.constants].index(True))
 
-    def finds_same(self, steps: Sequence[Any], things: list[Any]) -> bool:
-        """Whether the reads find these very things, and none of them is a mutable table."""
-        for read, thing, (kind, detail) in zip(self.reads, things, self.descriptions, strict=True):
-            found = self._fetch(read, steps, things)
-            if found is not thing or (kind == "data" and not tables.is_frozen(detail)):
-                return False
-            if kind != "data" and _describe(found) != (kind, detail):
-                return False
-        return True
-
     def replay(self, steps: Sequence[Any]) -> list[Any] | None:
         """Make the reads again. Return what they find, or None if its description differs."""
         things: list[Any] = []
         for read, description in zip(self.reads, self.descriptions, strict=True):
-            things.append(self._fetch(read, steps, things))
+            things.append(self.fetch(read, steps, things))
             if _describe(things[-1]) != description:
                 return None
         return things
@@ -108,7 +98,7 @@ class Outside:
     def data(self, things: list[Any]) -> list[tuple[Shape, Any]]:
         return [(self.descriptions[read].detail, things[read]) for read in self.offsets]
 
-    def _fetch(self, read: Read, steps: Sequence[Any], things: list[Any]) -> Any:
+    def fetch(self, read: Read, steps: Sequence[Any], things: list[Any]) -> Any:
         if read.parent is None:
             return (steps if read.how == "step" else self.constants)[read.name]
         parent = things[read.parent]

@@ -11,6 +11,7 @@ from clew._compile import encoding, layout, native, packing
 from clew._compile.shapes import NOTHING, Scalar, Shape, width
 from clew._compile.status import WIDER, Uncompilable, Unsupported
 from clew._compile.translation import Translation, translate
+from clew._compile.watch import Watch
 
 Step = Callable[[Any], Iterable[tuple[Any, ...]]]
 
@@ -48,18 +49,21 @@ class Loaded:
         self.also = tuple(others)  # the addresses of the further step functions
         entries = self._outside.data(self._things) if self._things else []
         self.data, self._content = packing.snapshot(entries)
+        self._watch: Watch | None = None
 
     def unchanged(self) -> bool:
         """Whether the snapshot is still true. Each mutable table is read through again."""
-        if self._things and self._outside.finds_same(self._steps, self._things):
+        if self._watch is not None and self._watch.finds_same():
             return True
         if not (self._things and (things := self._outside.replay(self._steps))):
             return False
         _, content = packing.snapshot(self._outside.data(things))
-        return len(content) == len(self._content) and all(
+        is_same = len(content) == len(self._content) and all(
             now.shape == then.shape and now.tobytes() == then.tobytes()
             for now, then in zip(content, self._content, strict=True)
         )
+        self._watch = Watch(self._outside, self._steps, things) if is_same else None
+        return is_same
 
 
 class Program:

@@ -1,6 +1,7 @@
 """`solutions`: the walk that hands out each goal state as it is asked for."""
 
 from collections.abc import Generator, Iterator
+from time import perf_counter
 from typing import Any, Unpack
 
 from clew._compile.fingerprint import fingerprint
@@ -8,12 +9,14 @@ from clew._core.errors import InputError
 from clew.backtrack.call import Call
 from clew.backtrack.interpreted import Walk
 from clew.backtrack.job import Piece, TreeJob
-from clew.backtrack.stack import Findings, Stack
+from clew.backtrack.stack import VISITED, Findings, Stack
 from clew.backtrack.tree import Aim, Running, checked_tree
 from clew.search.problem import Moves, State
 
 _LARGEST_BATCH = 1 << 10
 _ENDLESS = 1 << 40
+_SECONDS_TO_INTERPRET_A_STATE = 2e-6
+_SECONDS_ON_TRUST = 0.05
 
 
 def solutions(
@@ -44,6 +47,7 @@ class _Lazy:
         self._call, self._job = call, job
         self._piece: Piece | None = Stack.of(job.tree.starts)
         self._done = Findings()
+        self._seconds_saved = _SECONDS_ON_TRUST
         if job.may_compile:
             tree = job.tree
             functions, moves = fingerprint(tree.parts), fingerprint(tree.moves, tree.canonical)
@@ -70,12 +74,21 @@ class _Lazy:
         machine = machine or job.machine
         for handed, solution in enumerate(findings.found, start=1):
             yield solution
-            if machine is not None and not machine.loaded.unchanged():
+            if machine is None:
+                continue
+            began = perf_counter()
+            is_unchanged = machine.loaded.unchanged()
+            self._seconds_saved -= perf_counter() - began
+            if not is_unchanged:
                 if can_redo:
                     job.quota = handed
                     findings, self._piece = job.advance(piece, self._done, _ENDLESS)
                 self._interpret_the_rest()
-                break
+                return findings
+        if machine is not None:
+            self._seconds_saved += findings.counters[VISITED] * _SECONDS_TO_INTERPRET_A_STATE
+            if self._seconds_saved < 0:  # large tables, read through for each of many solutions
+                self._interpret_the_rest()
         return findings
 
     def _interpret_the_rest(self) -> None:
