@@ -182,6 +182,8 @@ class ClusterExplorer(Explorer):
             except TimeoutError:
                 continue
             results = self._client.gather(futures)
+            for future in futures:
+                future.release()  # a timeout's traceback may hold it until a garbage collection
             self._pending = []
             return results
 

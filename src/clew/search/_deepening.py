@@ -142,7 +142,7 @@ class _Round(Job[Subtrees, Findings]):
         return result.path is not None
 
     def describe(self, result: Findings, seconds: float) -> str:
-        return f"cost {self.limit:g}: {result.expanded:,} states"
+        return f"cost {self.limit:g}: {result.expanded:,} states so far"
 
 
 def _with_room(nodes: Words, room: int) -> Words:

@@ -116,7 +116,7 @@ class Driver(Generic[Kind]):
             budget.check_time()
             if not self.is_compiled and budget.elapsed > _TINY_SECONDS:
                 budget.check_growth()  # compiled engines ask before they allocate
-            budget.show(engine.describe)
+            budget.show(lambda: engine.describe(budget.elapsed))
             if is_enough(engine):
                 return RUNNING
 

@@ -44,9 +44,10 @@ class Engine(ABC):
     def close(self) -> None:  # noqa: B027
         """Let go of what it holds outside this process."""
 
-    def describe(self) -> str:
+    def describe(self, seconds: float) -> str:
         """Say how far the search is, for the progress line."""
-        return f"{self.visited:,} states, at distance {self.lower_bound()}"
+        rate = self.visited / seconds
+        return f"{self.visited:,} states, {rate:,.0f} a second, at distance {self.lower_bound()}"
 
     @abstractmethod
     def lower_bound(self) -> Any:

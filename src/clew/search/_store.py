@@ -11,10 +11,11 @@ from clew.search._packing import Layout, bounds_of, joint_bounds
 from clew.search._table import BUCKET, Table, index_nodes
 
 _FULLEST = 0.82
-_HEADROOM = 8
+_HEADROOM = 64
 _CHUNK_WORDS = 1 << 20  # long loops return to Python this often, for Ctrl-C and the time limit
 _NODES_PER_THREAD = 1 << 15
-_SMALL_WORDS = 1 << 19  # below this, memory matters less than the time spent growing
+# Below this, memory matters less than the time spent growing, and the allocator recycles it.
+_SMALL_WORDS = 400_000
 
 
 class Space:
@@ -113,6 +114,8 @@ class Store:
         """
         self.slots = self._slot_space = _free_slots(0)
         stride, ample = layout.words + self._columns, _HEADROOM * capacity
+        if capacity * stride <= _SMALL_WORDS:
+            ample = min(ample, _SMALL_WORDS // stride)
         while ample > capacity and not self._space.affords(8 * ample * (stride + 2)):
             ample //= 2
         nodes = np.empty((ample, stride), np.int64)
