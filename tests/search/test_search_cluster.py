@@ -1,0 +1,157 @@
+"""`explore(client=)` on worker processes."""
+
+import os
+import signal
+import time
+from dataclasses import dataclass
+
+import dask
+import pytest
+from distributed import Client, LocalCluster
+
+import clew
+from clew import search
+from clew.search import _cluster
+
+EIGHT_PANCAKES = [1, 7, 42, 251, 1191, 4281, 10561, 15011, 8520, 455]
+START = tuple(range(8))
+
+
+@pytest.fixture(scope="module")
+def client():
+    search.explore(START, flips, 1, compile=True)  # so that the workers find the kernels cached
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        # Or a worker may spend half a minute trying to reach one that was killed.
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def flips(stack):
+    return [stack[:k][::-1] + stack[k:] for k in range(2, len(stack) + 1)]
+
+
+def branches(x):
+    return [2 * x, 2 * x + 1]
+
+
+@pytest.fixture
+def after_reports(monkeypatch):
+    """Have a function called with each round's reports, in the caller."""
+    original = _cluster.ClusterExplorer._reports
+
+    def install(action):
+        def reports(*arguments):
+            found = yield from original(*arguments)
+            action(found)
+            return found
+
+        monkeypatch.setattr(_cluster.ClusterExplorer, "_reports", reports)
+
+    return install
+
+
+def test_counts_and_layers_equal_the_local_ones(client, after_reports):
+    rounds = []
+    after_reports(rounds.append)
+    found = search.explore(START, flips, client=client)
+    assert (found.sizes, found.complete) == (EIGHT_PANCAKES, True)
+    assert found.layer(2) == search.explore(START, flips).layer(2)
+    assert [report.size for report in rounds[-1]] == pytest.approx([20_160] * 2, rel=0.05)
+    assert search.explore(START, flips, 6, client=client).sizes == EIGHT_PANCAKES[:7]
+    assert search.explore(0, lambda x: [(x + 1) % 50_000], client=client).sizes == [1] * 50_000
+
+
+def test_states_that_outgrow_their_packing_and_then_64_bits(client):
+    def moves(state):
+        depth, x, y = state
+        if depth < 11:
+            yield depth + 1, 2 * x, y
+        if depth < 15:
+            yield depth + 1, 2 * x + 1, y + 1 if depth < 12 else y << 25
+
+    for depth in (14, 20):
+        found = search.explore((0, 0, 0), moves, depth, client=client)
+        assert found.sizes == search.explore((0, 0, 0), moves, depth, compile=False).sizes
+
+
+def test_states_of_other_kinds(client):
+    @dataclass(frozen=True)
+    class Bag:
+        letters: frozenset
+
+    def moves(bag):
+        return [Bag(bag.letters | {letter}) for letter in set("abcdefghijklm")]
+
+    with pytest.warns(clew.CompileWarning):
+        assert search.explore(Bag(frozenset()), moves, client=client).total == 2**13
+
+
+def test_an_exception_arrives_as_itself(client):
+    def moves(x):
+        if x == 20_000:
+            raise LookupError("here")
+        return branches(x)
+
+    with pytest.raises(LookupError, match="here"):
+        search.explore(1, moves, client=client)
+
+
+@pytest.mark.parametrize("limit", [{"time_limit": 1}, {"memory_limit": 5e6}])
+def test_a_limit_cancels_the_work(client, limit):
+    with pytest.raises(clew.LimitReached) as caught:
+        search.explore(1, branches, client=client, **limit)
+    sizes = caught.value.partial.sizes
+    assert sizes == [2**depth for depth in range(len(sizes))]
+    deadline = time.monotonic() + 10
+    while client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_checkpoints_pass_between_a_cluster_and_one_process(client, tmp_path, after_reports):
+    def stop(reports):
+        if sum(report.size for report in reports) > 10_000:
+            raise clew.LimitReached("enough")
+
+    after_reports(stop)
+    with pytest.raises(clew.LimitReached):
+        search.explore(START, flips, client=client, checkpoint=tmp_path / "a")
+    (tmp_path / "b").write_bytes((tmp_path / "a").read_bytes())
+    after_reports(lambda reports: None)
+    assert search.explore(START, flips, checkpoint=tmp_path / "a").sizes == EIGHT_PANCAKES
+    resumed = search.explore(START, flips, client=client, checkpoint=tmp_path / "b")
+    assert resumed.sizes == EIGHT_PANCAKES
+
+
+@pytest.mark.parametrize("start", [START, "abcdefgh"])
+def test_a_worker_killed_midway(client, after_reports, start):
+    client.wait_for_workers(2)
+    victims = [max(client.run(os.getpid).values())]
+
+    def kill(reports):
+        if victims and sum(report.size for report in reports) > 10_000:
+            os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    after_reports(kill)
+    found = search.explore(start, flips, client=client, compile=start == START)
+    assert not victims
+    assert found.sizes == EIGHT_PANCAKES
+
+
+def test_workers_added_midway_take_their_share(client, after_reports):
+    rounds = []
+
+    def add(reports):
+        rounds.append(reports)
+        if len(reports) == 2 and len(client.nthreads()) < 4:
+            client.cluster.scale(4)
+            client.wait_for_workers(4)
+
+    client.wait_for_workers(2)
+    after_reports(add)
+    assert search.explore(START, flips, client=client).sizes == EIGHT_PANCAKES
+    assert max(report.size for report in rounds[-1]) < 0.3 * sum(EIGHT_PANCAKES)
