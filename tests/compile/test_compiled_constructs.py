@@ -33,6 +33,8 @@ NAMED = {"up": (-1, 0), "down": (1, 0), "x": (0, 0)}
 WEIGHTS = np.array([[1, 20, 3], [40, 5, 6]], np.int32)
 OPEN = np.array([[True, False, True], [False, True, True]])
 SPARSE = [3, None, 1.5, (1, 2), "ab", 2**70]
+LETTERS = np.array([list(".#"), list("é.")])
+DISTANCES = [[0, 3, math.inf], [3, 0, 2], [1, math.inf, 0]]
 GOAL = (1, 2)
 BIG = 10**30
 SETTINGS = SimpleNamespace(size=3, wraps=True)
@@ -272,6 +274,14 @@ def tables(x):
     yield from RAGGED[x]
 
 
+@case([(0, 1, 0), (2, 5, 7)])
+def salesman(state):
+    city, seen, cost = state
+    for other, distance in enumerate(DISTANCES[city]):
+        if not seen >> other & 1 and distance < math.inf:
+            yield other, seen | 1 << other, cost + distance + sum({city, other})
+
+
 @case(range(5))
 def mixed_table(i):
     entry = SPARSE[i]
@@ -347,7 +357,9 @@ def combinatorics(x):
 def strings(x):
     for label, y in ((f"add {x}", x + 1), ("double", 2 * x), ("h" + str(x), x // 2)):  # noqa: B007
         yield y
-    digits = str(abs(x) * 1234)
+    for label in (f"{x:+03d}", "%d to %s" % (x, (x, 1)), "{} {:.1f}".format(x, x / 2)):  # noqa: B007, UP031, UP032
+        yield int(LETTERS[x % 2, 1] == "#")
+    digits = str(abs(x) * 1234).zfill(4)
     yield int(digits[::-1]) + digits.count("4") + ("23" in digits) + int("".join(sorted(digits)))
 
 

@@ -32,6 +32,9 @@ def item(code: Emitter, array: Array, index: Word) -> Value:
     if len(array.sizes) > 1:
         return Array(array.family, array.dtype, address, array.sizes[1:])
     word: Word = code.value(f"load {llvm_type}, ptr {address}")
+    if dtype.kind == "U":
+        code.require(code.value(f"icmp ne i32 {word}, 0"))  # which is the empty string
+        return Num("char", code.value(f"zext i32 {word} to i64"))
     scalar = shapes.INT if array.dtype == "bytes" else tables.scalar_of(dtype)
     if dtype.kind == "b":
         word = code.value(f"icmp ne i8 {word}, 0")

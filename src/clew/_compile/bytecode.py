@@ -271,7 +271,7 @@ def _special(name: str, number: int, value: Any, text: str, keywords: tuple[str,
         case "FORMAT_VALUE" if not number & 4:
             return [_apply("build_label", 1)]
         case "FORMAT_VALUE" | "FORMAT_WITH_SPEC":
-            return [Op("refuse", "it uses a format specification")]
+            return [_apply("format_label", 2)]
         case "CALL" | "CALL_KW":
             return [_POP] * (name == "CALL_KW") + [Op("call", (number, keywords))]
         case "CALL_FUNCTION_EX":

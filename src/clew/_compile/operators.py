@@ -8,6 +8,7 @@ from clew._compile import arithmetic, comparing, lists, memory, sequences
 from clew._compile.attributes import attribute
 from clew._compile.context import Context
 from clew._compile.iteration import iterator
+from clew._compile.labels import build_label, format_label, percent_label
 from clew._compile.prelude import editing, folds, iterators, mappings, text
 from clew._compile.shapes import HIGHEST
 from clew._compile.status import Raises, Unsupported
@@ -31,7 +32,7 @@ from clew._compile.values import (
     named,
 )
 
-__all__ = ["attribute", "iterator"]
+__all__ = ["attribute", "build_label", "format_label", "iterator"]
 
 _ANNOTATION = Bundle(
     (), GenericAlias
@@ -107,6 +108,8 @@ def binary(code: Context, left: Value, right: Value, operator: str) -> Outcome:
         return Call(mappings.combined, [operation, left, right, boolean(in_place)])
     if symbol == "+" and {left.family, right.family} in ({Label}, {Label, str}):
         return Bundle((), Label)
+    if symbol == "%" and left.family is str:
+        return percent_label(code, left, right)
     if symbol == "|" and (_is_annotation(left) or _is_annotation(right)):
         return _ANNOTATION
     if left.family is list and in_place:
@@ -263,12 +266,3 @@ def build_pairs(_code: Context, *operands: Any) -> Value:
 
 def build_dict(_code: Context, pairs: Value) -> Outcome:
     return Call(mappings.new_dict, [pairs])
-
-
-def build_label(code: Context, *pieces: Value) -> Value:
-    for piece in pieces:
-        if isinstance(piece, Tup) and piece.family is tuple:
-            build_label(code, *piece.items)
-        elif piece.family not in (int, float, bool, str, tuple, list, Label, type(None)):
-            raise Unsupported(f"it formats {named(piece)}")
-    return Bundle((), Label)

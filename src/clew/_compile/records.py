@@ -7,6 +7,7 @@ from clew._compile.context import Context
 from clew._compile.library import primitive
 from clew._compile.shapes import (
     BOOL,
+    FLOAT,
     HIGHEST,
     INT,
     LOWEST,
@@ -15,7 +16,9 @@ from clew._compile.shapes import (
     Record,
     Scalar,
     Shape,
+    options,
     width,
+    within,
 )
 from clew._compile.status import FULL, WIDER, Raises, Restart, Unsupported
 from clew._compile.values import NONE, Num, Run, Tup, Value, Word, named
@@ -71,7 +74,10 @@ def learn_fields(code: Context, record: Tup) -> list[Shape]:
     for i, value in enumerate(record.items):
         if not (i and isinstance(value, Num) and (value.kind, value.word) == ("int", 0)):
             old = known.fields[i]
-            new = known.fields[i] = layout.fitted(old, memory.shape_of(value), is_key=i > 0)
+            offered = memory.shape_of(value)
+            if i == 0 and _has_float(offered) and _reads_mixed_numbers(code):
+                raise Raises  # most likely an infinity for "no way", which a test keeps out
+            new = known.fields[i] = layout.fitted(old, offered, is_key=i > 0)
             is_alike = isinstance(new, Scalar) and (old == NOTHING or (old, new) == (BOOL, INT))
             is_stale |= new != old and (i == 0 or (known.has_written and not is_alike))
     if sum(map(width, known.fields)) > layout.MOST_WORDS:
@@ -80,6 +86,15 @@ def learn_fields(code: Context, record: Tup) -> list[Shape]:
         raise Restart
     known.has_written = True
     return known.fields
+
+
+def _has_float(shape: Shape) -> bool:
+    return any(isinstance(part, Scalar) and part.kind == "float" for part in within(shape))
+
+
+def _reads_mixed_numbers(code: Context) -> bool:
+    tables = (detail for kind, detail in code.known.outside.descriptions if kind == "data")
+    return any({INT, FLOAT} <= set(options(part)) for table in tables for part in within(table))
 
 
 def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], value: Value) -> None:

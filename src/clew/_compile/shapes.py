@@ -1,6 +1,6 @@
 """How values lie in memory, as runs of 64-bit words, and the shape that holds either of two."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
@@ -106,6 +106,16 @@ def width(shape: Shape) -> int:
 
 def options(shape: Shape) -> tuple[Shape, ...]:
     return shape.options if isinstance(shape, Either) else (shape,)
+
+
+def within(shape: Shape) -> Iterator[Shape]:
+    """A shape and all those that it is made of."""
+    yield shape
+    if isinstance(shape, Ref | Growing):
+        yield from within(shape.item)
+    elif isinstance(shape, Record | Either):
+        for part in shape.items if isinstance(shape, Record) else shape.options:
+            yield from within(part)
 
 
 def join(first: Shape, second: Shape) -> Shape:

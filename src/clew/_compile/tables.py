@@ -162,13 +162,13 @@ def is_frozen(shape: Shape) -> bool:
 
 
 def grid_key(array: Any) -> tuple[str, int]:
-    return array.dtype.name, array.ndim
+    return "U1" if array.dtype.name == "str32" else array.dtype.name, array.ndim
 
 
 def _grid_of(dtype: str, ndim: int) -> Grid:
     if not ndim:
         raise Unsupported("is an array with no dimensions")
-    if dtype != "bool" and not dtype.startswith(("int", "uint", "float64")):
+    if dtype not in ("bool", "U1") and not dtype.startswith(("int", "uint", "float64")):
         raise Unsupported(f"has the dtype {dtype}")
     return Grid(dtype, ndim)
 

@@ -8,11 +8,12 @@ from typing import Any
 from clew._compile.library import implements
 from clew._compile.prelude.iterators import ABSENT
 from clew._compile.prelude.mappings import in_any_order
-from clew._compile.primitives import is_plain, selected
+from clew._compile.primitives import is_plain, refuse, selected
 
 # Python's sum keeps track of its rounding error: for floats since 3.12, for integers since 3.14.
 _COMPENSATES = sys.version_info >= (3, 12)
 _COMPENSATES_INTEGERS = sys.version_info >= (3, 14)
+_ORDERED_SUM = "it sums a set of other things than integers, where their order matters"
 
 
 @implements(list)
@@ -45,11 +46,21 @@ def are_all(items: Any, /) -> bool:
 def total_of(items: Any, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
+    if isinstance(items, (set, frozenset)):
+        return _whole_total(in_any_order(items), start)
     if _COMPENSATES:
         return _compensated_total(items, start)
     for item in items:
         start = start + item
     return start
+
+
+def _whole_total(items: Any, total: Any) -> Any:
+    for item in items:
+        if not (is_plain(item, int) and is_plain(total, int)):
+            refuse(_ORDERED_SUM)
+        total += item
+    return total
 
 
 def _compensated_total(items: Any, total: Any) -> Any:

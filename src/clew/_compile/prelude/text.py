@@ -92,6 +92,13 @@ def count(text: str, part: Any, /) -> int:
     return found
 
 
+@implements(str.zfill)
+def zero_filled(text: str, width: int, /) -> str:
+    if text[:1] in ("+", "-"):
+        raise ValueError
+    return "0" * (width - len(text)) + text
+
+
 @implements(str.join)
 def join(separator: str, pieces: Any, /) -> Any:
     characters: list[str] = []
