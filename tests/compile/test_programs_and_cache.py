@@ -54,8 +54,8 @@ def test_a_tuple_that_keeps_its_length_stays_fixed():
 
 
 def test_tuples_grow_up_to_the_limit():
-    found = successors(lambda s: [s[:1] * s[0]], [(1, 1), (20, 1), (4095, 1), (4096, 1), (0, 1)])
-    assert found == [[(1,)], [(20,) * 20], [(4095,) * 4095], PUNT, [()]]
+    found = successors(lambda s: [s[:1] * s[0]], [(1, 1), (20, 1), (4096, 1), (4097, 1), (0, 1)])
+    assert found == [[(1,)], [(20,) * 20], [(4096,) * 4096], PUNT, [()]]
 
 
 def test_extras_take_the_kind_that_holds_all_their_values():

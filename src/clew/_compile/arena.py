@@ -13,14 +13,7 @@ _SPARE_WORDS = 8192
 _IS_COMMON = platform.machine().lower() in ("x86_64", "amd64", "arm64", "aarch64")
 _CONVENTION = "preserve_mostcc" if _IS_COMMON else "ccc"
 
-_PROLOGUE = f"""\
-%scratch = alloca [{_STACK_WORDS} x i64], align 64
-%top = alloca ptr
-%left = alloca i64
-%blocks = alloca ptr
-store ptr %scratch, ptr %top
-store i64 {_STACK_WORDS}, ptr %left
-store ptr null, ptr %blocks"""
+PARAMETERS = "ptr %first, i64 %first_left"  # of a function that goes on in its caller's memory
 
 # A block begins with the address of the one before, and the number of words taken so far.
 _HELPERS = f"""
@@ -73,11 +66,26 @@ done:
 }}"""
 
 
+def begin(code: Emitter, *, is_inherited: bool = False) -> None:
+    """Set up a function's scratch memory. LLVM removes it all if nothing is allocated."""
+    if not is_inherited:
+        code.prologue.append(f"%first = alloca [{_STACK_WORDS} x i64], align 64")
+    code.prologue += [
+        *("%top = alloca ptr", "store ptr %first, ptr %top"),
+        *("%blocks = alloca ptr", "store ptr null, ptr %blocks"),
+        "%left = alloca i64",
+        f"store i64 {'%first_left' if is_inherited else _STACK_WORDS}, ptr %left",
+    ]
+
+
+def lend(code: Emitter) -> str:
+    """The arguments for `PARAMETERS`. What the callee allocates is free again when it returns."""
+    return f"ptr {code.load('ptr', '%top')}, i64 {code.load('i64', '%left')}"
+
+
 def allocate(code: Emitter, words: Word) -> str:
     """The address of `words` new words."""
-    if _PROLOGUE not in code.prologue:
-        code.prologue.append(_PROLOGUE)
-        code.definitions["extend"] = _HELPERS
+    code.definitions["extend"] = _HELPERS
     with code.when(code.test("ult", code.load("i64", "%left"), words), rarely=True):
         size = code.add(words, _SPARE_WORDS)
         last = code.load("ptr", "%blocks")
@@ -99,14 +107,9 @@ def reallocate(code: Emitter, start: str, used: Word, words: Word) -> str:
     return moved
 
 
-def words_on_stack(code: Emitter) -> int:
-    """How much of the stack the function's scratch memory takes."""
-    return _STACK_WORDS if _PROLOGUE in code.prologue else 0
-
-
 def release(code: Emitter) -> None:
     """Free all that the step has allocated."""
-    if _PROLOGUE in code.prologue:
+    if "extend" in code.definitions:
         last = code.load("ptr", "%blocks")
         with code.when(code.value(f"icmp ne ptr {last}, null"), rarely=True):
             code.lines.append(f"call void @release(ptr {last})")

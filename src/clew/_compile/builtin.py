@@ -200,7 +200,7 @@ def _tuple(code: Context, value: Value = Tup(())) -> Value | None:  # noqa: B008
         case Tup():
             return Tup(value.items)
         case Run():
-            return Run(tuple, value.item, value.start, value.length, value.stride)
+            return Run(tuple, value.item, value.start, value.length, value.stride, value.padded)
         case List():
             return lists.frozen(code, value, tuple)
     return None

@@ -42,6 +42,9 @@ class Knowledge:
         self.checked: list[tuple[int, ...]] = []  # the path to the tuple of each WIDER status
         self.has_written = False  # this attempt has emitted code that writes a record
 
+    def step_sources(self) -> list[int | None]:
+        return [self.outside.reads.get(Read(None, "step", i)) for i in range(len(self.steps))]
+
     def forget_code(self) -> None:
         self.has_written = False
         for site in self.sites.values():

@@ -23,7 +23,8 @@ _OUT, _ROOM, _COUNT, FIRST_FREE_REGISTER = range(4)
 _SHARED_PARAMETERS = "ptr noalias readonly %data, ptr noalias %registers, i64 %frames"
 _WIDEST_IN_REGISTERS = 4
 _STACK_BYTES = 1 << 19  # what the frames of one dive may take of a thread's stack
-_FRAME_BYTES = 1 << 11  # generous, apart from scratch memory and states
+_FRAME_BYTES = 1 << 11  # generous, apart from states
+_CHILD = " ; a child"
 
 
 def dives(step: Function) -> Function:
@@ -60,7 +61,7 @@ def descend(code: Context, record: Tup) -> Value:
     """Run the step on the state that begins `record`. Its failure is this step's failure."""
     shape = records.learn_fields(code, record)[0]
     child = f"%{code.label()}"
-    code.prologue.append(f"{child} = alloca [{width(shape)} x i64]")
+    code.prologue.append(f"{child} = alloca [{width(shape)} x i64]{_CHILD}")
     records.write(code, shape, child, (0,), record.items[0])
     status = _call(code, child, code.subtract("%frames", 1))
     with code.when(code.test("slt", status, 0), rarely=True):
@@ -72,6 +73,7 @@ def descend(code: Context, record: Tup) -> Value:
 def diving_step(code: Context, number: int, parameters: str) -> str:
     """The text of the recursive function, and of the step that enters it."""
     words = width(code.known.fields[0])
+    arena.begin(code, is_inherited=True)
     code.prologue += [
         "%failure = alloca i64",
         f"%count = getelementptr i64, ptr %registers, i64 {_COUNT}",
@@ -96,13 +98,15 @@ def diving_step(code: Context, number: int, parameters: str) -> str:
     code.arrive(end, [0])
     code.enter("failed")
     code.arrive(end, [code.load("i64", "%failure")])
-    head = f"define internal fastcc i64 @dive({_SHARED_PARAMETERS}{state})"
+    head = f"define internal fastcc i64 @dive({_SHARED_PARAMETERS}, {arena.PARAMETERS}{state})"
     return "\n".join([code.function(head, end), _entry(code, number, parameters)])
 
 
 def _entry(dive: Context, number: int, parameters: str) -> str:
     code = Context(dive.known, dive.definitions)
-    frame = _FRAME_BYTES + 8 * (arena.words_on_stack(dive) + 2 * width(code.known.fields[0]))
+    arena.begin(code)
+    children = sum(line.endswith(_CHILD) for line in dive.prologue)
+    frame = _FRAME_BYTES + 8 * children * width(code.known.fields[0])
     code.store("ptr", "%out", code.offset("%registers", _OUT))
     code.store("i64", "%room", code.offset("%registers", _ROOM))
     code.store("i64", 0, count := code.offset("%registers", _COUNT))
@@ -120,4 +124,5 @@ def _call(code: Context, state: str, frames: int | str) -> str:
         passed = "".join(f", i64 {code.load('i64', code.offset(state, i))}" for i in range(words))
     else:
         passed = f", ptr {state}"
-    return code.value(f"call fastcc i64 @dive(ptr %data, ptr %registers, i64 {frames}{passed})")
+    shared = f"ptr %data, ptr %registers, i64 {frames}, {arena.lend(code)}"
+    return code.value(f"call fastcc i64 @dive({shared}{passed})")

@@ -12,6 +12,7 @@ from clew._compile.values import (
     Frame,
     List,
     Outcome,
+    Run,
     Tup,
     Value,
     Word,
@@ -38,6 +39,7 @@ def iterator(code: Emitter, value: Value) -> Outcome:
         turns, first = sequences.length(code, value) if is_constant else None, parts[0]
     else:
         turns, first = None if isinstance(value, List) else sequences.length(code, value), 0
+    turns = (isinstance(value, Run) and value.padded) or turns
     prepaid = isinstance(turns, int) and turns <= _LONGEST_PREPAID
     if prepaid and turns:
         code.spend(turns)

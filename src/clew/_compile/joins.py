@@ -77,9 +77,10 @@ class Joins:
 
 
 def _outline(value: Value) -> Any:
-    """The lengths within a value. Those known only at run time are all alike."""
+    """The lengths within a value. Of those known only at run time, the limits."""
     if isinstance(value, Bundle):
         return tuple(map(_outline, value.items))
     if isinstance(value, Run | List):
-        return value.length if isinstance(value.length, int) else "unknown"
+        unknown = f"at most {getattr(value, 'padded', 0) or 'any'}"
+        return value.length if isinstance(value.length, int) else unknown
     return None

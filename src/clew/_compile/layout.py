@@ -23,7 +23,7 @@ from clew._compile.shapes import (
 )
 from clew._compile.status import Unsupported
 
-CAPACITIES = (7, 15, 31, 63, 255, 1023, 4095)
+CAPACITIES = (8, 16, 32, 64, 256, 1024, 4096)
 MOST_WORDS = 2**14  # in one record
 _KEY_KINDS: list[Shape] = [NOTHING, BOOL, INT, FLOAT]  # each holds those before it
 _NAMES = {"int": "an integer", "bool": "a boolean", "float": "a float", "char": "a string"}

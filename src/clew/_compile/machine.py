@@ -39,8 +39,8 @@ from clew._compile.values import (
 _MOST_LINES = 150_000
 _DEEPEST = 80
 _MOST_REENTRIES = 3  # a function may be passed to itself, but it cannot be inlined for ever
-_GLUE_FRAMES = 2  # the driver and the step function, which are never to blame
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_SITE = "site-packages"
 _LIBRARIES = (
     *(os.path.join(_PACKAGE, name, "") for name in ("_compile", "_core", "search", "backtrack")),
     os.path.join(os.path.dirname(os.__file__), ""),
@@ -121,8 +121,17 @@ class Machine:
         self.code.forks += 1
 
     def _blame(self) -> Place:
-        lines = map(_users_line, reversed(self.code.frames[_GLUE_FRAMES:]))
-        return next(filter(None, lines), self._origin)
+        return next(filter(None, map(self._users_line, reversed(self.code.frames))), self._origin)
+
+    def _users_line(self, frame: Frame) -> Place | None:
+        """Where a frame stands, unless it is in a step function or in a library."""
+        if frame.scope in (None, *self.code.known.step_sources()):
+            return None
+        filename = frame.routine.code.co_filename
+        is_library = filename.startswith(_LIBRARIES) and _SITE not in filename.removeprefix(
+            _PACKAGE
+        )
+        return None if is_library else (filename, frame.routine.ops[frame.at].line)
 
     def _finish(self, frame: Frame, outcome: Outcome | calls.Enter) -> None:
         """Complete an instruction with its result."""
@@ -154,10 +163,8 @@ class Machine:
 
     def _pop_frame(self, handed: Value, *, is_yield: bool) -> Frame:
         frames = self.code.frames
-        line = _users_line(frames.pop())
-        is_outermost = len(frames) >= _GLUE_FRAMES and not any(
-            map(_users_line, frames[_GLUE_FRAMES:])
-        )
+        line = self._users_line(frames.pop())
+        is_outermost = not any(map(self._users_line, frames))
         if line and is_outermost and (is_yield or not isinstance(handed, Num | Known)):
             self._origin = line
         return frames[-1]
@@ -373,11 +380,3 @@ def _own_globals(filename: str) -> dict[str, Any]:
     """The globals of the module of the prelude that is in this file."""
     modules = [sys.modules[name] for name in list(sys.modules) if name.startswith(__package__)]
     return next(vars(module) for module in modules if module.__file__ == filename)
-
-
-def _users_line(frame: Frame) -> Place | None:
-    """Where a frame stands, unless it is in clew's own code or Python's."""
-    filename = frame.routine.code.co_filename
-    if filename.startswith(_LIBRARIES) and "site-packages" not in filename.removeprefix(_PACKAGE):
-        return None
-    return filename, frame.routine.ops[frame.at].line

@@ -37,6 +37,7 @@ from clew._compile.values import (
     named,
 )
 
+_MOST_PADDED = 32  # slots that are quicker to copy whole than to count
 _MOST_BLENDED = 3  # items held apart that join a run in registers
 
 
@@ -73,7 +74,9 @@ def load(code: Emitter, shape: Shape, address: str) -> Value | Choice:
             length = shape.length or code.load("i64", code.offset(address, 1))
             return Run(shape.family, shape.item, code.load("ptr", address), length)
         case Growing():
-            return Run(tuple, shape.item, code.offset(address, 1), code.load("i64", address))
+            is_short = isinstance(shape.item, Scalar) and shape.capacity <= _MOST_PADDED
+            start, length = code.offset(address, 1), code.load("i64", address)
+            return Run(tuple, shape.item, start, length, padded=shape.capacity * is_short)
         case Grid():
             sizes = [code.load("i64", code.offset(address, 1 + i)) for i in range(shape.ndim)]
             family = bytes if shape.dtype == "bytes" else np.ndarray
@@ -225,6 +228,14 @@ def overlay(
 ) -> Run:
     """A new run of parts at given positions, of which the later cover the earlier."""
     words = code.multiply(length, width(item))
+    (_, base), *others = placed or [(0, Tup(()))]
+    is_edit = all(isinstance(part, Tup) and _is_flat(part, item) for _, part in others)
+    if isinstance(base, Run) and base.padded and is_edit and _is_flat(base, item):
+        size = base.padded + (length != base.length) * vectors.LANES * len(others)
+        pieces = [piece for at, part in others for piece in _pieces(code, at, part)]
+        start = allocate(code, size)
+        vectors.assemble(code, [vectors.Piece(0, base.padded, base.start, 1), *pieces], start, size)
+        return Run(family, item, start, length, padded=size)
     is_varying = any(isinstance(w, str) for at, part in placed for w in (at, length_of(part)))
     if vectors.HAS_MASKS and is_varying and all(_is_flat(part, item) for _, part in placed):
         start = allocate(code, code.add(words, vectors.LANES * isinstance(words, str)))

@@ -131,6 +131,14 @@ def _write_growing(
     _check(code, code.test("sle", length, shape.capacity), path)
     slots = Run(tuple, shape.item, code.offset(address, 0 if is_key else 1), length)
     code.store("i64", length, code.offset(address, size if is_key else 0))
+    if (
+        not is_key
+        and isinstance(value, Run)
+        and value.padded >= size
+        and _is_verbatim(value, shape.item)
+    ):
+        vectors.assemble(code, [vectors.Piece(0, size, value.start, 1)], slots.start, size)
+        return
     is_short = vectors.HAS_MASKS and not is_key and size <= vectors.LONGEST
     if (
         is_short

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from clew._compile import arena
 from clew._compile.context import Context, Knowledge
 from clew._compile.diving import diving_step
 from clew._compile.emitter import METADATA, Join
@@ -64,6 +65,7 @@ def _module(known: Knowledge) -> str:
 def _function(code: Context, number: int) -> str:
     if hasattr(code.known.steps[number], "dives"):
         return diving_step(code, number, _PARAMETERS)
+    arena.begin(code)
     code.prologue += ["%count = alloca i64", "store i64 0, ptr %count"]
     step = code.plain(Read(None, "step", number))
     Machine(code).run(

@@ -76,23 +76,25 @@ class Tup(Bundle):
 
 
 class Run(Value):
-    """A tuple, string or outside list in memory. It runs backwards if `stride` is -1."""
+    """A tuple, string or outside list in memory. It runs backwards if `stride` is -1.
+
+    If `padded`, that many words can be read from its start, and those past its end are zero.
+    """
 
     def __init__(
-        self, family: type, item: Shape, start: str, length: Word, stride: int = 1
+        self, family: type, item: Shape, start: str, length: Word, stride: int = 1, padded: int = 0
     ) -> None:
         self.family, self.item = family, item
-        self.start, self.length, self.stride = start, length, stride
+        self.start, self.length, self.stride, self.padded = start, length, stride, padded
 
     def rebuilt(self, walk: "Walk") -> "Run":
-        walk.key += (Run, self.family, self.item, self.stride)
+        walk.key += (Run, self.family, self.item, self.stride, self.padded)
         start, length = walk.address(self.start), walk.word("i64", self.length)
-        return Run(self.family, self.item, start, length, self.stride)
+        return Run(self.family, self.item, start, length, self.stride, self.padded)
 
     def loosened(self) -> Value:
-        if self.family is not str:
-            return self
-        return Run(str, self.item, self.start, str(self.length), self.stride)
+        length = str(self.length) if self.family is str else self.length
+        return Run(self.family, self.item, self.start, length, self.stride, self.padded)
 
 
 class Array(Value):

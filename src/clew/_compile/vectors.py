@@ -78,7 +78,7 @@ def assemble(code: Emitter, pieces: Sequence[Piece], target: str, size: Word) ->
     spare = int(size) % LANES if is_constant else 0
     whole = code.subtract(size, spare)
     with code.loop(whole, step=LANES) as (first, _):
-        code.store(f"<{LANES} x i64>", _chunk(code, pieces, first), code.offset(target, first))
+        code.store(_VECTOR, _chunk(code, pieces, first), code.offset(target, first))
     if spare:
         words = _shuffled(code, _chunk(code, pieces, whole), range(spare))
         code.store(f"<{spare} x i64>", words, code.offset(target, whole))
