@@ -133,9 +133,19 @@ def test_a_snapshot_knows_when_it_is_out_of_date():
         yield (size + int(array[x]) + links[1][0],)
 
     program = prepare(step, [0])
-    for change in (lambda: array.fill(9), lambda: links[1].append(0), lambda: links.update(x=[])):
+
+    def resize():
+        nonlocal size
+        size += 1
+
+    for change in (
+        resize,
+        lambda: array.fill(9),
+        lambda: links[1].append(0),
+        lambda: links.update(x=[]),
+    ):
         loaded = prepare(step, [0]).load()
-        assert loaded.unchanged()
+        assert [loaded.unchanged(), loaded.unchanged()] == [True, True]  # the second is quick
         before = rows_of(program, loaded, 1)
         change()
         assert not loaded.unchanged()

@@ -14,8 +14,9 @@ from clew._compile.emitter import Join
 from clew._compile.library import primitive
 from clew._compile.machine import Machine
 from clew._compile.outside import Read
-from clew._compile.shapes import width
+from clew._compile.shapes import Growing, Record, Shape, width
 from clew._compile.values import NONE, Call, Num, Tup, Value, boolean, integer
+from clew._compile.vectors import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -60,14 +61,23 @@ def can_descend(code: Context) -> Value:
 def descend(code: Context, record: Tup) -> Value:
     """Run the step on the state that begins `record`. Its failure is this step's failure."""
     shape = records.learn_fields(code, record)[0]
-    child = f"%{code.label()}"
-    code.prologue.append(f"{child} = alloca [{width(shape)} x i64]{_CHILD}")
+    place, skew = f"%{code.label()}", -_first_slot(shape) % LANES
+    code.prologue.append(f"{place} = alloca [{skew + width(shape)} x i64], align 64{_CHILD}")
+    child = code.offset(place, skew)  # vectors that straddle no cache line are read back sooner
     records.write(code, shape, child, (0,), record.items[0])
     status = _call(code, child, code.subtract("%frames", 1))
     with code.when(code.test("slt", status, 0), rarely=True):
         code.store("i64", status, "%failure")
         code.leave_if(1, "failed")
     return NONE
+
+
+def _first_slot(shape: Shape) -> int:
+    """Where the items of a state's widest tuple begin."""
+    if not isinstance(shape, Record) or not (wide := [p for p in shape.items if width(p) > 1]):
+        return int(isinstance(shape, Growing))
+    widest = max(wide, key=width)
+    return sum(map(width, shape.items[: shape.items.index(widest)])) + _first_slot(widest)
 
 
 def diving_step(code: Context, number: int, parameters: str) -> str:
