@@ -17,5 +17,16 @@ numbers and tables from outside are run-time data.
     loaded = program.load()
     count = call.call_step(loaded.address, loaded.data, states, at, out, 0, room)  # in a kernel
 
-A negative count is one of the codes in `status`. Only `call` imports Numba.
+An engine's step may instead call itself: see `diving`. A negative count is one of the codes
+in `status`. Only `call` imports Numba.
+
+From source to machine code:
+
+- `bytecode`, `routine`: a function's instructions, made the same for every Python, and its flow.
+- `paths`, `machine`, `joins`: run those on `values` that have a type and registers but no content.
+- `operators`, `calls` and the modules that they use: each operation's code, through `emitter`.
+- `builtin`, `prelude`: Python's built-ins, as instructions or as Python that is compiled in turn.
+- `outside`, `tables`, `packing`: what is read from outside, its shape, and its snapshot.
+- `layout`, `records`, `encoding`: the rows that states and extras are kept in.
+- `translation`, `native`, `program`: the module's text, its machine code, and the engines' handle.
 """
