@@ -1,4 +1,4 @@
-"""CPython's bytecode, 3.11 to 3.14, as one small instruction set.
+"""CPython's bytecode, 3.11 to 3.15, as one small instruction set.
 
 An `Op` is named after the method of `Machine` that runs it. Most are "apply", which pops some
 operands and pushes the result of the operator that it names.
@@ -26,6 +26,9 @@ def _apply(operator: str, count: int, *constants: Any) -> Op:
 _POP, _NULL, _NONE = Op("pop"), Op("null"), Op("constant")
 _TRUTH = _apply("truth", 1)
 _SET_ITEM = (_apply("set_item", 3), _POP)
+_NEWEST = (3, 15)
+ITERATOR_SLOTS = 2 if sys.version_info >= (3, 15) else 1  # on the stack, the iterator lowest
+_GET_ITER = (_apply("iterator", 1), *[_NULL] * (ITERATOR_SLOTS - 1))
 _SIDE_EFFECTS = {
     "STORE_GLOBAL": "it assigns to the global `{}`, a side effect",
     "DELETE_GLOBAL": "it deletes the global `{}`, a side effect",
@@ -39,7 +42,7 @@ _IGNORED = (
 _PLAIN: dict[str, tuple[Op, ...]] = {
     **dict.fromkeys(_IGNORED, ()),
     "POP_TOP": (_POP,),
-    "POP_ITER": (_POP,),
+    "POP_ITER": (_POP,) * ITERATOR_SLOTS,
     "PUSH_NULL": (_NULL,),
     "RETURN_GENERATOR": (_NONE,),
     "RETURN_VALUE": (Op("leave"),),
@@ -54,8 +57,8 @@ _PLAIN: dict[str, tuple[Op, ...]] = {
     "INTRINSIC_UNARY_POSITIVE": (_apply("unary", 1, "+"),),
     "LIST_TO_TUPLE": (_apply("tuple_of", 1),),
     "INTRINSIC_LIST_TO_TUPLE": (_apply("tuple_of", 1),),
-    "GET_ITER": (_apply("iterator", 1),),
-    "GET_YIELD_FROM_ITER": (_apply("iterator", 1),),
+    "GET_ITER": _GET_ITER,
+    "GET_YIELD_FROM_ITER": _GET_ITER,
     "BINARY_SUBSCR": (_apply("get_item", 2),),
     "BINARY_SLICE": (_apply("build_slice", 2), _apply("get_item", 2)),
     "STORE_SUBSCR": _SET_ITEM,
@@ -98,7 +101,10 @@ _INSERTERS = {
     "SET_UPDATE": (set.update, 1),
     "MAP_ADD": (dict.__setitem__, 2),
 }
-_COMMON_CONSTANTS = (AssertionError, NotImplementedError, tuple, all, any)
+_COMMON_CONSTANTS = (
+    *(AssertionError, NotImplementedError, tuple, all, any),
+    *(list, set, None, "", True, False, -1),
+)
 DEFAULTS, KEYWORD_DEFAULTS, ANNOTATIONS, CLOSURE = 1, 2, 4, 8
 
 # A spent iterator is popped as its loop ends. Newer versions have instructions for that, to skip.
@@ -107,6 +113,10 @@ _LOOP_EPILOGUE = {11: 0, 12: 1}.get(sys.version_info.minor, 2)
 
 def decode(code: CodeType) -> list[Op]:
     """Translate a function's instructions. Jump targets become indices into the result."""
+    if sys.version_info[:2] > _NEWEST or sys.implementation.name != "cpython":
+        return [
+            Op("refuse", "clew does not know this Python's bytecode", None, code.co_firstlineno)
+        ]
     instructions = list(dis.get_instructions(code))
     depths = _stack_depths(instructions)
     rewritten = {

@@ -150,14 +150,11 @@ class Machine(Paths):
         frame.at = onward
 
     def advance(self, frame: Frame, op: Op) -> None:
-        iterator = frame.stack[-1]
+        iterator = frame.stack[-bytecode.ITERATOR_SLOTS]
         if isinstance(iterator, Frame):
             self._resume(frame, iterator, is_delegated=op.argument)
             return
-        if not isinstance(iterator, Cursor):  # a generator expression may be handed the iterable
-            frame.at -= 1
-            self._finish(frame, iteration.iterator(self.code, frame.stack.pop()))
-            return
+        assert isinstance(iterator, Cursor)
         flag = iteration.has_next(self.code, iterator)
         if flag == 0:
             self._exhaust(frame, NONE)
@@ -184,7 +181,7 @@ class Machine(Paths):
     def _exhaust(self, frame: Frame, result: Value) -> None:
         """End the loop at which `frame` stands. Only `yield from` has a use for the result."""
         op: Any = frame.routine.ops[frame.at]
-        frame.stack[-1:] = [result] if op.argument else []
+        frame.stack[-bytecode.ITERATOR_SLOTS :] = [result] if op.argument else []
         frame.at = op.target
 
     def suspend(self, frame: Frame, _op: Op) -> None:

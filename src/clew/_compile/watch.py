@@ -22,9 +22,11 @@ class Watch:
         for read, thing, (kind, shape) in zip(
             outside.reads, things, outside.descriptions, strict=True
         ):
-            parent = None if read.parent is None else things[read.parent]
+            parent: Any = None if read.parent is None else things[read.parent]
             if kind == "data" and not tables.is_frozen(shape):
                 self._tables.append(thing)
+            if type(thing) is FunctionType and not _is_clews(thing):
+                self._readers.append(partial(getattr, thing, "__code__"))
             if read.parent is None or _is_clews(parent):
                 continue
             if read.how == "global":
