@@ -1,6 +1,7 @@
 """distances, shortest_path and trace against a naive Dijkstra."""
 
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -76,6 +77,17 @@ def test_paths_are_legal_and_shortest(problem):
     least = rules.distances([start])[goal]
     rules.check(grid.shortest_path(passable, start, goal, **options), start, goal, least)
     rules.check(grid.Map(passable, **options).path(start, goal), start, goal, least)
+
+
+@given(problems(), st.sampled_from(["sides", "king", "knight"]))
+@settings(max_examples=400)
+def test_searching_from_both_ends(problem, moves):
+    passable, options, (start, goal, _) = problem
+    options["moves"] = moves
+    rules = Rules(passable, **options)
+    with mock.patch("clew.grid._cheapest._WORTH_MEETING", 0):
+        path = grid.shortest_path(passable, start, goal, **options)
+    rules.check(path, start, goal, rules.distances([start])[goal])
 
 
 @given(problems(), st.sampled_from(["bfs", "dijkstra", "astar"]))

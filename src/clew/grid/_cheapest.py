@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from clew._core import buckets
 from clew._core.jit import kernel
-from clew.grid import _gate
+from clew.grid import _contacts, _gate
 from clew.grid._frame import NOWHERE, WALL, Field, Geometry, Integers, bare_index
 from clew.grid._settling import GAVE_UP, Floats, scratch_size, settle
 from clew.grid._terrain import Terrain
 
 _SAMPLE = 127
+_WORTH_MEETING = 4096  # cells
 _HUGE = 1e290  # still finite when multiplied by any count of steps
 _NO_COST = _gate.flat(np.ones(1, np.uint8))
 _NO_ORDER = np.empty(0, np.int64)
@@ -37,10 +38,19 @@ def cheapest_route(
     guided: bool | None = None,
     record: list[Integers] | None = None,
 ) -> tuple[NDArray[np.int32], float] | None:
-    """Find a cheapest route and its cost, by A* if `guided`, or by default where that pays.
+    """Find a cheapest route and its cost: by A* if `guided`, and by default in the quickest way.
 
     `record` is given the places in the order that they were expanded, some perhaps twice.
     """
+    if guided is None:
+        # Bounds priced at the cheapest cell save less than they cost if most cells are far dearer.
+        guided = 2 * terrain.cheapest >= _modest_cost(terrain)
+        if not guided and start != goal and _can_meet(terrain):
+            field, arrivals = _search(terrain, np.array([start, goal]), NOWHERE, meet=True)
+            crossing = _contacts.best_crossing(terrain.frame, field, arrivals)
+            del field
+            if crossing is not None:
+                return _joined(terrain, arrivals, start, *crossing, goal)
     field, arrivals = _search(terrain, np.array([start], np.int64), goal, guided, record)
     if not 0 <= field[goal] < math.inf:
         return None
@@ -60,33 +70,50 @@ def first_cheapest_route(
     return frame.route(arrivals, start, goal), float(field[goal])
 
 
+def _can_meet(terrain: Terrain) -> bool:
+    is_reversible = terrain.moves.name in ("sides", "king", "knight")
+    return is_reversible and terrain.passable.size >= _WORTH_MEETING and terrain.dearest < _HUGE
+
+
+def _joined(
+    terrain: Terrain, arrivals: Field, start: int, near: int, far: int, goal: int
+) -> tuple[NDArray[np.int32], float] | None:
+    """Join the routes from the start to `near` and from `far` to the goal."""
+    if near == NOWHERE:
+        return None
+    route = terrain.frame.route
+    cells = np.concatenate((route(arrivals, start, near), route(arrivals, goal, far)[::-1]))
+    return cells, terrain.price(cells)
+
+
 def _search(
     terrain: Terrain,
     sources: Integers,
     goal: int,
-    guided: bool | None = False,
+    guided: bool = False,
     record: list[Integers] | None = None,
+    meet: bool = False,
 ) -> tuple[Floats, Field]:
     frame = terrain.frame
     moves = frame.steps, frame.bare_steps, frame.lengths
     guards = frame.guards if terrain.moves.guards_corners and not terrain.passable.all() else None
     scratch = np.empty(scratch_size(len(frame.steps)), np.int64)
     arrivals = np.empty(0 if goal == NOWHERE else frame.size, frame.move_type)
-    modest = _modest_cost(terrain)
-    # Bounds priced at the cheapest cell save less than they cost if most cells are far dearer.
-    guided = 2 * terrain.cheapest >= modest if guided is None else guided
     rate = min(terrain.cheapest, _HUGE) if guided else 0.0
     longest, middle, shortest = terrain.moves.least_lengths
     weights = rate * longest, rate * middle, rate * shortest
     capacity = len(sources) + frame.size // 4 + len(scratch)
-    scale, reach = _bucket_scale(terrain, modest)
+    scale, reach = _bucket_scale(terrain, _modest_cost(terrain))
+    crossing = _contacts.crossing_of(frame) if meet else None
     while True:
         field = frame.field(terrain.passable, np.float64, math.inf)
+        if meet:
+            arrivals = _contacts.first_arrivals(frame, *sources)
         waiting = buckets.new(reach, capacity), np.empty(capacity), np.empty(capacity, np.int64)
         order = _NO_ORDER if record is None else np.empty(3 * frame.size, np.int64)
         expanded = settle(
             field, _costs(terrain), frame.geometry, moves, guards, sources, goal, weights,
-            waiting, scale, reach, scratch, arrivals, order,
+            waiting, scale, reach, scratch, arrivals, order, crossing,
         )  # fmt: skip
         if expanded != GAVE_UP:
             if record is not None:

@@ -7,6 +7,7 @@ A place too far ahead for the buckets waits in a heap until they come near.
 
 from __future__ import annotations
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ from clew._core import buckets
 from clew._core.bits import select, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
+from clew.grid._contacts import FROM_START, OWNER, Crossing, note_contact
 from clew.grid._frame import NOWHERE, Field, Geometry, Integers, bare_index, locate
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -53,16 +55,20 @@ def settle(
     scratch: Integers,
     arrivals: Field,
     order: Integers,
+    crossing: Crossing | None,
 ) -> int:
     """Lower the field to the least costs, as far as the goal needs, and count the expansions.
 
     There are `scale` buckets to a unit of cost, and `reach` of them in use. Give up if the queues
     are full, or if places are expanded so often that the heap alone, a `reach` of 0, is quicker.
+
+    With `crossing`, the two sources are the ends of a path: see `_contacts`.
     """
     queue, keys, items = waiting
     aim = locate(goal, geometry)
     far = expanded = key = 0
     floor = 0.0  # the total at which bucket 0 begins
+    best, start_radius, goal_radius = math.inf, 0, 0
     for source in sources:
         if field[unsigned(source)] > 0:
             field[unsigned(source)] = 0
@@ -79,7 +85,15 @@ def settle(
         key = buckets.key(queue)
         if goal != NOWHERE and key >= (field[unsigned(goal)] - floor) * scale:
             break
+        if crossing is not None:
+            # Until they meet, go on only while both sides have places left to expand.
+            radius = best / 2 if best < math.inf else _float(min(start_radius, goal_radius))
+            if key > (radius - floor) * scale:
+                break
         live = _drop_stale(field, geometry, scratch, taken)
+        if crossing is not None:
+            for at in range(live):  # the owner travels with the move
+                scratch[unsigned(at)] |= (arrivals[unsigned(scratch[unsigned(at)])] & OWNER) << 32
         for at in range(min(live, len(order) - expanded)):
             order[unsigned(expanded + at)] = scratch[unsigned(at)]
         expanded += live
@@ -90,7 +104,7 @@ def settle(
         for at in range(_IMPROVED, end, 2):
             arrival, bits = scratch[unsigned(at)], scratch[unsigned(at + 1)]
             place, total = arrival & _PLACE, _float(bits)
-            if goal != NOWHERE:
+            if len(arrivals):
                 arrivals[unsigned(place)] = arrival >> 32
             if weights[0]:
                 total += _estimate(place, geometry, aim, weights)
@@ -99,6 +113,14 @@ def settle(
                 buckets.push(queue, int(max(bucket, key)), entry)
             else:
                 far = heap_push(keys, items, far, total, entry)
+        if crossing is not None:
+            for at in range(_IMPROVED, end, 2):
+                arrival, bits = scratch[unsigned(at)], scratch[unsigned(at + 1)]
+                is_forward = arrival >> 32 & FROM_START != 0
+                start_radius = max(start_radius, select(is_forward, bits, 0))
+                goal_radius = max(goal_radius, select(is_forward, 0, bits))
+                across = note_contact(field, arrivals, moves[0], crossing, arrival & _PLACE)
+                best = min(best, across)
     return expanded
 
 

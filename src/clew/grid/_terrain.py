@@ -35,6 +35,16 @@ class Terrain:
         """Whether every step costs 1."""
         return self.cost is None and self.moves.is_unit
 
+    def price(self, cells: NDArray[np.int32]) -> float:
+        """Add up what a route costs, in the order that a search from its start would."""
+        if self.is_unit:
+            return len(cells) - 1
+        prices = np.zeros(len(cells))
+        prices[1:] = 1 if self.moves.is_unit else np.linalg.norm(np.diff(cells, axis=0), axis=1)
+        if self.cost is not None:
+            prices *= self.cost[tuple(cells.T)]
+        return float(prices.cumsum()[-1])
+
     def _take_cost(self, cost: NDArray[Any]) -> None:
         if cost.shape != self.passable.shape:
             sizes = _gate.size_text(cost.shape), _gate.size_text(self.passable.shape)

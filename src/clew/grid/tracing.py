@@ -74,14 +74,4 @@ def trace(
     if cells is None:
         return Trace(method, frame.cells(places), None)
     places = np.append(places[places != last], last)
-    return Trace(method, frame.cells(places), Path(cells, _price(terrain, cells)))
-
-
-def _price(terrain: Terrain, cells: NDArray[np.int32]) -> float:
-    if terrain.is_unit:
-        return len(cells) - 1
-    steps = np.diff(cells, axis=0)
-    prices = np.ones(len(steps)) if terrain.moves.is_unit else np.linalg.norm(steps, axis=1)
-    if terrain.cost is not None:
-        prices *= terrain.cost[tuple(cells[1:].T)]
-    return float(prices.sum())
+    return Trace(method, frame.cells(places), Path(cells, terrain.price(cells)))
