@@ -1,14 +1,14 @@
 """clew.search against the C++ of a contestant and the loop of a textbook."""
 
 import random
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import clew
-from benchmarks.harness import Bench, Race, Timed, output_of, row, self_timed
+from benchmarks.harness import Bench, Race, Timed, row, self_timed
+from benchmarks.peak import peak_bytes
 from clew import search
 
 Board = tuple[int, ...]
@@ -131,13 +131,20 @@ def eight_puzzle(bench: Bench) -> Race:
     )
 
 
-@row("search/paths/15-puzzle", goal=3, cases=[1, 2, 3, 4, 5, 6])
-def fifteen_puzzle(bench: Bench, seed: int) -> Race:
-    board, stats = scrambled(56, seed), clew.Stats()
+@row("search/paths/15-puzzle", goal=3, cases=[56, 66])
+def fifteen_puzzle(bench: Bench, steps: int) -> Race:
+    """Eight boards, each scrambled by so many steps."""
+    boards, goal = [scrambled(steps, seed) for seed in range(8)], tuple(range(16))
+    solvers = [_cpp(bench, "tiles-astar", 4, *board)["C++"] for board in boards]
+
+    def theirs() -> Timed:
+        costs, seconds = zip(*(solve() for solve in solvers), strict=True)
+        return Timed(list(costs), sum(seconds))
+
     return Race(
-        lambda: _cost(board, slides(4), tuple(range(16)), heuristic=manhattan, stats=stats),
-        _cpp(bench, "tiles-astar", 4, *board),
-        note=lambda cost: f"{cost[0]} moves, {stats.visited:,} states",
+        lambda: [_cost(board, slides(4), goal, heuristic=manhattan) for board in boards],
+        {"C++": theirs},
+        note=lambda costs: f"{min(costs)[0]} to {max(costs)[0]} moves",
     )
 
 
@@ -168,39 +175,20 @@ def keys_and_doors(bench: Bench, size: tuple[int, int]) -> Race:
     )
 
 
-_GROWTH = """
-import resource, sys, time
-from clew import search
-size = 10 ** int(sys.argv[1])
-def moves(x):
-    yield (x + 1) % size
-    yield 2 * x % size
-    yield (3 * x + 1) % size
-    yield (7 * x + 5) % size
-search.explore(0, moves, 6, compile=True)
-before, began = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
-total = search.explore(0, moves).total
-seconds = time.perf_counter() - began
-grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-print(total, grown * (1 if sys.platform == "darwin" else 1024), seconds)
-"""
-
-
 @row("search/growth", cases=[5, 6, 7, 8])
 def growth(bench: Bench, power: int) -> Race:
-    """Time and peak memory for each state, in a fresh process."""
+    """Time and peak memory for each of 10**power states, with four scattered moves from each."""
+    size = 10**power
 
-    def measure() -> Timed:
-        total, peak, seconds = map(float, output_of(sys.executable, "-c", _GROWTH, power).split())
-        return Timed((total, peak, seconds), seconds)
+    def moves(x: int) -> list[int]:
+        return [(x + 1) % size, 2 * x % size, (3 * x + 1) % size, (7 * x + 5) % size]
 
+    search.explore(0, moves, 6, compile=True)
     return Race(
-        measure,
+        lambda: search.explore(0, moves).total,
         {},
-        agree=lambda ours, _: ours[0] == 10**power,
-        note=lambda ours: (
-            f"{1e9 * ours[2] / ours[0]:.0f} ns, {ours[1] / ours[0]:.1f} bytes a state"
-        ),
+        agree=lambda total, _: total == size,
+        note=lambda _: f"{peak_bytes(lambda: search.explore(0, moves)) / size:.1f} bytes a state",
         warm_up=False,
     )
 

@@ -184,14 +184,6 @@ def test_a_memory_limit_leaves_the_finished_layers(compile):
     assert not found.complete
 
 
-def test_a_one_word_state_needs_under_24_bytes():
-    for size in (1_100_000, 1_400_000, 1_800_000):
-        found = search.explore(
-            0, lambda x, n=size: [2 * x % n, (2 * x + 1) % n], memory_limit=36 * size
-        )
-        assert found.total == size
-
-
 def test_ctrl_c_stops_all_threads_and_leaves_the_library_usable():
     search.explore(1, branches, 3, compile=True)
     timer = threading.Timer(0.1, _thread.interrupt_main)

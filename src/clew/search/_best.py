@@ -24,18 +24,13 @@ from clew.search._machine import EXACT, Machine, as_float, as_word, give_up
 from clew.search._packing import unpack
 from clew.search._store import Space, Store
 from clew.search._sweep import (
-    CODE,
-    COST,
     CULPRIT,
     CURSOR,
     END,
     EXPANDED,
     GROW,
-    RANK,
+    PARENT,
     SIZE,
-    STEP,
-    SURVIVOR,
-    TOTAL,
     WANTED,
     Desk,
     Step,
@@ -47,6 +42,8 @@ from clew.search._task import BATCH, CAUTION, TIES, Task
 from clew.search.problem import State
 from clew.search.results import Path
 
+# A survivor's columns after PARENT, and their count.
+COST, TOTAL, RANK, STEP, _SURVIVOR = range(PARENT + 1, PARENT + 6)
 # A node's columns are PARENT, COST and this: twice the next node of its stack, plus 1 if retired.
 _LINK = 2
 _NONE = -1
@@ -69,6 +66,8 @@ class Queue(NamedTuple):
 
 class CompiledBest(Crew):
     """The search, and the memory of its queue."""
+
+    _survivor_columns = _SURVIVOR
 
     def __init__(self, task: Task, program: Program, machine: Machine, space: Space) -> None:
         super().__init__(task, program, machine, space, Store(space, 3, retired=_LINK))
@@ -220,16 +219,16 @@ def _sift(
 
 @inline
 def _commit(queue: Queue, table: Table, tally: Words, out: Words, first: int, count: int) -> int:
-    nodes, slots, size, stride = table.nodes, table.slots, tally[SIZE], table.words + SURVIVOR
+    nodes, slots, size, stride = table.nodes, table.slots, tally[SIZE], table.words + _SURVIVOR
     ranks_wanted = queue.counts[_RANKS_USED] + count
     if (size + count) * table.stride > len(nodes) or ranks_wanted > len(queue.heap_ranks):
         tally[WANTED] = count
         return GROW
-    prefetch_buckets(table, out, first, count)
+    prefetch_buckets(table, out, first, count, stride)
     for survivor in range(count):
         at = first + survivor * stride
         fields = at + table.words
-        code = out[unsigned(fields + CODE)]
+        code = hash_words(out, at, table.words)
         slot = locate(table, out, at, code)
         if slot >= 0:
             rival = node_in(slots, slot)

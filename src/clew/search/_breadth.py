@@ -8,21 +8,19 @@ from clew._compile.call import call_step
 from clew._compile.program import Program
 from clew._core.bits import unsigned
 from clew._core.jit import inline
-from clew._core.table import Words
+from clew._core.table import Words, hash_words
 from clew.search._crew import Crew
 from clew.search._engine import EXHAUSTED, FOUND, PAUSED, RUNNING, Breadth
 from clew.search._machine import Machine, give_up
 from clew.search._packing import unpack
 from clew.search._store import Space, Store
 from clew.search._sweep import (
-    CODE,
     CURSOR,
     END,
     EXPANDED,
     GROW,
     RESTED,
     SIZE,
-    SURVIVOR,
     WANTED,
     Desk,
     Step,
@@ -136,14 +134,14 @@ def _sift(
 
 @inline
 def _commit(plan: Layers, table: Table, tally: Words, out: Words, first: int, count: int) -> int:
-    size, stride, slots = tally[SIZE], table.words + SURVIVOR, table.slots
+    size, stride, slots = tally[SIZE], table.words + 1, table.slots
     if (size + count) * table.stride > len(table.nodes):
         tally[WANTED] = count
         return GROW
-    prefetch_buckets(table, out, first, count)
+    prefetch_buckets(table, out, first, count, stride)
     for survivor in range(count):
         at = first + survivor * stride
-        code = out[unsigned(at + table.words + CODE)]
+        code = hash_words(out, at, table.words)
         slot = locate(table, out, at, code)
         if slot < 0:
             for word in range(table.stride):

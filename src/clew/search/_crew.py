@@ -1,6 +1,7 @@
 """Runs a sweep kernel a slice at a time, and gives it the room that it asks for."""
 
 from abc import abstractmethod
+from time import perf_counter
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,6 +15,7 @@ from clew._run.threads import in_parallel
 from clew.search._engine import RUNNING, Finder, Unsuited
 from clew.search._machine import Machine
 from clew.search._packing import LANES
+from clew.search._staffing import Staffing
 from clew.search._store import Space, Store
 from clew.search._sweep import (
     CULPRIT,
@@ -29,7 +31,6 @@ from clew.search._sweep import (
     SIGNALS,
     SIZE,
     STOP,
-    SURVIVOR,
     TALLY,
     WANTED,
     Desk,
@@ -39,17 +40,17 @@ from clew.search._sweep import (
 from clew.search._task import Task
 from clew.search.problem import State
 
-_BLOCK, _BLOCKS, _FIRST_ROOM = 32, 32, 128
+_BLOCK, _BLOCKS, _FIRST_ROOM = 128, 16, 512
 _CACHED_WORDS = 1 << 14  # rows beyond this leave the cache, so blocks shrink instead
 _MOST_WORDS = 1 << 26  # of one state's moves; they may be endless, and Python takes them lazily
 _LEAST_NODES = 1 << 12
-_MOST_THREADS = 16  # more would only wait for the leader's commits
 
 
 class Crew(Finder):
     """A compiled search over a store of states."""
 
     first_effort = 1 << 8
+    _survivor_columns = 1
 
     def __init__(
         self, task: Task, program: Program, machine: Machine, space: Space, store: Store
@@ -59,7 +60,7 @@ class Crew(Finder):
         self.goals = Store(space)
         self.goals.add(program.encode(task.goals))
         self.tally = np.zeros(TALLY + LANES, np.int64)
-        self._block, self._room, self._threads = _BLOCK, _FIRST_ROOM, 1
+        self._block, self._room, self._staffing = _BLOCK, _FIRST_ROOM, Staffing(space.threads)
         self._desks: list[Desk] = []
         self._ring = self._new_ring()
 
@@ -108,22 +109,21 @@ class Crew(Finder):
     def _slice(self, effort: int) -> int:
         if self._desks and self._desks[0].groups is not self.store.layout.groups:
             self._ring = self._new_ring()
-        while len(self._desks) < self._threads:
+        while len(self._desks) < self._staffing.threads:
             self._desks.append(self._new_desk())
         (sweep, plan), ring, tally = self._sweep(), self._ring, self.tally
         shared = tally, plan, self.store.table, self.machine, self.goals.table
         ring.signals.fill(0)
         tally[SIZE], tally[REFILLS], before = self.store.size, 0, int(tally[EXPANDED])
+        began = perf_counter()
         status: int = in_parallel(
             lambda part: sweep(0 if part else effort, *shared, self._desks[part], ring),
-            self._threads,
+            self._staffing.threads,
             stop=lambda: ring.signals.put(STOP, 1),
         )[0]
         self.store.size = self.visited = int(tally[SIZE])
         self.expanded = int(tally[EXPANDED])
-        if self.expanded > before:  # threads need a few blocks to share between refills
-            blocks = (self.expanded - before) // (int(tally[REFILLS]) + 1) // self._block
-            self._threads = max(1, min(self.space.threads, _MOST_THREADS, blocks // 2))
+        self._staffing.note(self.expanded - before, int(tally[REFILLS]), perf_counter() - began)
         return status
 
     def _enlarge_blocks(self) -> None:
@@ -138,12 +138,14 @@ class Crew(Finder):
 
     def _new_ring(self) -> Ring:
         self._desks = []
-        words = self._room * (self.space.layout.words + SURVIVOR)
+        stride = self.space.layout.words + self._survivor_columns
+        words = self._room * stride
         blocks = _BLOCKS if words < 16 * _CACHED_WORDS else 2
         if blocks < _BLOCKS:
             self.space.reserve(8 * blocks * (words + self._room * (self.machine.record + 4)))
         signals = np.zeros(SIGNALS + blocks * POST, np.int64)
-        return Ring(signals, np.empty(blocks * words, np.int64), blocks, self._block, self._room)
+        survivors = np.empty(blocks * words, np.int64)
+        return Ring(signals, survivors, stride, blocks, self._block, self._room)
 
     def _new_desk(self) -> Desk:
         record, room, layout = self.machine.record, self._room, self.store.layout

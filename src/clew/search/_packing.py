@@ -17,7 +17,7 @@ from clew._core.table import Words
 #: Fields are handled this many at once, so a buffer of rows needs as many spare words at its end.
 LANES = 8
 # A group of up to LANES neighbouring fields of one key word is described by these entries.
-_FIELD, _WORD, _CARRY, _LOWS, _MASKS, _SHIFTS, _EXCESS, _GROUP = 0, 1, 2, 8, 16, 24, 32, 40
+_FIELD, _WORD, _ENDS_WORD, _LOWS, _MASKS, _SHIFTS, _EXCESS, _GROUP = 0, 1, 2, 8, 16, 24, 32, 40
 _LEAST, _MOST = -(1 << 63), (1 << 63) - 1
 
 
@@ -44,7 +44,9 @@ class Layout:
             for place, field in enumerate(fields):
                 lane = place % LANES
                 if lane == 0:
-                    groups.append([field, word, -(place > 0)] + [0] * (_GROUP - 3))
+                    groups.append(
+                        [field, word, int(place + LANES >= len(fields))] + [0] * (_GROUP - 3)
+                    )
                 bits = needs[field] + spare + (place >= len(fields) - odd)
                 mask = -1 if bits == 64 else (1 << bits) - 1
                 offset = _offset(lows[field], highs[field], bits)
@@ -107,15 +109,18 @@ def _word_count(bits: Sequence[int]) -> int:
 @inline
 def pack(groups: Words, rows: Words, row: int, keys: Words, key: int) -> int:
     """Pack the fields from `rows[row]` on into `keys[key:]`. Nonzero if they do not fit."""
-    word = misfits = 0
+    nothing = vector.splat(0, np.int64, LANES)
+    word = excess = nothing
     for group in range(0, len(groups), _GROUP):
         fields = vector.load(rows, row + groups[unsigned(group + _FIELD)], LANES)
         fields -= vector.load(groups, group + _LOWS, LANES)
-        misfits |= signed((fields & vector.load(groups, group + _EXCESS, LANES)) != 0)
+        excess |= fields & vector.load(groups, group + _EXCESS, LANES)
         fields &= vector.load(groups, group + _MASKS, LANES)
-        word &= groups[unsigned(group + _CARRY)]
-        word |= vector.total(fields << vector.load(groups, group + _SHIFTS, LANES))
-        keys[unsigned(key + groups[unsigned(group + _WORD)])] = word
+        word |= fields << vector.load(groups, group + _SHIFTS, LANES)
+        if groups[unsigned(group + _ENDS_WORD)]:
+            keys[unsigned(key + groups[unsigned(group + _WORD)])] = vector.total(word)
+            word = nothing
+    misfits: int = signed(excess != 0)
     return misfits
 
 

@@ -30,27 +30,37 @@ from clew._core.table import Words, hash_words, mix
 from clew.search._engine import RUNNING
 from clew.search._machine import Machine
 from clew.search._packing import LANES, pack
-from clew.search._table import Table, bucket_of, has_key, likely_node, of_one_word, publish, surely_known
+from clew.search._table import (
+    Table,
+    bucket_of,
+    has_key,
+    likely_node,
+    of_one_word,
+    publish,
+    surely_known,
+)
 
 # Statuses beside those of `_engine` and the compiler's negative ones.
 GROW, MISFIT, RESTED = 4, 5, 6
 # The tally: nodes stored; the items that wait; the node behind a status; room that is wanted.
 SIZE, CURSOR, END, CULPRIT, WANTED, EXPANDED, REFILLS, TALLY = range(8)
-# What follows a survivor's key.
-PARENT, COST, TOTAL, RANK, STEP, CODE, SURVIVOR = range(7)
+#: A survivor is a key, this column, and any more that its engine needs.
+PARENT = 0
 # The ring's signals, a cache line apart, and then a record for each block.
 _CLAIMED, _POSTED, STOP, SIGNALS = 0, 16, 32, 48
 _FIRST, _LAST, _STATUS, _CULPRIT, _COUNT, _DONE, POST = 0, 1, 2, 3, 4, 5, 16
 
 _ROWS_PER_PACKING = 24  # few enough that buckets load while the next moves are generated
+_LEAST_BLOCK = 16
 _SPINS_BEFORE_YIELDING = 500
 
 
 class Ring(NamedTuple):
     signals: Words
     survivors: Words
+    stride: int  # words in a survivor
     blocks: int  # a power of two
-    block: int  # nodes in a block
+    block: int  # the most nodes in a block
     room: int  # rows that a block may generate
 
 
@@ -109,10 +119,10 @@ def _settler(outdoes: Step) -> Step:
 
 
 @inline
-def prefetch_buckets(table: Table, out: Words, first: int, count: int) -> None:
+def prefetch_buckets(table: Table, out: Words, first: int, count: int, stride: int) -> None:
     """Start to load the buckets of some survivors, which another core may hold."""
     for survivor in range(count):
-        code = out[unsigned(first + survivor * (table.words + SURVIVOR) + table.words + CODE)]
+        code = hash_words(out, first + survivor * stride, table.words)
         prefetch(table.slots, bucket_of(table.slots, code))
 
 
@@ -140,13 +150,12 @@ def _expander(visit: Step, unsettled: Step, sift: Step) -> Step:
                 packed = count
         if misfits:
             status, count = MISFIT, 0
-        out, stride, kept = ring.survivors, table.words + SURVIVOR, 0
+        out, stride, kept = ring.survivors, ring.stride, 0
         for index in range(unsettled(table, machine, desk, count)):
             row, at = desk.unsettled[unsigned(index)], (block * ring.room + kept) * stride
             for word in range(table.words):
                 out[unsigned(at + word)] = desk.keys[unsigned(row * table.words + word)]
             out[unsigned(at + table.words + PARENT)] = desk.parents[unsigned(row)]
-            out[unsigned(at + table.words + CODE)] = desk.codes[unsigned(row)]
             verdict, survives = sift(table, machine, goals, desk, row, out, at)
             kept += survives
             if verdict != RUNNING:
@@ -183,7 +192,7 @@ def sweeper(steps: tuple[Step, ...], one_word: bool, direct: bool) -> Step:
             status, post = RUNNING, SIGNALS + (committed & wrap) * POST
             ready = committed < posted and load(signals, post + _DONE) > committed
             if ready:
-                first = (committed & wrap) * ring.room * (table.words + SURVIVOR)
+                first = (committed & wrap) * ring.room * ring.stride
                 status = commit(plan, table, tally, ring.survivors, first, signals[post + _COUNT])
                 if status == RUNNING:
                     status, tally[CULPRIT] = signals[post + _STATUS], signals[post + _CULPRIT]
@@ -200,7 +209,9 @@ def sweeper(steps: tuple[Step, ...], one_word: bool, direct: bool) -> Step:
                     publish(signals, STOP, 1)
                     return status
                 while effort > 0 and item < tally[END] and posted - committed < ring.blocks:
-                    post, size = SIGNALS + (posted & wrap) * POST, min(ring.block, effort)
+                    # Blocks shrink towards the end, so that all threads finish together.
+                    size = min(ring.block, effort, _LEAST_BLOCK + (tally[END] - item) // 8)
+                    post = SIGNALS + (posted & wrap) * POST
                     last = min(item + size, tally[END])
                     signals[post + _FIRST], signals[post + _LAST] = item, last
                     effort, item, posted = effort - (last - item), last, posted + 1
