@@ -13,7 +13,7 @@ from PIL import Image
 
 from clew import InputError, grid
 from clew.cli import main
-from clew.formats import grid_text, images, read_grid, read_scenario, save_array
+from clew.formats import _lines, images, read_grid, read_scenario, save_array
 
 OPEN = [[0, 0, 0, 0], [1, 1, 0, 1], [0, 1, 1, 1]]
 MAZE = "####\nS.#G\n#...\n"
@@ -135,7 +135,7 @@ def test_tables(file, text, values):
         ("1 2\n3 4\n5", "line 3: the width of this row is 1"),
         ("1;1,234\n2;3", "decimals or thousands"),
         (f"1 {2**70}", "too large"),
-        ("1,5;2\n3;1.200", "line 2: a point among decimal commas"),
+        ("1,5;2\n3;1.200", "line 2: numbers have both points and commas"),
         ("1,2\n#N/A,4\n5,6", "line 2: cell 1, '#N/A', is not a number"),
         ("1 nan", r"NaN at \(0, 1\)"),
         (MOVINGAI.replace("height 3", "height 1000000000"), "promises 1,000,000,000 rows"),
@@ -178,7 +178,7 @@ def test_bad_scenarios(file, text, message):
 
 
 def test_limits(file, monkeypatch):
-    monkeypatch.setattr(grid_text, "MAX_LINES", 2)
+    monkeypatch.setattr(_lines, "MAX_LINES", 2)
     monkeypatch.setattr(images, "MAX_PIXELS", 3)
     for content in MAZE, encoded(Image.new("L", (2, 2))):
         with pytest.raises(InputError, match="over the limit"):

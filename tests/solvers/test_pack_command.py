@@ -79,7 +79,7 @@ def test_instances(read, tmp_path):
         ("name,weight\na,n/a\nb,1\n", {}, "line 2: 'n/a'"),
         ("name,weight\na,1,5\nb,1\n", {}, "line 2"),
         ("1,5\n2,25\n", {}, "more than one column"),
-        ("a;1,5\nb;2\n", {}, "decimals with a point"),
+        ("a;1,500\nb;2\n", {}, "decimals or thousands"),
         ("2\n10\n5\n4\n", {}, "a count and a capacity"),
         ("1000000000\n10\n5\n", {"layout": "bpplib"}, "count is 1,000,000,000, but 1 "),
         ("1\n10\n5 999999999999\n", {"layout": "bpplib"}, "line 3: over"),

@@ -14,6 +14,7 @@ import click
 from clew import InputError, formats, graph
 from clew.cli import NO_SOLUTION
 from clew.cli._options import file_argument, json_option, threads_option
+from clew.formats._fields import as_seen
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -49,6 +50,7 @@ def _question(answer: Command) -> click.Command:
     @click.option(
         "--header/--no-header", default=None, help="Whether the first row names the columns."
     )
+    @click.option("--names", is_flag=True, help="Take nodes as names, even if most are numbers.")
     @click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
     @json_option
     @threads_option
@@ -56,7 +58,7 @@ def _question(answer: Command) -> click.Command:
     def ask(file: str, unweighted: bool, as_csv: bool, as_json: bool, **options: Any) -> None:
         if as_csv and as_json:
             raise click.UsageError("choose one of --csv and --json")
-        reading = {name: options.pop(name) for name in ("directed", "header", "threads")}
+        reading = {name: options.pop(name) for name in ("directed", "header", "names", "threads")}
         network = formats.read_graph(file, weighted=not unweighted, **reading)
         answer(network, "json" if as_json else "csv" if as_csv else "text", **options)
 
@@ -137,7 +139,7 @@ def centroid(network: "graph.Graph", style: str) -> None:
 def _node(network: "graph.Graph", typed: str, option: str) -> Any:
     """The node that was typed, whether the file names its nodes or numbers them."""
     number = typed.removeprefix("-")
-    for name in (typed, int(typed) if number.isdecimal() and len(number) < 20 else None):
+    for name in (as_seen(typed), int(typed) if number.isdecimal() and len(number) < 20 else None):
         if name in network.names:
             return name
     raise InputError(f"{option} {typed}: the graph has no such node")

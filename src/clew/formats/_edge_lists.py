@@ -1,48 +1,67 @@
 """Working out how an edge list is written: its separator, its header and its columns."""
 
-import csv
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
-from string import digits
 
 from clew._core.errors import InputError
+from clew.formats import _edge_titles as titling
+from clew.formats import _row_kernels as kernels
+from clew.formats._document import Document
+from clew.formats._edge_titles import Fields, titled
+from clew.formats._fields import (
+    MARGIN,
+    as_seen,
+    is_number,
+    is_surely_decimal,
+    separators,
+    split_fields,
+    uncommented,
+    without_point,
+)
 from clew.formats._row_kernels import HEAD, IGNORED, TAIL, WEIGHT
-from clew.formats._rows import Document, Edges, Layout
+from clew.formats._rows import Edges, Layout, read_rows
 
 _SAMPLED_ROWS = 50
-_NODE = r"(?:node|vertex|id|name|station|city|user)*"
-_TITLES = {
-    TAIL: re.compile(
-        rf"{_NODE}(?:source|src|from|start|origin|tail|parent){_NODE}"
-        r"|(?:node|vertex|id|name|station|city|user|protein|gene|character)+[1a]"
-    ),
-    HEAD: re.compile(
-        rf"{_NODE}(?:target|tgt|dst|dest|destination|to|end|head|child){_NODE}"
-        r"|(?:node|vertex|id|name|station|city|user|protein|gene|character)+[2b]"
-    ),
-    WEIGHT: re.compile(r"(?:edge)?(?:w|weights?|cost|length|dist|distance|value)(?:m|km)?"),
-}
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan", re.IGNORECASE)
+_MOST_TITLES = 5
 # A weight with a decimal comma, or nodes named by their coordinates.
-_COMMAS_WITHIN_FIELDS = re.compile(r"\S+\s+\S+\s+\d+,\d+|\(\S+\)\s+\(\S+\)(?:\s.*)?")
+_COMMAS_WITHIN_FIELDS = re.compile(r"\S++\s++\S++\s++\d++,\d++|\(\S+\)\s++\(\S+\)(?:\s.*)?")
+_SEVERAL_IDS = re.compile(r"\d++\s++\d++(?:\s++\d++)?")
+_ARROW = re.compile(r"<?[-=]{1,2}>?|[→↔]")
+_OPENED = re.compile(r"[\[({][^\])}]*")
+_BIPARTITE = re.compile(rb"% *bip\b")
 _UNDIRECTED = re.compile(rb"(?:^|[\r\n])(?:# *undirected graph|% *sym\b)", re.IGNORECASE)
-_NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:[^\r\n]*?'weight': (?:np\.\w+\()?([^,)}]+))?[^\r\n]*\}")
+_NETWORKX_ATTRIBUTES = re.compile(
+    rb" \{(?:[^\r\n]*?'weight': (?:np\.\w{1,20}\()?([^,)}\r\n]+))?[^\r\n]*"
+)
+_SAY_WHICH = "say which with --header or --no-header (header=True or False)"
 
 
-def read_edge_list(
-    document: Document, weighted: bool, header: bool | None, threads: int | None
-) -> Edges:
+@dataclass(frozen=True)
+class Choices:
+    """What the caller has said about a file, as `read_edges` documents it."""
+
+    weighted: bool
+    header: bool | None
+    names: bool
+    threads: int | None
+
+
+def read_edge_list(document: Document, choices: Choices) -> Edges:
     """Read rows of two nodes and perhaps a weight."""
     rows = _sample(document)
-    if rows and re.fullmatch(r"\S+ \S+ \{.*\}", rows[0][1]):
+    if rows and re.fullmatch(r"\S++ \S++ \{.*\}", rows[0][1]):
         document.content = _NETWORKX_ATTRIBUTES.sub(rb" \1", document.content)
         rows = _sample(document)
     preamble = document.content[document.start : rows[0][0] if rows else None]
+    if _BIPARTITE.match(preamble):
+        cause = "KONECT numbers both sides of a bipartite graph from 1; renumber one side"
+        raise document.error(0, f"{cause}, and delete this line")
     failures = []
     for separator in _separators([line for _, line in rows]):
         try:
-            edges = _read(document, rows, separator, weighted, header, threads)
+            edges = _read(document, rows, separator, choices)
         except InputError as error:
             failures.append(error)
         else:
@@ -50,125 +69,136 @@ def read_edge_list(
     raise failures[0]
 
 
-def _read(
-    document: Document,
-    rows: list[tuple[int, str]],
-    separator: str,
-    weighted: bool,
-    header: bool | None,
-    threads: int | None,
-) -> Edges:
-    table = [_fields(line, separator) for _, line in rows]
-    guessed = header is None and bool(table) and _is_header(table[0], table[1:])
-    titles = table[0] if table and (header or guessed) else []
-    skipped = bool(titles)
-    first = table[skipped] if len(table) > skipped else None
-    start = len(document.content) if first is None else rows[skipped][0]
-    edges = document.edges(_layout(document, start, titles, first, separator, weighted), threads)
-    if guessed and _may_be_an_edge(titles, edges):
-        raise document.error(
-            rows[0][0], "may be a header or an edge; say which, with the header option"
-        )
-    return edges
-
-
 def _sample(document: Document) -> list[tuple[int, str]]:
+    """The first rows, each with where it begins."""
     lines = islice(document.lines("#%"), 100 * _SAMPLED_ROWS)
-    return list(islice(((at, line) for at, line in lines if line.strip(',;| \t"')), _SAMPLED_ROWS))
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    if separator:
-        fields = [
-            field.strip()
-            for field in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        ]
-    else:
-        found = re.findall(r'"(?:[^"]|"")*"|#.*|[^ \t\v\f]+', line)
-        fields = [field.strip('"') for field in found if field[0] != "#"]
-    while fields and not fields[-1]:
-        fields.pop()
-    return fields
+    filled = ((at, uncommented(line) or line) for at, line in lines if line.strip(MARGIN + "|"))
+    return list(islice(filled, _SAMPLED_ROWS))
 
 
 def _separators(lines: list[str]) -> Iterator[str]:
-    """The separators to try, the likeliest first. The empty one stands for blanks."""
-    for separator in "\t;,|":
-        rows = [fields for line in lines if len(fields := _fields(line, separator)) > 1]
-        if 2 * len(rows) < len(lines) or not rows:
-            continue
-        nodes = [field for fields in rows for field in fields[:2]]
-        if any(re.fullmatch(r"\d+\s+\d+(?:\s+\d+)?|.*[,;]", field) for field in nodes):
+    """The separators to try, the likelier first. The empty one stands for blanks."""
+    for separator in separators(lines, "\t;,|"):
+        rows = [split_fields(line, separator) for line in lines]
+        nodes = [node for row in rows if len(row) > 1 for node in row[:2]]
+        if separator and any(map(_SEVERAL_IDS.fullmatch, nodes)):
             continue  # something else separates the nodes
         if separator == "," and all(map(_COMMAS_WITHIN_FIELDS.fullmatch, lines)):
             continue
-        if separator == "\t" and not any(" " in field for field in nodes):
+        if separator == "\t" and not any(" " in node for node in nodes):
             yield ""
         yield separator
         return
-    yield ""
 
 
-def _titled(fields: list[str], role: int) -> int | None:
-    """The first column whose title says that it has this role."""
-    titles = (re.sub(r"[\W_]", "", field.lower()) for field in fields)
-    return next((k for k, title in enumerate(titles) if _TITLES[role].fullmatch(title)), None)
+def _read(
+    document: Document, rows: list[tuple[int, str]], separator: str, choices: Choices
+) -> Edges:
+    table = [list(map(as_seen, split_fields(line, separator))) for _, line in rows]
+    above = _rows_above_edges(table, choices.header)
+    titles, sample = table[above - 1] if above else [], table[above:]
+    if sample and not choices.names and (other := _other_format(titles, sample)):
+        advice = "write two nodes a line, or give --names (names=True) if these are edges"
+        raise document.error(rows[above][0], f"this looks like {other}; {advice}")
+    layout = Layout(len(document.content), (TAIL, HEAD), "")
+    if sample:
+        layout = _layout(document, rows[above][0], titles, sample, separator, choices)
+    edges = read_rows(document, layout, choices.threads)
+    if titles and titling.repeats(titles, edges):
+        advice = "delete its copies, or give --no-header (header=False) if they are edges"
+        raise document.error(rows[above - 1][0], f"the header stands below too; {advice}")
+    if choices.header is None and table:
+        if titles:
+            doubtful = titling.may_be_an_edge(titles, edges)
+        elif titling.may_be_sizes(edges):
+            cause = "may be an edge, or a header with the numbers of nodes and edges"
+            raise document.error(rows[0][0], f"{cause}; {_SAY_WHICH}")
+        else:
+            doubtful = titling.may_be_titles(table[0], table[1:], edges)
+        if doubtful:
+            at = rows[max(above - 1, 0)][0]
+            raise document.error(at, f"may be a header or an edge; {_SAY_WHICH}")
+    return edges
 
 
-def _is_header(first: list[str], others: list[list[str]]) -> bool:
-    """Whether a row has the usual titles, or words above columns of numbers."""
-    if None not in (_titled(first, TAIL), _titled(first, HEAD)):
-        return len(first) < 3 or not _NUMBER.fullmatch(first[2])
-    if not others or any(map(_NUMBER.fullmatch, first[:3])):
-        return False
-    numeric = [
-        all(_NUMBER.fullmatch(field) for fields in others for field in fields[column : column + 1])
-        for column in range(min(3, len(first), len(others[0])))
-    ]
-    return all(numeric[:2]) or numeric[2:] == [True]
+def _other_format(titles: Fields, sample: list[Fields]) -> str | None:
+    """Another way to write a graph, whose rows would pass for edges of a different one."""
+    if any(len(row) < 2 for row in sample):
+        return None
+    if all(_ARROW.fullmatch(row[1]) for row in sample):
+        return "a list of arrows"
+    if all(row[0].endswith(":") for row in sample):
+        return "an adjacency list"
+    if all(_OPENED.fullmatch(row[0]) for row in sample):
+        return "a list in brackets"
+    side = min(len(sample[0]), _SAMPLED_ROWS)
+    diagonal = [without_point(row[k]) for k, row in enumerate(sample) if k < len(row)]
+    is_bare = not titles and len(sample) == side > 2 and diagonal == ["0"] * side
+    is_labelled = len(sample) > 1 and titles[1 : len(sample) + 1] == [row[0] for row in sample]
+    return "an adjacency matrix" if is_bare or is_labelled else None
 
 
-def _may_be_an_edge(titles: list[str], edges: Edges) -> bool:
-    """Whether nodes are called as the titles are, such as start and end, or node1 and node2."""
-    if len(titles) > 2 and edges.weights is not None:
-        return False
-    stems = {title.rstrip(digits) for title in titles[:2]}
-    if not len(edges.ends):
-        return len(stems) == 1
-    return not stems.isdisjoint(name.rstrip(digits) for name in edges.names or ())
+def _rows_above_edges(table: list[Fields], header: bool | None) -> int:
+    """How many rows are a header, or titles above it."""
+    if header is False or not table:
+        return 0
+    above, width = int(bool(header)), len(table[-1])
+    for index, row in enumerate(table[:_MOST_TITLES]):
+        if titling.is_header(row, table[index + 1 :]) or (header and len(row) == width):
+            above = index + 1
+            if titling.has_usual_titles(row) or header:
+                break
+        # Titles end at the first row that could be an edge.
+        elif len(row) == width or any(map(is_number, row[:1])):
+            break
+    return above
 
 
 def _layout(
     document: Document,
     start: int,
-    titles: list[str],
-    first: list[str] | None,
+    titles: Fields,
+    sample: list[Fields],
     separator: str,
-    weighted: bool,
+    choices: Choices,
 ) -> Layout:
-    """Give each column its role, from the titles and the first row, which begins at `start`."""
-    if first is None:
-        return Layout(start, (TAIL, HEAD), "")
+    """Give each column its role, from the titles and the first rows, which begin at `start`."""
+    first = sample[0]
     if len(first) < 2:
         raise document.error(start, "expected two nodes; a title or a comment must begin with #")
-    tail, head, weight = (_titled(titles, role) for role in (TAIL, HEAD, WEIGHT))
+    tail, head, weight = (titled(titles, role) for role in (TAIL, HEAD, WEIGHT))
     if tail is None or head is None:
-        tail, head = (1, 2) if titles[:1] == [""] and len(titles) > 2 else (0, 1)
+        if len(titles) > 2 and titles[0].lower() == "id" and weight != 2:
+            cause = "'id' may number the rows or a node; title the nodes 'source' and 'target'"
+            raise document.error(start, cause)
+        spare = (weight, titled(titles, IGNORED)) if len(titles) > 2 else ()
+        tail, head, *_ = (column for column in range(4) if column not in spare)
     roles = [IGNORED] * max(len(first), len(titles), tail + 1, head + 1)
     roles[tail], roles[head] = TAIL, HEAD
-    after = max(tail, head) + 1
-    if weight is None and after < len(first) and (not titles or _NUMBER.fullmatch(first[after])):
-        others = [k for k in range(after + 1, len(first)) if _NUMBER.fullmatch(first[k])]
-        if weighted and titles and others:
-            raise document.error(
-                start,
-                "several columns could be the weight; "
-                "title one of them 'weight', or read the file as unweighted",
-            )
-        weight = after
-    if weighted and weight is not None and roles[weight] == IGNORED:
+    if weight is None and choices.weighted:
+        numeric = [k for k in range(max(tail, head) + 1, len(first)) if _is_numeric(sample, k)]
+        if titles and len(numeric) > 1:
+            advice = "title one of them 'weight', or give --unweighted (weighted=False)"
+            raise document.error(start, f"several columns could be the weight; {advice}")
+        weight = next(iter(numeric), None) if titles else 2 if len(first) > 2 else None
+    weights: list[str] = []
+    if choices.weighted and weight is not None and roles[weight] == IGNORED:
         roles[weight] = WEIGHT
+        weights = [row[weight] for row in sample if weight < len(row)]
     expected = f"{len(roles)} fields, as on line {document.line_number(start)}"
     if not titles:
-        expected += " (if that is a title, begin it with #)"
-    return Layout(start, tuple(roles), expected, separator)
+        expected += " (if that is a header, give --header)"
+    nodes = kernels.NAMES if choices.names else kernels.IDS
+    return Layout(start, tuple(roles), expected, separator, nodes=nodes, weights=_form(weights))
+
+
+def _is_numeric(sample: list[Fields], column: int) -> bool:
+    fields = [row[column] for row in sample if column < len(row) and row[column]]
+    return 2 * sum(map(is_number, fields)) >= len(fields) > 0
+
+
+def _form(weights: list[str]) -> int:
+    """How to try the weights, judging by the first few."""
+    if any("," in weight for weight in weights):
+        return kernels.SPELLED
+    return kernels.FLOAT if is_surely_decimal(".", weights) else kernels.WHOLE

@@ -23,16 +23,18 @@ _TENS = 10 ** np.arange(9, dtype=np.uint64)
 
 
 def _powers_of_ten() -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
-    """The leading 64 bits of each power, and the power of two that scales them, times 2**64."""
+    """The leading two words of each power, and the power of two that scales them, times 2**64."""
     powers = [Fraction(10) ** power for power in range(-_WIDEST_POWER, _WIDEST_POWER + 1)]
     scales = [2.0 ** math.frexp(power)[1] for power in powers]
     leading = [
-        power * 2**64 // Fraction(scale) for power, scale in zip(powers, scales, strict=True)
+        divmod(power * 2**128 // Fraction(scale), 2**64)
+        for power, scale in zip(powers, scales, strict=True)
     ]
     return np.array(leading, np.uint64), np.array(scales)
 
 
 _LEADING_BITS, _SCALES = _powers_of_ten()
+_HALVINGS = 0.5 ** np.arange(64)
 
 
 @inline
@@ -119,11 +121,16 @@ def _nearest_float(digits: int, power: int) -> float:
     """`digits * 10**power`, after Eisel and Lemire; unread if very near halfway between floats."""
     if not digits:
         return 0.0
-    shift = unsigned(leading_zeros(digits))
+    shift, row = unsigned(leading_zeros(digits)), unsigned(power + _WIDEST_POWER)
+    digits <<= shift
     # The true product is less than two above this, and it has 10 or 11 bits to round away.
-    product = multiply_high(digits << shift, _LEADING_BITS[power + _WIDEST_POWER])
+    product = multiply_high(digits, _LEADING_BITS[row, 0])
     half = 1024 if product < 0 else 512
     if half - 2 <= product & (2 * half - 1) <= half:
-        return UNREAD
-    scale: float = _SCALES[power + _WIDEST_POWER] / float(unsigned(1) << shift)
+        carried = unsigned(multiply_high(digits, _LEADING_BITS[row, 1]))
+        rest = digits * _LEADING_BITS[row, 0] + carried
+        if -2 <= signed(rest) <= 0:
+            return UNREAD
+        product = product + (rest < carried) | 1  # the last bit stands for the rest
+    scale: float = _SCALES[row] * _HALVINGS[shift]
     return float(unsigned(product)) * scale

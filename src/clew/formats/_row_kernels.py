@@ -26,6 +26,8 @@ ORDINARY, COMMENT, BLANK, SEPARATOR, LINE_END = range(5)
 TAIL, HEAD, WEIGHT, TAG, IGNORED = range(5)
 # How nodes are written: as ids, which Python prints alike; as names; or as numbers from 1 to n.
 IDS, NAMES, COUNTED = range(3)
+# How weights are read: as whole numbers; as floats; or not at all, being spelled in doubtful ways.
+WHOLE, FLOAT, SPELLED = range(3)
 # Why reading stopped.
 DONE, TOO_FEW, TOO_MANY, BAD_QUOTE, MAYBE_COMMENT, BAD_TAG, BAD_NODE, NOT_INTEGER = range(8)
 
@@ -150,7 +152,7 @@ def read_plain_rows(
 
 
 @kernel
-def read_rows(
+def read_any_rows(
     text: Text,
     at: int,
     limit: int,
@@ -161,7 +163,7 @@ def read_rows(
     tag: int,
     nodes: int,
     n: int,
-    whole_weights: bool,
+    weighing: int,
     ends: Words,
     weights: Words,
     floats: NDArray[np.float64],
@@ -211,13 +213,13 @@ def read_rows(
                         value = -value
                     ends[unsigned(2 * rows + role)] = value
                 elif role == WEIGHT:
-                    if whole_weights:
+                    if weighing == WHOLE:
                         if value == UNREAD:
                             return rows, NOT_INTEGER, first, stop
                         weights[unsigned(rows)] = value
                     else:
                         floats[unsigned(rows)], end = decimal(text, first)
-                        if floats[unsigned(rows)] == UNREAD or end != stop:
+                        if floats[unsigned(rows)] == UNREAD or end != stop or weighing == SPELLED:
                             weights[unsigned(rows)] = ~span(first, stop)
                 elif role == TAG and (stop > first + 1 or signed(text[first]) | 32 != tag):
                     return rows, BAD_TAG, first, stop

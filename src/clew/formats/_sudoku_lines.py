@@ -6,7 +6,8 @@ from string import ascii_uppercase
 from typing import TypeAlias
 
 from clew._core.errors import InputError
-from clew.formats._whole import without_point
+from clew.formats._fields import without_point
+from clew.formats.source import NOT_TEXT
 
 # The line on which a puzzle starts, and its cells or what is wrong with it.
 Entry: TypeAlias = tuple[int, str | InputError]
@@ -16,7 +17,7 @@ _PLAIN_ROW = re.compile(rb"[0-9. |]+")
 _SEPARATORS = re.compile(r"[\s,;|+:=\-\[\](){}\"'\u2500-\u257f]+")
 _FIELD = re.compile(r"[\w.*-]+")
 _WORD = re.compile(r"[^\W\d_]{3}")
-_ASCII_RULE = re.compile(r"[^\w]*--[^\w]*")
+_ASCII_RULE = re.compile(r"(?=.*--)\W*")
 _DELIMITER = re.compile(r"[,;\t]")
 _TO_DOTS = str.maketrans("_*-", "...")
 _SYMBOL_OF = {str(10 + index): letter for index, letter in enumerate(ascii_uppercase[:16])}
@@ -51,7 +52,7 @@ class LineReader:
         try:
             text = bare.decode()
         except UnicodeDecodeError:
-            self._whole(number, InputError("not UTF-8 text; save it as UTF-8"))
+            self._whole(number, InputError(NOT_TEXT))
         else:
             self._take_text(number, text)
 

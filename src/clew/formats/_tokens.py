@@ -26,10 +26,10 @@ def bounds(piece: int) -> tuple[int, int]:
     return first, first + (piece & (1 << _LENGTH_BITS) - 1)
 
 
-def words_of(text: Text) -> Words:
-    """The spans between blanks and line ends."""
-    spans = np.empty(_find_words(text, np.empty(0, np.int64)), np.int64)
-    _find_words(text, spans)
+def words_of(text: Text, start: int) -> Words:
+    """The spans between blanks and line ends, from `start` on."""
+    spans = np.empty(_find_words(text, start, np.empty(0, np.int64)), np.int64)
+    _find_words(text, start, spans)
     return spans
 
 
@@ -52,10 +52,10 @@ def number_tokens(text: Text, spans: Words) -> tuple[NDArray[np.int32], Words, b
 
 
 @kernel
-def _find_words(text: Text, spans: Words) -> int:
+def _find_words(text: Text, start: int, spans: Words) -> int:
     """Count the words, and write their spans if there is room."""
-    found = first = 0
-    for at in range(len(text) + 1):
+    found, first = 0, start
+    for at in range(start, len(text) + 1):
         byte = byte_at(text, at)
         if byte == 32 or 9 <= byte <= 13:
             if len(spans) and first < at:

@@ -1,12 +1,15 @@
 """Graphs from files: edge lists, DIMACS, Matrix Market, and the pairs that `tsort` reads."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from clew.formats._edge_lists import read_edge_list
-from clew.formats._row_kernels import HEAD, IGNORED, TAG, TAIL, WEIGHT
-from clew.formats._rows import Document, Edges, Layout
+from clew.formats._document import Document
+from clew.formats._edge_lists import Choices, read_edge_list
+from clew.formats._fields import as_seen, shown
+from clew.formats._row_kernels import COUNTED, FLOAT, HEAD, IGNORED, TAG, TAIL, WEIGHT, WHOLE
+from clew.formats._rows import Edges, Layout, read_rows
 from clew.formats._tokens import bounds, number_tokens, words_of
 from clew.formats.source import Source, suffix_of
 from clew.graph.model import Graph
@@ -24,21 +27,22 @@ def read_graph(
     directed: bool | None = None,
     weighted: bool = True,
     header: bool | None = None,
+    names: bool = False,
     threads: int | None = None,
 ) -> Graph:
     """Read an edge list, a DIMACS file or a Matrix Market file, of up to 2 GiB once unpacked.
 
     The content tells the format. The graph's names are the file's own: integers, in ascending
-    order, if all are plain integers, and otherwise strings, in order of appearance.
+    order, if all are whole numbers, and otherwise strings, in order of appearance.
 
     The graph is directed unless the file or `directed` says otherwise. `weighted=False` ignores
     weights, whatever they are. `header` says whether an edge list's first row is one, where that
-    cannot be seen.
+    cannot be seen. `names=True` takes its nodes as strings, even if most look like numbers.
 
     Raises:
         InputError: the file is damaged or ambiguous; the message names the line.
     """
-    edges = read_edges(source, weighted=weighted, header=header, threads=threads)
+    edges = read_edges(source, weighted=weighted, header=header, names=names, threads=threads)
     ends, weights = edges.ends, edges.weights
     if directed is None:
         directed = edges.directed
@@ -52,7 +56,12 @@ def read_graph(
 
 
 def read_edges(
-    source: Source, *, weighted: bool = True, header: bool | None = None, threads: int | None = None
+    source: Source,
+    *,
+    weighted: bool = True,
+    header: bool | None = None,
+    names: bool = False,
+    threads: int | None = None,
 ) -> Edges:
     """Read what `read_graph` does, but as arrays in the file's order, and build no graph."""
     document, suffix = Document(source), suffix_of(source)
@@ -60,28 +69,31 @@ def read_edges(
     if re.match(r"%%?matrixmarket", first_line.lower()) or suffix == ".mtx":
         return _matrix_market(document, weighted, threads)
     _, after_comments = next(document.lines("cC#%"), (0, ""))
-    if _PROBLEM_LINE.fullmatch(after_comments) or suffix == ".gr":
+    if re.fullmatch(r"[pP]\s+[a-zA-Z]+\s+\d+\s+\d+", after_comments) or suffix == ".gr":
         return _dimacs(document, weighted, threads)
-    return read_edge_list(document, weighted, header, threads)
+    return read_edge_list(document, Choices(weighted, header, names, threads))
 
 
 def read_pairs(source: Source) -> Graph:
     """Read pairs of tokens as POSIX `tsort` does, into a directed graph named by strings.
 
     Any blanks and line ends separate tokens, and a pair of equal tokens only declares a node.
-    Bytes that are not UTF-8 are kept, in the manner of `os.fsdecode`.
+    Bytes that are not UTF-8 are kept, in the manner of `os.fsdecode`. Two tokens that
+    differ only invisibly, as by a non-breaking space, are refused.
     """
     document = Document(source)
-    text = document.text[document.start :]
-    spans = words_of(text)
+    spans = words_of(document.text, document.start)
     if len(spans) % 2:
-        first, stop = (document.start + at for at in bounds(int(spans[-1])))
-        raise document.error(
-            first, f"the number of tokens is odd: {document.quote(first, stop)} has no partner"
-        )
-    numbers, _, lines = number_tokens(text, spans)
-    pairs = numbers.reshape(-1, 2)
-    names = named(lines.decode(errors="surrogateescape").split("\n")[:-1])
+        raise document.blame(spans[-1], "the number of tokens is odd: {} has no partner")
+    numbers, distinct, lines = number_tokens(document.text, spans)
+    tokens = lines.decode(errors="surrogateescape").split("\n")[:-1]
+    if not lines.isascii():
+        firsts: dict[str, str] = {}
+        for token, piece in zip(tokens, distinct, strict=True):
+            if (first := firsts.setdefault(as_seen(token), token)) != token:
+                cause = f"{shown(token, ascii)} looks like {shown(first, ascii)}; spell them alike"
+                raise document.error(bounds(int(piece))[0], cause)
+    pairs, names = numbers.reshape(-1, 2), named(tokens)
     return Graph.from_edges(pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0), names=names)
 
 
@@ -89,13 +101,13 @@ def _dimacs(document: Document, weighted: bool, threads: int | None) -> Edges:
     at, line = next(document.lines("cC#%"), (len(document.content), ""))
     problem = _PROBLEM_LINE.fullmatch(line)
     if problem is None:
-        raise document.error(at, "expected DIMACS's problem line, 'p sp NODES ARCS'")
+        raise document.error(at, "expected DIMACS's problem line, 'p sp N M' or 'p edge N M'")
     start, n, m = document.line_end(at), int(problem[2]), int(problem[3])
     if problem[1].lower() == "sp":
         roles = (TAG, TAIL, HEAD, WEIGHT if weighted else IGNORED)
-        layout = Layout(start, roles, "'a FROM TO WEIGHT'", comments="cC#%", tag="a", n=n)
+        layout = Layout(start, roles, "'a FROM TO WEIGHT'", comments="cC#%", tag="a")
     else:
-        layout = Layout(start, (TAG, TAIL, HEAD), "'e NODE NODE'", comments="cC#%", tag="e", n=n)
+        layout = Layout(start, (TAG, TAIL, HEAD), "'e NODE NODE'", comments="cC#%", tag="e")
     return _declared(document, layout, at, (n, m), threads)._replace(directed=layout.tag == "a")
 
 
@@ -111,9 +123,8 @@ def _matrix_market(document: Document, weighted: bool, threads: int | None) -> E
     if values is None or symmetry not in ("general", "symmetric", "skew-symmetric", "hermitian"):
         raise document.error(at, f"'{field} {symmetry}' is no kind of Matrix Market matrix")
     if weighted and (field == "complex" or symmetry == "skew-symmetric"):
-        raise document.error(
-            at, f"{field} {symmetry} entries cannot be weights; read the file as unweighted"
-        )
+        cause = f"{field} {symmetry} entries cannot be weights; give --unweighted (weighted=False)"
+        raise document.error(at, cause)
     at, line = next(document.lines("%"), (len(document.content), ""))
     size = _SIZE_LINE.fullmatch(line)
     if size is None:
@@ -123,8 +134,8 @@ def _matrix_market(document: Document, weighted: bool, threads: int | None) -> E
         raise document.error(at, f"a graph needs a square matrix, not {n} × {columns}")
     roles = (TAIL, HEAD, *[WEIGHT if weighted else IGNORED] * values)
     expected = f"'ROW COLUMN{' VALUE' * values}'"
-    real = field in ("real", "double")
-    layout = Layout(document.line_end(at), roles, expected, n=n, float_weights=real)
+    weights = FLOAT if field in ("real", "double") else WHOLE
+    layout = Layout(document.line_end(at), roles, expected, weights=weights)
     return _declared(document, layout, at, (n, m), threads)._replace(directed=symmetry == "general")
 
 
@@ -135,7 +146,7 @@ def _declared(
     n, m = size
     if n > MAX_DECLARED_NODES:
         raise document.error(at, f"{n:,} nodes are over the limit of {MAX_DECLARED_NODES:,}")
-    edges = document.edges(layout, threads)
+    edges = read_rows(document, replace(layout, nodes=COUNTED, n=n), threads)
     if len(edges.ends) != m:
         raise document.error(at, f"promises {m:,} edges, but the file has {len(edges.ends):,}")
     return edges._replace(names=Numbers(np.arange(1, n + 1)))

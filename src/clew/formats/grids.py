@@ -1,7 +1,7 @@
 """Any file that holds a grid, read through one call."""
 
-import os
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats import arrays, images, mazes, movingai, occupancy
-from clew.formats.grid_text import MAX_BYTES, Lines
+from clew.formats import arrays, images, mazes, movingai, npy, occupancy
+from clew.formats._lines import MAX_BYTES, Lines
 from clew.formats.mazes import Cells
-from clew.formats.source import Source, name_of, read_bytes, suffix_of
+from clew.formats.source import Source, decoded, is_gzipped, name_of, read_bytes, suffix_of
 from clew.grid import _gate
 
 _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
@@ -61,23 +61,20 @@ def read_grid(source: Source, *, unknown_free: bool = False) -> GridFile:
     The format is told from the content, so standard input may hold any of them. A ROS map's
     unknown cells are walls unless `unknown_free` is true.
     """
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"source must be a file name, not {type(source).__name__}")
     name, suffix = name_of(source), suffix_of(source)
     limit = MAX_BYTES
     if suffix == ".npy":
-        plain = name.lower().endswith(suffix)
-        limit = arrays.MAX_NPY_BYTES if plain else arrays.MAX_PACKED_NPY_BYTES
+        limit = npy.MAX_PACKED_BYTES if is_gzipped(source) else npy.MAX_BYTES
     content = read_bytes(source, limit)
     if suffix == ".npy" or content.startswith(np.lib.format.MAGIC_PREFIX):
-        return _of_numbers("npy", arrays.parse_npy(content, name), name)
+        return _of_numbers("npy", npy.parse_npy(content, name), name)
     if images.is_image(content, suffix):
         values, light = images.parse_image(content, name)
         return GridFile("image", values, light, *_entrance_and_exit(light))
-    if suffix in (".yaml", ".yml") or _ROS_KEY.search(content[:4096].removeprefix(b"\xef\xbb\xbf")):
+    if suffix in (".yaml", ".yml") or _ROS_KEY.search(content[:4096].removeprefix(BOM_UTF8)):
         free = occupancy.parse_map(content, source, unknown_free)
         return GridFile("ros", free, free)
-    lines = Lines.of(content, name)
+    lines = Lines.of(decoded(content, name), name)
     del content
     if movingai.is_map(lines):
         ground = movingai.parse_map(lines)

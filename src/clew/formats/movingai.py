@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.grid_text import MAX_BYTES, Lines
-from clew.formats.source import Source, name_of, read_bytes
+from clew.formats._fields import MARGIN, shown
+from clew.formats._lines import Lines
+from clew.formats.source import Source
 
 # Water cannot be entered from land, so it is a wall.
 _TERRAIN = dict.fromkeys(".GSgs", 1) | dict.fromkeys("@OTWotw", 0)
@@ -38,7 +39,7 @@ def parse_map(lines: Lines) -> NDArray[np.bool_]:
             if key != "type":
                 size[key] = _whole(lines, index, key, value)
             elif value != "octile":
-                raise lines.error(index, f"the type must be octile, not {value[:20]!r}")
+                raise lines.error(index, f"the type must be octile, not {shown(value)}")
     if len(size) < 2:
         raise lines.error(end, "the header above must give a height and a width")
     rows = lines.between(end + 1)
@@ -73,8 +74,7 @@ class Scenario:
 
 def read_scenario(source: Source, shape: tuple[int, ...] | None = None) -> Scenario:
     """Read a Moving AI scenario. Given the map's `shape`, refuse one that is for another size."""
-    lines = Lines.of(read_bytes(source, MAX_BYTES), name_of(source)).stripped(" \t,;")
-    lines = lines.where([not text.startswith("#") for text in lines.texts])
+    lines = Lines.read(source).uncommented().stripped(MARGIN)
     head = [text[:7].lower() for text in lines.texts[:_HEADER_LINES]]
     if "version" in head:
         lines = lines.between(head.index("version") + 1)
@@ -110,11 +110,11 @@ def _query(
     except ValueError:
         length = math.nan
     if math.isnan(length):
-        raise lines.error(index, f"the length must be a number, not {fields[8][:20]!r}")
+        raise lines.error(index, f"the length must be a number, not {shown(fields[8])}")
     return [(start_y, start_x), (goal_y, goal_x)], length
 
 
 def _whole(lines: Lines, index: int, what: str, text: str) -> int:
     if not text.isdecimal() or len(text) > 18:
-        raise lines.error(index, f"the {what} must be a whole number from 0 up, not {text[:20]!r}")
+        raise lines.error(index, f"the {what} must be a whole number from 0 up, not {shown(text)}")
     return int(text)

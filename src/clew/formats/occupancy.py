@@ -12,7 +12,7 @@ from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew._core.optional import require
 from clew.formats import images
-from clew.formats.grid_text import MAX_BYTES
+from clew.formats._lines import MAX_BYTES
 from clew.formats.source import Source, decoded, name_of, read_bytes
 
 MAX_YAML_BYTES = 64 * 2**10

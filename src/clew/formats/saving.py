@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from clew._core.errors import InputError
 from clew._core.files import write_whole
 from clew._core.optional import require
-from clew.formats.source import Source, suffix_of
+from clew.formats.source import Source, is_gzipped, suffix_of
 from clew.formats.tables import write_rows
 from clew.grid import _gate
 
@@ -32,7 +32,7 @@ def save_array(target: Source, array: ArrayLike) -> None:
         write(sys.stdout.buffer)
         return
     with write_whole(target) as file:
-        if os.fspath(target).lower().endswith(".gz"):
+        if is_gzipped(target):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
                 write(cast(IO[bytes], packed))
         else:

@@ -1,11 +1,13 @@
 """Opening what a user names: a path, `-` for standard input, or a gzipped file."""
 
 import gzip
+import io
+import mmap
 import os
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import PurePath
 from typing import BinaryIO, TypeAlias, cast
 
@@ -13,76 +15,106 @@ from clew._core.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str]
 
+NOT_TEXT = "not UTF-8 text; unpack it, or save it as UTF-8"
+
 _BLOCK = 1 << 22
-_BOM = b"\xef\xbb\xbf"
+# A file that has unpacked to this much, and swollen this many times, may well never end.
+_BOMB_SIZE, _BOMB_RATIO = 1 << 26, 50
 
 
 def name_of(source: Source) -> str:
     """How messages refer to `source`."""
-    return "standard input" if source == "-" else os.fspath(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected a file name, not {type(source).__name__}")
+    return "standard input" if source == "-" else os.fsdecode(source)
 
 
 def suffix_of(source: Source) -> str:
     """The extension that tells the format: in lower case, and without a last `.gz`."""
-    return PurePath(os.fspath(source).lower().removesuffix(".gz")).suffix
+    return PurePath(name_of(source).lower().removesuffix(".gz")).suffix
+
+
+def is_gzipped(source: Source) -> bool:
+    return name_of(source).lower().endswith(".gz")
+
+
+def error_at(name: str, line: int, cause: str) -> InputError:
+    """The error for a fault in a line of a file."""
+    return InputError(f"{name}, line {line}: {cause}")
+
+
+def line_number(before: bytes) -> int:
+    """The number of the line that these first bytes of a file lead into."""
+    return 1 + before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n")
 
 
 @contextmanager
 def open_source(source: Source) -> Iterator[BinaryIO]:
     """Open `source` as bytes. A failure to read it, then or later, is an `InputError`."""
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"expected a file name, not {type(source).__name__}")
+    name = name_of(source)
+    if "\0" in name or (source == "-" and sys.stdin is None):
+        raise InputError(f"{name!r} cannot be opened")
     try:
         with ExitStack() as opened:
             file = sys.stdin.buffer if source == "-" else opened.enter_context(open(source, "rb"))
-            if _is_gzipped(source):
+            if is_gzipped(source):
                 file = cast(BinaryIO, opened.enter_context(gzip.GzipFile(fileobj=file)))
             yield file
     except BrokenPipeError:
         raise
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{name_of(source)}: cannot be read: {cause}") from None
+        raise InputError(f"{name}: cannot be read: {cause}") from None
 
 
 def read_bytes(source: Source, limit: int) -> bytes:
     """Read all of `source`, or refuse it if it holds over `limit` bytes once unpacked."""
-    too_large = f"is over the limit of {limit / 2**20:,.0f} MiB"
+    too_large = InputError(f"{name_of(source)} is over the limit of {limit / 2**20:,.0f} MiB")
     with open_source(source) as file:
-        stated = 0 if source == "-" else os.fstat(file.fileno()).st_size
-        if stated > limit:
-            raise InputError(f"{name_of(source)} {too_large}")
-        blocks, size = [], 0
-        while block := file.read(max(_BLOCK, stated - size)):
-            size += len(block)
-            if size > limit:
-                raise InputError(f"{name_of(source)} {too_large}")
-            blocks.append(block)
-    return b"".join(blocks)
+        stored = 0 if source == "-" else os.fstat(file.fileno()).st_size
+        if stored > limit:
+            raise too_large
+        may_be_bomb = stored > 0 and is_gzipped(source)
+        content = io.BytesIO(file.read(0 if may_be_bomb else stored))
+        size = content.seek(0, os.SEEK_END)
+        # One read at a time, so that the first Ctrl-D ends a terminal's input.
+        while size <= limit and (block := cast(io.BufferedReader, file).read1(_BLOCK)):
+            size += content.write(block)
+            if may_be_bomb and size > _BOMB_SIZE and size > _BOMB_RATIO * _packed_so_far(file):
+                # Skipping ahead unpacks without keeping, so a refusal takes no more memory.
+                if file.seek(limit + 1) > limit:
+                    raise too_large
+                file.seek(size)
+                may_be_bomb = False
+    if size > limit:
+        raise too_large
+    return content.getvalue()
+
+
+def _packed_so_far(file: BinaryIO) -> int:
+    return os.lseek(file.fileno(), 0, os.SEEK_CUR)
+
+
+def map_bytes(source: Source, limit: int) -> bytes | mmap.mmap:
+    """Like `read_bytes`, but map a large plain file, which takes a fraction of the time."""
+    with suppress(OSError, ValueError):  # reading it will say what is wrong
+        if source != "-" and not is_gzipped(source) and _BLOCK <= os.path.getsize(source) <= limit:
+            with open(source, "rb") as file:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return read_bytes(source, limit)
 
 
 def read_text(source: Source, limit: int) -> str:
-    """Read UTF-8 text, without its byte-order mark and with `\\n` for every line end."""
-    text = decoded(read_bytes(source, limit), name_of(source))
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def read_text_bytes(source: Source, limit: int) -> bytes:
-    """Like `read_text`, but as UTF-8 bytes for a kernel to scan, and with line ends untouched."""
-    content = read_bytes(source, limit).removeprefix(_BOM)
-    if not content.isascii():
-        decoded(content, name_of(source))
-    return content
+    """Read UTF-8 text, as `decoded` gives it."""
+    return decoded(read_bytes(source, limit), name_of(source))
 
 
 def decoded(content: bytes, name: str) -> str:
-    """Turn bytes into text, or name the line that is not UTF-8."""
+    """Turn UTF-8 into text, without its byte-order mark and with `\\n` for every line end."""
     try:
-        return content.decode("utf-8-sig")
+        text = content.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8") from None
-
-
-def _is_gzipped(source: Source) -> bool:
-    return os.fspath(source).lower().endswith(".gz")
+        raise error_at(name, line_number(content[: error.start]), NOT_TEXT) from None
+    if (at := content.find(b"\0")) >= 0:
+        raise error_at(name, line_number(content[:at]), NOT_TEXT)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -1,6 +1,7 @@
 """Files of sudoku puzzles, of any length, read a block at a time."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -12,11 +13,10 @@ from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew.formats._sudoku_lines import Entry, LineReader
 from clew.formats._sudoku_scan import Scanned, scan
-from clew.formats.source import Source, name_of, open_source
+from clew.formats.source import NOT_TEXT, Source, error_at, name_of, open_source
 
 _BLOCK = 1 << 22
 _LONGEST_LINE = 1 << 16
-_BOM = b"\xef\xbb\xbf"
 _NINE_BY_NINE = re.compile(r"[0-9.]{81}")
 
 
@@ -61,8 +61,8 @@ def _blocks(source: Source, reader: LineReader) -> Iterator[SudokuBlock]:
             reader.side = 9
         for place, line in others:
             if len(line) > _LONGEST_LINE:
-                raise InputError(f"{name_of(source)}, line {first + place}: is over 64 KiB long")
-            reader.take(first + place, line.removeprefix(_BOM))
+                raise error_at(name_of(source), first + place, "is over 64 KiB long")
+            reader.take(first + place, line.removeprefix(BOM_UTF8))
         reader.skip_to(first + count)
         if found := _gathered(lines, places + first, reader):
             yield found
@@ -78,7 +78,7 @@ def _scanned(source: Source) -> Iterator[Scanned]:
     with open_source(source) as file:
         for index, block in enumerate(_whole_lines(file)):
             if index == 0 and b"\0" in block[:64]:
-                raise InputError(f"{name_of(source)}: not UTF-8 text; save it as UTF-8")
+                raise error_at(name_of(source), 1, NOT_TEXT)
             yield from scan(block)
 
 

@@ -1,6 +1,5 @@
 """Files of sliding-tile boards."""
 
-import csv
 import math
 import re
 from collections.abc import Iterator
@@ -9,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats._whole import without_point
+from clew.formats._fields import separators, shown, split_fields, without_point
+from clew.formats._lines import Lines
 from clew.formats.source import Source, name_of, read_text
 
 _LIMIT = 4 << 20
 _BLANKS = frozenset(["0", "00", "x", "X", "_", "__", ".", "*", "-"])
 _COLUMN_NAMES = ("tiles", "board", "puzzle")
 _DECORATION = re.compile(r"[|\[\](){}\"'\u2500-\u257f]")
-_COMMENT = re.compile(r"#.*|^\s*```.*")
-_RULE = re.compile(r"[\s+=-]*(--|==|\+)[\s+=-]*")
+_RULE = re.compile(r"(?=.*(--|==|\+))[\s+=-]*")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _DELIMITER = re.compile(r"[,;\t]")
-_ROW_BREAK = re.compile(r"/|\]\s*,?\s*\[")
+_ROW_BREAK = re.compile(r"/|\]\s*+,?\s*+\[")
 
 
 def read_tile_boards(
@@ -44,16 +43,16 @@ def parse_tile_boards(
     boards = []
     rows: list[list[int]] = []
     tiles: set[int] = set()
-    first = ""
+    first, highest = "", 0
     written = list(_rows(text, name))
     # A spreadsheet's empty field is the blank, unless the file has another way to write that.
     has_blanks = any(word in _BLANKS for _, words in written for word in words)
     for place, words in written:
         row = [_tile(word, place) for word in words if word or not has_blanks]
         # A board ends where it is whole and the next row does not carry on from it.
-        if tiles and max(tiles) + 1 == len(tiles) and min(row) < len(tiles):
+        if highest + 1 == len(tiles) and min(row) < len(tiles):
             boards.append(_board(rows, shape, first))
-            rows, tiles = [], set()
+            rows, tiles, highest = [], set(), 0
         if not rows:
             first = place
         elif len(row) != len(rows[0]):
@@ -63,6 +62,7 @@ def parse_tile_boards(
                 raise InputError(f"{place}: the board has {tile or 'a blank'} twice")
             tiles.add(tile)
         rows.append(row)
+        highest = max(highest, *row)
     if not rows:
         raise InputError(f"{name} holds no board")
     return [*boards, _board(rows, shape, first)]
@@ -71,22 +71,23 @@ def parse_tile_boards(
 def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
     """The words of each row, with its place in the file."""
     column: tuple[str, int] | None = None  # in a table, the delimiter and the column of boards
-    for number, line in enumerate(text.split("\n"), start=1):
-        place, line = f"{name}, line {number}", _COMMENT.sub("", line)
-        if not _DELIMITER.sub("", line).strip(' "') or _RULE.fullmatch(line):
+    lines = Lines.of(text, name).uncommented()
+    for number, line in zip(lines.numbers, lines.texts, strict=True):
+        place = f"{name}, line {number}"
+        if _RULE.fullmatch(line):
             continue
         if column is not None:
-            fields = _fields(line, column[0], place)
+            fields = split_fields(line, column[0])
             if len(fields) <= column[1]:
                 raise InputError(f"{place}: the column of boards is missing")
             line = fields[column[1]]
-            if line.strip().lower() in _COLUMN_NAMES:  # the header again, in joined files
+            if line.lower() in _COLUMN_NAMES:  # the header again, in joined files
                 continue
         elif _is_heading(line):
-            delimiter = max(",;\t", key=line.count)
-            names = [field.strip().lower() for field in _fields(line, delimiter, place)]
+            delimiter = next(separators([line]))
+            names = split_fields(line.lower(), delimiter)
             known = [names.index(each) for each in _COLUMN_NAMES if each in names]
-            column = (delimiter, known[0]) if known and len(names) > 1 else None
+            column = (delimiter, known[0]) if known and delimiter else None
             continue
         for part in _ROW_BREAK.split(line):
             if any(words := _words(_DECORATION.sub(" ", part))):
@@ -103,13 +104,6 @@ def _is_heading(line: str) -> bool:
     )
 
 
-def _fields(line: str, delimiter: str, place: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def _words(text: str) -> list[str]:
     fields = _DELIMITER.split(text)
     words = [without_point(word) for field in fields for word in field.split() or [""]]
@@ -120,7 +114,7 @@ def _tile(word: str, place: str) -> int:
     if not word or word in _BLANKS:
         return 0
     if not (word.isascii() and word.isdigit() and len(word) <= 6):
-        raise InputError(f"{place}: expected a tile's number, not {word[:20]!r}")
+        raise InputError(f"{place}: expected a tile's number, not {shown(word)}")
     return int(word)
 
 

@@ -1,13 +1,14 @@
 """Weights to pack: BPPLIB instances, plain lists of numbers, and tables."""
 
-import csv
 import re
 from decimal import Decimal
 from typing import NamedTuple
 
 from clew._core.checks import one_of
 from clew._core.errors import InputError
-from clew.formats.source import Source, name_of, read_text
+from clew.formats._fields import MISSING, doubtful_mark, is_number, separators, shown, split_fields
+from clew.formats._lines import Lines
+from clew.formats.source import Source
 
 Number = int | Decimal
 #: A line's number, and its fields.
@@ -17,8 +18,6 @@ LAYOUTS = ("bpplib", "list")
 MOST_BYTES = 32 << 20
 MOST_WEIGHTS = 4_000_000
 _NUMBER = re.compile(r"\+?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})(e[-+]?\d{1,3})?", re.I | re.A)
-_MEANT_AS_NUMBER = re.compile(r"[-+.]?[-+\d.,]+(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I)
-_COMMENT = re.compile(r"(^|\s)#(\s.*|$)|^\s*#.*")
 _WEIGHT_TITLES = {"weight", "size", "length", "mass", "volume", "bytes", "duration", "width"}
 _SUM_TITLES = {"total", "totals", "grand total", "sum"}
 _COUNT_TITLES = {"count", "quantity", "qty", "demand", "copies"}
@@ -42,11 +41,9 @@ def read_weights(source: Source, layout: str | None = None, column: str | None =
         column: the title of a table's column of weights, or its number from 1.
     """
     layout = layout and one_of("layout", layout, LAYOUTS)
-    text = read_text(source, MOST_BYTES)
-    if text.count("\n") > MOST_WEIGHTS:
-        raise InputError(f"{name_of(source)} is over the limit of {MOST_WEIGHTS:,} lines")
+    lines = Lines.read(source, MOST_BYTES).uncommented()
     try:
-        title, rows, separator = _split(text)
+        title, rows, separator = _split(lines)
         if layout == "bpplib":
             return _instance(rows)
         if layout is None and column is None and not title and _is_instance(rows):
@@ -55,10 +52,11 @@ def read_weights(source: Source, layout: str | None = None, column: str | None =
                 " give the layout, bpplib or list"
             )
         if layout == "list" or (column is None and not _is_table(title, rows, separator)):
-            return Weights([number(field, f"line {line}") for line, row in rows for field in row])
-        return _table(title, rows, column)
+            fields = [(line, field) for line, row in rows for field in row]
+            return Weights(_numbers(fields, separator))
+        return _table(title, rows, column, separator)
     except InputError as error:
-        raise InputError(f"{name_of(source)}, {error}") from None
+        raise InputError(f"{lines.name}, {error}") from None
 
 
 def number(text: str, place: str) -> Number:
@@ -68,48 +66,47 @@ def number(text: str, place: str) -> Number:
     if _NUMBER.fullmatch(text):
         return Decimal(text)
     advice = "; write decimals with a point, and no thousands separator" * ("," in text)
-    raise InputError(f"{place}: {text[:40]!r} is not a number from 0 up{advice}")
+    raise InputError(f"{place}: {shown(text)} is not a number from 0 up{advice}")
 
 
-def _split(text: str) -> tuple[tuple[str, ...], list[Row], str]:
+def _numbers(fields: list[tuple[int, str]], separator: str) -> list[Number]:
+    """Read weights, each given with its line. A table's may have decimal commas."""
+    if len(fields) > MOST_WEIGHTS:
+        raise InputError(f"line {fields[MOST_WEIGHTS][0]}: over {MOST_WEIGHTS:,} weights")
+    if separator:
+        marked = [field if is_number(field) else "" for _, field in fields]
+        if doubt := doubtful_mark(marked, separator):
+            raise InputError(f"line {fields[doubt[0]][0]}: {doubt[1]}")
+        fields = [(line, field.replace(",", ".")) for line, field in fields]
+    return [number(field, f"line {line}") for line, field in fields]
+
+
+def _split(lines: Lines) -> tuple[tuple[str, ...], list[Row], str]:
     """The last line of words before the numbers, the rows from there on, and their separator."""
-    lines = [_COMMENT.sub("", line) if "#" in line else line for line in text.split("\n")]
-    filled = [(at, line) for at, line in enumerate(lines, 1) if line.strip(" \t,;")]
-    if not filled:
+    if not lines.texts:
         raise InputError("line 1: there are no weights")
-    ending = "".join(line.strip() for _, line in filled[len(filled) // 2 :][-20:])
-    separator = next((mark for mark in "\t;," if mark in ending), " ")
-    rows = [(at, _fields(line, separator, at)) for at, line in filled]
+    separator = next(separators(lines.texts[len(lines.texts) // 2 :][-20:]))
+    texts = lines.texts if separator else [text.rstrip(" \t,;") for text in lines.texts]
+    fields = (tuple(split_fields(text, separator)) or ("",) for text in texts)
+    rows = list(zip(lines.numbers, fields, strict=True))
     width = len(rows[-1][1])
     title: tuple[str, ...] = ()
-    for first, (_, fields) in enumerate(rows):
+    for first, (_, row) in enumerate(rows):
         # A row with a slip in it must not pass for one more line of the title.
         is_header = len(title) == width and (width > 1 or title[0].lower() in _WEIGHT_TITLES)
-        numeric = width > 1 and any(map(_MEANT_AS_NUMBER.fullmatch, fields))
-        lone = len(fields) == 1 and fields[0][:1].isdigit()
-        if is_header or numeric or lone or _MEANT_AS_NUMBER.fullmatch(fields[0]):
+        numeric = width > 1 and any(map(is_number, row))
+        lone = len(row) == 1 and _is_slip(row[0])
+        if is_header or numeric or lone or is_number(row[0]):
             return title, rows[first:], separator
-        title = fields
+        title = row
     raise InputError(f"line {rows[0][0]}: there is no number here or later")
 
 
-def _fields(line: str, separator: str, at: int) -> tuple[str, ...]:
-    if '"' in line:
-        try:
-            reader = csv.reader(
-                [line.strip(" ")], delimiter=separator, skipinitialspace=True, strict=True
-            )
-            fields = next(reader)
-        except csv.Error:
-            raise InputError(f"line {at}: a quoted field does not end as it should") from None
-    elif separator == " ":
-        return tuple(line.split()) or ("",)
-    else:
-        fields = line.split(separator)
-    fields = [field.strip() for field in fields]
-    while len(fields) > 1 and not fields[-1]:
-        fields.pop()
-    return tuple(fields)
+def _is_slip(word: str) -> bool:
+    """Whether a word is more a mistyped number, such as `12kg` or `$5`, than a title."""
+    return (
+        word[:1].isdigit() or word[1:].replace(".", "").isdigit() or bool(MISSING.fullmatch(word))
+    )
 
 
 def _is_instance(rows: list[Row]) -> bool:
@@ -129,9 +126,9 @@ def _instance(rows: list[Row]) -> Weights:
     (line, stated), rest = fields[0], fields[2:]
     count, capacity = _count(stated, line), number(fields[1][1], f"line {fields[1][0]}")
     if len(rest) == count:
-        return Weights([number(field, f"line {at}") for at, field in rest], capacity)
+        return Weights(_numbers(rest, ""), capacity)
     if len(rest) == 2 * count and all(len(row) == 2 for _, row in rows[-count:]):
-        return Weights(_repeated(rows[-count:], 0, 1, None).weights, capacity)
+        return Weights(_repeated(rows[-count:], 0, 1, None, "").weights, capacity)
     raise InputError(
         f"line {line}: the count is {count:,}, but {len(rest):,} weights follow the capacity;"
         " a plain list needs its capacity given"
@@ -143,18 +140,18 @@ def _is_table(title: tuple[str, ...], rows: list[Row], separator: str) -> bool:
     width = max(len(row) for _, row in rows)
     if width < 2:
         return False
-    if len(title) == width or not all(map(_MEANT_AS_NUMBER.fullmatch, rows[0][1])):
+    if len(title) == width or not all(map(is_number, rows[0][1])):
         return len(rows) > 1 or bool(title) or width == 2
-    return len(rows) > 1 and (width == 2 or (separator != " " and len(rows[-1][1]) == width))
+    return len(rows) > 1 and (width == 2 or (separator != "" and len(rows[-1][1]) == width))
 
 
-def _table(title: tuple[str, ...], rows: list[Row], column: str | None) -> Weights:
+def _table(title: tuple[str, ...], rows: list[Row], column: str | None, separator: str) -> Weights:
     line, first = rows[0]
     width = max(len(first), len(title) if len(title) > len(first) > 1 else 0)
     titles = [name.casefold() for name in title] if len(title) == width else []
     words = [set(re.findall(r"[a-z]+?(?=s?(?![a-z]))", name)) | {name} for name in titles]
     counts = next((at for at, used in enumerate(words) if used & _COUNT_TITLES), None)
-    numeric = [at for at, field in enumerate(first) if _MEANT_AS_NUMBER.fullmatch(field)]
+    numeric = [at for at, field in enumerate(first) if is_number(field)]
     if column is None:
         likely = [at for at, used in enumerate(words) if used & _WEIGHT_TITLES]
         places = likely or [at for at in numeric if at != counts]
@@ -177,19 +174,23 @@ def _table(title: tuple[str, ...], rows: list[Row], column: str | None) -> Weigh
     )
     if len(rows) > 1 and rows[-1][1][0].casefold().rstrip(":") in _SUM_TITLES:
         rows = rows[:-1]
-    return _repeated(rows, places[0], None if counts in places else counts, next(others, None))
+    counts = None if counts in places else counts
+    return _repeated(rows, places[0], counts, next(others, None), separator)
 
 
-def _repeated(rows: list[Row], weight: int, count: int | None, name: int | None) -> Weights:
+def _repeated(
+    rows: list[Row], weight: int, count: int | None, name: int | None, separator: str
+) -> Weights:
     """Read the columns at these places, with as many items for each row as its count says."""
     weights: list[Number] = []
     names: list[str] = []
-    for line, row in rows:
+    column = [(line, row[weight] if weight < len(row) else "") for line, row in rows]
+    for (line, row), value in zip(rows, _numbers(column, separator), strict=True):
         fields = dict(enumerate(row))
         copies = 1 if count is None else _count(fields.get(count, ""), line)
         if len(weights) + copies > MOST_WEIGHTS:
             raise InputError(f"line {line}: over {MOST_WEIGHTS:,} weights")
-        weights += [number(fields.get(weight, ""), f"line {line}")] * copies
+        weights += [value] * copies
         if name is not None:
             names += [fields.get(name, "")] * copies
     return Weights(weights, None, None if name is None else names)

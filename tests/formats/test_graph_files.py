@@ -54,6 +54,16 @@ NUMBERED = [
     ",a,b,c\n0,1,2,5\n1,2,30,7\n",
     "1 2 5 1700000000\n2 30 7 1700000001\n",
     "1 2 {'weight': 5}\n2 30 {'colour': 'red', 'weight': 7}\n",
+    "1.0,2.0,5\n2.0,30.0,7\n",
+    "1.000000000000000000e+00 2.0e+00 5\n2 3e+01 7\n",
+    "1\xa0,2,5\n\u200b2,30,7\n",
+    "1 2 5 #first\n2 30 7\n",
+    "sep=;\nfrom;to;cost\n1;2;5\n2;30;7\n",
+    "Roads,,\nExported on Monday\n,,\nu,v,km\n1,2,5\n2,30,7\n",
+    "The roads\nsource target weight\n1 2 5\n2 30 7\n",
+    "weight,u,v\n5,1,2\n7,2,30\n",
+    "edge_id,u,v,km\n0,1,2,5\n1,2,30,7\n",
+    "from,to,line,minutes\n1,2,red,5\n2,30,blue,7\n",
     "c DIMACS\np sp 30 2\na 1 2 5\nc between\n\na 2 30 7\n",
     "%%MatrixMarket MATRIX Coordinate integer general\r\n%\r\n30 30 2\r\n1 2 5\r\n2 30 7\r\n",
 ]
@@ -82,7 +92,16 @@ def test_one_graph_saved_in_many_ways(saved, content):
         ("person,friend,years\nann,bo,3\n", [("ann", "bo", 3)]),
         ("start end 4\n", [("start", "end", 4)]),
         ("(0,0) (0,1)\n(0,1) (1,1)\n", [("(0,0)", "(0,1)"), ("(0,1)", "(1,1)")]),
-        ("007 7\n", [("007", "7")]),
+        ("007 8\n", [("007", "8")]),
+        ("a;b;1,5\nb;c;2\n", [("a", "b", 1.5), ("b", "c", 2)]),
+        ("a b 1,5\n", [("a", "b", 1.5)]),
+        ("a;b;1.500\nb;c;0.250\nc;a;2\n", [("a", "b", 1.5), ("b", "c", 0.25), ("c", "a", 2)]),
+        ("ann bo\ncy ann\n", [("ann", "bo"), ("cy", "ann")]),
+        ("a b\nc d\n", [("a", "b"), ("c", "d")]),
+        ("n1 n2\nn3 n4\n", [("n1", "n2"), ("n3", "n4")]),
+        ("ann,1\nbo,2\n", [("ann", "1"), ("bo", "2")]),
+        ("New\xa0York,bo\xa0\nbo,New York\n", [("New York", "bo"), ("bo", "New York")]),
+        ("Jose\u0301 a\n\ufeffa José\n", [("José", "a"), ("a", "José")]),
         ("-5 0\n", [(-5, 0)]),
         (f"1 {2**63 - 1} {2**63 - 1}\n", [(1, 2**63 - 1, 2**63 - 1)]),
         (f"1 {2**63}\n", [("1", str(2**63))]),
@@ -107,8 +126,29 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("1 2 3\n2 3 -1\n", "line 2: weight '-1' is negative"),
         ("1 2 nan\n", "line 1: weight 'nan' is not a number"),
         ("1 2 1e999\n", "line 1: weight '1e999'"),
-        ("a;b;1,5\n", "line 1: weight '1,5'"),
-        ("a b 1,5\n", "line 1: weight '1,5'"),
+        ("a;b;1,500\n", "line 1: weight '1,500': a comma before three digits"),
+        ("a;b;12\nb;c;1.500\n", "line 2: weight '1.500': a point before three digits"),
+        ("a;b;1,5\nb;c;1.500\n", "line 2: .*both points and commas"),
+        ("person,friend\nann,bo\nbo,cy\n", "line 1: may be a header or an edge.*--header"),
+        ("source,target\na,b\nsource,target\n", "line 1: the header stands below too"),
+        ("1 -> 2\n2 -> 3\n", "line 1: this looks like a list of arrows"),
+        ("1: 2\n2: 3\n", "an adjacency list"),
+        ("(1, 2)\n(2, 3)\n", "a list in brackets"),
+        ("0 1 0\n1 0 1\n0 1 0\n", "an adjacency matrix"),
+        (",a,b\na,0,1\nb,1,0\n", "an adjacency matrix"),
+        ("% bip unweighted\n1 1\n", "line 1: KONECT numbers both sides"),
+        ("p max 2 1\nn 1 s\n", "line 1: expected DIMACS's problem line"),
+        ("u v\na b\n", "line 1: may be a header or an edge"),
+        ("ann,bo,about 5\nbo,cy,3\n", "line 1: may be a header or an edge"),
+        ("ann,bo,n/a\ncy,dee,3\n", "line 1: weight 'n/a'"),
+        ("4 2\n1 2\n3 4\n", "line 1: .*numbers of nodes and edges.*--header"),
+        ("id,u,v\n0,1,2\n", "title the nodes 'source' and 'target'"),
+        ("1 2\n2 3o\n3 4\n", "line 2: node '3o' is not a whole number.*--names"),
+        ("u,v\n1,2\nl,3\n3,4\n", "line 3: node 'l' is not a whole number"),
+        ("1 2\n02 3\n", "line 2: node '02' may be the same as '2'"),
+        ("#N/A,2\n2,3\n", "line 1: #N/A is a spreadsheet's error"),
+        ("1,2\n#REF!,2\n2,3\n", "line 2: #REF! is a spreadsheet's error"),
+        ("a,b\nb,\xa0\n", "line 2: node .* has no visible name"),
         (f"1 2 {2**63}\n", "line 1: weight .* is over the limit"),
         ('a,b\nc,"d\n', "line 2: a quoted name must close"),
         ("a,#b\n#b,c\n", "line 1: '#b' may be a name or a comment"),
@@ -138,11 +178,20 @@ def test_a_damaged_file_is_refused_with_its_line(saved, content, message):
 def test_options_settle_what_a_file_leaves_open(saved):
     assert listed(saved("start,end\nend,a\n"), header=False) == [("start", "end"), ("end", "a")]
     assert listed(saved("person,friend\nann,bo\n"), header=True) == [("ann", "bo")]
+    assert listed(saved("ann,bo\ncy,dee\n"), header=False) == [("ann", "bo"), ("cy", "dee")]
+    assert listed(saved("4 2\n1 2\n3 4\n"), header=True) == [(1, 2), (3, 4)]
+    assert listed(saved("007 7\n7 t\n"), names=True) == [("007", "7"), ("7", "t")]
     assert listed(saved("1 2 -1\n"), weighted=False) == [(1, 2)]
     assert not formats.read_graph(saved("# Undirected graph: dblp\n1 2\n")).directed
     assert not formats.read_graph(saved("p edge 2 1\ne 1 2\n")).directed
     both_ways = formats.read_graph(saved("# Undirected graph\n1 2 4\n"), directed=True)
     assert graph.distances(both_ways, 2).tolist() == [4, 0]
+
+
+def test_pairs_that_differ_invisibly_are_refused(saved):
+    assert formats.read_pairs(saved("a\xa0b é\n")).names == ["a\xa0b", "é"]
+    with pytest.raises(InputError, match=r"line 2: .* looks like"):
+        formats.read_pairs(saved("a b\xa0\nb c\n"))
 
 
 def test_a_huge_id_allocates_nothing_large(saved):
@@ -165,6 +214,7 @@ def test_floats_are_read_to_the_last_bit(saved):
     rng = np.random.default_rng(0)
     values = (rng.random(10_000) * 10.0 ** rng.integers(-60, 60, 10_000)).tolist()
     spelled = [form % value for value in values for form in ("%r", "%.3f", "%.18e", "%.7G")]
+    spelled += [f"{2**62 + 512 + 1024 * k + off}.0"[:-1] for k in range(4) for off in (-1, 0, 1)]
     spelled += ["9007199254740993.0", "9007199254740995.0", ".5", "5.", "0e9", "5e-324"]
     edges = formats.read_edges(saved("".join(f"1 2 {text}\n" for text in spelled)))
     assert edges.weights.tolist() == list(map(float, spelled))

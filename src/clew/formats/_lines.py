@@ -1,4 +1,4 @@
-"""What the readers of grids written as text share: numbered lines, and rows of characters."""
+"""A text as numbered lines, and lines of characters as a grid."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.source import decoded
+from clew.formats._fields import MARGIN, uncommented
+from clew.formats.source import Source, error_at, name_of, read_text
 
 MAX_BYTES = 256 * 2**20
 MAX_LINES = 4_000_000
@@ -24,13 +25,22 @@ class Lines(NamedTuple):
     numbers: Sequence[int]
 
     @classmethod
-    def of(cls, content: bytes, name: str) -> Lines:
-        """Split a file, dropping its empty lines."""
-        if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+    def read(cls, source: Source, limit: int = MAX_BYTES) -> Lines:
+        """Read a file of up to `limit` bytes."""
+        return cls.of(read_text(source, limit), name_of(source))
+
+    @classmethod
+    def of(cls, text: str, name: str) -> Lines:
+        """Split a text, dropping its empty lines."""
+        if text.count("\n") > MAX_LINES:
             raise InputError(f"{name} is over the limit of {MAX_LINES:,} lines")
-        texts = decoded(content, name).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        lines = cls(name, texts, range(1, len(texts) + 1))
-        return lines.where([text != "" for text in texts])
+        texts = text.split("\n")
+        return cls(name, texts, range(1, len(texts) + 1)).where(texts)
+
+    def uncommented(self) -> Lines:
+        """The lines without their comments, and without those that have no filled field."""
+        texts = list(map(uncommented, self.texts))
+        return self._replace(texts=texts).where([text.strip(MARGIN) for text in texts])
 
     def where(self, keep: Sequence[object]) -> Lines:
         """The lines whose entry in `keep` is true."""
@@ -48,7 +58,7 @@ class Lines(NamedTuple):
 
     def error(self, index: int, cause: str) -> InputError:
         """The error for a fault in line `index` of these."""
-        return InputError(f"{self.name}, line {self.numbers[index]}: {cause}")
+        return error_at(self.name, self.numbers[index], cause)
 
     def check_widths(self, widths: list[int], width: int | None = None) -> None:
         """Refuse a ragged grid, blaming the first row that differs from `width`, or from most."""
