@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
 from clew._core.checks import whole_number
+from clew._core.display import Pictured
 from clew.backtrack import stack as at
 from clew.backtrack.interpreted import NO_MORE, Walk
 from clew.backtrack.stack import Findings, Stack
@@ -36,7 +37,7 @@ class Visit(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Trace:
+class Trace(Pictured):
     """The states that a walk met, in order. It is not `complete` if it stopped at its limit."""
 
     visits: list[Visit]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clew._core.errors import InputError
+from clew.cli._progress import reading
 
 if TYPE_CHECKING:
     from clew.formats import GridFile
@@ -46,8 +47,9 @@ def read_map(
     file: str, moves: str | None, cost: str | None, cut_corners: bool, unknown_free: bool
 ) -> tuple[GridFile, dict[str, Any]]:
     """Read a map, and give the keyword arguments for searching it."""
-    from clew.formats import read_grid
+    with reading(file, cost):
+        from clew.formats import read_grid
 
-    level = read_grid(file, unknown_free=unknown_free)
-    costs = None if cost is None else level.values if cost == file else read_grid(cost).values
+        level = read_grid(file, unknown_free=unknown_free)
+        costs = None if cost is None else level.values if cost == file else read_grid(cost).values
     return level, {"moves": moves or level.moves, "cost": costs, "cut_corners": cut_corners}

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clew._core.errors import InputError
+from clew.cli._drawing import plot_option
 from clew.cli._maps import CELL, movement_options, read_map
 from clew.cli._options import file_argument, json_option, threads_option
+from clew.cli._progress import printing, working
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--sources", metavar="FILE", help="A grid whose open cells are the sources.")
 @movement_options
 @click.option("--output", metavar="FILE", help="Save the distances (.npy, .csv, .txt or .tif).")
+@plot_option("the distances")
 @threads_option
 @json_option
 def command(
@@ -35,6 +38,7 @@ def command(
     cells: tuple[tuple[int, ...], ...],
     sources: str | None,
     output: str | None,
+    plot: str | None,
     threads: int | None,
     as_json: bool,
     **movement: Any,
@@ -44,7 +48,7 @@ def command(
     FILE is any map that `clew path` reads. The distances are printed a row a line, with -1 or inf
     for the cells not reached. With --output they are saved, and a summary is printed.
     """
-    from clew import formats, grid
+    from clew import draw, formats, grid
 
     if cells and sources is not None:
         raise InputError("give either --from or --sources, not both")
@@ -54,16 +58,22 @@ def command(
         raise InputError("the map marks no start; give --from ROW,COL or --sources FILE")
     if any(len(cell) != level.passable.ndim for cell in cells):
         raise InputError(f"--from must be {level.passable.ndim} integers on this map")
-    field = grid.distances(level.passable, seeds, threads=threads, **options)
-    if output not in (None, "-"):
-        formats.save_array(str(output), field)
-        _print_summary(field, as_json)
-    elif as_json:
-        sys.stdout.buffer.write(b'{"distances": ')
-        _write_json(field)
-        sys.stdout.buffer.write(b"}\n")
-    else:
-        _print_table(level.passable, field)
+    with working("searching") as work:
+        field = grid.distances(level.passable, seeds, threads=threads, **options)
+        work.text = "saving"
+        if output not in (None, "-"):
+            formats.save_array(str(output), field)
+        if plot is not None:
+            draw.distances(field, level.passable).save(plot)
+    with printing():
+        if output not in (None, "-"):
+            _print_summary(field, as_json)
+        elif as_json:
+            sys.stdout.buffer.write(b'{"distances": ')
+            _write_json(field)
+            sys.stdout.buffer.write(b"}\n")
+        else:
+            _print_table(level.passable, field)
 
 
 def _print_summary(field: NDArray[Any], as_json: bool) -> None:

@@ -7,13 +7,14 @@ import json
 import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from clew import InputError, formats, graph
+from clew import InputError, draw, formats, graph
 from clew.cli import NO_SOLUTION
 from clew.cli._options import file_argument, json_option, threads_option
+from clew.cli._progress import printing, reading, working
 from clew.formats._fields import as_seen
 
 if TYPE_CHECKING:
@@ -58,8 +59,9 @@ def _question(answer: Command) -> click.Command:
     def ask(file: str, unweighted: bool, as_csv: bool, as_json: bool, **options: Any) -> None:
         if as_csv and as_json:
             raise click.UsageError("choose one of --csv and --json")
-        reading = {name: options.pop(name) for name in ("directed", "header", "names", "threads")}
-        network = formats.read_graph(file, weighted=not unweighted, **reading)
+        choices = {name: options.pop(name) for name in ("directed", "header", "names", "threads")}
+        with reading(file):
+            network = formats.read_graph(file, weighted=not unweighted, **choices)
         answer(network, "json" if as_json else "csv" if as_csv else "text", **options)
 
     return ask
@@ -76,7 +78,8 @@ def summary(network: "graph.Graph", style: str) -> None:
     }
     kinds = {"component": graph.components, "strong_component": graph.strong_components}
     for kind, find in list(kinds.items())[: 1 + network.directed]:
-        parts = find(network)
+        with working("searching"):
+            parts = find(network)
         facts |= {f"{kind}s": parts.count, f"largest_{kind}": int(parts.sizes.max(initial=0))}
     _print_facts(facts, style)
 
@@ -86,14 +89,11 @@ def summary(network: "graph.Graph", style: str) -> None:
 @click.option("--to", "target", required=True, metavar="NODE", help="Where it ends.")
 def path(network: "graph.Graph", style: str, source: str, target: str) -> None:
     """Find a shortest path. If there is none, the exit status is 1."""
-    found = graph.shortest_path(
-        network, _node(network, source, "--from"), _node(network, target, "--to")
-    )
+    found = _path(network, source, target)
     if found is None:
         if style == "json":
             _print_facts({"cost": None, "nodes": None}, style)
-        click.echo(f"clew: there is no path from {source} to {target}", err=True)
-        sys.exit(NO_SOLUTION)
+        _exit_without_path(source, target)
     if style == "csv":
         _print_rows([("step", "node"), *enumerate(found.nodes)], ",")
     else:
@@ -106,7 +106,8 @@ def path(network: "graph.Graph", style: str, source: str, target: str) -> None:
 )
 def distances(network: "graph.Graph", style: str, sources: Sequence[str]) -> None:
     """List each node's distance from the nearest source: -1, inf or null if it has none."""
-    found = graph.distances(network, [_node(network, source, "--from") for source in sources])
+    with working("searching"):
+        found = graph.distances(network, [_node(network, source, "--from") for source in sources])
     if style == "json":
         known = [cost if 0 <= cost < math.inf else None for cost in found.tolist()]
         _print_facts({"nodes": network.names.tolist(), "distances": known}, style)
@@ -118,7 +119,8 @@ def distances(network: "graph.Graph", style: str, sources: Sequence[str]) -> Non
 @click.option("--strong", is_flag=True, help="Join only nodes that can reach each other.")
 def components(network: "graph.Graph", style: str, strong: bool) -> None:
     """List each node's component, numbered from 0."""
-    parts = (graph.strong_components if strong else graph.components)(network)
+    with working("searching"):
+        parts = (graph.strong_components if strong else graph.components)(network)
     if style == "json":
         _print_facts({"count": parts.count, "components": parts.groups()}, style)
     else:
@@ -128,12 +130,41 @@ def components(network: "graph.Graph", style: str, strong: bool) -> None:
 @_question
 def centroid(network: "graph.Graph", style: str) -> None:
     """Find the node of a tree whose removal leaves the smallest largest piece."""
-    found = graph.centroid(network)
+    with working("searching"):
+        found = graph.centroid(network)
     if style == "csv":
         rows = [(node, found.largest_piece) for node in found.nodes]
         _print_rows([("node", "largest_piece"), *rows], ",")
     else:
         _print_facts({"nodes": found.nodes, "largest_piece": found.largest_piece}, style)
+
+
+@_question
+@click.option("--from", "source", metavar="NODE", help="Mark a shortest path from this node.")
+@click.option("--to", "target", metavar="NODE", help="Where that path ends.")
+def dot(network: "graph.Graph", style: str, source: str | None, target: str | None) -> None:
+    """Print the graph in Graphviz's DOT language. With no path to mark, the exit status is 1."""
+    if style != "text":
+        raise click.UsageError(f"dot has no --{style} form")
+    if (source is None) != (target is None):
+        raise click.UsageError("give both --from and --to, or neither")
+    found = None if source is None or target is None else _path(network, source, target)
+    with working("writing"):
+        text = bytes(draw.dot(network, found))
+    sys.stdout.buffer.write(text)
+    if source is not None and found is None:
+        _exit_without_path(source, target)
+
+
+def _path(network: "graph.Graph", source: str, target: str) -> "graph.Path | None":
+    with working("searching"):
+        ends = _node(network, source, "--from"), _node(network, target, "--to")
+        return graph.shortest_path(network, *ends)
+
+
+def _exit_without_path(source: str, target: str | None) -> NoReturn:
+    click.echo(f"clew: there is no path from {source} to {target}", err=True)
+    sys.exit(NO_SOLUTION)
 
 
 def _node(network: "graph.Graph", typed: str, option: str) -> Any:
@@ -165,10 +196,11 @@ def _print_column(network: "graph.Graph", title: str, values: "NDArray[Any]", st
     separator, names = "," if style == "csv" else "\t", np.asarray(network.names)
     if style == "csv":
         _print_rows([("node", title)], separator)
-    if names.dtype.kind == values.dtype.kind:
-        write_rows(sys.stdout.buffer, np.column_stack((names, values)), separator)
-    else:
-        _print_rows(zip(names.tolist(), values.tolist(), strict=True), separator)
+    with printing():
+        if names.dtype.kind == values.dtype.kind:
+            write_rows(sys.stdout.buffer, np.column_stack((names, values)), separator)
+        else:
+            _print_rows(zip(names.tolist(), values.tolist(), strict=True), separator)
 
 
 def _print_rows(rows: Iterable[Iterable[Any]], separator: str, label: str = "") -> None:

@@ -1,12 +1,12 @@
 """`clew judge`."""
 
 import json
-import sys
 
 import click
 
 from clew import judge
 from clew.cli._options import file_argument, json_option, time_limit_option
+from clew.cli._progress import working
 from clew.formats.source import read_text
 
 _LIMIT = 256 << 20  # the largest original input is 11 MB
@@ -30,7 +30,9 @@ def command(name: str | None, file: str, time_limit: float | None, as_json: bool
     problem = judge.find(name)
     text = read_text(file, _LIMIT)
     if as_json:
-        answer = problem.solve(text, time_limit=time_limit)
+        with working("solving"):
+            answer = problem.solve(text, time_limit=time_limit)
         click.echo(json.dumps({"problem": name, "lines": answer.splitlines()}))
     else:
-        problem.print_answer(text, sys.stdout.buffer, time_limit=time_limit)
+        with working("solving") as work:
+            problem.print_answer(text, work.output(), time_limit=time_limit)

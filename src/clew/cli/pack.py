@@ -4,9 +4,12 @@ import json
 
 import click
 
+from clew import draw
 from clew._core.errors import InputError, LimitReached
 from clew.cli import NO_SOLUTION
+from clew.cli._drawing import plot_option
 from clew.cli._options import file_argument, json_option, time_limit_option
+from clew.cli._progress import reading
 from clew.formats.weights import LAYOUTS, Number, Weights, number, read_weights
 
 
@@ -16,6 +19,7 @@ from clew.formats.weights import LAYOUTS, Number, Weights, number, read_weights
 @click.option("--parts", type=click.IntRange(min=1), metavar="N", help="Make N equal sums instead.")
 @click.option("--column", metavar="NAME", help="A table's column of weights: title or number.")
 @click.option("--layout", type=click.Choice(LAYOUTS), help="How to read a file of bare numbers.")
+@plot_option("the bins")
 @time_limit_option
 @json_option
 def command(
@@ -24,6 +28,7 @@ def command(
     parts: int | None,
     column: str | None,
     layout: str | None,
+    plot: str | None,
     time_limit: float | None,
     as_json: bool,
 ) -> None:
@@ -35,19 +40,24 @@ def command(
     """
     if capacity is not None and parts is not None:
         raise click.UsageError("give --capacity or --parts, not both")
+    if plot is not None and parts is not None:
+        raise click.UsageError("--plot draws bins, so it cannot go with --parts")
     room = None if capacity is None else number(capacity, "--capacity")
     if room is None and parts is None and layout is None and column is None:
         layout = "bpplib"
-    items = read_weights(file, layout, column)
+    with reading(file):
+        items = read_weights(file, layout, column)
     if parts is not None:
         _split(items, parts, time_limit, as_json)
     elif (room := items.capacity if room is None else room) is not None:
-        _pack(items, room, time_limit, as_json)
+        _pack(items, room, time_limit, plot, as_json)
     else:
         raise click.UsageError("give --capacity or --parts")
 
 
-def _pack(items: Weights, capacity: Number, time_limit: float | None, as_json: bool) -> None:
+def _pack(
+    items: Weights, capacity: Number, time_limit: float | None, plot: str | None, as_json: bool
+) -> None:
     from clew.solvers.packing import pack
 
     for item, weight in enumerate(items.weights):
@@ -55,6 +65,8 @@ def _pack(items: Weights, capacity: Number, time_limit: float | None, as_json: b
             name = items.names[item] if items.names else f"item {item + 1}"
             raise InputError(f"{name} weighs {weight}, which is more than the capacity, {capacity}")
     packing = pack(items.weights, capacity, time_limit, progress=True)
+    if plot is not None:
+        draw.packing(packing, items.weights, capacity).save(plot)
     bins, lower = packing.bins, packing.lower_bound
     if as_json:
         found = {"count": len(bins), "lower_bound": lower, "optimal": packing.optimal, "bins": bins}

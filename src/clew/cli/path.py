@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from clew import draw, grid
 from clew._core.errors import InputError
 from clew.cli import NO_SOLUTION
+from clew.cli._drawing import plot_option, replay_option
 from clew.cli._maps import CELL, movement_options, read_map
 from clew.cli._options import file_argument, json_option, threads_option
+from clew.cli._progress import working
 
 if TYPE_CHECKING:
     from clew.formats import GridFile
@@ -28,6 +32,8 @@ _QUERIES_AT_ONCE = 1024  # only the lengths are kept, so the paths need not all 
 @click.option("--scenario", metavar="FILE", help="Print the length of each Moving AI query.")
 @movement_options
 @click.option("--lexicographic", is_flag=True, help="Break ties by alphabetical directions.")
+@plot_option("the path on its map")
+@replay_option("three searches side by side")
 @threads_option
 @json_option
 def command(
@@ -36,6 +42,8 @@ def command(
     goal: tuple[int, ...] | None,
     scenario: str | None,
     lexicographic: bool,
+    plot: str | None,
+    replay: str | None,
     threads: int | None,
     as_json: bool,
     **movement: Any,
@@ -47,19 +55,32 @@ def command(
     """
     if scenario is not None and (start or goal or lexicographic):
         raise InputError("--scenario cannot be combined with --from, --to or --lexicographic")
+    if scenario is not None and (plot or replay):
+        raise InputError("--plot and --replay show one path, so they cannot go with --scenario")
     if scenario == file == "-":
         raise InputError("the map and the scenario cannot both be standard input")
     level, options = read_map(file, **movement)
     if scenario is not None:
         is_solved = _print_lengths(level, options, scenario, threads, as_json)
     else:
-        from clew.grid import shortest_path
-
         start, goal = start or level.start, goal or level.goal
         if start is None or goal is None:
             role, option = ("start", "--from") if start is None else ("goal", "--to")
             raise InputError(f"the map marks no {role}; give {option} ROW,COL")
-        path = shortest_path(level.passable, start, goal, lexicographic=lexicographic, **options)
+        with working("searching") as work:
+            path = grid.shortest_path(
+                level.passable, start, goal, lexicographic=lexicographic, **options
+            )
+            if plot is not None:
+                work.text = "drawing"
+                picture = draw.path(
+                    level.passable, path, cost=options["cost"], start=start, goal=goal
+                )
+                picture.save(plot)
+            if replay is not None:
+                work.text = "recording three searches"
+                title = "Three searches" + ("" if file == "-" else f" on {os.path.basename(file)}")
+                draw.replay_path(level.passable, start, goal, title=title, **options).save(replay)
         is_solved = path is not None
         if as_json:
             cost, cells = (path.cost, path.cells.tolist()) if path else (None, None)
@@ -97,15 +118,16 @@ def _print_lengths(
 ) -> bool:
     """Answer a scenario's queries, and tell whether each has a path."""
     from clew.formats import read_scenario
-    from clew.grid import Map
 
     queries = read_scenario(scenario, level.passable.shape)
-    prepared = Map(level.passable, **options)
     lengths: list[float | None] = []
-    for first in range(0, len(queries), _QUERIES_AT_ONCE):
-        share = slice(first, first + _QUERIES_AT_ONCE)
-        paths = prepared.paths(queries.starts[share], queries.goals[share], threads=threads)
-        lengths += [None if path is None else path.cost for path in paths]
+    with working("preparing the map") as work:
+        prepared = grid.Map(level.passable, **options)
+        for first in range(0, len(queries), _QUERIES_AT_ONCE):
+            work.text, work.fraction = f"{first:,} of {len(queries):,} paths", first / len(queries)
+            share = slice(first, first + _QUERIES_AT_ONCE)
+            paths = prepared.paths(queries.starts[share], queries.goals[share], threads=threads)
+            lengths += [None if path is None else path.cost for path in paths]
     if as_json:
         print(json.dumps({"lengths": lengths}))
     else:

@@ -6,18 +6,24 @@ from collections.abc import Iterable
 
 import click
 
+from clew import backtrack, draw
 from clew._core.errors import LimitReached
 from clew.cli import NO_SOLUTION, _options
 from clew.cli._boards import framed
+from clew.cli._drawing import plot_option, replay_option
+from clew.cli._progress import printing, working
 from clew.solvers import queens
 
 _LARGEST_DRAWN = 38  # the widest board that fits in 80 columns
+_LARGEST_REPLAYED = 32
 
 
 @click.command("queens")
 @click.argument("n", type=click.IntRange(min=0))
 @click.option("--first", is_flag=True, help="Print one placement; N may be in the millions.")
 @click.option("--all", "every", is_flag=True, help="Print every placement, in ascending order.")
+@plot_option("the placement that --first finds")
+@replay_option("a plain backtracking search for the placements")
 @_options.json_option
 @_options.threads_option
 @_options.time_limit_option
@@ -27,6 +33,8 @@ def command(
     n: int,
     first: bool,
     every: bool,
+    plot: str | None,
+    replay: str | None,
     as_json: bool,
     threads: int | None,
     time_limit: float | None,
@@ -41,15 +49,24 @@ def command(
         raise click.UsageError("choose --first or --all")
     if (first or every) and (time_limit, checkpoint, scheduler) != (None, None, None):
         raise click.UsageError("--time-limit, --checkpoint and --scheduler are for counting")
+    if plot is not None and not first:
+        raise click.UsageError("--plot draws one placement, so give --first too")
+    if replay is not None:
+        _save_replay(n, replay)
     if first:
-        placement = queens.first(n)
+        with working("placing"):
+            placement = queens.first(n)
+            if plot is not None and placement is not None:
+                draw.queens(placement).save(plot)
         if as_json:
             print(json.dumps({"n": n, "placement": placement}))
         elif placement is not None:
             print(_written(placement))
         _require(placement is not None, n)
     elif every:
-        _require(_print_all(n, queens.solutions(n), as_json), n)
+        with printing():
+            any_found = _print_all(n, queens.solutions(n), as_json)
+        _require(any_found, n)
     else:
         with _options.connected(scheduler) as client:
             try:
@@ -64,6 +81,25 @@ def command(
             except LimitReached as limit:
                 raise LimitReached(f"{limit}, with {limit.partial:,} counted") from None
         print(json.dumps({"n": n, "count": count}) if as_json else count)
+
+
+def _save_replay(n: int, file: str) -> None:
+    """Record the general engine: the counter works on many boards at once, and has no one tree."""
+    if n > _LARGEST_REPLAYED:
+        raise click.UsageError(f"--replay takes up to {_LARGEST_REPLAYED} queens")
+
+    def is_attacked(placed: tuple[int, ...]) -> bool:
+        earlier = enumerate(reversed(placed[:-1]), 1)
+        return any(abs(column - placed[-1]) == rows_up for rows_up, column in earlier)
+
+    with working("recording"):
+        walk = backtrack.trace(
+            (),
+            lambda placed: [(*placed, column) for column in range(n) if column not in placed],
+            lambda placed: len(placed) == n,
+            prune=is_attacked,
+        )
+        draw.replay_tree(walk, title=f"{n} queens, by plain backtracking").save(file)
 
 
 def _print_all(n: int, placements: Iterable[tuple[int, ...]], as_json: bool) -> bool:

@@ -9,8 +9,10 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from clew import formats, grid
+from clew import draw, formats, grid
+from clew.cli._drawing import plot_option
 from clew.cli._options import file_argument, json_option, threads_option
+from clew.cli._progress import printing, reading
 from clew.formats.tables import format_rows
 
 _BLOCK = 1 << 16
@@ -47,6 +49,7 @@ def _number(text: str) -> float:
 @click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
 @json_option
 @click.option("--output", metavar="FILE", help="Save the labels: .npy, .csv, .txt, .png or .tif.")
+@plot_option("the regions, each in its own colour")
 @threads_option
 def command(
     file: str,
@@ -58,6 +61,7 @@ def command(
     as_csv: bool,
     as_json: bool,
     output: str | None,
+    plot: str | None,
     threads: int | None,
 ) -> None:
     """Label and measure the connected regions of an image, a table of numbers or a map.
@@ -68,19 +72,27 @@ def command(
     """
     if only_count + as_csv + as_json > 1:
         raise click.UsageError("choose one of --count, --csv and --json")
-    loaded = formats.read_grid(file, unknown_free=unknown_free)
-    image = loaded.passable if binary else loaded.values
-    regions = grid.label(image, connectivity, background, threads=threads)
-    if output is not None:
-        formats.save_array(output, regions.labels)
-    if only_count:
-        click.echo(regions.count)
-    elif as_json:
-        _print_json(regions)
-    elif as_csv:
-        _print_csv(regions)
-    elif output != "-":
-        _print_table(regions)
+    with reading(file) as work:
+        loaded = formats.read_grid(file, unknown_free=unknown_free)
+        work.text = "labelling"
+        image = loaded.passable if binary else loaded.values
+        regions = grid.label(image, connectivity, background, threads=threads)
+        work.text = "saving"
+        if output is not None and output != "-":
+            formats.save_array(output, regions.labels)
+        if plot is not None:
+            draw.regions(regions).save(plot)
+    with printing():
+        if output == "-":
+            formats.save_array(output, regions.labels)
+        if only_count:
+            click.echo(regions.count)
+        elif as_json:
+            _print_json(regions)
+        elif as_csv:
+            _print_csv(regions)
+        elif output != "-":
+            _print_table(regions)
 
 
 def _columns(ndim: int) -> list[str]:

@@ -5,15 +5,19 @@ import math
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
 
-from clew import formats, solvers
+from clew import draw, formats, solvers
 from clew._core.errors import InputError
 from clew.cli import BAD_INPUT, NO_SOLUTION, _options
 from clew.cli._boards import framed
+from clew.cli._drawing import plot_option
+from clew.cli._progress import printing
 from clew.formats.source import name_of
 
 if TYPE_CHECKING:
@@ -34,6 +38,7 @@ Answer = tuple[int, str | None, int | InputError]
 @click.option(
     "--side", type=click.Choice([4, 9, 16, 25]), help="Of the grids [default: as the first]."
 )
+@plot_option("a single puzzle and its solution")
 @_options.json_option
 @_options.threads_option
 @_options.time_limit_option
@@ -42,6 +47,7 @@ def command(
     file: str,
     any_will_do: bool,
     side: int | None,
+    plot: str | None,
     as_json: bool,
     threads: int | None,
     time_limit: float | None,
@@ -54,15 +60,37 @@ def command(
     several solutions, are named on standard error.
     """
     printer = _Printer(name_of(file), as_json, checks_uniqueness=not any_will_do)
-    with _options.connected(scheduler) as client:
+    blocks = formats.read_sudokus(file, side)
+    with _options.connected(scheduler) as client, ExitStack() as progress:
         solver = _Solver(1 if any_will_do else 2, threads, time_limit, client)
-        for index, block in enumerate(formats.read_sudokus(file, side)):
-            if index == 0:
+        done, work = 0, None
+        for block in blocks if plot is None else [_only_block(blocks)]:
+            if not done:
                 printer.draws = sys.stdout.isatty() and len(block) <= _MOST_DRAWN
-            in_bulk = not (as_json or printer.draws)
+            else:  # a long file has one progress line, in place of one for each block
+                work = work or progress.enter_context(printing())
+                work.text, solver.shows_progress = f"{done:,} puzzles", not work.is_shown
+            in_bulk = not (as_json or printer.draws or plot)
             for answer in solver.answers(block, in_bulk):
                 printer.show(answer)
+                if plot is not None and isinstance(answer, tuple):
+                    _save_plot(block, answer, plot)
+            done += len(block)
     raise click.exceptions.Exit(printer.status)
+
+
+def _only_block(blocks: Iterator["SudokuBlock"]) -> "SudokuBlock":
+    filled = list(islice(filter(None, blocks), 2))
+    if sum(map(len, filled)) != 1:
+        raise InputError("--plot draws one puzzle, so the file must hold just one")
+    return filled[0]
+
+
+def _save_plot(block: "SudokuBlock", answer: Answer, file: str) -> None:
+    _, solution, count = answer
+    if not isinstance(count, InputError):
+        puzzle = block.lines.decode().strip() or str(block.others[0][1])
+        draw.sudoku(puzzle, solution).save(file)
 
 
 class _Solver:
@@ -72,6 +100,7 @@ class _Solver:
         self, limit: int, threads: int | None, time_limit: float | None, client: Any
     ) -> None:
         self._limit, self._threads, self._client = limit, threads, client
+        self.shows_progress = True
         self._deadline = None if time_limit is None else time.monotonic() + time_limit
 
     def answers(self, block: "SudokuBlock", in_bulk: bool) -> Iterator[Answer | memoryview]:
@@ -112,7 +141,7 @@ class _Solver:
 
     def _options(self) -> dict[str, Any]:
         left = None if self._deadline is None else max(self._deadline - time.monotonic(), 0)
-        return {"threads": self._threads, "time_limit": left, "progress": True}
+        return {"threads": self._threads, "time_limit": left, "progress": self.shows_progress}
 
 
 class _Printer:

@@ -9,10 +9,11 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from clew import formats
+from clew import draw, formats
 from clew._core.errors import InputError, LimitReached
 from clew.cli import LIMIT_REACHED, NO_SOLUTION, _options
 from clew.cli._boards import framed
+from clew.cli._drawing import replay_option
 from clew.solvers import tiles
 
 
@@ -36,6 +37,7 @@ def _shape(_context: object, _option: object, text: str | None) -> tuple[int, in
 @click.option(
     "--shape", callback=_shape, metavar="ROWSxCOLUMNS", help="Of boards written on one line."
 )
+@replay_option("the solution of a single board")
 @_options.json_option
 @_options.threads_option
 @_options.time_limit_option
@@ -43,6 +45,7 @@ def command(
     file: str,
     goal: str,
     shape: tuple[int, int] | None,
+    replay: str | None,
     as_json: bool,
     threads: int | None,
     time_limit: float | None,
@@ -54,6 +57,8 @@ def command(
     each board.
     """
     boards = formats.read_tile_boards(file, shape)
+    if replay is not None and len(boards) > 1:
+        raise InputError(f"--replay plays one board, but there are {len(boards):,}")
     target = None if goal in ("blank-last", "blank-first") else _read_goal(goal, shape)
     status = 0
     for board in boards:
@@ -74,6 +79,8 @@ def command(
             if found is None:
                 line, status = "no solution", max(status, NO_SOLUTION)
             else:
+                if replay is not None:
+                    draw.replay_tiles(board, found).save(replay)
                 answer = {"cost": found.cost, "moves": found.moves}
                 unit = f" move{'s' * (found.cost != 1)}" if sys.stdout.isatty() else ""
                 line = f"{found.cost}{unit} {found.moves}".rstrip()

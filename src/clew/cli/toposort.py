@@ -7,6 +7,7 @@ import click
 from clew import formats, graph
 from clew.cli import NO_SOLUTION
 from clew.cli._options import file_argument, json_option
+from clew.cli._progress import reading, working
 
 
 @click.command("toposort")
@@ -24,13 +25,15 @@ def command(file: str, lexicographic: bool, generations: bool, as_json: bool) ->
     Blanks and line ends separate tokens, and a pair of equal tokens only declares one. If there
     is a cycle, it is printed on standard error, and the exit status is 1.
     """
-    pairs = formats.read_pairs(file)
+    with reading(file):
+        pairs = formats.read_pairs(file)
     try:
-        if generations:
-            groups = graph.generations(pairs)
-            result = list(map(sorted, groups)) if lexicographic else groups
-        else:
-            result = graph.toposort(pairs, lexicographic).tolist()
+        with working("ordering"):
+            if generations:
+                groups = graph.generations(pairs)
+                result = list(map(sorted, groups)) if lexicographic else groups
+            else:
+                result = graph.toposort(pairs, lexicographic).tolist()
     except graph.CycleError as error:
         cycle = " -> ".join([*error.cycle, error.cycle[0]])
         click.echo(_encoded(f"clew: there is a cycle: {cycle}"), err=True)

@@ -8,6 +8,7 @@ import click
 
 from clew._core.files import cache_folder
 from clew.cli import warmers
+from clew.cli._progress import working
 
 _AREAS = [module.name for module in pkgutil.iter_modules(warmers.__path__)]
 
@@ -18,6 +19,7 @@ def command(areas: tuple[str, ...]) -> None:
     """Compile ahead of time, so that no first use has to wait: everything, or the areas named."""
     for area in areas or _AREAS:
         began = time.monotonic()
-        import_module(f"{warmers.__name__}.{area}").warm()
+        with working(f"compiling {area}"):
+            import_module(f"{warmers.__name__}.{area}").warm()
         click.echo(f"{area}: ready in {time.monotonic() - began:.1f} s")
     click.echo(f"The cache is in {cache_folder()}")

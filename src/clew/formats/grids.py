@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew.formats import arrays, images, mazes, movingai, npy, occupancy
 from clew.formats._lines import MAX_BYTES, Lines
@@ -19,7 +20,7 @@ _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GridFile:
+class GridFile(Pictured):
     """What a file says about a grid.
 
     Attributes:

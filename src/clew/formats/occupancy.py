@@ -53,6 +53,11 @@ def parse_map(content: bytes, source: Source, unknown_free: bool) -> NDArray[np.
     return free
 
 
+def picture_of(source: Source) -> Path:
+    """The picture that a map's YAML file names."""
+    return _picture(source, _settings(read_bytes(source, MAX_BYTES), name_of(source))["image"])
+
+
 def _settings(content: bytes, name: str) -> dict[str, str]:
     if len(content) > MAX_YAML_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_YAML_BYTES // 2**10} KiB for a ROS map")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.bits import prefetch, unsigned
+from clew._core.display import Pictured
 from clew._core.jit import inline, kernel
 from clew.graph._adjacency import Flags, Indices, build
 from clew.graph._strong import label_strong
@@ -18,7 +19,7 @@ _SAMPLED_ARCS = 2
 _OUTSIDE, _JOINED = 1, 2
 
 
-class Components:
+class Components(Pictured):
     """A graph's components, numbered from 0 in order of their first node.
 
     >>> parts = components(Graph.from_pairs([("a", "b"), ("c", "d"), ("e", "a")]))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core.checks import whole_number
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew.graph._adjacency import MAX_NODES, Adjacency, Indices, build, turned_edges
 from clew.graph._gate import edge_array, weight_array
@@ -17,7 +18,7 @@ from clew.graph._numbering import edges_of_rows, number_ids, number_names
 from clew.graph.nodes import Counting, Nodes, named
 
 
-class Graph:
+class Graph(Pictured):
     """A graph that never changes. Build one with a `from_` method or `clew.formats.read_graph`.
 
     Self-loops and repeated edges are kept; of repeated edges the cheapest counts. Weights are

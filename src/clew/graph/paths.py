@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew.graph._adjacency import Indices
 from clew.graph._breadth import spread
@@ -16,7 +17,7 @@ from clew.graph.model import Graph, checked
 
 
 @dataclass(frozen=True)
-class Path:
+class Path(Pictured):
     """A path's nodes, both ends included, and its weight or else its number of edges."""
 
     nodes: list[Any]

@@ -9,13 +9,14 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _bitmaps, _gate, _legs
 from clew.grid._atlas import Atlas
 from clew.grid._terrain import Terrain
 from clew.grid.moves import MoveKind
-from clew.grid.routes import Path, cell_by_cell
+from clew.grid.routes import Ground, Path, cell_by_cell, ground_of
 
 Result = TypeVar("Result")
 
@@ -23,7 +24,7 @@ _SHARE = 64  # queries on an atlas that a thread takes at a time
 _CELLS_PER_THREAD = 2**17
 
 
-class Map:
+class Map(Pictured):
     """A grid that is prepared once, and then asked for shortest paths often, from any thread.
 
     It keeps what it needs, so later changes to the arrays do not reach it. The arguments are those
@@ -59,12 +60,17 @@ class Map:
     def __repr__(self) -> str:
         return f"Map({_gate.size_text(self.shape)}, {self._terrain.moves.name} moves)"
 
+    @property
+    def _ground(self) -> Ground:
+        return ground_of(self._terrain, self._terrain.passable)
+
     def path(self, start: _gate.Cell, goal: _gate.Cell) -> Path | None:
         """Find a shortest path, or None if there is no way."""
         start, goal = _gate.cell(start, self.shape, "start"), _gate.cell(goal, self.shape, "goal")
         if self._atlas is None:
             is_possible = self._regions[start] and self._regions[start] == self._regions[goal]
-            return cell_by_cell(self._terrain, start, goal) if is_possible else None
+            found = cell_by_cell(self._terrain, start, goal) if is_possible else None
+            return found and Path(found.cells, found.cost, self._ground)
         query = np.array([(_legs.spot_of(start), _legs.spot_of(goal))], np.int64)
         counts = np.empty((1, 2), np.int64)
         bends = self._atlas.search(query, counts)
@@ -72,7 +78,7 @@ class Map:
             return None
         moves = self._terrain.moves.name
         count, cost = _legs.path_size(moves, counts.item(0), counts.item(1))
-        return Path(_legs.cells_along(bends, count, moves), cost)
+        return Path(_legs.cells_along(bends, count, moves), cost, self._ground)
 
     def paths(
         self, starts: ArrayLike, goals: ArrayLike, *, threads: int | None = None
@@ -86,7 +92,8 @@ class Map:
         if len(starts) != len(goals):
             raise InputError(f"starts has {len(starts)} cells, but goals has {len(goals)}")
         if self._atlas is not None:
-            return _paths_on(self._atlas, self._terrain.moves.name, starts, goals, threads)
+            moves = self._terrain.moves.name
+            return _paths_on(self._atlas, moves, starts, goals, threads, self._ground)
         # On a small grid the time goes to Python, which runs on one thread.
         parts = thread_count(threads, len(starts) if self._regions.size >= 2**14 else 1)
         return _shared_out(lambda at: self.path(starts[at], goals[at]), len(starts), parts)
@@ -110,6 +117,7 @@ def _paths_on(
     starts: NDArray[np.int64],
     goals: NDArray[np.int64],
     threads: int | None,
+    ground: Ground,
 ) -> list[Path | None]:
     """Search first, so that all the cells can then be written to one array of the right size."""
     queries = np.stack([_legs.spots_of(starts), _legs.spots_of(goals)], axis=1)
@@ -128,7 +136,7 @@ def _paths_on(
 
     _shared_out(write, len(shares), thread_count(parts, len(cells) // _CELLS_PER_THREAD))
     return [
-        Path(cells[first:end], cost) if first < end else None
+        Path(cells[first:end], cost, ground) if first < end else None
         for (first, end), cost in zip(
             itertools.pairwise(bounds), np.asarray(costs).tolist(), strict=True
         )

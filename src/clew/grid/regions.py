@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.display import Pictured
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _gate
 from clew.grid._tallies import ENDS, finish_tallies, tally_runs
@@ -15,7 +16,7 @@ _GAP = np.zeros(16, np.int32)  # unused rows, so that two threads never write on
 _Measures = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]
 
 
-class Regions:
+class Regions(Pictured):
     """The connected regions of a grid, as `label` returns them.
 
     Entry i of `sizes`, `boxes` and `centroids` describes label i + 1. All three are worked out

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import weakref
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew.grid import _breadth, _gate
 from clew.grid._terrain import Terrain
@@ -13,9 +17,13 @@ from clew.grid.moves import LETTERS, MoveKind
 # Jumping from corner to corner pays on a grid of this many cells, if it has this many to a corner.
 _WORTH_JUMPING = 2048
 _CELLS_PER_CORNER = {"sides": 40, "king": 20, "octile": 5}
+_MOST_CELLS_KEPT = 4096
+
+#: A path's map, for its picture in a notebook. It is never copied, nor kept alive unless small.
+Ground: TypeAlias = "NDArray[Any] | weakref.ref[NDArray[Any]] | None"
 
 
-class Path:
+class Path(Pictured):
     """A way across a grid.
 
     Attributes:
@@ -23,11 +31,18 @@ class Path:
         cost: An int for unit steps, otherwise a float.
     """
 
-    __slots__ = ("cells", "cost")
+    __slots__ = ("_ground", "cells", "cost")
 
-    def __init__(self, cells: NDArray[np.int32], cost: float) -> None:
+    def __init__(self, cells: NDArray[np.int32], cost: float, ground: Ground = None) -> None:
         self.cells = cells
         self.cost = cost
+        self._ground = ground
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Path, (self.cells, self.cost)
+
+    def _remembered_ground(self) -> NDArray[Any] | None:
+        return self._ground() if isinstance(self._ground, weakref.ref) else self._ground
 
     @property
     def directions(self) -> str | None:
@@ -87,6 +102,21 @@ def shortest_path(
             first in the alphabet.
     """
     terrain = Terrain(passable, moves, cost, cut_corners)
+    path = _search(terrain, start, goal, lexicographic)
+    if path is not None:
+        path._ground = ground_of(terrain, passable)
+    return path
+
+
+def ground_of(terrain: Terrain, given: ArrayLike) -> Ground:
+    if terrain.passable.size <= _MOST_CELLS_KEPT:
+        return terrain.passable
+    return weakref.ref(given) if isinstance(given, np.ndarray) else None
+
+
+def _search(
+    terrain: Terrain, start: _gate.Cell, goal: _gate.Cell, lexicographic: bool
+) -> Path | None:
     if lexicographic and terrain.moves.name != "sides":
         raise InputError("lexicographic=True needs moves='sides', since only those have letters")
     start = _gate.cell(start, terrain.passable.shape, "start")

@@ -12,7 +12,7 @@ from clew.grid import _breadth, _cheapest, _gate
 from clew.grid._frame import Integers
 from clew.grid._terrain import Terrain
 from clew.grid.moves import MoveKind
-from clew.grid.routes import Path
+from clew.grid.routes import Path, ground_of
 
 METHODS = ("bfs", "dijkstra", "astar")
 
@@ -70,8 +70,18 @@ def trace(
         found = _cheapest.cheapest_route(terrain, first, last, method == "astar", record)
         cells = None if found is None else found[0]
     (places,) = record
-    places = places[np.sort(np.unique(places, return_index=True)[1])]
+    places = _first_visits(places)
     if cells is None:
         return Trace(method, frame.cells(places), None)
     places = np.append(places[places != last], last)
-    return Trace(method, frame.cells(places), Path(cells, terrain.price(cells)))
+    path = Path(cells, terrain.price(cells), ground_of(terrain, passable))
+    return Trace(method, frame.cells(places), path)
+
+
+def _first_visits(places: Integers) -> Integers:
+    """Drop the repeats, in linear time."""
+    turns = np.arange(len(places), dtype=np.uint32)
+    first_turn = np.full(places.max(initial=0) + 1, len(places), np.uint32)
+    np.minimum.at(first_turn, places, turns)
+    firsts: Integers = places[first_turn[places] == turns]
+    return firsts

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from clew._core.checks import whole_number
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew.search.problem import State
 
@@ -20,7 +21,7 @@ def _abridged(items: Sequence[Any]) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Path:
+class Path(Pictured):
     """A shortest path.
 
     Attributes:
@@ -56,7 +57,7 @@ def layer_sizes(ends: Sequence[int]) -> list[int]:
     return [end - start for start, end in pairwise([0, *ends])]
 
 
-class Exploration:
+class Exploration(Pictured):
     """The states that can be reached, counted by their distance from the start.
 
     Attributes:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from clew import judge
@@ -28,12 +28,16 @@ class Failure:
     """One of "wrong answer", "crash", "time-out" and "too much output"."""
     detail: str
     input: str
-    expected: str = field(repr=False)
-    output: str = field(repr=False)
-    errors: str = field(repr=False)
+    expected: str
+    output: str
+    errors: str
     """The end of the program's standard error."""
     minimal: bool = False
     """Whether shrinking ran to its end, so that no single step makes the input simpler."""
+
+    def __repr__(self) -> str:
+        detail, text = (it[:80] + "…" * (len(it) > 80) for it in (self.detail, self.input))
+        return f"Failure(kind={self.kind!r}, detail={detail!r}, input={text!r})"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """The public calls, and the result of packing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import SupportsFloat
+from dataclasses import dataclass, field
+from typing import Any, SupportsFloat
 
 import numpy as np
 
 from clew._core.checks import whole_number
+from clew._core.display import Pictured
 from clew._core.errors import InputError
 from clew._run.budget import Budget
 from clew.solvers.packing.exact import scaled
@@ -14,11 +15,13 @@ from clew.solvers.packing.words import Bins, fewest_bins
 
 
 @dataclass(frozen=True)
-class Packing:
+class Packing(Pictured):
     """The indices of the weights in each bin, and a number of bins that no packing can beat."""
 
     bins: Bins
     lower_bound: int
+    #: For its picture: the weights and the capacity in a common unit, and the capacity as given.
+    _problem: tuple[Any, int, Any] | None = field(default=None, compare=False)
 
     @property
     def optimal(self) -> bool:
@@ -57,7 +60,7 @@ def pack(
             raise InputError(f"weights[{item}] is more than the capacity, {capacity}")
         bins, lower = fewest_bins(sizes, room, len(sizes), budget)
         assert bins is not None
-        return Packing(bins, lower)
+        return Packing(bins, lower, (sizes, room, capacity))
 
 
 def equal_parts(

@@ -1,9 +1,10 @@
 """Sliding-tile puzzles, such as the 8-puzzle and the 15-puzzle, solved in the fewest moves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from numpy.typing import ArrayLike
 
+from clew._core.display import Pictured
 from clew._core.errors import LimitReached
 from clew._run.budget import Budget
 from clew._run.runner import run_job
@@ -14,10 +15,12 @@ __all__ = ["Solution", "solve"]
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Pictured):
     """A shortest solution. `moves` are the blank's: `U`, `D`, `L` and `R`."""
 
     moves: str
+    #: The board that was solved, for its replay in a notebook.
+    _board: ArrayLike | None = field(default=None, repr=False, compare=False)
 
     @property
     def cost(self) -> int:
@@ -54,8 +57,9 @@ def solve(
         if not position.is_solvable():
             return None
         if position.homes.tolist() == list(range(len(position.homes))):
-            return Solution("")
-        return Solution("".join(MOVES[move] for move in _deepen(position, threads, budget)))
+            return Solution("", position.tiles)
+        moves = _deepen(position, threads, budget)
+        return Solution("".join(MOVES[move] for move in moves), position.tiles)
 
 
 def _deepen(board: Board, threads: int | None, budget: Budget) -> bytes:

@@ -21,6 +21,7 @@ class Board:
     columns: int
     homes: NDArray[np.int64]
     blank: int
+    tiles: NDArray[np.int64]
 
     @property
     def blank_home(self) -> int:
@@ -42,15 +43,15 @@ class Board:
 
 
 def checked(board: Any, goal: Any) -> Board:
-    tiles = _tiles("board", board)
-    wanted = np.roll(np.arange(tiles.size), -1) if goal is None else _tiles("goal", goal)
+    tiles = checked_tiles("board", board)
+    wanted = np.roll(np.arange(tiles.size), -1) if goal is None else checked_tiles("goal", goal)
     if goal is not None and wanted.shape != tiles.shape:
         raise InputError(f"goal has shape {wanted.shape}, but board has shape {tiles.shape}")
     homes = np.argsort(wanted, axis=None)[tiles.ravel()]
-    return Board(len(tiles), tiles.shape[1], homes.astype(np.int64), int(tiles.argmin()))
+    return Board(len(tiles), tiles.shape[1], homes.astype(np.int64), int(tiles.argmin()), tiles)
 
 
-def _tiles(name: str, value: Any) -> NDArray[np.int64]:
+def checked_tiles(name: str, value: Any) -> NDArray[np.int64]:
     try:
         array = np.asarray(value)
     except ValueError:

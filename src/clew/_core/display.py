@@ -1,0 +1,14 @@
+"""The one hook through which results draw themselves in a notebook."""
+
+from typing import Any
+
+
+class Pictured:
+    """A result that a notebook shows as a picture. Nothing is loaded or drawn until it asks."""
+
+    __slots__ = ()
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
+        from clew.draw.notebook import bundle
+
+        return bundle(self)

@@ -1,0 +1,113 @@
+"""Graphs and search trees in Graphviz's DOT language."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from clew._core.errors import InputError
+from clew.backtrack.tracing import Trace
+from clew.draw import _colours as colours
+from clew.draw._text import legible, state_text
+from clew.draw.documents import Dot
+from clew.graph.model import Graph
+from clew.graph.paths import Path
+
+_STYLE = f"""\
+  graph [fontname="Helvetica"]
+  node [fontname="Helvetica", shape=box, style="rounded,filled", height=0.35, width=0.4, \
+color="{colours.FAINT}", fillcolor="{colours.GROUND}"]
+  edge [fontname="Helvetica", fontsize=11, arrowsize=0.7, color="{colours.FAINT}"]
+"""
+_ON_THE_PATH = f'color="{colours.THREAD}", penwidth=2.5'
+# In a label a backslash begins an escape, and an ampersand an HTML entity.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_PIECE = 2000  # characters; Graphviz reads at most 16 kB between two quotes
+
+
+def dot(subject: Graph | Trace, path: Path | None = None) -> Dot:
+    """Write a graph, with any `path` marked, or the tree that `backtrack.trace` recorded.
+
+    Nodes are numbered, and their names or states are labels. A tree's cut branches are coloured
+    and labelled by the option that cut them.
+
+    >>> text = dot(Graph.from_pairs([("a", "b")], weights=[7])).text
+    >>> [line.strip() for line in text.splitlines()[-4:-1]]
+    ['0 [label="a"]', '1 [label="b"]', '0 -> 1 [label="7"]']
+    """
+    if path is not None and not (isinstance(path, Path) and isinstance(subject, Graph)):
+        raise InputError("path must be a graph.Path, and goes with a Graph")
+    if isinstance(subject, Graph):
+        kind, lines = "digraph" if subject.directed else "graph", _graph_lines(subject, path)
+    elif isinstance(subject, Trace):
+        kind, lines = "digraph", _tree_lines(subject)
+    else:
+        raise InputError(f"expected a Graph or a backtrack.Trace, not {type(subject).__name__}")
+    return Dot("".join([f"{kind} {{\n", _STYLE, *lines, "}\n"]))
+
+
+def _quoted(text: str) -> str:
+    pieces = (text[at : at + _PIECE] for at in range(0, len(text) or 1, _PIECE))
+    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
+
+
+def _graph_lines(graph: Graph, path: Path | None) -> Iterator[str]:
+    route = [graph._position(node, "path node") for node in path.nodes] if path else []
+    on_route = set(route)
+    for node, name in enumerate(graph.names):
+        mark = f", {_ON_THE_PATH}" * (node in on_route)
+        yield f"  {node} [label={_quoted(legible(str(name)))}{mark}]\n"
+    offsets, heads, weights = graph._arcs
+    tails = np.repeat(np.arange(graph.node_count), np.diff(offsets).astype(np.intp))
+    kept = np.ones(len(heads), np.bool_)
+    if not graph.directed:  # each edge is listed from both ends, and so a loop twice in one row
+        kept = tails < heads
+        kept[_one_arc_a_loop(tails, heads, weights)] = True
+    marked = {_cheapest_arc(graph, *step) for step in pairwise(route)}
+    arcs = np.flatnonzero(kept)
+    labels = [None] * len(arcs) if weights is None else weights[arcs].tolist()
+    joint = "->" if graph.directed else "--"
+    ends = tails[arcs].tolist(), heads[arcs].tolist()
+    for arc, tail, head, weight in zip(arcs.tolist(), *ends, labels, strict=True):
+        style = "" if weight is None else f'label="{weight}"'
+        if arc in marked:
+            style = f"{style}, {_ON_THE_PATH}".removeprefix(", ")
+        yield f"  {tail} {joint} {head} [{style}]\n" if style else f"  {tail} {joint} {head}\n"
+
+
+def _one_arc_a_loop(tails: Any, heads: Any, weights: Any) -> Any:
+    loops = np.flatnonzero(tails == heads)
+    if weights is not None:
+        loops = loops[np.lexsort((weights[loops], tails[loops]))]
+    return loops[::2]
+
+
+def _cheapest_arc(graph: Graph, tail: int, head: int) -> int:
+    """Of the arcs that are written for this step, the one that a shortest path takes."""
+    if not graph.directed:
+        tail, head = sorted((tail, head))
+    offsets, heads, weights = graph._arcs
+    arcs = int(offsets[tail]) + np.flatnonzero(heads[offsets[tail] : offsets[tail + 1]] == head)
+    if not len(arcs):
+        raise InputError(
+            f"the graph has no edge from {graph.names[tail]!r} to {graph.names[head]!r}"
+        )
+    return int(arcs[0 if weights is None else weights[arcs].argmin()])
+
+
+def _tree_lines(trace: Trace) -> Iterator[str]:
+    yield "  ordering=out\n"
+    if not trace.complete:
+        yield f'  label="The first {len(trace.visits):,} states of a longer search"\n'
+    for node, visit in enumerate(trace.visits):
+        colour, _ = colours.OUTCOMES[visit.outcome]
+        style = edge_style = ""
+        if visit.outcome != "expanded":
+            style = f', color="{colour}", fillcolor="{colour}30"'
+        if visit.outcome not in ("expanded", "goal"):
+            edge_style = f' [label="{visit.outcome}", color="{colour}", fontcolor="{colour}"]'
+        style += ", peripheries=2" * visit.is_best
+        yield f"  {node} [label={_quoted(state_text(visit.state))}{style}]\n"
+        if visit.parent >= 0:
+            yield f"  {visit.parent} -> {node}{edge_style}\n"

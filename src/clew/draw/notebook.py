@@ -1,0 +1,115 @@
+"""What each kind of result looks like in a notebook."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from clew import draw
+from clew._core.errors import MissingExtra
+from clew.draw import _colours as colours
+from clew.draw._canvas import captioned
+from clew.draw._text import counted, figure, state_text
+
+_MOST_LINKS = 40
+_MOST_EDGES = 300
+
+
+def bundle(result: Any) -> dict[str, Any]:
+    """The forms of a result, by media type. Without any, a notebook shows its `repr`."""
+    # Results are told apart by name, so that showing one imports no other's engine.
+    homes = (f"{kind.__module__}.{kind.__name__}" for kind in type(result).__mro__)
+    drawer = next(_DRAWERS[home] for home in homes if home in _DRAWERS)
+    try:
+        drawing = drawer(result)
+    except MissingExtra as missing:
+        return {"text/plain": f"{result!r}\n(No picture: {missing})"}
+    if isinstance(drawing, draw.Picture):
+        return {"image/png": bytes(drawing)}
+    if isinstance(drawing, draw.Replay):
+        return {"text/html": drawing._repr_html_()}
+    if isinstance(drawing, draw.Dot):
+        return {"image/svg+xml": svg} if (svg := drawing._repr_svg_()) else {}
+    return {} if drawing is None else {"text/html": drawing}
+
+
+def _grid_path(path: Any) -> Any:
+    """The path on its map, unless that is gone or has been changed so as to block it."""
+    ground = path._remembered_ground()
+    if ground is not None and ground[tuple(path.cells.T)].all():
+        return draw.path(ground, path)
+    bare = draw.path(np.broadcast_to(True, path.cells.max(axis=0) + 1), path)
+    return captioned(bare.image, "Its map is gone or changed: use clew.draw.path(passable, path).")
+
+
+def _packing(packing: Any) -> Any:
+    from clew.draw.charts import stacks
+
+    if packing._problem is None:
+        return None
+    sizes, room, capacity = packing._problem
+    return stacks(packing, sizes.tolist(), room, capacity)
+
+
+def _tiles(solution: Any) -> Any:
+    return None if solution._board is None else draw.replay_tiles(solution._board, solution)
+
+
+def _graph(graph: Any) -> Any:
+    return draw.dot(graph) if graph.node_count + graph.edge_count <= 2 * _MOST_EDGES else None
+
+
+def _exploration(found: Any) -> Any:
+    from clew.draw.charts import bars
+
+    cut_short = "" if found.complete else ", cut short"
+    return bars(found.sizes, f"{counted(found.total, 'state')}, by distance{cut_short}")
+
+
+def _components(parts: Any) -> Any:
+    from clew.draw.charts import bars
+
+    caption = f"nodes in each of {counted(parts.count, 'component')}"
+    return bars(parts.sizes.tolist(), caption)
+
+
+def _chain(states: Sequence[Any], moves: Sequence[Any] | None, cost: Any) -> str:
+    """States in boxes, joined by arrows. The middle of a long path is left out."""
+    style = f"border: 1.5px solid {colours.THREAD}; border-radius: 6px; padding: 2px 7px"
+
+    def link(at: int) -> str:
+        box = (
+            f'<span style="{style}; white-space: pre">{html.escape(state_text(states[at]))}</span>'
+        )
+        move = f"<sup>{html.escape(state_text(moves[at - 1]))}</sup>" if moves and at else ""
+        return f"{move}→ {box}" if at else box
+
+    count, half = len(states), _MOST_LINKS // 2
+    if count <= _MOST_LINKS:
+        links = list(map(link, range(count)))
+    else:
+        gap = f"→ … {count - _MOST_LINKS:,} more …"
+        links = [*map(link, range(half)), gap, *map(link, range(count - half, count))]
+    price = html.escape(figure(cost) if isinstance(cost, float) else str(cost))
+    # These classes keep Jupyter from reading dollar signs in a state as mathematics.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" style="line-height: 2.2">'
+        f"{' '.join(links)} &nbsp; <b>cost {price}</b></div>"
+    )
+
+
+_DRAWERS: dict[str, Callable[[Any], Any]] = {
+    "clew.backtrack.tracing.Trace": lambda trace: draw.replay_tree(trace),
+    "clew.formats.grids.GridFile": lambda level: draw.path(level.passable),
+    "clew.graph.connectivity.Components": _components,
+    "clew.graph.model.Graph": _graph,
+    "clew.graph.paths.Path": lambda path: _chain(path.nodes, None, path.cost),
+    "clew.grid.prepared.Map": lambda it: draw.path(it._terrain.passable, cost=it._terrain.cost),
+    "clew.grid.regions.Regions": lambda regions: draw.regions(regions),
+    "clew.grid.routes.Path": _grid_path,
+    "clew.search.results.Exploration": _exploration,
+    "clew.search.results.Path": lambda path: _chain(path.states, path.moves, path.cost),
+    "clew.solvers.packing.calls.Packing": _packing,
+    "clew.solvers.tiles.Solution": _tiles,
+}
