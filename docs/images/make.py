@@ -53,7 +53,7 @@ def screenshot(browser, replay, parts):
         page.keyboard.press("End")
         first, last = (page.locator(part).bounding_box() for part in parts)
         top, bottom = first["y"], last["y"] + last["height"]
-        clip = {"x": 12, "y": top - 6, "width": 1076, "height": bottom - top + 12}
+        clip = {"x": 12, "y": top - 10, "width": 1076, "height": bottom - top + 18}
         return Image.open(io.BytesIO(page.screenshot(clip=clip)))
 
 
@@ -100,7 +100,7 @@ def puzzles():
 def main():
     images = {"maps": maps(), "puzzles": puzzles()}
     with chromium() as browser:
-        images["searches"] = screenshot(browser, searches(), ["main", "main"])
+        images["searches"] = screenshot(browser, searches(), ["#stage", "#legend"])
         images["tree"] = screenshot(browser, coins(), ["header", "nav"])
     for name, image in images.items():
         image.convert("RGB").save(HERE / f"{name}.png", optimize=True)

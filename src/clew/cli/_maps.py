@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from clew.formats import GridFile
 
 
-class _Cell(click.ParamType):
+class _Cell(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest Click
     name = "ROW,COL"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, ...]:

@@ -76,8 +76,21 @@ class Scale(NamedTuple):
     top: float
 
 
+class Pin(NamedTuple):
+    """A dot on an image. At the edge it reaches into the margin."""
+
+    x: float
+    y: float
+    radius: float
+    colour: str
+
+
 def captioned(
-    image: Any, caption: str, keys: Sequence[tuple[str, str]] = (), scale: Scale | None = None
+    image: Any,
+    caption: str,
+    keys: Sequence[tuple[str, str]] = (),
+    scale: Scale | None = None,
+    pins: Sequence[Pin] = (),
 ) -> Picture:
     """Put a margin round an image, and beneath it a caption, colours with their words, a scale."""
     unit = max(15, max(image.size) // 48)  # the size of the text
@@ -99,8 +112,11 @@ def captioned(
     below = foot.image()
     size = width + 2 * unit, image.height + below.height + 3 * unit // 2
     page = pillow().new("RGB", size, PAPER)
-    page.paste(image, (unit + (width - image.width) // 2, unit))
+    left = unit + (width - image.width) // 2
+    page.paste(image, (left, unit))
     page.paste(below, (unit, unit + image.height))
+    for pin in pins:
+        _draw_pin(page, pin._replace(x=pin.x + left, y=pin.y + unit))
     return Picture(page)
 
 
@@ -116,6 +132,15 @@ def ticks(top: float, is_whole: bool = False) -> list[float]:
     step = next(power * times for times in (1, 2, 5, 10) if top / (power * times) <= 6)
     step = max(step, 1) if is_whole else step
     return [step * index for index in range(int(top / step) + 1)]
+
+
+def _draw_pin(page: Any, pin: Pin) -> None:
+    side = 2 * int(pin.radius) + 4
+    left, top = int(pin.x) - side // 2, int(pin.y) - side // 2
+    for share, colour in ((1, PAPER), (0.78, pin.colour)):
+        stencil = Canvas(side, side, 0)
+        stencil.disc(pin.x - left, pin.y - top, share * pin.radius, 255)
+        page.paste(colour, (left, top), stencil.image())
 
 
 def _draw_scale(canvas: Canvas, scale: Scale, width: int, unit: int) -> None:

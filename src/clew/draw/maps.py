@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from clew._core.errors import InputError
 from clew.draw import _colours as colours
-from clew.draw._canvas import Canvas, Scale, captioned, pillow
+from clew.draw._canvas import Canvas, Pin, Scale, captioned, pillow
 from clew.draw._sheet import Sheet, ground_colours, ground_shades
 from clew.draw._text import counted, figure
 from clew.draw.documents import Picture
@@ -57,14 +57,14 @@ def path(
         view.thread(image, cells)
         start, goal = cells[[0, -1]]
         caption = f"{counted(len(cells) - 1, 'step')}, cost {figure(path.cost)}"
-    keys = []
+    keys, pins = [], []
     for cell, colour, role in ((start, colours.START, "start"), (goal, colours.GOAL, "goal")):
         if cell is not None:
-            view.mark(image, _gate.cell(cell, shape, role), colour)
+            pins.append(view.pin(_gate.cell(cell, shape, role), colour))
             keys.append((colour, role))
     if cost is not None:
         keys.append((colours.DEAREST_GROUND, "dear ground"))
-    return captioned(image, caption, keys)
+    return captioned(image, caption, keys, pins=pins)
 
 
 def regions(regions: Regions | ArrayLike) -> Picture:
@@ -169,15 +169,9 @@ class _View:
             stencil.line(stroke, width, 255)
         image.paste(colours.THREAD, mask=stencil.image())
 
-    def mark(self, image: Any, cell: tuple[int, ...], colour: str) -> None:
+    def pin(self, cell: tuple[int, ...], colour: str) -> Pin:
         x, y = self._centres(self.sheet.points(np.array([cell])))[0].tolist()
-        radius = max(0.42 * self._pitch, max(image.size) / 90)
-        side = 2 * int(radius) + 4
-        left, top = int(x) - side // 2, int(y) - side // 2
-        for share, paint in ((1, colours.PAPER), (0.78, colour)):
-            stencil = Canvas(side, side, 0)
-            stencil.disc(x - left, y - top, share * radius, 255)
-            image.paste(paint, (left, top), stencil.image())
+        return Pin(x, y, max(0.42 * self._pitch, max(self._size) / 90), colour)
 
     def _centres(self, squares: NDArray[Any]) -> NDArray[Any]:
         centres: NDArray[Any] = (squares[:, ::-1] + 0.5) * self._zoom

@@ -16,14 +16,15 @@ function pixelOf(square, colour) {
   return 255 << 24 | blue << 16 | green << 8 | red;
 }
 
+const dearest = colours.ground.at(-1);
 const groundPixels = Uint32Array.from(shades, (shade, square) => pixelOf(square, colours.ground[shade]));
 const frontierPixel = 255 << 24 | colours.frontier.reduceRight((word, part) => word << 8 | part);
 
-/** An expanded square is tinted by when its turn came, and stays darker if it is dear. */
+/** An expanded square is tinted by when its turn came; dear ground shows through. */
 function expandedPixel(square, step) {
   const tints = colours.expanded;
   const tint = tints[Math.floor(step / (searchSteps + 1) * tints.length)];
-  return pixelOf(square, mix(tint, colours.ground[0], 0.4 * (shades[square] - 1) / colours.ground.length));
+  return pixelOf(square, mix(tint, dearest, 0.7 * (shades[square] - 1) / colours.ground.length));
 }
 
 async function panelFor(search) {
@@ -61,8 +62,11 @@ async function panelFor(search) {
     drawPath(pen, bends, strokes, Math.min(1, (step - ownSteps) / pathSteps), centre, pitch);
     record.ends.forEach((end, which) => {
       const radius = Math.max(0.42 * pitch, 6.5);
-      disc(pen, ...centre(...end), radius, "#fff");
-      disc(pen, ...centre(...end), 0.76 * radius, colours.ends[which]);
+      // A mark in a corner is nudged inwards, or little of it would show.
+      const [x, y] = centre(...end).map((at, axis) =>
+        Math.max(0.7 * radius, Math.min(at, [width, height][axis] - 0.7 * radius)));
+      disc(pen, x, y, radius, "#fff");
+      disc(pen, x, y, 0.76 * radius, colours.ends[which]);
     });
     count.textContent = grouped(Math.min(search.count, step * stride));
     result.textContent = step >= ownSteps ? search.result : "";
@@ -95,6 +99,6 @@ addKey(css(colours.frontier), "frontier");
 addKey(colours.path, "path");
 addKey(colours.ends[0], "start");
 addKey(colours.ends[1], "goal");
-if (record.hasCosts) addKey(css(colours.ground.at(-1)), "dear ground");
+if (record.hasCosts) addKey(css(dearest), "dear ground");
 const lastStep = searchSteps + pathSteps;
 play(lastStep, Math.max(6, lastStep / 9), (step) => panels.forEach((show) => show(step)));
