@@ -44,7 +44,7 @@ def run(line, stdin=MAZE):
 )
 def test_a_drawing_is_saved_and_the_output_is_unchanged(line, stdin, option):
     plain, drawn = run(line, stdin), run(f"{line} {option}", stdin)
-    assert (drawn.exit_code, drawn.stdout, drawn.stderr) == (plain.exit_code, plain.stdout, "")
+    assert (drawn.exit_code, drawn.output) == (plain.exit_code, plain.output)
     (file,) = Path().iterdir()
     assert file.read_bytes().startswith(b"\x89PNG" if "png" in option else b"<!doctype html>")
 
