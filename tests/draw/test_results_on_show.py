@@ -38,6 +38,7 @@ RESULTS = {
     "search path": (lambda: search.shortest_path(0, onward, 999, compile=False), "text/html"),
     "exploration": (lambda: search.explore(0, onward, compile=False), "image/png"),
     "tree": (lambda: backtrack.trace(0, onward, 999), "text/html"),
+    "best": (lambda: backtrack.maximize(0, onward, cost=abs, route=True, compile=False), None),
     "packing": (lambda: packing.pack([0.5] * 1000, 1), "image/png"),
     "tiles": (lambda: tiles.solve([[1, 2], [3, 0]]), "text/html"),
     "failure": (lambda: Failure("crash", "why", *["1 " * 999] * 4), None),
