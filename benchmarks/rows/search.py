@@ -248,6 +248,7 @@ def cluster_shares(bench: Bench) -> Race:
         agree=lambda ours, _: ours[0] == 3_628_800,
         threads=(4, 0),
         note=lambda ours: (
-            f"largest share {max(shares) / ours[0]:.1%}; {ours[1] / ours[0]:.0f} bytes moved a state"
+            f"largest share {max(shares) / ours[0]:.1%}; "
+            f"{ours[1] / ours[0]:.0f} bytes moved a state"
         ),
     )

@@ -1,9 +1,12 @@
 """`explore(checkpoint=)`: stopping, resuming and refusing."""
 
 import _thread
+import contextlib
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +43,16 @@ def test_any_engine_resumes_from_any_other(tmp_path, compile, resume_compiled):
     assert found.layer(3) == search.explore(START, flips, 3).layer(3)
     assert search.explore(START, flips, checkpoint=path, stats=stats).sizes == EIGHT_PANCAKES
     assert stats.expanded == 0
+
+
+@both_ways
+def test_calls_far_shorter_than_a_layer_still_finish(tmp_path, compile):
+    for _ in range(100):
+        with contextlib.suppress(clew.LimitReached):
+            options = {"checkpoint": tmp_path / "tree", "time_limit": 0, "compile": compile}
+            found = search.explore(1, lambda x: [2 * x, 2 * x + 1], 13 if compile else 6, **options)
+            break
+    assert found.sizes == [2**depth for depth in range(14 if compile else 7)]
 
 
 def test_growing_tuples_and_large_integers_after_a_resume(tmp_path):
@@ -96,3 +109,14 @@ def test_refusals_leave_the_file_alone(tmp_path):
     assert path.read_bytes() == before
     with pytest.raises(clew.InputError, match="plain data"):
         search.explore(object(), lambda state: [], checkpoint=tmp_path / "objects")
+
+
+@both_ways
+def test_a_checkpoint_of_version_1_still_opens(tmp_path, monkeypatch, compile):
+    # The real fingerprint depends on the bytecode, and so on the version of Python.
+    monkeypatch.setattr("clew.search._saving.fingerprint", lambda *_: "sample")
+    path = shutil.copy(Path(__file__).with_name("pancakes-v1.clew"), tmp_path)
+    with pytest.raises(clew.LimitReached) as caught:
+        search.explore(START, flips, checkpoint=path, time_limit=0, compile=compile)
+    assert len(caught.value.partial.sizes) >= 4
+    assert search.explore(START, flips, checkpoint=path, compile=compile).sizes == EIGHT_PANCAKES

@@ -1,5 +1,8 @@
 """Exploring, against published counts and a naive loop."""
 
+import gc
+import weakref
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 import clew
 from clew import search
 from clew.search import AnyOf
+from clew.search._store import Store
 
 both_ways = pytest.mark.parametrize("compile", [False, True])
 
@@ -93,3 +97,28 @@ def test_states_wider_than_many_words():
             yield clew.replace(lamps, lamp, 1000 - lamps[lamp])
 
     assert search.explore((0,) * 150, toggles, compile=True).total == 2**14
+
+
+def test_a_one_word_state_takes_under_24_bytes_whenever_the_store_has_grown(monkeypatch):
+    grow, sizes = Store.grow, []
+
+    def watched(store, least):
+        grow(store, least)
+        if store.size > 500_000:
+            sizes.append((store.nodes[: store.size].nbytes + store.slots.nbytes) / store.size)
+
+    monkeypatch.setattr(Store, "grow", watched)
+    search.explore(1, lambda x: [2 * x, 2 * x + 1], 20)
+    assert 8 < max(sizes) < 24
+
+
+def test_memory_is_freed_without_a_garbage_collection(monkeypatch):
+    grow, stores = Store.grow, weakref.WeakSet()
+    monkeypatch.setattr(Store, "grow", lambda store, n: stores.add(store) or grow(store, n))
+    gc.disable()
+    try:
+        search.explore(tuple(range(6)), flips, compile=True)
+        search.shortest_path((1, 0, 2), flips, (0, 1, 2), back=flips, compile=True)
+        assert not stores
+    finally:
+        gc.enable()

@@ -132,7 +132,7 @@ def test_bad_costs_and_estimates(compile, method, bad):
     with pytest.raises(clew.InputError, match=f"a move from 3 costs .*{bad}"):
         search.shortest_path(0, lambda x: [(x + 1, costs[x])], 9, **options)
     estimates = np.array([-1.0, 0.0, math.nan])
-    with pytest.raises(clew.InputError, match="heuristic gives .*nan.* for 2"):
+    with pytest.raises(clew.InputError, match=r"heuristic gives .*nan.* for 2"):
         search.shortest_path(
             0, lambda x: [(x + 1, 1)], 9, heuristic=lambda x: estimates[x], **options
         )

@@ -112,9 +112,10 @@ class CompiledBest(Crew):
         room = max(_LEAST_RANKS, 2 * (len(stacks) + wanted))
         self.space.reserve(8 * 8 * room)
         self.space.other_bytes = 8 * 8 * room
-        table = (np.full(2 * room, fill, np.int64) for fill in (EMPTY, _NONE, 0))
+        ranks, tops, totals = (np.full(2 * room, fill, np.int64) for fill in (EMPTY, _NONE, 0))
         heap = np.empty(room, np.int64), np.empty(room, np.int64)
-        queue = Queue(self._counts, *table, *heap, self._batch, self.task.heuristic is not None)
+        cautious = self.task.heuristic is not None
+        queue = Queue(self._counts, ranks, tops, totals, *heap, self._batch, cautious)
         _enter_stacks(queue, stacks)
         return queue
 

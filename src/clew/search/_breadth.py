@@ -42,7 +42,7 @@ class Layers(NamedTuple):
 
 
 class CompiledBreadth(Crew, Breadth):
-    """BFS from the states in `store`, which are the layers that `ends` marks off.
+    """BFS from the states in `store`, in layers that `ends` marks off, some already `expanded`.
 
     If the store has a column, it is for each node's parent.
     """
@@ -55,11 +55,12 @@ class CompiledBreadth(Crew, Breadth):
         space: Space,
         store: Store,
         ends: list[int] | None = None,
+        expanded: int = 0,
     ) -> None:
         super().__init__(task, program, machine, space, store)
         self.ends = ends or [store.size]
-        self.visited, self.expanded = store.size, [0, *self.ends][-2]
-        self.tally[[CURSOR, EXPANDED, END]] = self.expanded, self.expanded, store.size
+        self.visited, self.expanded = store.size, expanded
+        self.tally[[CURSOR, EXPANDED, END]] = expanded, expanded, self.ends[-1]
         self._new_ends = np.zeros(_LAYERS_PER_SLICE + 1, np.int64)
 
     def aim_at(self, other: "CompiledBreadth") -> None:

@@ -141,7 +141,7 @@ class ClusterExplorer(Explorer):
                 is_last = len(self.ends) == self._max_depth or workers != self._homes
 
     def _deal(self, homes: list[str], misfits: Sequence[Any] = ()) -> Waiting:
-        """Share the finished layers among new shards, packed so that the misfits fit."""
+        """Share the states among new shards, packed so that the misfits fit."""
         bounds = None
         if self._setup.widenings is not None:
             from clew.search._packing import joint_bounds

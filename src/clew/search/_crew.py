@@ -43,7 +43,7 @@ from clew.search.problem import State
 _BLOCK, _BLOCKS, _FIRST_ROOM = 128, 16, 512
 _CACHED_WORDS = 1 << 14  # rows beyond this leave the cache, so blocks shrink instead
 _MOST_WORDS = 1 << 26  # of one state's moves; they may be endless, and Python takes them lazily
-_LEAST_NODES = 1 << 12
+LEAST_NODES = 1 << 12
 
 
 class Crew(Finder):
@@ -78,7 +78,7 @@ class Crew(Finder):
 
     def _make_room(self, wanted: int) -> None:
         if self.store.size + wanted > len(self.store.nodes):
-            self.store.grow(max(self.store.size + wanted, _LEAST_NODES))
+            self.store.grow(max(self.store.size + wanted, LEAST_NODES))
 
     def advance(self, effort: int) -> int:
         status = self._slice(effort)

@@ -267,12 +267,12 @@ def _descend(
         _link(path, homes, depth, width)
         counts[_ON_PATH] = depth + 1
         counts[_EXPANDED] += 1
-        made: int = _is_listed(goals, node, width)
+        hits: int = _is_listed(goals, node, width)
         if machine.goal:
-            made = call_step(machine.goal, machine.data, node, 0, scratch.answer, 0, 1)
-        if made:
-            return FOUND if made > 0 else made
-        made = call_step(machine.moves, machine.data, node, 0, scratch.rows, 0, room)
+            hits = call_step(machine.goal, machine.data, node, 0, scratch.answer, 0, 1)
+        if hits:
+            return FOUND if hits > 0 else hits
+        made: int = call_step(machine.moves, machine.data, node, 0, scratch.rows, 0, room)
         if made < 0:
             return made
         counts[_WAITING] -= 1

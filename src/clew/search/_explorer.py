@@ -4,6 +4,7 @@ import dataclasses
 import zlib
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -17,10 +18,17 @@ Block = Any
 
 
 class Portion(NamedTuple):
-    """Some of the states in the finished layers: those of the last layer are its frontier."""
+    """Some of a search's states, by how far it has got with them."""
 
-    earlier: Block
-    frontier: Block
+    expanded: Block
+    waiting: Block  # in the last layer that is known in full
+    beyond: Block  # in the layer after that
+
+
+def in_order(portions: Sequence[Portion]) -> tuple[list[Block], int]:
+    """Line up the blocks of some portions for a holder, and count the expanded states."""
+    blocks = [block for kind in zip(*portions, strict=True) for block in kind]
+    return blocks, sum(len(portion.expanded) for portion in portions)
 
 
 class Explorer(Engine):
@@ -33,7 +41,7 @@ class Explorer(Engine):
 
     @abstractmethod
     def portions(self) -> list[Portion]:
-        """All the states of the finished layers."""
+        """All the states found."""
 
 
 class Holder(Explorer):
@@ -69,14 +77,14 @@ class Holder(Explorer):
         """The least and the greatest value of each field, if states are packed."""
 
     def portions(self) -> list[Portion]:
-        first, last = [0, *self.ends][-2:]
-        return [Portion(self.block(0, first), self.block(first, last))]
+        cuts = 0, self.expanded, self.ends[-1], self.visited
+        return [Portion(*starmap(self.block, pairwise(cuts)))]
 
 
 class PlainHolder(PlainBreadth, Holder):
-    def __init__(self, task: Task, blocks: Sequence[Block], ends: list[int] | None) -> None:
+    def __init__(self, task: Task, blocks: Sequence[Block], ends: list[int], expanded: int) -> None:
         starts = tuple(state for block in blocks for state in block)
-        super().__init__(dataclasses.replace(task, starts=starts), ends)
+        super().__init__(dataclasses.replace(task, starts=starts), ends, expanded)
         self._sorted: tuple[slice | None, list[State]] = None, []
 
     def block(self, first: int, last: int) -> list[State]:

@@ -14,6 +14,7 @@ from clew._core.jit import inline, kernel
 from clew._core.table import Words, hash_words
 from clew._run.budget import Budget
 from clew.search._breadth import CompiledBreadth
+from clew.search._crew import LEAST_NODES
 from clew.search._engine import RUNNING, Misfit
 from clew.search._explorer import Block, Holder
 from clew.search._machine import Machine, machine_of
@@ -38,7 +39,8 @@ class CompiledHolder(CompiledBreadth, Holder):
         task: Task,
         program: Program,
         blocks: Sequence[Block],
-        ends: list[int] | None,
+        ends: list[int],
+        expanded: int,
         budget: Budget,
         threads: int = 1,
         bounds: Words | None = None,
@@ -47,10 +49,12 @@ class CompiledHolder(CompiledBreadth, Holder):
             bounds = joint_bounds([bounds_of(block) for block in blocks])
         space = Space(bounds, budget, threads)
         store = Store(space)
-        store.grow(sum(map(len, blocks)))
+        store.grow(sum(map(len, blocks)) + LEAST_NODES)
         for block in blocks:
             store.add(block)
-        super().__init__(task, program, machine_of(program, ["moves"]), space, store, ends)
+        super().__init__(
+            task, program, machine_of(program, ["moves"]), space, store, ends, expanded
+        )
 
     def block(self, first: int, last: int) -> Block:
         low, high = np.split(self.store.bounds(first, last), 2)

@@ -17,12 +17,12 @@ _START = object()
 
 
 class PlainBreadth(Breadth):
-    """BFS. Given `ends`, the starts are the finished layers of an earlier search."""
+    """BFS. Given `ends`, the starts are all that an earlier search found, some `expanded`."""
 
-    def __init__(self, task: Task, ends: list[int] | None = None) -> None:
+    def __init__(self, task: Task, ends: list[int] | None = None, expanded: int = 0) -> None:
         self.order = list(task.starts)
         self.ends = ends or [len(self.order)]
-        self.visited, self.expanded = len(self.order), [0, *self.ends][-2]
+        self.visited, self.expanded = len(self.order), expanded
         self._waiting = islice(self.order, self.expanded, None)  # it sees later appends too
         self._parents = dict.fromkeys(self.order, _START)
         self._labels: dict[State, Any] = {}

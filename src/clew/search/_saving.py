@@ -1,4 +1,4 @@
-"""An exploration's checkpoint: its finished layers. docs/search.md specifies the content."""
+"""An exploration's checkpoint. docs/search.md specifies the content."""
 
 import os
 from collections.abc import Iterator
@@ -38,12 +38,14 @@ class Saver:
         self._classes = PlainCodec(task.starts).named
         self._saved = self._file.load()
         if self._saved is None:
-            self._saved = _content([len(task.starts)], [Portion([], list(task.starts))])
+            self._saved = _content([len(task.starts)], [Portion([], list(task.starts), [])])
             self._file.start(self._saved)
         self.ends = list(accumulate(self._saved["sizes"]))
         #: Whether the search ran out of states, or None if it has not ended.
         self.complete: bool | None = self._saved["complete"]
-        self._layers, self._shape = len(self.ends), None
+        self._mark = len(self.ends), sum(len(blocks[0]) for blocks in self._saved["portions"])
+        self.is_resumed = self._mark > (1, 0)
+        self._shape: Any = None
 
     def samples(self) -> tuple[State, ...]:
         """Some saved states, among them those with the longest tuples."""
@@ -110,12 +112,12 @@ class Saver:
 
     def _has_news(self) -> bool:
         engine = self._driver.engine
-        return engine is not None and len(engine.ends) > self._layers
+        return engine is not None and (len(engine.ends), engine.expanded) > self._mark
 
     def _progress(self) -> Any:
         engine = self._driver.engine
         assert engine is not None
-        self._layers = len(engine.ends)
+        self._mark = len(engine.ends), engine.expanded
         return _content(engine.ends, engine.portions(), self._shape)
 
 

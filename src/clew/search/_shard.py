@@ -7,9 +7,10 @@ is lost. A `Shard` is a value for that reason, though it hands its hash table on
 import pickle
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 from distributed import get_worker
@@ -18,7 +19,7 @@ from clew._compile.program import Program
 from clew._run.budget import Budget
 from clew._run.memory import resident_memory
 from clew.search._engine import Misfit
-from clew.search._explorer import Block, Holder, PlainHolder, Portion
+from clew.search._explorer import Block, Holder, PlainHolder, Portion, in_order
 from clew.search._glue import program_for, steps_of
 from clew.search._task import Task
 
@@ -62,6 +63,8 @@ class Shard:
     new_ends: list[int] = field(default_factory=list)
     misfit: Any = None
     is_spent: bool = False
+    #: Those before this are expanded, and their moves have reached every shard.
+    delivered: int = 0
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "states": self._block(), "is_spent": False}
@@ -76,6 +79,12 @@ class Shard:
         is_held = isinstance(self.states, Holder)
         return self.states.block(0, self.size) if is_held else self.states
 
+    def cuts(self) -> Iterable[tuple[int, int]]:
+        """The numbers of the states in each block of a portion."""
+        # Plain states are not emitted in the order of their numbers.
+        expanded = max(self.first, 0 if self.setup.widenings is None else self.delivered)
+        return pairwise((0, expanded, self.end, self.size))
+
     def read(self) -> Holder:
         """A holder whose first `size` states are this shard's."""
         return self.states if isinstance(self.states, Holder) else self._rebuilt()
@@ -87,7 +96,7 @@ class Shard:
         return self._rebuilt() if was_spent else self.read()
 
     def _rebuilt(self) -> Holder:
-        return _holder(self.setup, [self._block()], [self.first, self.end])
+        return _holder(self.setup, [self._block()], self.first, self.end)
 
 
 @lru_cache(maxsize=4)
@@ -101,14 +110,14 @@ def _unpacked(parcel: bytes, widenings: tuple[int, ...] | None) -> tuple[Task, P
     return task, program
 
 
-def _holder(setup: Setup, blocks: Sequence[Block], ends: list[int]) -> Holder:
+def _holder(setup: Setup, blocks: Sequence[Block], first: int, end: int) -> Holder:
     task, program = _unpacked(setup.task, setup.widenings)
     if program is None:
-        return PlainHolder(task, blocks, ends)
+        return PlainHolder(task, blocks, [end], first)
     from clew.search._holding import CompiledHolder
 
     budget = _budget(setup, min(setup.shards, get_worker().state.nthreads))
-    return CompiledHolder(task, program, blocks, ends, budget, bounds=setup.bounds)
+    return CompiledHolder(task, program, blocks, [end], first, budget, bounds=setup.bounds)
 
 
 def _budget(setup: Setup, sharers: int) -> Budget:
@@ -133,11 +142,10 @@ def _resident_at_start(_task: bytes) -> int:
 
 def settle(setup: Setup, *portions: Portion) -> Shard:
     """Make a shard whose frontier is about to be expanded."""
-    earlier, frontier = zip(*portions, strict=True)
-    first = sum(map(len, earlier))
-    end = first + sum(map(len, frontier))
-    holder = _holder(setup, earlier + frontier, [first, end])
-    return Shard(setup, holder, end, first, first, end)
+    blocks, first = in_order(portions)
+    end = first + sum(len(portion.waiting) for portion in portions)
+    holder = _holder(setup, blocks, first, end)
+    return Shard(setup, holder, holder.visited, first, first, end)
 
 
 def run_alone(shard: Shard, effort: int, layers: int) -> Shard:
@@ -162,6 +170,7 @@ def run_round(shard: Shard, own: int, effort: int, new_layer: bool, *messages: A
     shard = replace(shard, states=holder, size=holder.visited, outbox=[], is_spent=False)
     if new_layer:
         shard.first, shard.cursor, shard.end = shard.end, shard.end, shard.size
+    shard.delivered = shard.cursor
     began, last = time.monotonic(), min(shard.cursor + effort, shard.end)
     try:
         layer = slice(shard.first, shard.end)
@@ -185,13 +194,11 @@ def bounds(shard: Shard) -> Any:
 
 
 def portion(shard: Shard) -> Portion:
-    """The shard's part of the finished layers."""
-    holder = shard.read()
-    return Portion(holder.block(0, shard.first), holder.block(shard.first, shard.end))
+    return Portion(*starmap(shard.read().block, shard.cuts()))
 
 
 def deal(shard: Shard, setup: Setup) -> list[Portion]:
-    """Share the shard's part of the finished layers among the shards of a new setup."""
-    holder, hands = shard.read(), (setup.shards, setup.bounds)
-    earlier = holder.deal(0, shard.first, *hands)
-    return list(map(Portion, earlier, holder.deal(shard.first, shard.end, *hands)))
+    """Share the shard's states among the shards of a new setup."""
+    holder = shard.read()
+    hands = (holder.deal(*numbers, setup.shards, setup.bounds) for numbers in shard.cuts())
+    return list(map(Portion, *hands))

@@ -1,6 +1,7 @@
 """The memory of a compiled search: it grows the set of states, and widens their packing."""
 
 from collections.abc import Iterator
+from weakref import WeakSet
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Space:
 
     def __init__(self, bounds: Words, budget: Budget, threads: int) -> None:
         self.layout, self.budget, self.threads = Layout(bounds), budget, threads
-        self.stores: list[Store] = []
+        self.stores: WeakSet[Store] = WeakSet()  # a cycle would hold their memory too long
         self.other_bytes = 0
 
     def reserve(self, more: int) -> None:
@@ -56,7 +57,7 @@ class Store:
         self.layout, self.size = space.layout, 0
         self.nodes = self._node_space = np.empty((0, self.layout.words + columns), np.int64)
         self.slots = self._slot_space = _free_slots(0)
-        space.stores.append(self)
+        space.stores.add(self)
 
     @property
     def table(self) -> Table:
@@ -89,22 +90,32 @@ class Store:
         stride = self.nodes.shape[1]
         roomy = min(4 * len(self.nodes), _SMALL_WORDS // stride)
         capacity = max(least, roomy, int(len(self.nodes) * (2 if self._columns else 1.5)))
+        while capacity > 1.2 * least and not self._space.affords(self._more(capacity, self.layout)):
+            capacity = (capacity + least) // 2
         self._move(capacity, self.layout)
 
     def repack(self, layout: Layout) -> None:
         """Pack every state again."""
         self._move(len(self.nodes), layout)
 
+    def _fits_in_place(self, capacity: int, layout: Layout) -> bool:
+        return layout is self.layout and capacity <= len(self._node_space)
+
+    def _more(self, capacity: int, layout: Layout) -> int:
+        """By how many bytes a move raises what this store holds, at its peak."""
+        nodes, beside = capacity * (layout.words + self._columns), _table_length(capacity)
+        if not self._fits_in_place(capacity, layout):
+            beside = max(beside, self.nodes.size)
+        return 8 * (nodes + beside) - self.nodes.nbytes - self.slots.nbytes
+
     def _move(self, capacity: int, layout: Layout) -> None:
-        stride, length = layout.words + self._columns, _table_length(capacity)
-        held = self.nodes.nbytes + self.slots.nbytes
-        self._space.reserve(8 * (stride * capacity + max(length, self.nodes.size)) - held)
-        if layout is self.layout and capacity <= len(self._node_space):
+        self._space.reserve(self._more(capacity, layout))
+        if self._fits_in_place(capacity, layout):
             self._slot_space[: len(self.slots)] = 0
         else:
             self._relocate(capacity, layout)
         self.nodes, self.layout = self._node_space[:capacity], layout
-        self.slots = self._slot_space[:length]
+        self.slots = self._slot_space[: _table_length(capacity)]
         self._index(0)
 
     def _relocate(self, capacity: int, layout: Layout) -> None:
@@ -117,7 +128,7 @@ class Store:
         if capacity * stride <= _SMALL_WORDS:
             ample = min(ample, _SMALL_WORDS // stride)
         while ample > capacity and not self._space.affords(8 * ample * (stride + 2)):
-            ample //= 2
+            ample = max(capacity, ample // 2)
         nodes = np.empty((ample, stride), np.int64)
         for part in self._timely(self.chunks(0, self.size)):
             if layout is self.layout:

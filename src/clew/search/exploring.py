@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from clew._compile.program import Program
 from clew._core.checks import whole_number
+from clew._core.errors import InputError
 from clew._core.stats import Stats
 from clew._run.budget import Budget
 from clew._run.threads import thread_count
 from clew.search._driver import Driver
 from clew.search._engine import EXHAUSTED, NEVER
-from clew.search._explorer import Explorer, Holder, PlainHolder, Portion
+from clew.search._explorer import Explorer, Holder, PlainHolder, Portion, in_order
 from clew.search._glue import steps_of
 from clew.search._task import Task
 from clew.search.problem import AnyOf, Moves, State, checked_function, states_of
@@ -54,7 +55,7 @@ def explore(
 
     Args:
         client: a Dask client, whose workers then share the states among them.
-        checkpoint: a file to save the finished layers to, and to resume from.
+        checkpoint: a file to save progress to, and to resume from.
 
     Raises:
         LimitReached: its `partial` is an `Exploration` of the finished layers.
@@ -94,20 +95,20 @@ class _Call:
         self._client, self._memory_limit = client, memory_limit
         self._task = task = driver.task
         self._ends = saver.ends if saver else [len(task.starts)]
-        self._search_again = partial(_layer, task, driver.threads, driver.compile)
+        self._is_resumed = saver is not None and saver.is_resumed
 
     def run(self) -> Exploration:
         task, saver = self._task, self._saver
         if not task.starts or self._max_depth == 0:
             return Exploration(self._ends, not task.starts, lambda _: list(task.starts))
         if saver and saver.complete is not None:
-            return Exploration(self._ends, saver.complete, self._search_again)
+            return self._without_states(self._ends, saver.complete)
         with saver.saving() if saver else nullcontext():
             engine, status = self._driver.run(
                 partial(steps_of, task, informed=False),
                 lambda: self._engine(None, ()),
                 self._engine,
-                trial=self._client is None and len(self._ends) == 1,
+                trial=self._client is None and not self._is_resumed,
             )
         if saver:
             saver.finish(engine.ends, status == EXHAUSTED)
@@ -115,10 +116,15 @@ class _Call:
 
     def result(self, engine: Explorer, complete: bool) -> Exploration:
         """What `engine` has found. Layers are in the order of BFS only if it began at the start."""
-        if not isinstance(engine, Holder) or len(self._ends) > 1:
-            return Exploration(engine.ends, complete, self._search_again)
+        if not isinstance(engine, Holder) or self._is_resumed:
+            return self._without_states(engine.ends, complete)
         listed, edges = engine.lister(), [0, *engine.ends]
         return Exploration(engine.ends, complete, partial(_stored_layer, listed, edges))
+
+    def _without_states(self, ends: list[int], complete: bool) -> Exploration:
+        driver = self._driver
+        again = partial(_layer, self._task, ends, driver.threads, driver.compile)
+        return Exploration(ends, complete, again)
 
     def _engine(self, program: Program | None, widenings: tuple[int, ...]) -> Explorer:
         task, ends, driver = self._task, list(self._ends), self._driver
@@ -126,7 +132,7 @@ class _Call:
             portions = self._saver.portions(program)
         else:
             starts = program.encode(task.starts) if program else list(task.starts)
-            portions = [Portion(starts[:0], starts)]
+            portions = [Portion(starts[:0], starts, starts[:0])]
         if self._client is not None:
             from clew.search._cluster import ClusterExplorer
 
@@ -134,15 +140,15 @@ class _Call:
             return ClusterExplorer(
                 self._client, task, recipe, portions, ends, self._max_depth, self._memory_limit
             )
-        earlier, frontier = zip(*portions, strict=True)
+        blocks, expanded = in_order(portions)
         holder: Holder
         if program is None:
-            holder = PlainHolder(task, earlier + frontier, ends)
+            holder = PlainHolder(task, blocks, ends, expanded)
         else:
             from clew.search._holding import CompiledHolder
 
             threads = thread_count(driver.threads)
-            holder = CompiledHolder(task, program, earlier + frontier, ends, driver.budget, threads)
+            holder = CompiledHolder(task, program, blocks, ends, expanded, driver.budget, threads)
         holder.max_depth = self._max_depth
         return holder
 
@@ -151,7 +157,9 @@ def _stored_layer(listed: Callable[[slice], list[State]], edges: list[int], dept
     return listed(slice(edges[depth], edges[depth + 1]))
 
 
-def _layer(task: Task, threads: int | None, compile: bool | None, depth: int) -> list[State]:
+def _layer(
+    task: Task, ends: list[int], threads: int | None, compile: bool | None, depth: int
+) -> list[State]:
     """Search again, in this process, as far as one layer."""
     again = explore(
         AnyOf(*task.starts),
@@ -162,4 +170,6 @@ def _layer(task: Task, threads: int | None, compile: bool | None, depth: int) ->
         threads=threads,
         compile=compile,
     )
+    if again.total != ends[depth]:
+        raise InputError("a layer must be found again, but moves has changed since the search")
     return again.layer(depth)
