@@ -87,7 +87,8 @@ class Subject:
     def rustworkx(self) -> Any:
         built = self.bench.module("rustworkx").PyDiGraph()
         built.add_nodes_from(range(self.n))
-        built.add_edges_from(list(zip(*self.edges.T.tolist(), self.weights.tolist(), strict=True)))
+        for part in np.array_split(np.column_stack((self.edges, self.weights)), 100):
+            built.add_edges_from(list(zip(*part.T.tolist(), strict=True)))
         return built
 
     def saved(self, path: Path, weighted: bool = False) -> Path:

@@ -29,9 +29,13 @@ def contest(
     calls: dict[str, Callable[[Any], Any]],
     contenders: list[str],
     agree: Callable[[Any, Any], bool],
+    others: bool = False,
 ) -> Race:
-    """`calls` gives, for each library, the job as a function of its form of the graph."""
-    names = contenders if given.is_large else calls
+    """`calls` gives, for each library, the job as a function of its form of the graph.
+
+    On a large graph only the `contenders` run or, with `others`, only the rest.
+    """
+    names = [name for name in calls if not given.is_large or (name in contenders) != others]
     if given.n <= 10:  # the mark for a call's overhead is the slower of SciPy and rustworkx
         names = ["SciPy" if "SciPy" in calls else "rustworkx"]
     peers = {name: partial(calls[name], getattr(given, name.lower())) for name in names}
@@ -61,7 +65,7 @@ def build(bench: Bench, given: Subject) -> Race:
     return Race(lambda: graph.Graph.from_edges(given.edges).node_count, peers)
 
 
-def bfs(bench: Bench, given: Subject) -> Race:
+def bfs(bench: Bench, given: Subject, others: bool = False) -> Race:
     (csgraph, networkit, _, _), source = libraries(bench), given.source
     calls = {
         "SciPy": lambda g: csgraph.dijkstra(g, indices=source, unweighted=True),
@@ -69,10 +73,10 @@ def bfs(bench: Bench, given: Subject) -> Race:
         "igraph": lambda g: g.distances(source),
     }
     ours = partial(graph.distances, graph.Graph.from_edges(given.edges), source)
-    return contest(given, ours, calls, ["SciPy", "NetworKit"], same_distances)
+    return contest(given, ours, calls, ["SciPy", "NetworKit"], same_distances, others)
 
 
-def weighted(bench: Bench, given: Subject) -> Race:
+def weighted(bench: Bench, given: Subject, others: bool = False) -> Race:
     (csgraph, networkit, _, rustworkx), source = libraries(bench), given.source
     calls = {
         "SciPy": lambda g: csgraph.dijkstra(g, indices=source),
@@ -81,18 +85,20 @@ def weighted(bench: Bench, given: Subject) -> Race:
         "rustworkx": lambda g: rustworkx.digraph_dijkstra_shortest_path_lengths(g, source, float),
     }
     ours = partial(graph.distances, given.weighted, source)
-    return contest(given, ours, calls, ["SciPy", "NetworKit"], same_distances)
+    return contest(given, ours, calls, ["SciPy", "NetworKit"], same_distances, others)
 
 
-def components(bench: Bench, given: Subject) -> Race:
+def components(bench: Bench, given: Subject, others: bool = False) -> Race:
     csgraph, networkit, _, rustworkx = libraries(bench)
     calls = {
         "SciPy": csgraph.connected_components,
         "igraph": lambda g: g.connected_components("weak"),
         "rustworkx": rustworkx.weakly_connected_components,
     }
-    race = contest(given, partial(graph.components, given.plain), calls, ["SciPy"], same_count)
-    if given.n <= 10:
+    race = contest(
+        given, partial(graph.components, given.plain), calls, ["SciPy"], same_count, others
+    )
+    if given.n <= 10 or others:
         return race
     undirected, methods = given.as_networkit(directed=False), networkit.components
     race.peers = {
@@ -103,7 +109,7 @@ def components(bench: Bench, given: Subject) -> Race:
     return race
 
 
-def strong(bench: Bench, given: Subject) -> Race:
+def strong(bench: Bench, given: Subject, others: bool = False) -> Race:
     csgraph, networkit, _, rustworkx = libraries(bench)
     matrix = given.scipy.copy()
     matrix.sum_duplicates()  # SciPy's search needs each entry once
@@ -114,7 +120,7 @@ def strong(bench: Bench, given: Subject) -> Race:
         "rustworkx": rustworkx.strongly_connected_components,
     }
     ours = partial(graph.strong_components, given.plain)
-    return contest(given, ours, calls, ["SciPy"], same_count)
+    return contest(given, ours, calls, ["SciPy"], same_count, others)
 
 
 def dfs(bench: Bench, given: Subject) -> Race:
@@ -124,7 +130,7 @@ def dfs(bench: Bench, given: Subject) -> Race:
     return contest(given, ours, calls, ["SciPy"], np.array_equal)
 
 
-def toposort(bench: Bench, given: Subject) -> Race:
+def toposort(bench: Bench, given: Subject, others: bool = False) -> Race:
     (_, networkit, _, rustworkx), dag = libraries(bench), given.acyclic
 
     def is_valid(order: Any) -> bool:
@@ -137,7 +143,7 @@ def toposort(bench: Bench, given: Subject) -> Race:
         "rustworkx": rustworkx.topological_sort,
     }
     ours = partial(graph.toposort, dag.plain)
-    return contest(dag, ours, calls, ["igraph"], lambda *orders: all(map(is_valid, orders)))
+    return contest(dag, ours, calls, ["igraph"], lambda *orders: all(map(is_valid, orders)), others)
 
 
 def paths(bench: Bench, given: Subject, weigh: bool) -> Race:

@@ -79,9 +79,24 @@ def build(
         ),
         parts,
     )
-    if weights is None:
-        return Adjacency(offsets, heads, None)
-    return Adjacency(offsets, heads, placed.view(float) if weights.dtype.kind == "f" else placed)
+    return Adjacency(offsets, heads, None if weights is None else placed.view(_kept_type(weights)))
+
+
+def from_rows(
+    n: int, starts: NDArray[Any], heads: NDArray[Any], weights: NDArray[Any] | None
+) -> Adjacency:
+    """Copy a sparse matrix's compressed rows, which SciPy does not check by default."""
+    rising = len(starts) == n + 1 and (starts[:-1] <= starts[1:]).all()
+    if not (rising and starts[0] == 0 and starts[-1] == len(heads)):
+        raise InputError("matrix is damaged: its indptr does not divide its entries into rows")
+    if len(heads) and not 0 <= heads.min() <= heads.max() < n:
+        raise InputError(f"matrix is damaged: its indices are not all from 0 to {n - 1}")
+    kept = None if weights is None else weights.view(_kept_type(weights)).copy()
+    return Adjacency(starts.astype(np.uint32), heads.astype(np.uint32), kept)
+
+
+def _kept_type(weights: NDArray[Any]) -> type[np.generic]:
+    return np.float64 if weights.dtype.kind == "f" else np.uint64
 
 
 def turned_edges(arcs: Adjacency) -> NDArray[np.int32]:

@@ -51,6 +51,8 @@ def _spread(
             if may_pull:
                 arcs_out += signed(offsets[node + 1] - offsets[node])
         arcs_left -= arcs_out
+        if end == n:
+            break
         if 4 * arcs_out > arcs_left + n:
             grown = _pull(back_offsets, tails, unseen, queue, end)
         else:

@@ -40,6 +40,13 @@ def weight_array(weights: ArrayLike, count: int) -> NDArray[Any]:
     return np.require(array, np.float64 if array.dtype.kind == "f" else np.int64, ["C", "A"])
 
 
+def fits_int64(array: NDArray[Any]) -> bool:
+    """Whether an array is of integers, none of which is too large for int64."""
+    if np.can_cast(array.dtype, np.int64):
+        return True
+    return array.dtype.kind == "u" and bool(array.max(initial=0) <= LARGEST_INTEGER)
+
+
 def _numbers(given: ArrayLike, name: str) -> NDArray[Any]:
     if hasattr(given, "filled") and np.ma.is_masked(given):
         raise InputError(f"{name} has masked entries; drop or fill them")
@@ -56,6 +63,6 @@ def _numbers(given: ArrayLike, name: str) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         advice = "; for names, use Graph.from_pairs" if name == "edges" else ""
         raise InputError(f"{name} must be an array of integers of 64 bits, or of floats{advice}")
-    if array.dtype.kind == "u" and array.itemsize == 8 and array.max(initial=0) > LARGEST_INTEGER:
+    if array.dtype.kind == "u" and not fits_int64(array):
         raise InputError(f"{name} holds {array.max()}, which is over the limit of 2**63 - 1")
     return array

@@ -4,6 +4,7 @@ Each works in arrays with a row for each side, forward and backward, and leaves 
 graph keeps them, so a later search costs only as much as it visits.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,22 +28,22 @@ NO_PATH, GAVE_UP = 0, -1
 
 def fewest_edges(graph: Graph, source: int, target: int) -> Indices:
     """A path between two different nodes, or an empty array."""
-    n = graph.node_count
-    spare = graph._spare.setdefault("edges", [])
+    spare = graph._spare["edges"]
     try:
-        work = spare.pop()
+        meet, found = spare.pop()
     except IndexError:
+        n = graph.node_count
         work = (np.zeros(n, np.uint8), np.empty(n, np.uint32), np.empty((2, n), np.uint32))
-    length = _meet(*graph._arcs[:2], *graph._back[:2], source, target, *work)
-    path: Indices = work[2][0, :length].copy()
-    spare.append(work)
+        meet, found = partial(_meet, *graph._arcs[:2], *graph._back[:2], *work), work[2][0]
+    path: Indices = found[: meet(source, target)].copy()
+    spare.append((meet, found))
     return path
 
 
 def least_weight(graph: Graph, weights: Costs, source: int, target: int) -> Indices | None:
     """A path between two different nodes, or an empty array; None if the search takes too long."""
     n, unreached = graph.node_count, scale_of(weights).unreached
-    spare = graph._spare.setdefault("weight", [])
+    spare = graph._spare["weight"]
     try:
         work = spare.pop()
     except IndexError:
@@ -91,11 +92,11 @@ def _meet(
     heads: Indices,
     back_offsets: Indices,
     tails: Indices,
-    source: int,
-    target: int,
     owner: Flags,
     parents: Indices,
     queues: Indices,
+    source: int,
+    target: int,
 ) -> int:
     """Grow the narrower frontier by a level until they touch. The path is left in `queues[0]`."""
     queues[0, 0] = parents[source] = source

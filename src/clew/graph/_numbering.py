@@ -1,7 +1,9 @@
 """Giving positions to names."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -22,27 +24,43 @@ def number_names(
     pairs: Iterable[Any], nodes: Iterable[Hashable]
 ) -> tuple[NDArray[np.int64], Nodes]:
     """Number names in order of first appearance. Return the edges and the names."""
-    positions: dict[Hashable, int] = {}
-    position = positions.setdefault
-    ends: list[int] = []
+    positions: defaultdict[Hashable, int] = defaultdict(count().__next__)
     try:
         for node in nodes:
-            position(node, len(positions))
+            positions[node]
     except TypeError:
         raise InputError("nodes must be an iterable of hashable names") from None
-    if not isinstance(pairs, Iterable):
+    if not np.iterable(pairs):
         raise InputError(f"pairs must be an iterable of pairs, not {type(pairs).__name__}")
-    for pair in pairs:
-        try:
-            tail, head = [] if isinstance(pair, str) else pair  # "ab" is no pair
-            ends += (position(tail, len(positions)), position(head, len(positions)))
-        except (TypeError, ValueError):
-            raise InputError(
-                f"pairs[{len(ends) // 2}] is {pair!r}, not a pair of hashable names"
-            ) from None
+    ends = None
+    if (plain := _plain_ends(pairs)) is not None:
+        with suppress(TypeError):  # the checked way below names the pair at fault
+            ends = np.fromiter(map(positions.__getitem__, plain), np.int64)
+    if ends is None:
+        listed = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
+        ends = np.fromiter(_checked_ends(listed, positions), np.int64)
+    positions.default_factory = None
     names = named(positions)
     names._positions = positions
-    return np.array(ends, np.int64).reshape(-1, 2), names
+    return ends.reshape(-1, 2), names
+
+
+def _plain_ends(pairs: Iterable[Any]) -> Iterable[Any] | None:
+    """The names of all pairs in a row, if it is quick to see that they are pairs."""
+    if isinstance(pairs, np.ndarray):
+        return pairs.ravel().tolist() if pairs.shape[1:] == (2,) else None
+    is_plain = isinstance(pairs, list | tuple) and set(map(type, pairs)) <= {list, tuple}
+    return chain.from_iterable(pairs) if is_plain and set(map(len, pairs)) == {2} else None
+
+
+def _checked_ends(pairs: Iterable[Any], positions: dict[Hashable, int]) -> Iterator[int]:
+    for row, pair in enumerate(pairs):
+        try:
+            tail, head = [] if isinstance(pair, str) else pair  # "ab" is no pair
+            yield positions[tail]
+            yield positions[head]
+        except (TypeError, ValueError):
+            raise InputError(f"pairs[{row}] is {pair!r}, not a pair of hashable names") from None
 
 
 def edges_of_rows(rows: Sequence[Collection[Hashable]], names: Nodes) -> NDArray[np.int32]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clew._core.bits import unsigned
+from clew._core.bits import prefetch, unsigned
 from clew._core.errors import InputError
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
@@ -13,6 +13,7 @@ from clew.graph.model import Graph, checked
 from clew.graph.nodes import Nodes, Numbers, split
 
 _SHOWN = 20
+_NO_STARTS = np.empty(0, np.uint32)
 
 
 class CycleError(InputError):
@@ -43,10 +44,11 @@ def toposort(graph: Graph, lexicographic: bool = False) -> Nodes:
         CycleError: there is no such order. A self-loop is a cycle.
     """
     if lexicographic:
-        order = peel_least(_directed(graph), _ranks(graph.names))
-    else:
-        order, _ = peel(_directed(graph))
-    return _whole(graph, order)
+        return _whole(graph, peel_least(_directed(graph), _sorted(graph.names)))
+    order = np.empty(_directed(graph).node_count + 1, np.uint32)
+    offsets, heads, _ = graph._arcs
+    count, _ = _peel(offsets, heads, np.zeros(graph.node_count, np.uint32), order, _NO_STARTS)
+    return _whole(graph, order[:count])
 
 
 def generations(graph: Graph) -> list[list[Any]]:
@@ -65,14 +67,15 @@ def generations(graph: Graph) -> list[list[Any]]:
 def peel(graph: Graph) -> tuple[Indices, Indices]:
     """The nodes that no cycle leads to, by generation, and where generations begin and end."""
     order, starts = (np.empty(graph.node_count + 1, np.uint32) for _ in range(2))
-    last = _peel(*graph._arcs[:2], _in_degrees(graph), order, starts)
-    return order[: starts[last]], starts[: last + 1]
+    count, last = _peel(*graph._arcs[:2], np.zeros(graph.node_count, np.uint32), order, starts)
+    return order[:count], starts[: last + 1]
 
 
-def peel_least(graph: Graph, ranks: Indices) -> Indices:
-    """The nodes that no cycle leads to, each the one of least rank that can come next."""
-    order, keys, items = (np.empty(graph.node_count, np.uint32) for _ in range(3))
-    return order[: _peel_least(*graph._arcs[:2], _in_degrees(graph), ranks, order, keys, items)]
+def peel_least(graph: Graph, ranked: Indices) -> Indices:
+    """The nodes that no cycle leads to, each the first in `ranked` that can come next."""
+    waiting = np.zeros(graph.node_count, np.uint32)
+    ranks, order, keys, items = (np.empty_like(waiting) for _ in range(4))
+    return order[: _peel_least(*graph._arcs[:2], waiting, ranked, ranks, order, keys, items)]
 
 
 def _directed(graph: Graph) -> Graph:
@@ -81,20 +84,14 @@ def _directed(graph: Graph) -> Graph:
     return graph
 
 
-def _in_degrees(graph: Graph) -> Indices:
-    degrees = np.zeros(graph.node_count, np.uint32)
-    _tally(graph._arcs.heads, degrees)
-    return degrees
-
-
-def _ranks(names: Nodes) -> Indices:
-    ranks = np.arange(len(names), dtype=np.uint32)
-    if not isinstance(names, Numbers):
-        try:
-            ranks[sorted(range(len(names)), key=names.tolist().__getitem__)] = ranks.copy()
-        except TypeError as error:
-            raise InputError(f"lexicographic order needs names that compare: {error}") from None
-    return ranks
+def _sorted(names: Nodes) -> Indices:
+    """The positions of the names in ascending order."""
+    if isinstance(names, Numbers):
+        return np.arange(len(names), dtype=np.uint32)
+    try:
+        return np.array(sorted(range(len(names)), key=names.tolist().__getitem__), np.uint32)
+    except TypeError as error:
+        raise InputError(f"lexicographic order needs names that compare: {error}") from None
 
 
 def _whole(graph: Graph, order: Indices) -> Nodes:
@@ -106,10 +103,10 @@ def _whole(graph: Graph, order: Indices) -> Nodes:
     waiting[order] = 0
     before, walk = np.empty_like(waiting), np.empty_like(waiting)
     cycle = walk[: _walk_back(*graph._arcs[:2], waiting, before, walk)][::-1]
-    raise CycleError(graph.names._pick(np.roll(cycle, -int(cycle.argmin()))).tolist())
+    raise CycleError(graph.names._list(np.roll(cycle, -int(cycle.argmin()))))
 
 
-@kernel
+@inline
 def _tally(heads: Indices, degrees: Indices) -> None:
     for head in heads:
         degrees[head] += 1
@@ -118,22 +115,25 @@ def _tally(heads: Indices, degrees: Indices) -> None:
 @kernel
 def _peel(
     offsets: Indices, heads: Indices, waiting: Indices, order: Indices, starts: Indices
-) -> int:
-    """Kahn's algorithm. Return the number of generations."""
-    end = 0
+) -> tuple[int, int]:
+    """Kahn's algorithm. Count the nodes and the generations, whose `starts` may be left out."""
+    _tally(heads, waiting)
+    first = end = generation = 0
     for node in range(len(waiting)):
         end = _release(node, waiting, order, end)
-    starts[0] = generation = 0
-    while starts[generation] < end:
-        starts[generation + 1] = end
-        for place in range(starts[generation], end):
+    while True:
+        if len(starts):
+            starts[generation] = first
+        if first == end:
+            return end, generation
+        begun, first = first, end
+        for place in range(begun, first):
             look_ahead(offsets, heads, order, place, end)
             node = order[unsigned(place)]
             for arc in range(offsets[node], offsets[node + 1]):
                 waiting[heads[arc]] -= 1
                 end = _release(heads[arc], waiting, order, end)
         generation += 1
-    return generation
 
 
 @inline
@@ -149,24 +149,30 @@ def _peel_least(
     offsets: Indices,
     heads: Indices,
     waiting: Indices,
+    ranked: Indices,
     ranks: Indices,
     order: Indices,
     keys: Indices,
     items: Indices,
 ) -> int:
-    size = count = 0
-    for node in range(len(waiting)):
-        if waiting[node] == 0:
-            size = heap_push(keys, items, size, ranks[node], node)
-    while size:
-        order[count] = node = items[0]
-        count += 1
-        size = heap_pop(keys, items, size)
-        for arc in range(offsets[node], offsets[node + 1]):
-            head = heads[arc]
-            waiting[head] -= 1
-            if waiting[head] == 0:
-                size = heap_push(keys, items, size, ranks[head], head)
+    """Scan the nodes by rank. Only one that comes free behind the scan needs the heap."""
+    _tally(heads, waiting)
+    for rank in range(len(ranked)):
+        ranks[ranked[rank]] = rank
+    count = 0
+    for scanned in range(len(ranked)):
+        keys[0], items[0] = scanned, ranked[scanned]
+        size = int(waiting[ranked[scanned]] == 0)
+        while size:
+            order[count] = node = items[0]
+            count += 1
+            size = heap_pop(keys, items, size)
+            for arc in range(offsets[node], offsets[node + 1]):
+                head = heads[arc]
+                waiting[head] -= 1
+                if waiting[head] == 0 and ranks[head] < scanned:
+                    prefetch(offsets, head)
+                    size = heap_push(keys, items, size, ranks[head], head)
     return count
 
 

@@ -12,8 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from clew._core.checks import whole_number
 from clew._core.display import Pictured
 from clew._core.errors import InputError
-from clew.graph._adjacency import MAX_NODES, Adjacency, Indices, build, turned_edges
-from clew.graph._gate import edge_array, weight_array
+from clew.graph._adjacency import (
+    MAX_ARCS,
+    MAX_NODES,
+    Adjacency,
+    Indices,
+    build,
+    from_rows,
+    turned_edges,
+)
+from clew.graph._gate import edge_array, fits_int64, weight_array
 from clew.graph._numbering import edges_of_rows, number_ids, number_names
 from clew.graph.nodes import Counting, Nodes, named
 
@@ -39,8 +47,10 @@ class Graph(Pictured):
         self.node_count = len(names)
         self.edge_count = len(arcs.heads) if directed else len(arcs.heads) // 2
         self._arcs = arcs
+        #: How many nodes are named by their own positions.
+        self._counted = self.node_count if isinstance(names, Counting) else 0
         #: Clean working memory that searches between two nodes left behind, by kind of search.
-        self._spare: dict[str, list[Any]] = {}
+        self._spare: dict[str, list[Any]] = {"edges": [], "weight": []}
 
     @classmethod
     def from_edges(
@@ -96,11 +106,10 @@ class Graph(Pictured):
         edges: NDArray[Any]
         if hasattr(pairs, "__array__"):
             pairs = np.asarray(pairs)
-        if isinstance(pairs, np.ndarray) and np.can_cast(pairs.dtype, np.int64) and nodes is None:
+        if isinstance(pairs, np.ndarray) and fits_int64(pairs) and nodes is None:
             edges, names = number_ids(edge_array(pairs), threads)
         else:
-            listed = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
-            edges, names = number_names(listed, () if nodes is None else nodes)
+            edges, names = number_names(pairs, () if nodes is None else nodes)
         return cls.from_edges(edges, weights, directed=directed, names=names, threads=threads)
 
     @classmethod
@@ -114,9 +123,14 @@ class Graph(Pictured):
             raise InputError(f"matrix must be a SciPy sparse matrix, not {type(matrix).__name__}")
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
             raise InputError(f"matrix must be square, not of shape {matrix.shape}")
+        n, count = matrix.shape[0], matrix.nnz
+        if matrix.format == "csr" and directed and n <= MAX_NODES and count <= MAX_ARCS:
+            weights = weight_array(matrix.data[:count], count) if weighted else None
+            arcs = from_rows(n, matrix.indptr, matrix.indices[:count], weights)
+            return cls(arcs, Counting(n), True)
         entries = matrix.tocoo(copy=False)
         edges = np.column_stack((entries.row, entries.col))
-        return cls.from_edges(edges, entries.data if weighted else None, matrix.shape[0], directed)
+        return cls.from_edges(edges, entries.data if weighted else None, n, directed)
 
     @classmethod
     def from_networkx(cls, network: Any, weight: Hashable | None = "weight") -> "Graph":
@@ -199,6 +213,8 @@ class Graph(Pictured):
         )
 
     def _position(self, name: Any, argument: str) -> int:
+        if type(name) is int and 0 <= name < self._counted:
+            return name
         position = self.names._find(name)
         if position < 0:
             raise InputError(f"{argument} {name!r} is not a node of the graph")

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.garbage import collection_paused
+from clew.graph._gate import fits_int64
 
 _SHOWN = 10
+_FEW = 16  # so many names are quicker to find one by one
 
 
 class Nodes(Sequence[Any]):
@@ -28,7 +31,7 @@ class Nodes(Sequence[Any]):
     """
 
     def __init__(self, array: NDArray[Any]) -> None:
-        array.flags.writeable = False
+        array.setflags(False)  # type: ignore[call-arg]  # by keyword it takes twice as long
         self._array = array
 
     def __len__(self) -> int:
@@ -82,6 +85,10 @@ class Nodes(Sequence[Any]):
         """The names at `positions`, an array that the result may keep."""
         return Nodes(self._array.take(positions))
 
+    def _list(self, positions: NDArray[Any]) -> list[Any]:
+        """The names at `positions`, as a list."""
+        return self._array.take(positions).tolist()  # type: ignore[no-any-return]
+
     @cached_property
     def _positions(self) -> dict[Hashable, int]:
         return dict(zip(self, range(len(self)), strict=True))
@@ -96,6 +103,18 @@ class Numbers(Nodes):
         except TypeError:
             return -1
         return self._place(number)
+
+    def _find_all(self, names: Iterable[Any]) -> NDArray[np.int64]:
+        if isinstance(names, list) and len(names) > _FEW and set(map(type, names)) == {int}:
+            with suppress(OverflowError):
+                names = np.array(names, np.int64)
+        if isinstance(names, np.ndarray) and names.ndim == 1 and fits_int64(names) and len(self):
+            return self._places(names.astype(np.int64))
+        return super()._find_all(names)
+
+    def _places(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        positions = self._array.searchsorted(numbers)
+        return np.where(self._array.take(positions, mode="clip") == numbers, positions, -1)
 
     def _place(self, number: int) -> int:
         if not len(self) or not self[0] <= number <= self[-1]:
@@ -120,11 +139,11 @@ class Counting(Numbers):
     def _place(self, number: int) -> int:
         return number if 0 <= number < self._n else -1
 
-    def _find_all(self, names: Iterable[Any]) -> NDArray[np.int64]:
-        if isinstance(names, np.ndarray) and names.ndim == 1 and names.dtype.kind in "iu":
-            numbers = names.astype(np.int64)
-            return np.where(numbers < self._n, numbers, -1)
-        return super()._find_all(names)
+    def _places(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.where(numbers < self._n, numbers, -1)
+
+    def _list(self, positions: NDArray[Any]) -> list[Any]:
+        return positions.tolist()  # type: ignore[no-any-return]
 
     def _pick(self, positions: NDArray[Any]) -> Nodes:
         return Nodes(positions.view(np.int32))

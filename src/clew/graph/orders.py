@@ -3,13 +3,18 @@
 from collections.abc import Hashable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, unsigned
-from clew._core.jit import kernel
-from clew.graph._adjacency import Flags, Indices
+from clew._core.bits import prefetch, signed, unsigned
+from clew._core.jit import inline, kernel
+from clew.graph._adjacency import Indices
 from clew.graph._breadth import spread
 from clew.graph.model import Graph, checked
 from clew.graph.nodes import Nodes
+
+_GROUP_BITS = 4
+_GROUP = 1 << _GROUP_BITS
+_WORTH_GUESSING = 1 << 18  # arcs
 
 
 def bfs_order(graph: Graph, source: Hashable) -> Nodes:
@@ -33,31 +38,56 @@ def dfs_order(graph: Graph, source: Hashable) -> Nodes:
     Nodes([0, 2, 3, 1])
     """
     start, n = checked(graph)._position(source, "source"), graph.node_count
+    offsets, heads, _ = graph._arcs
     order, stack = np.empty(n, np.uint32), np.empty((n, 2), np.uint32)
-    count = _dive(*graph._arcs[:2], start, np.zeros(n, np.uint8), stack, order)
-    return graph.names._pick(order[:count])
+    seen = np.zeros(n // 64 + 1, np.int64)
+    marks = np.append(offsets[::_GROUP], offsets[-1]) if len(heads) > _WORTH_GUESSING else None
+    return graph.names._pick(order[: _dive(offsets, heads, marks, start, seen, stack, order)])
 
 
 @kernel
 def _dive(
-    offsets: Indices, heads: Indices, source: int, seen: Flags, stack: Indices, order: Indices
+    offsets: Indices,
+    heads: Indices,
+    marks: Indices | None,
+    source: int,
+    seen: NDArray[np.int64],
+    stack: Indices,
+    order: Indices,
 ) -> int:
     """The stack holds, for each node on the way down, the range of arcs that it has yet to try."""
-    seen[source], order[0] = 1, source
+    seen[source >> 6], order[0] = 1 << (source & 63), source
     arc, stop = unsigned(offsets[source]), unsigned(offsets[source + 1])
     count, depth = 1, 0
     while True:
         while arc < stop:
             node = heads[arc]
             arc += unsigned(1)
-            if not seen[node]:
-                seen[node], order[unsigned(count)] = 1, node
+            word, bit = unsigned(node >> 6), 1 << (node & 63)
+            if not seen[word] & bit:
+                if marks is not None:
+                    _guess_arcs(heads, marks, node)
+                seen[word] |= bit
+                order[unsigned(count)] = node
                 count += 1
                 stack[unsigned(depth), 0], stack[unsigned(depth), 1] = arc, stop
                 depth += arc < stop
-                arc, stop = unsigned(offsets[node]), unsigned(offsets[node + 1])
-        if depth == 0:
+                arc, stop = unsigned(offsets[node]), unsigned(offsets[unsigned(node + 1)])
+        if depth == 0 or count == len(order):
             return count
         depth -= 1
         prefetch(heads, stack[unsigned(max(depth - 16, 0)), 0])
         arc, stop = unsigned(stack[unsigned(depth), 0]), unsigned(stack[unsigned(depth), 1])
+
+
+@inline
+def _guess_arcs(heads: Indices, marks: Indices, node: int) -> None:
+    """Start loading a node's arcs while its offset is still on its way from memory.
+
+    `marks`, the offset of each group of nodes, is small enough to stay in the cache.
+    """
+    group = unsigned(node >> _GROUP_BITS)
+    low, high = signed(marks[group]), signed(marks[group + unsigned(1)])
+    guess = low + ((high - low) * (node & _GROUP - 1) >> _GROUP_BITS)
+    prefetch(heads, guess - 6)
+    prefetch(heads, guess + 10)

@@ -15,8 +15,10 @@ from clew.graph._meeting import descend, fewest_edges, least_weight, weigh
 from clew.graph._weighted import Costs, dijkstra, in_rounds, scale_of
 from clew.graph.model import Graph, checked
 
+_SHORT = 100  # nodes; past so many, sorting finds a repeat sooner than a dictionary
 
-@dataclass(frozen=True)
+
+@dataclass
 class Path(Pictured):
     """A path's nodes, both ends included, and its weight or else its number of edges."""
 
@@ -80,7 +82,7 @@ def shortest_path(
         path = _lightest(graph, weights, start, goal)
     if not len(path):
         return None
-    nodes = graph.names._pick(path).tolist()
+    nodes = graph.names._list(path)
     if weights is None:
         return Path(nodes, len(nodes) - 1)
     return Path(nodes, weigh(*graph._arcs, path, scale_of(weights).unreached))
@@ -101,6 +103,8 @@ def _lightest(graph: Graph, weights: Costs, start: int, goal: int) -> Indices:
 
 def _without_loops(path: Indices) -> Indices:
     """Cut out a loop that weighs next to nothing, which rounding can leave where halves meet."""
+    if len(path) > _SHORT and np.diff(np.sort(path)).all():
+        return path
     nodes = path.tolist()
     last = dict(zip(nodes, range(len(nodes)), strict=True))
     if len(last) == len(nodes):

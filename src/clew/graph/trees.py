@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.bits import prefetch
 from clew._core.errors import InputError
 from clew._core.jit import kernel
 from clew.graph._adjacency import Indices, Steps
@@ -48,9 +49,7 @@ def centroid(tree: Graph) -> Centroid:
     sizes, largest_child = _hang(tree, 0)
     pieces = np.maximum(largest_child, tree.node_count - sizes)
     least = int(pieces.min())
-    return Centroid(
-        tree.names._pick(np.flatnonzero(pieces == least).astype(np.uint32)).tolist(), least
-    )
+    return Centroid(tree.names._list(np.flatnonzero(pieces == least)), least)
 
 
 def _hang(tree: Graph, root: int) -> tuple[Steps, Steps]:
@@ -73,6 +72,8 @@ def _gather(
 ) -> int:
     """Add each node to its parent, deepest first. Return a node on a cycle, or -1."""
     for place in range(len(order) - 1, -1, -1):
+        prefetch(offsets, order[max(place - 24, 0)])
+        prefetch(heads, offsets[order[max(place - 12, 0)]])
         node, parent = order[place], -1
         for arc in range(offsets[node], offsets[node + 1]):
             head = heads[arc]

@@ -5,7 +5,9 @@ This module sizes the search to the costs; `_settling` runs it.
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -44,7 +46,7 @@ def cheapest_route(
     """
     if guided is None:
         # Bounds priced at the cheapest cell save less than they cost if most cells are far dearer.
-        guided = 2 * terrain.cheapest >= _modest_cost(terrain)
+        guided = terrain.cheapest > 0 and 2 * terrain.cheapest >= _modest_cost(terrain)
         if not guided and start != goal and _can_meet(terrain):
             field, arrivals = _search(terrain, np.array([start, goal]), NOWHERE, meet=True)
             crossing = _contacts.best_crossing(terrain.frame, field, arrivals)
@@ -103,9 +105,10 @@ def _search(
     longest, middle, shortest = terrain.moves.least_lengths
     weights = rate * longest, rate * middle, rate * shortest
     capacity = len(sources) + frame.size // 4 + len(scratch)
-    scale, reach = _bucket_scale(terrain, _modest_cost(terrain))
+    scales = _bucket_scales(terrain)
     crossing = _contacts.crossing_of(frame) if meet else None
     while True:
+        scale, reach = next(scales)
         field = frame.field(terrain.passable, np.float64, math.inf)
         if meet:
             arrivals = _contacts.first_arrivals(frame, *sources)
@@ -120,20 +123,30 @@ def _search(
                 record.append(order[:expanded])
             return field, arrivals
         del field, waiting
-        reach, capacity = 0, 2 * capacity
+        capacity *= 2
 
 
 def _costs(terrain: Terrain) -> NDArray[Any]:
     return _NO_COST if terrain.cost is None else _gate.flat(terrain.cost)
 
 
-def _modest_cost(terrain: Terrain) -> float:
-    """Estimate the cost that a quarter of the cells do not exceed."""
+def _modest_cost(terrain: Terrain, one_in: int = 4) -> float:
+    """Estimate the cost that only `one_in` so many cells do not exceed."""
     if terrain.cost is None or terrain.dearest <= 2 * terrain.cheapest:
         return terrain.cheapest
     sample = terrain.cost.ravel()[:: terrain.cost.size // _SAMPLE | 1].copy()
     sample.sort()
-    return min(float(sample[len(sample) // 4]), terrain.dearest)
+    return min(float(sample[len(sample) // one_in]), terrain.dearest)
+
+
+def _bucket_scales(terrain: Terrain) -> Iterator[tuple[float, int]]:
+    """Buckets to suit most cells; should they fail, to suit the cheapest; and then none."""
+    scale, reach = _bucket_scale(terrain, _modest_cost(terrain))
+    yield scale, reach
+    finer = _bucket_scale(terrain, _modest_cost(terrain, 32))
+    if finer[0] > 4 * scale:
+        yield finer
+    yield from itertools.repeat((scale, 0))
 
 
 def _bucket_scale(terrain: Terrain, modest: float) -> tuple[float, int]:

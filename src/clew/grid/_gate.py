@@ -22,6 +22,7 @@ Shape: TypeAlias = tuple[int, ...]
 #: Cells are numbered with 32 bits, and a grid may be given a border.
 MAX_CELLS = 2_000_000_000
 
+_CACHE_LINE = 64
 _COMPILED = frozenset(np.dtype(code) for code in "?bBhHiIlLqQfd")
 
 
@@ -45,8 +46,8 @@ def values(array: ArrayLike, name: str) -> NDArray[Any]:
     dtype = grid.dtype
     if dtype not in _COMPILED:
         grid = _converted(grid, name)
-    elif not grid.flags.carray:
-        grid = np.require(grid, requirements=("C", "A"))
+    if not grid.flags.carray:
+        grid = _contiguous(grid)
     if dtype.kind in "fcO" and grid.size:
         _refuse_nan(grid, name)
     return grid
@@ -183,7 +184,23 @@ def _converted(grid: NDArray[Any], name: str) -> NDArray[Any]:
         hint = "; compare them to get numbers, as in grid == '.'" if grid.dtype.kind in "SU" else ""
         raise InputError(f"{name} must hold numbers, not values of type {grid.dtype}{hint}")
     dtype = grid.dtype.newbyteorder("=")
-    return grid.astype(np.float32 if dtype == np.float16 else dtype, order="C", copy=False)
+    return grid.astype(np.float32 if dtype == np.float16 else dtype, copy=False)
+
+
+def _contiguous(grid: NDArray[Any]) -> NDArray[Any]:
+    """Copy a grid into C order.
+
+    In Fortran order with round sides, a row's cells all compete for a few sets of the cache, which
+    slows the copy fivefold. So they are first moved an odd number of cache lines apart.
+    """
+    *others, last = map(abs, grid.strides)
+    if last > max(others) and last % (8 * _CACHE_LINE) == 0 and grid.shape[-1] >= _CACHE_LINE:
+        length, line = grid.size // grid.shape[-1], _CACHE_LINE // grid.itemsize
+        room = np.empty((grid.shape[-1], (length // line + 1 | 1) * line), grid.dtype)
+        spaced = room[:, :length].reshape(grid.T.shape)
+        spaced[...] = grid.T
+        grid = spaced.T
+    return np.require(grid, requirements=("C", "A"))
 
 
 def _refuse_nan(grid: NDArray[Any], name: str) -> None:

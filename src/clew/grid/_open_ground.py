@@ -1,10 +1,10 @@
-"""Distances by side moves where there are no walls: each axis can then be settled in turn."""
+"""Distances where there are no walls: each axis can then be settled in turn."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,21 +24,32 @@ _LANES = 16
 _CELLS_PER_THREAD = 2**19
 
 
-def taxicab_distances(sources: NDArray[np.bool_], threads: int | None) -> Steps:
-    """Measure from each cell to the nearest true one, of which there is at least one."""
-    shape = sources.shape
+def swept_distances(sources: NDArray[np.bool_], moves: str, threads: int | None) -> NDArray[Any]:
+    """Measure from each cell to the nearest true one, by side, king or octile moves.
+
+    There must be one such cell at least, and more than one cell in all.
+    """
+    shape = sources.squeeze().shape
     parts = thread_count(threads, sources.size // _CELLS_PER_THREAD)
-    steps = np.empty(sources.size, np.int32)
+    steps: NDArray[Any] = np.empty(sources.size, np.int32)
 
     def share(work: Callable[..., None], total: int, *arguments: object) -> None:
         in_parallel(lambda i: work(*arguments, total * i // parts, total * (i + 1) // parts), parts)
 
     marks = _gate.flat(sources).view(np.uint8)
     share(_along_rows, sources.size // shape[-1], marks, steps, shape[-1])
-    for axis in range(len(shape) - 1):
+    lengths: NDArray[Any] = np.ones(3, np.int32)
+    if moves == "octile":
+        steps, lengths = steps.astype(np.float64), np.sqrt([1, 2, 3])
+    for axis in reversed(range(len(shape) - 1)):
         stride = math.prod(shape[axis + 1 :])
-        share(_across_rows, sources.size // shape[axis], steps, shape[axis], stride)
-    return steps.reshape(shape)
+        if moves == "sides":
+            share(_across_rows, sources.size // shape[axis], steps, shape[axis], stride)
+        else:
+            share(
+                _slanting, math.prod(shape[:axis]), steps, lengths, shape[axis], stride, shape[-1]
+            )
+    return steps.reshape(sources.shape)
 
 
 @kernel
@@ -90,14 +101,36 @@ def _across_rows(steps: Steps, length: int, stride: int, first: int, end: int) -
         block, line = divmod(first, stride)
         start, width = block * length * stride + line, min(end - first, stride - line)
         for at in range(start + stride, start + length * stride, stride):
-            _step_from(steps, at - stride, at, width)
+            _step_from(steps, at - stride, at, width, np.int32(1))
         for at in range(start + (length - 2) * stride, start - 1, -stride):
-            _step_from(steps, at + stride, at, width)
+            _step_from(steps, at + stride, at, width, np.int32(1))
         first += width
 
 
+@kernel
+def _slanting(
+    steps: NDArray[Any], lengths: NDArray[Any], length: int, stride: int, columns: int,
+    first: int, end: int,
+) -> None:  # fmt: skip
+    """Sweep there and back through the blocks `first` to `end`, with diagonal steps too.
+
+    A block is `length` rows or layers of `stride` cells, each of which is settled within itself.
+    """
+    for block in range(first, end):
+        for turn in range(1, 2 * length - 1):
+            start = (block * length + min(turn, 2 * length - 2 - turn)) * stride
+            before = start - stride if turn < length else start + stride
+            for row in range(0, stride, columns):
+                for near in range(max(row - columns, 0), min(row + columns + 1, stride), columns):
+                    for side in range(-1, 2):
+                        source, target = before + near + (side > 0), start + row + (side < 0)
+                        step = lengths[(near != row) + abs(side)]
+                        _step_from(steps, source, target, columns - abs(side), step)
+
+
 @inline
-def _step_from(steps: Steps, source: int, target: int, width: int) -> None:
+def _step_from(steps: NDArray[Any], source: int, target: int, width: int, step: Any) -> None:
     for at in range(width):
         here = unsigned(target + at)
-        steps[here] = min(steps[here], np.int32(steps[unsigned(source + at)] + 1))
+        onward = steps.dtype.type(steps[unsigned(source + at)] + step)
+        steps[here] = select(onward < steps[here], onward, steps[here])

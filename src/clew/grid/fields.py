@@ -42,26 +42,27 @@ def distances(
         moves: "sides", "king", "octile", "knight" or a list of offsets, as in `shortest_path`.
         cost: What entering each cell costs, times the step's length. `inf` is a wall.
         cut_corners: Let a king or octile diagonal pass beside walls.
-        threads: The most threads to use. Only side moves on a large grid without walls use several.
+        threads: The most threads to use. Only a large grid without walls or costs uses several.
     """
     terrain = Terrain(passable, moves, cost, cut_corners)
     thread_count(threads, 1)
     shape = terrain.passable.shape
     seeds = _checked_sources(sources, shape)
+    if terrain.passable.size >= _WORTH_SWEEPING and _is_open_ground(terrain):
+        from clew.grid._open_ground import FAR, swept_distances
+
+        if sum(shape) < FAR and (marks := _as_mask(seeds, shape)).any():
+            return swept_distances(marks, terrain.moves.name, threads)
     if not terrain.is_unit:
         from clew.grid._cheapest import least_costs
 
         return least_costs(terrain, terrain.frame.places(seeds))
-    if terrain.passable.size >= _WORTH_SWEEPING and _is_open_ground(terrain):
-        from clew.grid._open_ground import FAR, taxicab_distances
-
-        if sum(shape) < FAR and (marks := _as_mask(seeds, shape)).any():
-            return taxicab_distances(marks, threads)
     return _breadth.step_counts(terrain, terrain.frame.places(seeds))
 
 
 def _is_open_ground(terrain: Terrain) -> bool:
-    return terrain.moves.name == "sides" and bool(terrain.passable.all())
+    is_adjacent = terrain.moves.name in ("sides", "king", "octile")
+    return is_adjacent and terrain.cost is None and bool(terrain.passable.all())
 
 
 def _checked_sources(sources: ArrayLike, shape: _gate.Shape) -> NDArray[Any]:

@@ -67,6 +67,10 @@ def _measure(labels: NDArray[np.int32], count: int, threads: int | None) -> _Mea
     A region that a stripe shares with those above it passes through the stripe's first row or
     layer. The stripe tallies such regions in spare rows of its own, which are merged at the end.
     """
+    if labels.shape[-1] == 1 < labels.size:  # turn the short axis to the front, and back again
+        sizes, edges, means = _measure(labels.reshape(1, *labels.shape[:-1]), count, threads)
+        edges = np.roll(edges.reshape(count, 2, labels.ndim), -1, 2).reshape(edges.shape)
+        return sizes, edges, np.roll(means, -1, 1)
     ndim, (height, width), cells = labels.ndim, labels.shape[-2:], _gate.flat(labels)
     parts = thread_count(threads, min(labels.size // LEAST_SHARE, len(labels) // 2))
     owners, spares = _NO_LABELS, [0, 0]

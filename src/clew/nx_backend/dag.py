@@ -47,7 +47,7 @@ def lexicographical_topological_sort(
         in_line = False
     if not in_line:
         raise NotImplementedError("the keys have no total order")
-    order = peel_least(graph, np.argsort(ranked).astype(np.uint32))
+    order = peel_least(graph, np.array(ranked, np.uint32))
     own = partial(nx.lexicographical_topological_sort, key=key)
     return _watched(G, G.at(order), len(order), own)
 

@@ -81,7 +81,7 @@ class Snapshot:
         return positions.astype("uint32")
 
     def at(self, positions: "NDArray[Any]") -> list[Any]:
-        return self.names._pick(positions).tolist()
+        return self.names._list(positions)
 
     def weights(self, attribute: Hashable, reverse: bool = False) -> Weights:
         key = (attribute, reverse and self.network.is_directed())
