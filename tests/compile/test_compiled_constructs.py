@@ -395,3 +395,10 @@ CASES.append(
 @pytest.mark.parametrize(("moves", "states"), CASES)
 def test_compiled_code_gives_what_python_gives(moves, states):
     check(moves, list(states))
+
+
+@pytest.mark.parametrize(("moves", "states"), [(slices, ROWS), (edits, ROWS), (queens, GROWING)])
+def test_processors_without_masked_loads_agree(moves, states, monkeypatch):
+    monkeypatch.setattr("clew._compile.vectors.HAS_MASKS", False)
+    monkeypatch.setattr("clew._compile.program._kept", [])
+    check(moves, states)

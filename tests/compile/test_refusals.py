@@ -116,3 +116,18 @@ def test_the_compile_option():
         choose_program(same, ["abc"], True)
     with pytest.raises(clew.InputError, match="compile must be"):
         choose_program(same, [1], "yes")
+
+
+@pytest.mark.parametrize("statement", ["print(x)", "yield x / 2"])
+def test_both_engines_blame_the_users_line(statement):
+    namespace = {}
+    exec(compile(f"def moves(x):\n    yield x\n    {statement}\n", "puzzle.py", "exec"), namespace)
+    for engine in (clew.backtrack.first, clew.search.shortest_path):
+        with pytest.raises(clew.InputError, match=r"puzzle\.py, line 3"):
+            engine(0, namespace["moves"], lambda x: x > 5, compile=True)
+
+
+def test_a_newer_python_is_not_guessed_at(monkeypatch):
+    monkeypatch.setattr("clew._compile.bytecode._NEWEST", (3, 10))
+    with pytest.raises(Uncompilable, match="bytecode"):
+        successors(lambda x: [x], [0])

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 _ATOMS = (type(None), bool, float, complex, str, bytes, range, type(...))
+_DEEPEST_SETS = 3  # a set may lead back to itself through its members; deeper ones count by size
 
 
 def fingerprint(*things: Any) -> str:
@@ -25,31 +26,30 @@ def fingerprint(*things: Any) -> str:
     >>> fingerprint(scale(2)) == fingerprint(scale(2)) != fingerprint(scale(3))
     True
     """
-    return _digest(things, {}, frozenset())
+    return _digest(things, frozenset(), _DEEPEST_SETS)
 
 
-def _digest(root: Any, seen: dict[int, tuple[int, Any]], names: frozenset[str]) -> str:
+def _digest(root: Any, names: frozenset[str], sets_left: int) -> str:
     """Walk without recursion. `names` are those that the enclosing function's code mentions."""
     digest = hashlib.sha256()
+    seen: dict[Any, tuple[int, Any]] = {}  # it keeps things alive, so that their ids stay theirs
     pending = [(root, names)]
     while pending:
         thing, names = pending.pop()
         kind = type(thing)
+        identity = (id(thing), names) if kind is ModuleType else id(thing)
         if kind in _ATOMS or kind is int:
             digest.update(f"{hex(thing) if kind is int else repr(thing)};".encode())
         elif isinstance(thing, bytearray):
             digest.update(b"%d:%b" % (len(thing), bytes(thing)))
         elif isinstance(thing, set | frozenset):  # their order varies with the hash seed
-            digest.update(repr(sorted(_digest(item, dict(seen), names) for item in thing)).encode())
-        elif id(thing) in seen and kind is not ModuleType:
-            digest.update(b"again %d;" % seen[id(thing)][0])
-        elif kind is ModuleType and seen.get(id(names) ^ id(thing)):
-            digest.update(thing.__name__.encode())
+            members = (_digest(item, names, sets_left - 1) for item in thing if sets_left)
+            digest.update(repr(sorted(members) or len(thing)).encode())
+        elif identity in seen:
+            digest.update(b"again %d;" % seen[identity][0])
         else:
-            if kind is ModuleType:
-                seen[id(names) ^ id(thing)] = (len(seen), names)
-            elif not isinstance(thing, tuple | CodeType):  # equal ones are shared by chance
-                seen[id(thing)] = (len(seen), thing)
+            if not isinstance(thing, tuple | CodeType):  # equal ones are shared by chance
+                seen[identity] = (len(seen), thing)
             if kind is FunctionType:
                 names = frozenset(_names(thing.__code__, None))
             parts = list(_parts(thing, names))
