@@ -15,14 +15,10 @@ from clew._core import cache
 _engines: dict[str, Any] = {}  # by digest; an engine owns its code, which kernels may be running
 _lock = threading.Lock()
 
-
-def _after_fork() -> None:
-    global _lock
-    _lock = threading.Lock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+if hasattr(os, "register_at_fork"):  # a child forked during a compilation would inherit LLVM's lock
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 def is_loaded(translation: Translation) -> bool:

@@ -1,6 +1,7 @@
 """A step function made ready to run, and the layout of its records."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from clew._compile.watch import Watch
 Step = Callable[[Any], Iterable[tuple[Any, ...]]]
 
 _PATIENCE, _PATIENCE_WITH_NUMBA = 0.06, 0.005
+_LARGE_TABLES, _COPYING_OVER_READING = 0.01, 2
 _MOST_KEPT = 128
 _kept: list[tuple[Any, Translation]] = []  # the latest first; replaced whole, so it needs no lock
 
@@ -69,8 +71,10 @@ class Loaded:
 class Program:
     """Step functions that can be compiled. Only `load` needs LLVM."""
 
-    def __init__(self, steps: Sequence[Step], translation: Translation) -> None:
+    def __init__(self, steps: Sequence[Step], translation: Translation, seconds: float) -> None:
+        """`seconds` is how long preparing took, which with large tables foretells `load`."""
         self._steps, self._translation = steps, translation
+        self._copying = _COPYING_OVER_READING * seconds if seconds > _LARGE_TABLES else 0.0
         fields: list[Field] = []
         offset = 0
         for shape in translation.fields:
@@ -93,8 +97,8 @@ class Program:
     def patience(self) -> float:
         """For how many seconds to interpret a search before loading is worth its cost."""
         if self.is_loaded:
-            return 0.0
-        return _PATIENCE_WITH_NUMBA if "numba" in sys.modules else _PATIENCE
+            return self._copying
+        return self._copying + (_PATIENCE_WITH_NUMBA if "numba" in sys.modules else _PATIENCE)
 
     @property
     def shape(self) -> Any:
@@ -147,10 +151,10 @@ def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> 
 
 def _prepare(steps: Sequence[Step], fields: tuple[Shape, ...]) -> Program:
     global _kept
-    key = (len(steps), fields)
+    key, began = (len(steps), fields), time.perf_counter()
     usable = (each for each in _kept if each[0] == key and each[1].outside.replay(steps))
     entry = next(usable, None) or (key, translate(steps, fields))
     _kept = [entry, *(each for each in _kept if each is not entry)][:_MOST_KEPT]
     if entry[1].refusal:
         raise Uncompilable(*entry[1].refusal)
-    return Program(steps, entry[1])
+    return Program(steps, entry[1], time.perf_counter() - began)
