@@ -3,6 +3,7 @@
 import itertools
 import math
 
+import numpy as np
 import pytest
 
 import clew
@@ -76,6 +77,19 @@ def test_integers_outgrow_64_bits(threads):
     assert list(found) == [3**46]
     best = backtrack.maximize(1, lambda x: [x * 3], cost=lambda x: x, max_depth=50, compile=True)
     assert best.cost == 3**50
+
+
+@both_engines
+@pytest.mark.filterwarnings("ignore:overflow encountered")
+def test_numpy_scalars_in_states_wrap_round_as_they_do_in_python(compile):
+    table = np.arange(40, dtype=np.uint8)
+    problem = (-1, lambda x: [n for n in table if x < 0], lambda x: x >= 0 and x * x < 9)
+    expected = [n for n in range(40) if n * n % 256 < 9]
+    assert list(backtrack.solutions(*problem, compile=compile)) == expected
+    assert backtrack.count(*problem, compile=compile) == len(expected)
+
+    problem = (0, lambda x: [table[x + 1]] if x < 39 else [], lambda x: x > 3 and x * x < 9)
+    assert backtrack.first(*problem, compile=compile) == 16
 
 
 @both_engines

@@ -175,3 +175,11 @@ def _name(shape: Shape) -> str:
         case Growing() | Site():
             return f"a value of type {'list' if isinstance(shape, Site) else 'tuple'}"
     return "an object"
+
+
+def holds_numpy_scalars(shape: Shape) -> bool:
+    if isinstance(shape, Record):
+        return any(map(holds_numpy_scalars, shape.items))
+    if isinstance(shape, Growing):
+        return holds_numpy_scalars(shape.item)
+    return isinstance(shape, Scalar) and shape.dtype is not None

@@ -105,6 +105,11 @@ class Program:
         """The layout of a state as plain data, for `encoding.decode_stored`."""
         return encoding.stored_form(self._translation.fields[0])
 
+    @property
+    def loses_dtypes(self) -> bool:
+        """Whether a state may hold NumPy scalars, which `decode` returns as plain numbers."""
+        return layout.holds_numpy_scalars(self._translation.fields[0])
+
     def load(self) -> Loaded:
         """Compile or fetch the machine code, and copy the outside values as they are now."""
         return Loaded(self._steps, self._translation)

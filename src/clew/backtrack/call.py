@@ -9,7 +9,7 @@ from clew._run.budget import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
 from clew.backtrack import stack as at
-from clew.backtrack.job import TreeJob
+from clew.backtrack.job import StartAgain, TreeJob
 from clew.backtrack.stack import Findings, Stack
 from clew.backtrack.tree import Aim, Running, Tree
 
@@ -61,6 +61,11 @@ class Call:
             findings = run_job(
                 job, units, self.budget, threads=self._threads, client=client, checkpoint=checkpoint
             )
+        except StartAgain:
+            job.stop_compiling()
+            if checkpoint is not None:
+                os.remove(checkpoint)  # it is this search's own, and holds such states
+            return self.run(job, client, checkpoint)
         except LimitReached as limit:
             self.record(job, limit.partial)
             raise

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from clew._compile.fingerprint import fingerprint
 from clew._compile.policy import choose_program
 from clew._compile.program import Program, prepare
-from clew._compile.status import Uncompilable
+from clew._compile.status import PUNT, Uncompilable
 from clew._core.errors import LimitReached
 from clew._run.budget import Budget
 from clew._run.job import Job
@@ -31,6 +31,13 @@ Piece: TypeAlias = "Stack | Walk | CompiledWalk"
 
 _COMPILED_STEPS_PER_EFFORT = 32
 _SMALL_WALK = 10_000  # levels and memo entries, below which memory is not worth measuring
+
+
+class StartAgain(Exception):
+    """The interpreter must walk the whole tree: it cannot carry on from a compiled walk's states.
+
+    They have lost their NumPy dtypes, and so would not wrap round where Python's do.
+    """
 
 
 class TreeJob(Job[Piece, Findings]):
@@ -73,6 +80,8 @@ class TreeJob(Job[Piece, Findings]):
             before, effort * _COMPILED_STEPS_PER_EFFORT, self.quota, self._budget.check_memory
         )
         if status < 0:
+            if status == PUNT and unit.machine.program.loses_dtypes:
+                raise StartAgain
             self._give_up(unit.machine, status)
             return findings, unit.frozen() if unit.can_be_shared else unit.interpreted()
         with self._switching:

@@ -1,6 +1,7 @@
 """`solutions`: the walk that hands out each goal state as it is asked for."""
 
 from collections.abc import Generator, Iterator
+from itertools import islice
 from time import perf_counter
 from typing import Any, Unpack
 
@@ -8,7 +9,7 @@ from clew._compile.fingerprint import fingerprint
 from clew._core.errors import InputError
 from clew.backtrack.call import Call
 from clew.backtrack.interpreted import Walk
-from clew.backtrack.job import Piece, TreeJob
+from clew.backtrack.job import Piece, StartAgain, TreeJob
 from clew.backtrack.stack import VISITED, Findings, Stack
 from clew.backtrack.tree import Aim, Running, checked_tree
 from clew.search.problem import Moves, State
@@ -60,7 +61,12 @@ class _Lazy:
             while self._piece is not None:
                 budget.check_time(self._done.solutions)
                 budget.show(lambda: job.describe(self._done, budget.elapsed))
-                findings = yield from self._slice(self._piece)
+                try:
+                    findings = yield from self._slice(self._piece)
+                except StartAgain:
+                    job.stop_compiling()
+                    yield from islice(_Lazy(self._call, job), self._done.solutions, None)
+                    return
                 self._done = job.merge(self._done, findings._replace(found=()))
                 self._call.record(job, findings)
 
