@@ -99,7 +99,7 @@ def _numbers(lines: Lines, separator: str, may_be_packed: bool) -> NDArray[Any]:
 def _normalised(lines: Lines, separator: str) -> Lines:
     """Undo a spreadsheet's habits: empty last columns, TRUE and FALSE, and decimal commas."""
     texts = [text.strip().rstrip(f" \t{separator}").replace("−", "-") for text in lines.texts]
-    if _TRUTH.search(texts[0]):
+    if any(letter in text for text in texts for letter in "uUsS"):
         texts = [text.lower().replace("true", "1").replace("false", "0") for text in texts]
     if separator != ",":
         if doubt := doubtful_mark(texts, separator):

@@ -119,9 +119,9 @@ def _matrix_market(document: Document, weighted: bool, threads: int | None) -> E
     form, field, symmetry = words[2:]
     values = {"pattern": 0, "integer": 1, "real": 1, "double": 1, "complex": 2}.get(field)
     if form != "coordinate":
-        raise document.error(at, f"a graph needs the coordinate format, not {form!r}")
+        raise document.error(at, f"a graph needs the coordinate format, not {shown(form)}")
     if values is None or symmetry not in ("general", "symmetric", "skew-symmetric", "hermitian"):
-        raise document.error(at, f"'{field} {symmetry}' is no kind of Matrix Market matrix")
+        raise document.error(at, f"Matrix Market has no {shown(f'{field} {symmetry}')} matrices")
     if weighted and (field == "complex" or symmetry == "skew-symmetric"):
         cause = f"{field} {symmetry} entries cannot be weights; give --unweighted (weighted=False)"
         raise document.error(at, cause)

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from clew._core.errors import InputError
 from clew._core.optional import require
+from clew.formats._image_repairs import NETPBM, is_negative, load_png, tidy_netpbm
 
 MAX_PIXELS = 175_000_000  # a little below where Pillow itself refuses
 
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP")
 _SUFFIX = re.compile(r"\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)")
 _SIGNATURE = re.compile(
-    rb"\x89PNG|P[1-6]\s|BM.{4}\0|GIF8[79]a|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP", re.DOTALL
+    NETPBM + rb"|\x89PNG|BM.{4}\0|GIF8[79]a|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP", re.DOTALL
 )
 
 
@@ -35,7 +36,7 @@ def parse_image(content: bytes, name: str) -> tuple[NDArray[Any], NDArray[np.boo
     with opened(content, name) as image:
         pages = getattr(image, "n_frames", 1) if image.format != "MPO" else 1
         if pages == 1:
-            return _as_seen(image)
+            return _as_seen(image, is_negative(image))
         if image.format != "TIFF":
             raise InputError(f"{name} is an animation; save the one frame that you mean")
         _check_size(image, pages, name)
@@ -44,8 +45,13 @@ def parse_image(content: bytes, name: str) -> tuple[NDArray[Any], NDArray[np.boo
             image.seek(page)
             if image.size != size:
                 raise InputError(f"{name}: page {page + 1} differs in size from page 1")
-            layers.append(_as_seen(image.copy()))
-        values, light = zip(*layers, strict=True)
+            layers.append(_as_seen(image.copy(), is_negative(image)))
+        values, light = map(list, zip(*layers, strict=True))
+        kinds = {layer.dtype.name for layer in values}
+        if kinds == {"uint8", "uint32"}:  # grey pages among coloured ones
+            values = [page * np.uint32(0x010101) if page.itemsize == 1 else page for page in values]
+        elif len(kinds) > 1:
+            raise InputError(f"{name}: the pages differ in their number of bits")
         return np.stack(values), np.stack(light)
 
 
@@ -57,9 +63,11 @@ def opened(content: bytes, name: str) -> Iterator[Any]:
         # Pillow warns of sizes that are checked here, and of damaged metadata.
         with (
             warnings.catch_warnings(action="ignore"),
-            pillow.open(io.BytesIO(content), formats=_FORMATS) as image,
+            pillow.open(io.BytesIO(tidy_netpbm(content)), formats=_FORMATS) as image,
         ):
             _check_size(image, 1, name)
+            if image.format == "PNG":
+                load_png(image, content)
             yield image
     except (InputError, MemoryError):
         raise
@@ -68,7 +76,9 @@ def opened(content: bytes, name: str) -> Iterator[Any]:
     except pillow.UnidentifiedImageError:
         raise InputError(f"{name} is damaged, or not one of {', '.join(_FORMATS)}") from None
     except Exception as error:  # decoders raise many kinds
-        raise InputError(f"{name} is a damaged image: {error}") from error
+        raise InputError(
+            f"{name} is a damaged image: {str(error) or 'it cannot be decoded'}"
+        ) from error
 
 
 def channels(image: Any) -> tuple[NDArray[Any], NDArray[np.uint8] | None, float]:
@@ -76,6 +86,8 @@ def channels(image: Any) -> tuple[NDArray[Any], NDArray[np.uint8] | None, float]
     if image.mode[0] in "IF":
         pixels = np.array(image)
         if image.mode == "F":
+            if np.isnan(pixels).any():
+                raise ValueError("a pixel is NaN")
             return pixels, None, 1.0 if pixels.max() <= 1 else 255.0
         clear = image.info.get("transparency")
         return pixels, None if clear is None else (pixels != clear) * np.uint8(255), 65535
@@ -94,11 +106,11 @@ def _has_grey_palette(image: Any) -> bool:
     return bool(palette[0::3] == palette[1::3] == palette[2::3])
 
 
-def _as_seen(image: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+def _as_seen(image: Any, negative: bool) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     require("PIL.ImageOps", extra="images").exif_transpose(image, in_place=True)
     pixels, opacity, white = channels(image)
     if pixels.ndim == 2:
-        grey = _on_white(pixels, opacity, white)
+        grey = _on_white(white - pixels if negative else pixels, opacity, white)
     else:
         red, green, blue = (_on_white(pixels[..., band], opacity, white) for band in range(3))
         if not (np.array_equal(red, green) and np.array_equal(red, blue)):

@@ -16,8 +16,9 @@ def parse_npy(content: bytes, name: str) -> NDArray[Any]:
     """Read a `.npy` file, comparing its header with its length before anything is allocated."""
     stream, npy = io.BytesIO(content), np.lib.format
     try:
-        old = npy.read_magic(stream) == (1, 0)
-        read_header = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
+        # Version 3 differs from 2 only in the names of a record's fields.
+        old, new = npy.read_array_header_1_0, npy.read_array_header_2_0
+        read_header = {(1, 0): old, (2, 0): new, (3, 0): new}[npy.read_magic(stream)]
         shape, fortran, dtype = read_header(stream)
     except Exception as error:  # the header is Python source, which can fail in many ways
         raise InputError(f"{name} is not a .npy file, or its header is damaged") from error

@@ -12,11 +12,13 @@ from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew._core.optional import require
 from clew.formats import images
+from clew.formats._fields import shown
 from clew.formats._lines import MAX_BYTES
 from clew.formats.source import Source, decoded, name_of, read_bytes
 
 MAX_YAML_BYTES = 64 * 2**10
 
+_LONGEST_VALUE = 4096
 _NEGATE = {"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True}
 
 
@@ -72,7 +74,11 @@ def _settings(content: bytes, name: str) -> dict[str, str]:
     settings = {"mode": "trinary", "negate": "0"} | (document if isinstance(document, dict) else {})
     for key in ("image", "free_thresh", "occupied_thresh", "mode", "negate"):
         value = settings.get(key)
-        if not isinstance(value, str) or not value or not value.isprintable():
+        if (
+            not isinstance(value, str)
+            or not 0 < len(value) <= _LONGEST_VALUE
+            or not value.isprintable()
+        ):
             raise InputError(f"{name}: a ROS map needs one value for {key!r}")
     return settings
 
@@ -83,7 +89,7 @@ def _threshold(settings: dict[str, str], key: str, name: str) -> float:
     except ValueError:
         value = math.nan
     if not 0 <= value <= 1:
-        raise InputError(f"{name}: {key} must be a number from 0 to 1, not {settings[key]!r}")
+        raise InputError(f"{name}: {key} must be a number from 0 to 1, not {shown(settings[key])}")
     return value
 
 

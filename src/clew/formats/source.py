@@ -18,8 +18,8 @@ Source: TypeAlias = str | os.PathLike[str]
 NOT_TEXT = "not UTF-8 text; unpack it, or save it as UTF-8"
 
 _BLOCK = 1 << 22
-# A file that has unpacked to this much, and swollen this many times, may well never end.
-_BOMB_SIZE, _BOMB_RATIO = 1 << 26, 50
+# Real data this large does not pack this well, so a small file cannot fill the memory.
+_FREELY_UNPACKED, _MOST_SWELLING = 256 * 2**20, 100
 
 
 def name_of(source: Source) -> str:
@@ -53,7 +53,7 @@ def open_source(source: Source) -> Iterator[BinaryIO]:
     """Open `source` as bytes. A failure to read it, then or later, is an `InputError`."""
     name = name_of(source)
     if "\0" in name or (source == "-" and sys.stdin is None):
-        raise InputError(f"{name!r} cannot be opened")
+        raise InputError(f"{name}: cannot be opened")
     try:
         with ExitStack() as opened:
             file = sys.stdin.buffer if source == "-" else opened.enter_context(open(source, "rb"))
@@ -74,25 +74,27 @@ def read_bytes(source: Source, limit: int) -> bytes:
         stored = 0 if source == "-" else os.fstat(file.fileno()).st_size
         if stored > limit:
             raise too_large
-        may_be_bomb = stored > 0 and is_gzipped(source)
-        content = io.BytesIO(file.read(0 if may_be_bomb else stored))
+        content = io.BytesIO(b"" if is_gzipped(source) else file.read(stored))
         size = content.seek(0, os.SEEK_END)
         # One read at a time, so that the first Ctrl-D ends a terminal's input.
-        while size <= limit and (block := cast(io.BufferedReader, file).read1(_BLOCK)):
+        while block := cast(io.BufferedReader, file).read1(_BLOCK):
             size += content.write(block)
-            if may_be_bomb and size > _BOMB_SIZE and size > _BOMB_RATIO * _packed_so_far(file):
-                # Skipping ahead unpacks without keeping, so a refusal takes no more memory.
-                if file.seek(limit + 1) > limit:
-                    raise too_large
-                file.seek(size)
-                may_be_bomb = False
-    if size > limit:
-        raise too_large
+            if size > limit:
+                raise too_large
+            check_swelling(source, file)
     return content.getvalue()
 
 
-def _packed_so_far(file: BinaryIO) -> int:
-    return os.lseek(file.fileno(), 0, os.SEEK_CUR)
+def check_swelling(source: Source, file: BinaryIO) -> None:
+    """Refuse a gzipped file if what has been read of it is out of all proportion to its size."""
+    unpacked = file.tell() if is_gzipped(source) else 0
+    if unpacked > _FREELY_UNPACKED:
+        packed = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+        if unpacked > _MOST_SWELLING * packed:
+            raise InputError(
+                f"{name_of(source)} is over the limit of {_FREELY_UNPACKED >> 20} MiB for a file"
+                f" that unpacks to over {_MOST_SWELLING} times its size; unpack it first"
+            )
 
 
 def map_bytes(source: Source, limit: int) -> bytes | mmap.mmap:

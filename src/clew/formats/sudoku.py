@@ -13,10 +13,11 @@ from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew.formats._sudoku_lines import Entry, LineReader
 from clew.formats._sudoku_scan import Scanned, scan
-from clew.formats.source import NOT_TEXT, Source, error_at, name_of, open_source
+from clew.formats.source import NOT_TEXT, Source, check_swelling, error_at, name_of, open_source
 
 _BLOCK = 1 << 22
 _LONGEST_LINE = 1 << 16
+_LONGEST_GAP = 100_000
 _NINE_BY_NINE = re.compile(r"[0-9.]{81}")
 
 
@@ -49,13 +50,13 @@ def read_sudokus(source: Source, side: int | None = None) -> Iterator[SudokuBloc
 
     Raises:
         InputError: the file cannot be read, is not text, has a line over 64 KiB, or holds no
-            puzzle.
+            puzzle, or none for 100,000 lines on end.
     """
     return _blocks(source, LineReader(one_of("side", side, (None, 4, 9, 16, 25))))
 
 
 def _blocks(source: Source, reader: LineReader) -> Iterator[SudokuBlock]:
-    first = 1  # the number of the next line
+    first = gap_start = 1  # the numbers of the next line, and of the first since any puzzle
     for lines, places, others, count in _scanned(source):
         if lines and reader.side is None:
             reader.side = 9
@@ -65,8 +66,13 @@ def _blocks(source: Source, reader: LineReader) -> Iterator[SudokuBlock]:
             reader.take(first + place, line.removeprefix(BOM_UTF8))
         reader.skip_to(first + count)
         if found := _gathered(lines, places + first, reader):
+            numbers = [*found.line_numbers[-1:], *(number for number, _ in found.others[-1:])]
+            gap_start = int(max(numbers)) + 1
             yield found
         first += count
+        if first - gap_start > _LONGEST_GAP:
+            cause = f"no puzzle follows within the limit of {_LONGEST_GAP:,} lines"
+            raise error_at(name_of(source), gap_start, cause)
     if not reader.begun:
         raise InputError(f"{name_of(source)} holds no puzzle")
     reader.finish()
@@ -79,6 +85,7 @@ def _scanned(source: Source) -> Iterator[Scanned]:
         for index, block in enumerate(_whole_lines(file)):
             if index == 0 and b"\0" in block[:64]:
                 raise error_at(name_of(source), 1, NOT_TEXT)
+            check_swelling(source, file)
             yield from scan(block)
 
 
