@@ -95,10 +95,6 @@ class _Informed(Finder):
         return Path([node[0] for node in nodes], self._found[1], labels)
 
 
-def _rank(total: Any, estimate: Any) -> Any:
-    return total, int(estimate) if total < TIES and total % 1 == 0 else 0
-
-
 class PlainBest(_Informed):
     """Dijkstra's algorithm, or A*. It takes batches of nodes with the least total, newest first."""
 
@@ -107,8 +103,9 @@ class PlainBest(_Informed):
         self._costs: dict[State, Any] = dict.fromkeys(task.starts, 0)
         self._stacks: dict[Any, list[Node]] = {}
         for start in task.starts:
-            if (estimate := task.estimate(start)) < inf:
-                rank = _rank(estimate, estimate) if task.heuristic else 0
+            if (total := task.estimate(start)) < inf:
+                tie = total if total < TIES and not total % 1 else 0
+                rank = (total, tie) if task.heuristic else 0
                 self._stacks.setdefault(rank, []).append((start, 0, None, None))
         self._ranks = sorted(self._stacks)
         self._batch: list[Node] = []
@@ -118,15 +115,23 @@ class PlainBest(_Informed):
         costs, stacks, ranks, batch = self._costs, self._stacks, self._ranks, self._batch
         moves, heuristic, is_goal = self._task.moves, self._task.heuristic, self._is_goal
         labelled, weighted = self._task.labelled, self._task.weighted
-        label, step = None, 1
+        label, step, expanded = None, 1, self.expanded
+        last = expanded + effort
         try:
-            for _ in range(effort):
-                while not batch:
-                    if not ranks:
-                        return EXHAUSTED
-                    self._take_batch()
-                state, so_far, _, _ = node = batch.pop()
-                self.expanded += 1
+            while expanded < last:
+                if not batch and not ranks:
+                    return EXHAUSTED
+                if batch:
+                    state, so_far, _, _ = node = batch.pop()
+                elif len(stacks[ranks[0]]) == 1 and (not heuristic or ranks[0][0] % 1):
+                    # A batch of one, as nearly all are if costs are not whole.
+                    state, so_far, _, _ = node = stacks.pop(heappop(ranks))[0]
+                    if costs[state] is not so_far:
+                        continue
+                else:
+                    self._take_batch(expanded)
+                    continue
+                expanded += 1
                 if is_goal(state):
                     self._found = node
                     return FOUND
@@ -148,7 +153,8 @@ class PlainBest(_Informed):
                                 estimate = checked_estimate(estimate, following)
                                 if estimate == inf:
                                     continue
-                            rank = _rank(cost + estimate, estimate)
+                            rank += estimate
+                            rank = rank, estimate // 1 if rank < TIES and not rank % 1 else 0
                             if 0 < step < self._least_step:
                                 self._least_step = step
                         costs[following] = cost
@@ -159,9 +165,9 @@ class PlainBest(_Informed):
                             heappush(ranks, rank)
             return RUNNING
         finally:
-            self.visited = len(costs)
+            self.visited, self.expanded = len(costs), expanded
 
-    def _take_batch(self) -> None:
+    def _take_batch(self, expanded: int) -> None:
         ranks, costs, batch, size = self._ranks, self._costs, self._batch, BATCH
         while ranks and len(batch) < size:
             total = ranks[0][0] if self._task.heuristic else ranks[0]
@@ -170,7 +176,7 @@ class PlainBest(_Informed):
             self._total, stack = total, self._stacks[ranks[0]]
             if self._task.heuristic:
                 share = float(self._least_step / total) if self._least_step <= total else 0.0
-                size = min(BATCH, 1 + int(self.expanded * share / CAUTION))
+                size = min(BATCH, 1 + int(expanded * share / CAUTION))
             while stack and len(batch) < size:
                 node = stack.pop()
                 if costs[node[0]] is node[1]:  # otherwise a cheaper way there was found since
@@ -180,7 +186,10 @@ class PlainBest(_Informed):
         batch.reverse()
 
     def lower_bound(self) -> Any:
-        return self._total
+        if self._batch:
+            return self._total
+        rank = self._ranks[0] if self._ranks else inf
+        return rank[0] if isinstance(rank, tuple) else rank
 
 
 class PlainDeepening(_Informed):
