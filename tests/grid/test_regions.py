@@ -162,6 +162,15 @@ def test_rooms_agree_with_a_plain_search(height, width, seed):
     assert_describes(grid.label_rooms(codes), labels)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_largest_tolerance_does_not_reach_infinity(dtype):
+    most = np.finfo(dtype).max
+    row = np.array([[-most, 0, most, np.inf]], dtype)
+    assert grid.fill(row, (0, 0), tolerance=most).tolist() == [[True, True, False, False]]
+    assert grid.fill(row, (0, 1), tolerance=most).tolist() == [[True, True, True, False]]
+    assert grid.fill(row, (0, 3), tolerance=most).tolist() == [[False, False, False, True]]
+
+
 @settings(max_examples=300)
 @given(st.sampled_from([32, 64]), st.data())
 def test_float_tolerance_rounds_as_numpy_does(width, data):

@@ -88,14 +88,15 @@ def _float_spans(dtype: np.dtype[Any], seed: float, tolerance: float) -> list[tu
 
 def _greatest_near(dtype: np.dtype[Any], seed: float, tolerance: float) -> float:
     """The greatest float whose rounded distance above `seed` is within `tolerance`."""
-    if tolerance >= float(np.finfo(dtype).max):
+    largest = np.finfo(dtype).max
+    if tolerance > float(largest):
         return math.inf
     if math.isinf(seed):
         return seed
     centre, slack, up = dtype.type(seed), dtype.type(tolerance), dtype.type(math.inf)
     with np.errstate(over="ignore"):
         # A distance rounds to the slack until half way to the next float, so this is nearly right.
-        value = centre + slack + np.spacing(slack) / 2
+        value = centre + slack + np.spacing(min(slack, np.nextafter(largest, -up))) / 2
         while value - centre <= slack:
             value = np.nextafter(value, up)
         while value - centre > slack:
