@@ -1,5 +1,6 @@
 """The `clew` command. Each subcommand is the `command` of its own module, loaded when run."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -79,6 +80,12 @@ def main() -> None:
     A file name of -, or none, is standard input, and a .gz file opens as it is. Exit status:
     0 answered, 1 no solution, 2 bad input, 3 limit reached, 130 interrupted.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="backslashreplace")
+        else:
+            # Text and bytes share the stream, and a file of results should not vary by system.
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
     if sys.stderr.isatty():
         from clew._core.cache import miss_listeners
 

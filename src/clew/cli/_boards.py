@@ -1,6 +1,9 @@
 """Puzzle boards drawn for a terminal."""
 
+import sys
 from collections.abc import Sequence
+
+_ASCII = str.maketrans("─│┌┬┐├┼┤└┴┘·", "-|+++++++++.")
 
 
 def framed(rows: Sequence[Sequence[str]], box: int | None = None) -> str:
@@ -19,4 +22,5 @@ def framed(rows: Sequence[Sequence[str]], box: int | None = None) -> str:
         cells = [cell.rjust(width) for cell in row]
         parts = (" ".join(cells[start : start + across]) for start in starts)
         lines.append(f"│ {' │ '.join(parts)} │")
-    return "\n".join([*lines, rule("└", "┴", "┘")])
+    picture = "\n".join([*lines, rule("└", "┴", "┘")])
+    return picture if sys.stdout.encoding.lower().startswith("utf") else picture.translate(_ASCII)
