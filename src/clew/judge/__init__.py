@@ -31,6 +31,7 @@ FAMILIES = {
 
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names}
 NAMES = tuple(_FAMILY_OF)
+"""The name of every problem."""
 
 
 def find(name: str) -> Problem[Any]:
