@@ -5,6 +5,7 @@ The least key is `keys[0]`, and its item `items[0]`. The caller makes sure that 
 
 from typing import Any
 
+import numpy  # noqa: F401 (waits for another thread that is importing it)
 from numpy.typing import NDArray
 
 from clew._core.bits import unsigned

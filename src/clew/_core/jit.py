@@ -4,6 +4,7 @@ Compiled code has no reference counting, so it cannot allocate or return arrays:
 caller checks and allocates, and the kernel only loops.
 """
 
+import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -14,6 +15,7 @@ import numba
 from numba.core import config, serialize, sigutils
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import register_jitable
 
@@ -22,6 +24,14 @@ from clew._core import cache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+if hasattr(os, "register_at_fork"):
+    # A child forked while another thread compiles would inherit a lock that nobody releases.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def kernel(function: Function) -> Function:

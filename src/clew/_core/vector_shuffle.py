@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numba  # noqa: F401 (waits for another thread that is importing it)
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils

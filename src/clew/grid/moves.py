@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy  # noqa: F401 (waits for another thread that is importing it)
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError

@@ -1,5 +1,6 @@
 """The replay of a sliding-tile solution."""
 
+import numpy  # noqa: F401 (waits for another thread that is importing it)
 from numpy.typing import ArrayLike
 
 from clew._core.errors import InputError

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy  # noqa: F401 (waits for another thread that is importing it)
 from numpy.typing import ArrayLike
 
 from clew._core.display import Pictured
