@@ -150,3 +150,46 @@ def test_scratch_memory_grows_up_to_its_limit():
         return [sum(row[-1] for row in rows)]
 
     assert successors(moves, [1000, 10**6]) == [[499500], PUNT]
+
+
+def test_closures_and_generators_see_later_assignments():
+    def moves(x):
+        shifted, counted = (x + i for i in range(3)), (y for y in range(x))
+        x += 10
+        yield from (*shifted, sum(counted))
+        latest = None
+        for i in range(3):
+            product = i * x
+            latest = latest or (lambda: product)  # noqa: B023
+            yield latest()
+
+    check(moves, [0, 3])
+
+
+def test_lists_are_shared_and_tuples_are_not():
+    def moves(x):
+        rows = [[0] * 2] * 2
+        rows[0][0] = x
+        items = [1, rows[1][0], 3]
+        before, lazily = tuple(items), (item for item in items)
+        for item in items:
+            if len(items) < 6:
+                items.append(item)
+        items[1:1] = items
+        items[0] = 9
+        yield from (*before, *lazily)
+        items.append(1)
+        yield next(lazily, -1)
+
+    check(moves, [2])
+
+
+def test_an_iterator_zipped_with_itself_and_empty_tables():
+    nothing, no_keys, no_rows = [], {}, np.zeros((0, 3), int)
+
+    def moves(x):
+        numbers = iter(range(x))
+        yield from (a * b for a, b in zip(numbers, numbers, strict=False))
+        yield sum(a * b for a, b in nothing) + no_keys.get(x, 4) + sum(row[0] for row in no_rows)
+
+    check(moves, [0, 7])

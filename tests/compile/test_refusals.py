@@ -36,7 +36,7 @@ NAMES = {
         ("global calls; calls = x", "`calls`, a side effect"),
         ("clew.calls = x", "`calls`, a side effect"),
         ("print(x)", "calls `print`"),
-        ("x = random.randrange(3)", ""),
+        ("x = random.randrange(3)", "."),
         ("x = cached(x)", "calls `abs`"),
         ("yield from moves(x - 1)", "`moves` is recursive"),
         ("yield x / 2", "a state has a float"),
