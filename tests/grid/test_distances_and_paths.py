@@ -149,6 +149,27 @@ def test_open_ground_matches_scipy(shape, density):
     assert (grid.distances(np.ones(shape), []) == -1).all()
 
 
+@pytest.mark.parametrize("shape", [(70, 37), (2100, 1), (2, 1100), (9, 20, 13), (50, 1, 50)])
+@pytest.mark.parametrize("moves", ["king", "octile"])
+def test_open_ground_with_diagonals(shape, moves):
+    sources = np.random.default_rng(0).integers(0, shape, (5, len(shape)))
+    gaps = np.sort(abs(np.moveaxis(np.indices(shape), 0, -1)[..., None, :] - sources))[..., ::-1]
+    lengths = np.diff(np.sqrt([0, 1, 2, 3])) if moves == "octile" else np.array([1, 0, 0])
+    found = grid.distances(np.ones(shape), sources, moves)
+    assert found.dtype == (np.float64 if moves == "octile" else np.int32)
+    np.testing.assert_allclose(found, (gaps @ lengths[: len(shape)]).min(axis=-1), rtol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(512, 70), (32, 16, 64)])
+@pytest.mark.parametrize("dtype", [bool, ">i2", np.float64, np.longdouble, object])
+def test_fortran_order_with_round_sides(shape, dtype):
+    passable = np.random.default_rng(0).random(shape) < 0.8
+    turned, sources = np.asfortranarray(passable, dtype), np.argwhere(passable)[:1]
+    np.testing.assert_array_equal(
+        grid.distances(turned, sources), grid.distances(passable, sources)
+    )
+
+
 @pytest.mark.parametrize("kind", ["none", "small", "real", "wild"])
 def test_grids_wide_enough_to_be_staggered(kind):
     rng = np.random.default_rng(1)

@@ -49,6 +49,7 @@ def command(
     for the cells not reached. With --output they are saved, and a summary is printed.
     """
     from clew import draw, formats, grid
+    from clew.cli._arrays import write_json
 
     if cells and sources is not None:
         raise InputError("give either --from or --sources, not both")
@@ -70,7 +71,7 @@ def command(
             _print_summary(field, as_json)
         elif as_json:
             sys.stdout.buffer.write(b'{"distances": ')
-            _write_json(field)
+            write_json(field, null=b"inf" if field.dtype.kind == "f" else b"-1")
             sys.stdout.buffer.write(b"}\n")
         else:
             _print_table(level.passable, field)
@@ -96,22 +97,3 @@ def _print_table(passable: NDArray[Any], field: NDArray[Any]) -> None:
     for number, layer in enumerate(field if field.ndim == 3 else [field]):
         sys.stdout.buffer.write(b"\n" if number else b"")
         write_rows(sys.stdout.buffer, layer)
-
-
-def _write_json(field: NDArray[Any]) -> None:
-    """Write nested lists, with null for the cells not reached."""
-    from clew.formats.tables import format_rows
-
-    write = sys.stdout.buffer.write
-    write(b"[")
-    if field.ndim == 3:
-        for number, layer in enumerate(field):
-            write(b"," if number else b"")
-            _write_json(layer)
-    else:
-        unreached = b"inf" if field.dtype.kind == "f" else b"-1"
-        rows = 2**20 // (field.shape[1] + 1) + 1
-        for first in range(0, len(field), rows):
-            text = format_rows(field[first : first + rows], ",")[:-1].replace(unreached, b"null")
-            write((b",[%b]" if first else b"[%b]") % text.replace(b"\n", b"],["))
-    write(b"]")

@@ -191,6 +191,7 @@ def _print_column(network: "graph.Graph", title: str, values: "NDArray[Any]", st
     """Print a value for each node, after the node's name."""
     import numpy as np
 
+    from clew.cli._arrays import write_beside
     from clew.formats.tables import write_rows
 
     separator, names = "," if style == "csv" else "\t", np.asarray(network.names)
@@ -199,6 +200,8 @@ def _print_column(network: "graph.Graph", title: str, values: "NDArray[Any]", st
     with printing():
         if names.dtype.kind == values.dtype.kind:
             write_rows(sys.stdout.buffer, np.column_stack((names, values)), separator)
+        elif names.dtype.kind == "i":
+            write_beside(names, values, separator)
         else:
             _print_rows(zip(names.tolist(), values.tolist(), strict=True), separator)
 

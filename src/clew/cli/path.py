@@ -83,10 +83,7 @@ def command(
                 draw.replay_path(level.passable, start, goal, title=title, **options).save(replay)
         is_solved = path is not None
         if as_json:
-            cost, cells = (path.cost, path.cells.tolist()) if path else (None, None)
-            print(
-                json.dumps({"cost": cost, "cells": cells, "directions": path and path.directions})
-            )
+            _print_json(path)
         elif path is not None:
             _print_path(level, path)
         else:
@@ -94,6 +91,17 @@ def command(
             print("no path from", " to ".join(ends).rstrip(","))
     if not is_solved:
         raise click.exceptions.Exit(NO_SOLUTION)
+
+
+def _print_json(path: Path | None) -> None:
+    from clew.cli._arrays import write_json
+
+    if path is None:
+        print(json.dumps(dict.fromkeys(("cost", "cells", "directions"))))
+        return
+    sys.stdout.buffer.write(f'{{"cost": {json.dumps(path.cost)}, "cells": '.encode())
+    write_json(path.cells)
+    sys.stdout.buffer.write(f', "directions": {json.dumps(path.directions)}}}\n'.encode())
 
 
 def _print_path(level: GridFile, path: Path) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import draw, formats, grid
+from clew.cli._arrays import aligned, write_beside, write_json
 from clew.cli._drawing import plot_option
 from clew.cli._options import file_argument, json_option, threads_option
 from clew.cli._progress import printing, reading
-from clew.formats.tables import format_rows
 
 _BLOCK = 1 << 16
 
@@ -112,34 +112,27 @@ def _blocks(regions: grid.Regions) -> Iterator[tuple[NDArray[np.int64], NDArray[
 def _print_table(regions: grid.Regions) -> None:
     ndim = regions.labels.ndim
     names = _columns(ndim)
-    widths = [len(str(regions.count)), len(str(regions.sizes.max(initial=0)))] + [0] * 3 * ndim
+    digits = [len(str(length)) for length in regions.labels.shape]
+    widths = [len(str(regions.count)), len(str(regions.sizes.max(initial=0))), *digits, *digits]
+    widths += [width + len(".00") for width in digits]
     widths = [max(width, len(name)) for width, name in zip(widths, names, strict=True)]
-    kinds = ["d"] * (len(names) - ndim) + [".2f"] * ndim
-    line = "  ".join(f"%{width}{kind}" for width, kind in zip(widths, kinds, strict=True)) + "\n"
     click.echo(f"{regions.count} region{'' if regions.count == 1 else 's'}")
     if regions.count:
         click.echo("  ".join(map(str.rjust, names, widths)))
     for whole, centroids in _blocks(regions):
-        rows = zip(*whole.T.tolist(), *centroids.T.tolist(), strict=True)
-        sys.stdout.write("".join(map(line.__mod__, rows)))
+        sys.stdout.buffer.write(aligned([*whole.T, *centroids.T], widths))
 
 
 def _print_csv(regions: grid.Regions) -> None:
     click.echo(",".join(_columns(regions.labels.ndim)).encode())
     for block in _blocks(regions):
-        halves = (format_rows(half, ",").splitlines() for half in block)
-        click.echo(b"\n".join(map(b",".join, zip(*halves, strict=True))))
+        write_beside(*block, ",")
 
 
 def _print_json(regions: grid.Regions) -> None:
     write = sys.stdout.buffer.write
     write(f'{{"count": {regions.count}, "shape": {list(regions.labels.shape)}'.encode())
     for name in ("sizes", "boxes", "centroids"):
-        values = getattr(regions, name)
-        before, after = (b"[", b"]") if values.ndim == 2 else (b"", b"")
-        write(f', "{name}": ['.encode())
-        for first in range(0, regions.count, _BLOCK):
-            text = format_rows(values[first : first + _BLOCK], ",")[:-1]
-            write(b"," * (first > 0) + before + text.replace(b"\n", after + b"," + before) + after)
-        write(b"]")
+        write(f', "{name}": '.encode())
+        write_json(getattr(regions, name))
     write(b"}\n")

@@ -63,7 +63,8 @@ def note_contact(
     around = vector.splat(0, np.int8, _WINDOW)
     for window in range(len(windows)):
         around |= vector.load(arrivals, place + windows[unsigned(window)], _WINDOW)
-    if not (around & (~arrivals[unsigned(place)] & OWNER) != 0):
+    strangers = around & (~arrivals[unsigned(place)] & OWNER) != 0
+    if not strangers:
         return math.inf
     arrivals[unsigned(place)] |= _CONTACT
     return _across(field, arrivals, steps, guards, place)[0]

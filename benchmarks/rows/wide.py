@@ -1,0 +1,242 @@
+"""Grids and graphs of kinds that the other rows leave out. Together they take under a minute."""
+
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks import grids
+from benchmarks.graphs import generate
+from benchmarks.harness import Bench, Race, output_of, row
+from benchmarks.peak import peak_note
+from benchmarks.rows.graph import same_count, same_distances
+from benchmarks.rows.regions import opencv, same_regions
+from clew import graph, grid
+
+SQUARE = (2048, 2048)
+IMAGES = {
+    "fortran": lambda: np.asfortranarray(grids.blobs(SQUARE), np.uint8),
+    "strided": lambda: np.dstack([grids.blobs(SQUARE)] * 3).view(np.uint8)[..., 0],
+    "int64": lambda: grids.blobs(SQUARE).astype(np.int64),
+    "float64": lambda: grids.blobs(SQUARE).astype(np.float64),
+    "four-columns": lambda: grids.noise((2**20, 4), 0.9).view(np.uint8),
+    "one-column": lambda: grids.noise((2**22, 1), 0.9).view(np.uint8),
+}
+
+
+@row("wide/grid/label", cases=IMAGES)
+def label(bench: Bench, kind: str) -> Race:
+    """With measures. OpenCV takes only bytes, so its time includes making them."""
+    cv2, image = opencv(bench), IMAGES[kind]()
+
+    def ours() -> grid.Regions:
+        regions = grid.label(image)
+        assert len(regions.sizes) == regions.count
+        return regions
+
+    def theirs() -> Any:
+        return cv2.connectedComponentsWithStats(np.asarray(image, np.uint8), connectivity=4)[1]
+
+    return Race(ours, {"OpenCV": theirs}, same_regions, threads=(2, 2))
+
+
+@row("wide/grid/nearest", cases=["king", "octile"])
+def nearest(bench: Bench, moves: str) -> Race:
+    """OpenCV has no octile metric, but the same sweep with steps of 0.955 and 1.3693."""
+    cv2, sources, passable = opencv(bench), grids.noise(SQUARE, 0.001), grids.open_ground(SQUARE)
+    metric, slack = (cv2.DIST_C, 0) if moves == "king" else (cv2.DIST_L2, 0.05)
+    return Race(
+        lambda: grid.distances(passable, sources, moves),
+        {"OpenCV": partial(cv2.distanceTransform, (~sources).view(np.uint8), metric, 3)},
+        partial(np.allclose, rtol=slack),
+        threads=(2, 2),
+    )
+
+
+FIELDS = {
+    "thin": ((2**18, 4), "sides"),
+    "king": ((1024, 1024), "king"),
+    "king-3d": ((96,) * 3, "king"),
+}
+
+
+@row("wide/grid/field", cases=[*FIELDS, "many-sources"])
+def field(bench: Bench, kind: str) -> Race:
+    dijkstra3d = bench.module("dijkstra3d")
+    shape, moves = FIELDS.get(kind, ((1024, 1024), "sides"))
+    passable = grids.noise(shape, 0.99)
+    sources = np.argwhere(passable)[:: 1000 if kind == "many-sources" else passable.size]
+    weights = np.where(passable, np.float32(1), np.float32(np.inf)).T
+    sides = 2 * len(shape) if moves == "sides" else 3 ** len(shape) - 1
+    theirs = partial(dijkstra3d.distance_field, weights, sources[:, ::-1], connectivity=sides)
+    return Race(
+        lambda: grid.distances(passable, sources, moves, cut_corners=True),
+        {"dijkstra3d": theirs},
+        lambda ours, theirs: np.array_equal(ours, np.where(np.isinf(theirs), -1, theirs).T),
+        threads=(1, 1),
+    )
+
+
+@row("wide/grid/knight")
+def knight(bench: Bench) -> Race:
+    """SciPy is given the graph of moves ready made."""
+    sparse, csgraph = bench.module("scipy.sparse"), bench.module("scipy.sparse.csgraph")
+    one, two = (sparse.diags_array([1.0, 1.0], offsets=[-k, k], shape=(724, 724)) for k in (1, 2))
+    jumps, board = (
+        (sparse.kron(one, two) + sparse.kron(two, one)).tocsr(),
+        np.ones((724, 724), bool),
+    )
+    return Race(
+        lambda: grid.distances(board, (0, 0), "knight").ravel(),
+        {"SciPy": lambda: csgraph.dijkstra(jumps, indices=0, unweighted=True)},
+        same_distances,
+        threads=(1, 1),
+    )
+
+
+COSTS: dict[str, Callable[[np.random.Generator, grids.Shape], Any]] = {
+    "zero-one": lambda rng, shape: rng.integers(0, 2, shape, np.uint8),
+    "two-levels": lambda rng, shape: (
+        np.where(grids.terrain(shape) > 0.35, 1e4, 1) + rng.random(shape)
+    ),
+    "6-decades": lambda rng, shape: 10 ** rng.uniform(-3, 3, shape),
+    "24-decades": lambda rng, shape: 10 ** rng.uniform(-12, 12, shape),
+}
+
+
+@row("wide/grid/costs", cases=COSTS)
+def costs(bench: Bench, kind: str) -> Race:
+    """Eight paths. The peer adds up in float32, so its paths may be the dearer."""
+    dijkstra3d, rng, shape = bench.module("dijkstra3d"), np.random.default_rng(0), (512, 512)
+    cost, passable = COSTS[kind](rng, shape), grids.open_ground(shape)
+    pairs = rng.integers(0, shape, (8, 2, 2)).tolist()
+    search = partial(dijkstra3d.dijkstra, cost.T, connectivity=4, bidirectional=True)
+    return Race(
+        lambda: [grid.shortest_path(passable, *ends, cost=cost).cost for ends in pairs],
+        {"dijkstra3d": lambda: [search(start[::-1], goal[::-1]) for start, goal in pairs]},
+        lambda ours, theirs: all(
+            0.9 * price <= least <= price * (1 + 1e-9)
+            for least, cells in zip(ours, theirs, strict=True)
+            for price in [cost.T[tuple(cells[1:].T)].sum(dtype=float)]
+        ),
+        threads=(1, 1),
+    )
+
+
+def shaped_edges(kind: str, n: int) -> np.ndarray:
+    """A tree whose root is 0. All but the star are numbered at random."""
+    rng, later = np.random.default_rng(0), np.arange(1, n)
+    if kind == "star":
+        return np.column_stack((0 * later, later))
+    parents = later - 1 if kind == "chain" else rng.integers(0, later)
+    return np.append(0, rng.permutation(later))[np.column_stack((parents, later))]
+
+
+@row(
+    "wide/graph",
+    cases=[(k, job) for k in ("star", "chain", "tree") for job in ("bfs", "weighted", "strong")],
+)
+def shapes(bench: Bench, case: tuple[str, str]) -> Race:
+    sparse, csgraph, n = bench.module("scipy.sparse"), bench.module("scipy.sparse.csgraph"), 500_000
+    edges, weights = shaped_edges(case[0], n), np.random.default_rng(1).random(n - 1)
+    ours = graph.Graph.from_edges(edges, weights)
+    matrix = sparse.csr_array((weights, edges.T.astype(np.int32)), shape=(n, n))
+    mine, theirs, agree = {
+        "bfs": (
+            partial(graph.bfs_order, ours, 0),
+            partial(csgraph.breadth_first_order, matrix, 0, return_predecessors=False),
+            lambda *orders: np.array_equal(*map(np.sort, orders)),
+        ),
+        "weighted": (
+            partial(graph.distances, ours, 0),
+            partial(csgraph.dijkstra, matrix, indices=0),
+            same_distances,
+        ),
+        "strong": (
+            partial(graph.strong_components, ours),
+            partial(csgraph.connected_components, matrix, connection="strong"),
+            same_count,
+        ),
+    }[case[1]]
+    return Race(mine, {"SciPy": theirs}, agree, threads=(1, 1))
+
+
+@row("wide/graph/weighted", cases=["24-decades", "many-sources"])
+def weighted(bench: Bench, kind: str) -> Race:
+    sparse, csgraph, n = bench.module("scipy.sparse"), bench.module("scipy.sparse.csgraph"), 200_000
+    spread, sources = (12, [0]) if kind == "24-decades" else (1, list(range(0, n, 10)))
+    weights = 10 ** np.random.default_rng(2).uniform(-spread, spread, 10 * n)
+    matrix = sparse.csr_array((weights, generate("random", n).T.astype(np.int32)), shape=(n, n))
+    return Race(
+        partial(graph.distances, graph.Graph.from_scipy(matrix), sources),
+        {"SciPy": partial(csgraph.dijkstra, matrix, indices=sources, min_only=True)},
+        np.array_equal,
+        threads=(1, 1),
+    )
+
+
+@row("wide/graph/names", cases=["strings", "uint64"])
+def names(bench: Bench, kind: str) -> Race:
+    """pandas only numbers the names, while clew also builds the graph."""
+    pandas, ids = bench.module("pandas"), generate("random", 50_000).astype(np.uint64) * 1_000_003
+    pairs = ids if kind == "uint64" else [(f"n{a}", f"n{b}") for a, b in ids.tolist()]
+    return Race(
+        lambda: graph.Graph.from_pairs(pairs).names,
+        {
+            "pandas": lambda: pandas.factorize(
+                np.asarray(pairs, getattr(pairs, "dtype", object)).ravel()
+            )[1]
+        },
+        lambda ours, theirs: set(ours) == set(theirs.tolist()),
+    )
+
+
+@row("wide/growth", cases=["costs", "graph"])
+def growth(bench: Bench, kind: str) -> Race:
+    """One job against ten of a tenth of the size: 1× is linear growth."""
+
+    def path_over_costs(cells: int) -> Callable[[], bool]:
+        side = round(cells**0.5)
+        cost = 1 + 20 * grids.terrain((side, side))
+        return lambda: grid.shortest_path(cost, (0, 0), (side - 1,) * 2, cost=cost).cost > 2 * side
+
+    def built_and_searched(m: int) -> Callable[[], bool]:
+        edges = generate("random", m // 10)
+        return lambda: (graph.distances(graph.Graph.from_edges(edges), 0) >= 0).mean() > 0.99
+
+    small, large = map(path_over_costs if kind == "costs" else built_and_searched, (10**6, 10**7))
+    peers = {"ten small ones": lambda: all(small() for _ in range(10))}
+    return Race(large, peers, lambda *right: all(right), (2, 2), lambda _: peak_note(large, small))
+
+
+@row("wide/command", cases=["regions", "path"])
+def command(bench: Bench, name: str) -> Race:
+    """Whole commands that print a million lines or cells, against plain Python's printing alone."""
+    file = bench.scratch / "map.npy"
+    if name == "regions":
+        np.save(file, image := grids.noise((4096, 4096)))
+        found, options = grid.label(image), []
+        table = np.c_[np.arange(found.count) + 1, found.sizes, found.boxes, found.centroids]
+
+        def plain() -> str:
+            line = "%d " * 6 + "%.2f %.2f\n"
+            return line * len(table) % tuple(table.ravel().tolist())
+
+        def agree(ours: str, theirs: str) -> bool:
+            return ours.split("\n", 2)[2].split() == theirs.split()
+    else:
+        np.save(file, image := grids.spiral((1448, 1448)))
+        cells = grid.shortest_path(image, (0, 0), (722, 722)).cells
+        options = ["--from", "0,0", "--to", "722,722", "--json"]
+
+        def plain() -> str:
+            return json.dumps(cells.tolist())
+
+        def agree(ours: str, theirs: str) -> bool:
+            return json.loads(ours)["cells"] == json.loads(theirs)
+
+    ours = partial(output_of, sys.executable, "-m", "clew", name, file, *options)
+    return Race(ours, {"Python": plain}, agree)

@@ -1,0 +1,65 @@
+"""The quick routes for particular kinds of input give what the general ones do."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from clew import InputError, graph
+from clew.graph import Graph
+
+PAIRS = [("b", "a"), ("a", "c"), ("d", "b")]
+
+
+@pytest.mark.parametrize(
+    "form", [list, iter, np.array, lambda pairs: np.array(pairs, object, order="F")]
+)
+def test_every_form_of_pairs_is_numbered_alike(form):
+    built = Graph.from_pairs(form(PAIRS), nodes=["c"])
+    assert built.names == ["c", "b", "a", "d"]
+    assert graph.distances(built, "b").tolist() == [2, 0, 1, -1]
+    assert "e" not in built.names
+    assert built.node_count == len(built.names) == 4
+
+
+def test_an_unhashable_name_is_placed():
+    with pytest.raises(InputError, match=r"pairs\[3\] is \('a', \[\]\)"):
+        Graph.from_pairs([*PAIRS, ("a", [])])
+
+
+def test_unsigned_ids_are_listed_in_ascending_order():
+    assert Graph.from_pairs(np.array([[9, 4]], np.uint64)).names == [4, 9]
+    assert set(Graph.from_pairs(np.array([[2**64 - 1, 4]], np.uint64)).names) == {4, 2**64 - 1}
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_many_sources_among_ids_with_gaps(form):
+    built = Graph.from_pairs(np.arange(200).reshape(-1, 2) * 3)
+    sources = list(range(0, 600, 6))
+    assert graph.distances(built, form(sources)).tolist() == [0, 1] * 100
+    for stranger in (-3, 1, 600, 2**70):
+        with pytest.raises(InputError, match=f"{stranger}.* is not a node"):
+            graph.distances(built, form([*sources, stranger]))
+
+
+def test_a_matrix_is_copied():
+    matrix = sparse.csr_array(np.array([[0, 2.0], [0, 0]]))
+    built = Graph.from_scipy(matrix)
+    matrix.data[:], matrix.indices[:] = 7, 0
+    assert graph.distances(built, 0).tolist() == [0, 2]
+
+
+@pytest.mark.parametrize(("part", "value"), [("indices", 3), ("indices", -1), ("indptr", 9)])
+def test_a_damaged_matrix_is_refused(part, value):
+    matrix = sparse.csr_array(np.ones((3, 3)))
+    getattr(matrix, part)[1] = value
+    with pytest.raises(InputError, match="matrix is damaged"):
+        Graph.from_scipy(matrix)
+
+
+@pytest.mark.parametrize("n", [40_000, 40_001])
+def test_depth_first_order_of_a_large_graph(n):
+    ends = np.random.default_rng(0).integers(0, n, (2, 300_000))
+    matrix = sparse.csr_array((np.ones(300_000), ends), shape=(n, n))
+    expected = csgraph.depth_first_order(matrix, n - 1, return_predecessors=False)
+    assert graph.dfs_order(Graph.from_scipy(matrix), n - 1) == expected.tolist()
