@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
-from traceback import walk_tb
+from traceback import clear_frames, walk_tb
 from types import CodeType
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
@@ -15,6 +15,7 @@ from clew._core.errors import InputError, LimitReached
 from clew._core.stats import Stats
 from clew._run.budget import Budget
 from clew._run.job import paced
+from clew._run.memory import resident_memory
 from clew._run.threads import thread_count
 from clew.search._engine import RUNNING, Engine, Unsuited
 from clew.search._glue import program_for
@@ -45,6 +46,7 @@ class Driver(Generic[Kind]):
     between_slices: Callable[[], None] = lambda: None
     engine: Kind | None = field(default=None, init=False)
     is_compiled: bool = field(default=False, init=False)
+    _resident: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
         self.compile = one_of("compile", self.compile, (None, True, False))
@@ -115,10 +117,15 @@ class Driver(Generic[Kind]):
             self.between_slices()
             budget.check_time()
             if not self.is_compiled and budget.elapsed > _TINY_SECONDS:
-                budget.check_growth()  # compiled engines ask before they allocate
+                self._check_growth(engine)  # compiled engines ask before they allocate
             budget.show(lambda: engine.describe(budget.elapsed))
             if is_enough(engine):
                 return RUNNING
+
+    def _check_growth(self, engine: Engine) -> None:
+        resident = resident_memory()
+        self._resident = self._resident or resident
+        self.budget.check_memory(resident - self._resident + engine.bytes_to_grow())
 
     @contextmanager
     def reporting(self, partial: Callable[[Kind], Any]) -> Iterator[None]:
@@ -126,6 +133,7 @@ class Driver(Generic[Kind]):
         try:
             yield
         except (LimitReached, MemoryError) as limit:
+            clear_frames(limit.__traceback__)  # or the error would keep the search's memory
             message = str(limit) if isinstance(limit, LimitReached) else "memory ran out"
             raise LimitReached(message, self.engine and partial(self.engine)) from None
         except (TypeError, ValueError) as error:

@@ -41,6 +41,10 @@ class Engine(ABC):
     def advance(self, effort: int) -> int:
         """Expand about `effort` states at most, and say how that ended."""
 
+    def bytes_to_grow(self) -> int:
+        """What an interpreted engine may take at one stroke, as a dict does when it doubles."""
+        return 0
+
     def close(self) -> None:  # noqa: B027
         """Let go of what it holds outside this process."""
 

@@ -33,6 +33,9 @@ class Meeting(Finder):
         self._take_turn()
         return RUNNING
 
+    def bytes_to_grow(self) -> int:
+        return self._side.bytes_to_grow()
+
     def _take_turn(self) -> None:
         sides = self._forward, self._backward
         self._side = min(sides, key=lambda side: (side.visited - side.expanded, side.visited))

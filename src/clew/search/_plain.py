@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import islice
 from math import inf
+from sys import getsizeof
 from typing import Any
 
 from clew.search._engine import EXHAUSTED, FOUND, PAUSED, RUNNING, Breadth, Finder
@@ -54,6 +55,9 @@ class PlainBreadth(Breadth):
             return RUNNING if order else EXHAUSTED
         finally:
             self.visited, self.expanded = len(order), expanded
+
+    def bytes_to_grow(self) -> int:
+        return 2 * getsizeof(self._parents)
 
     def _bare_moves(self) -> Moves:
         task = self._task
@@ -166,6 +170,9 @@ class PlainBest(_Informed):
             return RUNNING
         finally:
             self.visited, self.expanded = len(costs), expanded
+
+    def bytes_to_grow(self) -> int:
+        return 2 * getsizeof(self._costs)
 
     def _take_batch(self, expanded: int) -> None:
         ranks, costs, batch, size = self._ranks, self._costs, self._batch, BATCH

@@ -87,8 +87,7 @@ class Store:
         The table is dropped and built again from the nodes, so two are never held at once. Bare
         keys grow by half, which keeps a one-word state under 24 bytes.
         """
-        stride = self.nodes.shape[1]
-        roomy = min(4 * len(self.nodes), _SMALL_WORDS // stride)
+        roomy = min(4 * len(self.nodes), self._small(self.layout))
         capacity = max(least, roomy, int(len(self.nodes) * (2 if self._columns else 1.5)))
         while capacity > 1.2 * least and not self._space.affords(self._more(capacity, self.layout)):
             capacity = (capacity + least) // 2
@@ -97,6 +96,10 @@ class Store:
     def repack(self, layout: Layout) -> None:
         """Pack every state again."""
         self._move(len(self.nodes), layout)
+
+    def _small(self, layout: Layout) -> int:
+        """How many nodes are few. For bare keys it is fewer, since their memory is promised."""
+        return _SMALL_WORDS // (layout.words + (self._columns or 3))
 
     def _fits_in_place(self, capacity: int, layout: Layout) -> bool:
         return layout is self.layout and capacity <= len(self._node_space)
@@ -125,8 +128,8 @@ class Store:
         """
         self.slots = self._slot_space = _free_slots(0)
         stride, ample = layout.words + self._columns, _HEADROOM * capacity
-        if capacity * stride <= _SMALL_WORDS:
-            ample = min(ample, _SMALL_WORDS // stride)
+        if capacity <= self._small(layout):
+            ample = min(ample, self._small(layout))
         while ample > capacity and not self._space.affords(8 * ample * (stride + 2)):
             ample = max(capacity, ample // 2)
         nodes = np.empty((ample, stride), np.int64)
