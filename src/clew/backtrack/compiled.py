@@ -22,7 +22,7 @@ _SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
 _DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
 _FOUND_AT_ONCE = 1 << 10
-_NO_MEMO = (np.empty(0, np.int64), np.empty(0, np.int64))
+_NO_MEMO = Memo(np.empty((0, 2), np.int64)).table
 
 
 class Machine:
@@ -127,7 +127,7 @@ class CompiledWalk:
             records.view(np.float64),
             self._levels.reshape(-1),
             self._found.reshape(-1),
-            _NO_MEMO if memo is None else (memo.rows.reshape(-1), memo.slots),
+            _NO_MEMO if memo is None else memo.table,
             counters,
             np.zeros(REGISTERS, np.int64),
             effort,

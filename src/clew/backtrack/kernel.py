@@ -11,6 +11,7 @@ from clew._compile.call import call_diving_step
 from clew._compile.status import PUNT
 from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
+from clew._core.nodes import Table
 from clew._core.table import Words
 from clew.backtrack.memo import recall
 from clew.backtrack.records import (
@@ -122,7 +123,7 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
         numbers: NDArray[np.float64],
         levels: Words,
         found: Words,
-        memo: tuple[Words, Words],
+        memo: Table,
         counters: Words,
         registers: Words,
         effort: int,
@@ -136,7 +137,7 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
         visited = expanded = same_route = 0
         status = PAUSED
         while expanded < effort:
-            if memoises and (walk.memo_size + 1) * (width + 2) > len(memo[0]):
+            if memoises and (walk.memo_size + 1) * (width + 2) > len(memo.nodes):
                 status = NEEDS_MEMO
                 break
             if cursor == end:
@@ -149,8 +150,8 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                 same_route = min(same_route, depth)
                 if tallies:
                     at, key = (cursor - 1) * stride, depth * walk.memo_by_depth
-                    entry, walk.memo_size = recall(memo, walk.memo_size, records, at, width, key)
-                    memo[0][entry] = total - levels[level + LEVEL_WIDTH + ENTERED]
+                    entry, walk.memo_size = recall(memo, walk.memo_size, records, at, key)
+                    memo.nodes[entry] = total - levels[level + LEVEL_WIDTH + ENTERED]
                 continue
 
             record, at = cursor, cursor * stride
@@ -184,8 +185,8 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                 continue
             if memoises:
                 key = depth * walk.memo_by_depth
-                entry, walk.memo_size = recall(memo, walk.memo_size, records, at, width, key)
-                known = memo[0][entry]
+                entry, walk.memo_size = recall(memo, walk.memo_size, records, at, key)
+                known = memo.nodes[entry]
                 mark = UNDER_WAY if tallies else depth * walk.deepening
                 if tallies and (known == UNDER_WAY or total >= _LARGEST_TOTAL - known - 2):
                     status, cursor = PUNT, record
@@ -213,7 +214,7 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                 expanded, total = expanded + dived, total + registers[GOALS]
             expanded += 1
             if memoises:
-                memo[0][entry] = mark
+                memo.nodes[entry] = mark
             if children or tallies:
                 level = depth * LEVEL_WIDTH
                 levels[unsigned(level + CURSOR)] = cursor

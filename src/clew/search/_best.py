@@ -17,6 +17,7 @@ from clew._compile.status import PUNT
 from clew._core.bits import prefetch, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
+from clew._core.nodes import Table, entry_for, locate, node_in, publish
 from clew._core.table import EMPTY, Words, find_slot, hash_words
 from clew.search._crew import Crew
 from clew.search._engine import EXHAUSTED, FOUND, RUNNING, Unsuited
@@ -37,7 +38,6 @@ from clew.search._sweep import (
     prefetch_buckets,
     sweeper,
 )
-from clew.search._table import Table, entry_for, locate, node_in, publish
 from clew.search._task import BATCH, CAUTION, TIES, Task
 from clew.search.problem import State
 from clew.search.results import Path

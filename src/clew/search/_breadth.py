@@ -8,6 +8,7 @@ from clew._compile.call import call_step
 from clew._compile.program import Program
 from clew._core.bits import unsigned
 from clew._core.jit import inline
+from clew._core.nodes import Table, entry_for, locate, publish
 from clew._core.table import Words, hash_words
 from clew.search._crew import Crew
 from clew.search._engine import EXHAUSTED, FOUND, PAUSED, RUNNING, Breadth
@@ -27,7 +28,6 @@ from clew.search._sweep import (
     prefetch_buckets,
     sweeper,
 )
-from clew.search._table import Table, entry_for, locate, publish
 from clew.search._task import Task
 from clew.search.problem import State
 from clew.search.results import Path

@@ -11,6 +11,7 @@ from clew._compile.program import Program
 from clew._compile.status import FULL
 from clew._core.bits import multiply_high, prefetch, unsigned
 from clew._core.jit import inline, kernel
+from clew._core.nodes import Table, bucket_of, entry_for, locate
 from clew._core.table import Words, hash_words
 from clew._run.budget import Budget
 from clew.search._breadth import CompiledBreadth
@@ -21,7 +22,6 @@ from clew.search._machine import Machine, machine_of
 from clew.search._packing import LANES, Layout, bounds_of, joint_bounds, pack, unpack
 from clew.search._store import Space, Store
 from clew.search._sweep import CURSOR, END, MISFIT, Desk
-from clew.search._table import Table, bucket_of, entry_for, locate
 from clew.search._task import Task
 from clew.search.problem import State
 

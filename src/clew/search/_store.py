@@ -5,13 +5,12 @@ from weakref import WeakSet
 
 import numpy as np
 
+from clew._core.nodes import Table, free_slots, index_nodes, table_length
 from clew._core.table import Words
 from clew._run.budget import Budget
 from clew._run.threads import in_parallel
 from clew.search._packing import Layout, bounds_of, joint_bounds
-from clew.search._table import BUCKET, Table, index_nodes
 
-_FULLEST = 0.82
 _HEADROOM = 64
 _CHUNK_WORDS = 1 << 20  # long loops return to Python this often, for Ctrl-C and the time limit
 _NODES_PER_THREAD = 1 << 15
@@ -56,7 +55,7 @@ class Store:
         self._space, self._columns, self._retired = space, columns, retired
         self.layout, self.size = space.layout, 0
         self.nodes = self._node_space = np.empty((0, self.layout.words + columns), np.int64)
-        self.slots = self._slot_space = _free_slots(0)
+        self.slots = self._slot_space = free_slots(0)
         space.stores.add(self)
 
     @property
@@ -106,7 +105,7 @@ class Store:
 
     def _more(self, capacity: int, layout: Layout) -> int:
         """By how many bytes a move raises what this store holds, at its peak."""
-        nodes, beside = capacity * (layout.words + self._columns), _table_length(capacity)
+        nodes, beside = capacity * (layout.words + self._columns), table_length(capacity)
         if not self._fits_in_place(capacity, layout):
             beside = max(beside, self.nodes.size)
         return 8 * (nodes + beside) - self.nodes.nbytes - self.slots.nbytes
@@ -118,7 +117,7 @@ class Store:
         else:
             self._relocate(capacity, layout)
         self.nodes, self.layout = self._node_space[:capacity], layout
-        self.slots = self._slot_space[: _table_length(capacity)]
+        self.slots = self._slot_space[: table_length(capacity)]
         self._index(0)
 
     def _relocate(self, capacity: int, layout: Layout) -> None:
@@ -126,7 +125,7 @@ class Store:
 
         Until it is written to, that room takes no memory.
         """
-        self.slots = self._slot_space = _free_slots(0)
+        self.slots = self._slot_space = free_slots(0)
         stride, ample = layout.words + self._columns, _HEADROOM * capacity
         if capacity <= self._small(layout):
             ample = min(ample, self._small(layout))
@@ -140,7 +139,7 @@ class Store:
                 layout.pack(self.rows(part), nodes[part])
                 nodes[part, layout.words :] = self.nodes[part, self.layout.words :]
         self.nodes, self.layout, self._node_space = nodes, layout, nodes
-        self._slot_space = _free_slots(ample)
+        self._slot_space = free_slots(ample)
 
     def bounds(self, first: int, last: int) -> Words:
         """The least and the greatest value of each field in some nodes."""
@@ -186,15 +185,3 @@ def _index_in_parallel(table: Table, nodes: slice, retired: int, threads: int) -
     parts = max(1, min(threads, count // _NODES_PER_THREAD))
     cuts = [nodes.start + count * part // parts for part in range(parts + 1)]
     in_parallel(lambda i: index_nodes(table, cuts[i], cuts[i + 1], retired, parts > 1), parts)
-
-
-def _table_length(capacity: int) -> int:
-    return BUCKET * (int(capacity / _FULLEST) // BUCKET + 1) + 1
-
-
-def _free_slots(capacity: int) -> Words:
-    """An empty table for so many nodes, with each bucket on a cache line."""
-    length = _table_length(capacity)
-    memory = np.zeros(length + BUCKET, np.int64)
-    skip = -(memory.__array_interface__["data"][0] // 8) % BUCKET
-    return memory[skip : skip + length]

@@ -26,11 +26,7 @@ from clew._core import vector
 from clew._core.atomics import compare_exchange, load, yield_core
 from clew._core.bits import prefetch, unsigned
 from clew._core.jit import inline, kernel
-from clew._core.table import Words, hash_words, mix
-from clew.search._engine import RUNNING
-from clew.search._machine import Machine
-from clew.search._packing import LANES, pack
-from clew.search._table import (
+from clew._core.nodes import (
     Table,
     bucket_of,
     has_key,
@@ -39,6 +35,10 @@ from clew.search._table import (
     publish,
     surely_known,
 )
+from clew._core.table import Words, hash_words, mix
+from clew.search._engine import RUNNING
+from clew.search._machine import Machine
+from clew.search._packing import LANES, pack
 
 # Statuses beside those of `_engine` and the compiler's negative ones.
 GROW, MISFIT, RESTED = 4, 5, 6

@@ -4,17 +4,23 @@ import numpy as np
 
 from clew._core.bits import prefetch, unsigned
 from clew._core.jit import inline, kernel
-from clew._core.table import Words, hash_words, home_slot, mix, next_slot
+from clew._core.nodes import (
+    AHEAD,
+    Table,
+    aligned_slots,
+    bucket_of,
+    entry_for,
+    locate,
+    node_in,
+    table_length,
+)
+from clew._core.table import Words, hash_words
 from clew._run.budget import Budget
 from clew.solvers.permutation.packed import Packing, successors
 
 ABSENT = -1
 _WORDS_A_BATCH = 1 << 15
 _FIRST_ROOM = 1 << 12
-_AHEAD = 16
-# A slot holds some bits of a state's hash, above its number plus one. Zero is free.
-_NUMBER_BITS = 40
-_NUMBER_MASK = (1 << _NUMBER_BITS) - 1
 
 
 class Tree:
@@ -65,21 +71,25 @@ class Tree:
     def find(self, states: Words) -> Words:
         """The number of each state, or ABSENT."""
         numbers = np.empty(len(states), np.int64)
-        _find(states, _hashes(states), self._states, self._slots, numbers)
+        _find(states.ravel(), self._table(), numbers)
         return numbers
 
     def _enter(self, states: Words, count: int) -> int:
-        return _enter(states, _hashes(states), self._states, self._slots, count)
+        return _enter(states.ravel(), self._table(), count)
+
+    def _table(self) -> Table:
+        words = self._states.shape[1]
+        return Table(self._states.ravel(), self._slots, words, words, False)
 
     def _slots_for(self, room: int) -> int:
-        return room + room // 2 + 1
+        return table_length(room)
 
     def _make_room(self, least: int, other_bytes: int) -> None:
         words = self._states.shape[1]
         room = max(least, len(self._states) * (2 if self.bytes >> 24 else 4))
         slots = self._slots_for(room)
         self._budget.check_memory(other_bytes + 8 * (room * words + slots))
-        self._slots = np.zeros(slots, np.int64)
+        self._slots = aligned_slots(slots)
         old, self._states = self._states[: self._count], np.empty((room, words), np.int64)
         for first in range(0, self._count, _WORDS_A_BATCH):
             self._enter(old[first : first + _WORDS_A_BATCH], first)
@@ -101,58 +111,34 @@ class CountingTree(Tree):
         return super()._enter(states, count)
 
 
-def _hashes(states: Words) -> Words:
-    codes = np.empty(len(states), np.int64)
-    _hash_all(states.ravel(), states.shape[1], codes)
-    return codes
-
-
-@kernel
-def _hash_all(keys: Words, words: int, codes: Words) -> None:
-    for key in range(len(codes)):
-        codes[key] = mix(keys[key]) if words == 1 else hash_words(keys, key * words, words)
-
-
 @inline
-def _locate(keys: Words, codes: Words, key: int, states: Words, slots: Words) -> int:
-    """The slot that has the state `keys[key]`, or the free one where it belongs.
-
-    It starts to load what later keys need: a slot, and for a nearer key the state in its slot.
-    """
-    last, words = len(codes) - 1, keys.shape[1]
-    prefetch(slots, home_slot(codes[unsigned(min(key + 2 * _AHEAD, last))], len(slots)))
-    likely = slots[unsigned(home_slot(codes[unsigned(min(key + _AHEAD, last))], len(slots)))]
-    prefetch(states, ((likely & _NUMBER_MASK) - 1) * words)
-
-    slot, tag = home_slot(codes[key], len(slots)), codes[key] << _NUMBER_BITS
-    while slots[unsigned(slot)]:
-        if slots[unsigned(slot)] & ~_NUMBER_MASK == tag:
-            state, word = unsigned((slots[unsigned(slot)] & _NUMBER_MASK) - 1), 0
-            while word < words and states[state, unsigned(word)] == keys[key, unsigned(word)]:
-                word += 1
-            if word == words:
-                break
-        slot = next_slot(slot, len(slots))
-    return slot
+def _slot_of(table: Table, keys: Words, key: int, code: int) -> int:
+    """Locate a key, and start to load the bucket of a later one."""
+    soon = min(key + AHEAD * table.words, len(keys) - table.words)
+    prefetch(table.slots, bucket_of(table.slots, hash_words(keys, soon, table.words)))
+    return locate(table, keys, key, code)
 
 
 @kernel
-def _enter(keys: Words, codes: Words, states: Words, slots: Words, count: int) -> int:
+def _enter(keys: Words, table: Table, count: int) -> int:
     """Append the keys that are new to the `count` states. Return the new count."""
-    for key in range(len(keys)):
-        slot = unsigned(_locate(keys, codes, key, states, slots))
-        if not slots[slot]:
-            for word in range(keys.shape[1]):
-                states[unsigned(count), word] = keys[key, word]
+    for key in range(0, len(keys), table.words):
+        code = hash_words(keys, key, table.words)
+        slot = _slot_of(table, keys, key, code)
+        if slot < 0:
+            for word in range(table.words):
+                table.nodes[unsigned(count * table.words + word)] = keys[unsigned(key + word)]
+            table.slots[unsigned(~slot)] = entry_for(False, code, count)
             count += 1
-            slots[slot] = codes[key] << _NUMBER_BITS | count
     return count
 
 
 @kernel
-def _find(keys: Words, codes: Words, states: Words, slots: Words, numbers: Words) -> None:
-    for key in range(len(keys)):
-        numbers[key] = (slots[_locate(keys, codes, key, states, slots)] & _NUMBER_MASK) - 1
+def _find(keys: Words, table: Table, numbers: Words) -> None:
+    for number in range(len(numbers)):
+        key = number * table.words
+        slot = _slot_of(table, keys, key, hash_words(keys, key, table.words))
+        numbers[number] = ABSENT if slot < 0 else node_in(table.slots, slot)
 
 
 @kernel

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
-from clew._core.table import Words, hash_words, home_slot, next_slot
+from clew._core.nodes import Table, find_or_add, free_slots
+from clew._core.table import Words, hash_words, home_slot
 
 #: Rows, and where each pile begins among them.
 Dealt = tuple[Words, Words]
@@ -35,7 +36,7 @@ def added_up(parts: Sequence[Dealt], pile: int, words: int) -> Words:
     rows = np.concatenate(
         [_widened(rows[starts[pile] : starts[pile + 1]], stride) for rows, starts in parts]
     )
-    rows = rows[: _add_up(rows.ravel(), words, stride, np.zeros(2 * len(rows) + 1, np.int32))]
+    rows = rows[: _add_up(Table(rows.ravel(), free_slots(len(rows)), words, stride, False))]
     return _widened(rows, stride + (rows[:, -1].max(initial=0) > _FULLEST_TOP_LIMB))
 
 
@@ -78,26 +79,18 @@ def _deal(
 
 
 @kernel
-def _add_up(rows: Words, words: int, stride: int, slots: NDArray[np.int32]) -> int:
+def _add_up(table: Table) -> int:
     """Move the distinct states to the front, with their sums. Return how many there are."""
-    count = 0
+    rows, words, stride, count = table.nodes, table.words, table.stride, 0
     for new in range(0, len(rows), stride):
-        slot = home_slot(hash_words(rows, new, words), len(slots))
-        while slots[unsigned(slot)]:
-            old = (slots[unsigned(slot)] - 1) * stride
-            word = 0
-            while word < words and rows[unsigned(old + word)] == rows[unsigned(new + word)]:
-                word += 1
-            if word == words:
-                rows[unsigned(old + words)] += rows[unsigned(new + words)]
-                for limb in range(words + 1, stride):
-                    carry = rows[old + limb - 1] >> _LIMB_BITS
-                    rows[old + limb - 1] -= carry << _LIMB_BITS
-                    rows[old + limb] += rows[new + limb] + carry
-                break
-            slot = next_slot(slot, len(slots))
-        else:
-            copy_row(rows, new, rows, count * stride, stride)
+        copy_row(rows, new, rows, count * stride, stride)
+        old = find_or_add(table, count) * stride
+        if old == count * stride:
             count += 1
-            slots[unsigned(slot)] = count
+            continue
+        rows[unsigned(old + words)] += rows[unsigned(new + words)]
+        for limb in range(words + 1, stride):
+            carry = rows[old + limb - 1] >> _LIMB_BITS
+            rows[old + limb - 1] -= carry << _LIMB_BITS
+            rows[old + limb] += rows[new + limb] + carry
     return count

@@ -8,6 +8,7 @@ tag from the hash and the number of the newest node with that key.
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba import types
 
 from clew._core import vector
@@ -19,6 +20,7 @@ from clew._core.table import Words, hash_words, home_slot
 BUCKET = 8
 #: How many nodes ahead a loop of insertions starts to load buckets.
 AHEAD = 24
+_FULLEST = 0.82
 _NODE_BITS = 40
 _NODE_MASK = (1 << _NODE_BITS) - 1
 _TAG_MASK = ~_NODE_MASK
@@ -31,6 +33,22 @@ class Table(NamedTuple):
     words: int  # in a key
     stride: int  # words in a node
     direct: bool
+
+
+def table_length(capacity: int) -> int:
+    return BUCKET * (int(capacity / _FULLEST) // BUCKET + 1) + 1
+
+
+def free_slots(capacity: int) -> Words:
+    """An empty table for so many nodes."""
+    return aligned_slots(table_length(capacity))
+
+
+def aligned_slots(length: int) -> Words:
+    """Zeros that begin on a cache line, so that each bucket lies in one."""
+    memory = np.zeros(length + BUCKET, np.int64)
+    skip = -(memory.__array_interface__["data"][0] // 8) % BUCKET
+    return memory[skip : skip + length]
 
 
 @intrinsic
@@ -94,6 +112,21 @@ def node_in(slots: Words, slot: int) -> int:
 def entry_for(direct: bool, code: int, node: int) -> int:
     """What a slot holds for a node with this hash code."""
     return code | (code == 0) if direct else _tag(code) | node
+
+
+@inline
+def find_or_add(table: Table, size: int) -> int:
+    """Look for the key of node `size`, the first not yet entered, in a table that is not direct.
+
+    Return the earlier node with that key. If there is none, enter this one and return `size`.
+    """
+    key = size * table.stride
+    code = hash_words(table.nodes, key, table.words)
+    slot = locate(table, table.nodes, key, code)
+    if slot >= 0:
+        return node_in(table.slots, slot)
+    table.slots[unsigned(~slot)] = entry_for(False, code, size)
+    return size
 
 
 @inline
