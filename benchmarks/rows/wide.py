@@ -37,10 +37,14 @@ def label(bench: Bench, kind: str) -> Race:
         assert len(regions.sizes) == regions.count
         return regions
 
-    def theirs() -> Any:
+    def theirs(threads: int) -> Any:
+        cv2.setNumThreads(threads)
         return cv2.connectedComponentsWithStats(np.asarray(image, np.uint8), connectivity=4)[1]
 
-    return Race(ours, {"OpenCV": theirs}, same_regions, threads=(2, 2))
+    peers = {"OpenCV, 1 thread": partial(theirs, 1)}
+    if image.shape == SQUARE:  # on a thin image, its threads take ten times as long as one does
+        peers["OpenCV"] = partial(theirs, 2)
+    return Race(ours, peers, same_regions, threads=(2, len(peers)))
 
 
 @row("wide/grid/nearest", cases=["king", "octile"])

@@ -63,3 +63,12 @@ def test_depth_first_order_of_a_large_graph(n):
     matrix = sparse.csr_array((np.ones(300_000), ends), shape=(n, n))
     expected = csgraph.depth_first_order(matrix, n - 1, return_predecessors=False)
     assert graph.dfs_order(Graph.from_scipy(matrix), n - 1) == expected.tolist()
+
+
+@pytest.mark.parametrize("arcs", [70_000, 100_000, 140_000])
+def test_strong_components_of_a_large_graph_with_few_arcs(arcs):
+    ends = np.random.default_rng(0).integers(0, 100_000, (2, arcs))
+    matrix = sparse.csr_array((np.ones(arcs), ends), shape=(100_000, 100_000))
+    count, labels = csgraph.connected_components(matrix, connection="strong")
+    found = graph.strong_components(Graph.from_scipy(matrix))
+    assert found.count == count == len(set(zip(found.labels, labels, strict=True)))

@@ -15,7 +15,7 @@ from clew.cli._drawing import plot_option
 from clew.cli._options import file_argument, json_option, threads_option
 from clew.cli._progress import printing, reading
 
-_BLOCK = 1 << 16
+_BLOCK = 30_000  # rows; turning a table of a power of two would thrash the cache
 
 
 def _background(_context: click.Context, _option: click.Parameter, text: str) -> float | None:

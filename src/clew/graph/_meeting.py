@@ -33,9 +33,9 @@ def fewest_edges(graph: Graph, source: int, target: int) -> Indices:
         meet, found = spare.pop()
     except IndexError:
         n = graph.node_count
-        work: tuple[Any, ...] = (np.zeros(n, np.uint8), np.empty(n, np.uint32))
         queues = np.empty((2, n), np.uint32)
-        meet, found = partial(_meet, *graph._arcs[:2], *graph._back[:2], *work, queues), queues[0]
+        work: list[Any] = [np.zeros(n, np.uint8), np.empty(n, np.uint32), queues]
+        meet, found = partial(_meet, *graph._arcs[:2], *graph._back[:2], *work), queues[0]
     path: Indices = found[: meet(source, target)].copy()
     spare.append((meet, found))
     return path

@@ -2,7 +2,8 @@
 
 Depth-first search waits for memory at every step. So most of the component of one well-connected
 node, usually the giant, is first found breadth-first, and Tarjan's algorithm starts with all
-that as its root.
+that as its root. A graph with few arcs seldom has a giant; there the nodes that no cycle leads to,
+each a component of its own, are peeled off first.
 """
 
 import numpy as np
@@ -12,22 +13,27 @@ from clew._core.bits import prefetch, unsigned
 from clew._core.jit import kernel
 from clew.graph._adjacency import CACHED_ARCS, Adjacency, Flags, Indices, look_ahead
 from clew.graph._breadth import spread
+from clew.graph.dag import peel
+from clew.graph.model import Graph
 
 _NODE, _ARC, _STOP, _RANK = range(4)
 _SWEEPS = 4
 
 
-def label_strong(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
+def label_strong(graph: Graph) -> tuple[NDArray[np.int32], int]:
     """Each node's component, numbered in order of first node, and how many there are."""
-    n = len(arcs.offsets) - 1
+    arcs, n = graph._arcs, graph.node_count
     low = np.zeros(n, np.uint32)
-    doubtful = np.empty(0, np.uint32)
-    if len(arcs.heads) > CACHED_ARCS:
+    doubtful = singles = np.empty(0, np.uint32)
+    if CACHED_ARCS < len(arcs.heads) < 3 * n // 2:
+        singles, _ = peel(graph)
+        low[singles] = 2 * n - np.arange(len(singles), dtype=np.uint32)
+    elif len(arcs.heads) > CACHED_ARCS:
         samples = arcs.heads[:: len(arcs.heads) // 32 + 1]
         pivot = samples[np.argmax(arcs.offsets[samples + 1] - arcs.offsets[samples])]
         reached, _ = spread(arcs, np.array([pivot]))
         doubtful = reached[: _lead_back(*arcs[:2], reached, np.zeros(n, np.uint8), low)]
-    count = _renumber(low, np.full(_search(arcs, doubtful, low), -1, np.int32))
+    count = _renumber(low, np.full(_search(arcs, doubtful, low, len(singles)), -1, np.int32))
     return low.view(np.int32), count
 
 
@@ -38,9 +44,9 @@ def label_as_closed(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
     return (2 * len(low) - low).view(np.int32), count
 
 
-def _search(arcs: Adjacency, doubtful: Indices, low: Indices) -> int:
+def _search(arcs: Adjacency, doubtful: Indices, low: Indices, closed: int = 0) -> int:
     frames, pending = np.empty((len(low), 4), np.uint32), np.empty(len(low), np.uint32)
-    return _tarjan(*arcs[:2], doubtful, low, frames, pending)
+    return _tarjan(*arcs[:2], doubtful, closed, low, frames, pending)
 
 
 @kernel
@@ -76,6 +82,7 @@ def _tarjan(
     offsets: Indices,
     heads: Indices,
     doubtful: Indices,
+    closed: int,
     low: Indices,
     frames: Indices,
     pending: Indices,
@@ -84,9 +91,10 @@ def _tarjan(
 
     Until then `low` is 0 for a new node, or else the least rank that the node is known to reach.
     The pivot has rank 1 and component 0, which closes once the `doubtful` nodes are searched.
+    Components 1 to `closed` are in `low` already.
     """
     n = len(low)
-    ranks = count = 1
+    ranks, count = 1, closed + 1
     depth = waiting = 0
     for turn in range(-len(doubtful), n):
         if turn == 0:

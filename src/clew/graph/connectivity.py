@@ -68,7 +68,7 @@ def strong_components(graph: Graph) -> Components:
     """
     if not checked(graph).directed:
         return components(graph)
-    return Components(*label_strong(graph._arcs), graph.names)
+    return Components(*label_strong(graph), graph.names)
 
 
 @kernel
