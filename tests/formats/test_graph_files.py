@@ -138,6 +138,7 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         (",a,b\na,0,1\nb,1,0\n", "an adjacency matrix"),
         ("% bip unweighted\n1 1\n", "line 1: KONECT numbers both sides"),
         ("p max 2 1\nn 1 s\n", "line 1: expected DIMACS's problem line"),
+        ("who,whom\na,b\nwho,whom\nb,c\n", "line 1: may be a header or an edge"),
         ("u v\na b\n", "line 1: may be a header or an edge"),
         ("ann,bo,about 5\nbo,cy,3\n", "line 1: may be a header or an edge"),
         ("ann,bo,n/a\ncy,dee,3\n", "line 1: weight 'n/a'"),

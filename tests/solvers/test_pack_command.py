@@ -79,6 +79,8 @@ def test_instances(read, tmp_path):
         ("name,weight\na,n/a\nb,1\n", {}, "line 2: 'n/a'"),
         ("name,weight\na,1,5\nb,1\n", {}, "line 2"),
         ("1,5\n2,25\n", {}, "more than one column"),
+        ("$12\n7\n", {}, "line 1: .*12' is not a number"),
+        ("7\n#N/A\n8\n", {}, "line 2: '#N/A' is not a number"),
         ("a;1,500\nb;2\n", {}, "decimals or thousands"),
         ("2\n10\n5\n4\n", {}, "a count and a capacity"),
         ("1000000000\n10\n5\n", {"layout": "bpplib"}, "count is 1,000,000,000, but 1 "),

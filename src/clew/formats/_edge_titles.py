@@ -56,7 +56,7 @@ def may_be_an_edge(titles: Fields, edges: Edges) -> bool:
     stems = {title.rstrip(digits) for title in titles[:2]}
     if not len(edges.ends):
         return len(stems) == 1
-    return any(name.rstrip(digits) in stems for name in names if name.startswith(tuple(stems)))
+    return not stems.isdisjoint(name.rstrip(digits) for name in names)
 
 
 def repeats(titles: Fields, edges: Edges) -> bool:
@@ -68,7 +68,7 @@ def repeats(titles: Fields, edges: Edges) -> bool:
 
 def may_be_titles(first: Fields, others: list[Fields], edges: Edges) -> bool:
     """Whether the first row, read as an edge, joins two words that the file uses nowhere else."""
-    nodes = first[:2]
+    nodes, others = first[:2], [row for row in others if row != first]
     if edges.names is None or not others or _has_weight(first) or len(set(nodes)) < 2:
         return False
     if any(is_number(node) or not _WORDS.fullmatch(node) for node in nodes):

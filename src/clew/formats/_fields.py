@@ -9,6 +9,10 @@ from decimal import Decimal
 
 #: All that an empty row of a table may hold.
 MARGIN = ' \t\v\f\xa0,;"'
+#: What parts the cells of a board, where each line may choose for itself.
+DELIMITER = re.compile(r"[,;\t]")
+#: Enough letters together to suggest a title.
+WORD = re.compile(r"[^\W\d_]{3}")
 #: Anything meant as a number, although a reader may yet refuse it.
 NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,]*+(?:e[-+]?\d++)?|(?:inf|infinity|nan)\b)", re.I)
 #: What a spreadsheet writes in a cell that failed. It looks like a comment, but is bad data.
@@ -48,7 +52,9 @@ def split_fields(line: str, separator: str) -> list[str]:
     (['a', 'b,c', '', 'd'], ['a b', 'c'])
     """
     fields = line.split(separator or None)
-    if '"' in line and not separator:
+    if not separator and '"' not in line:
+        return fields
+    if not separator:
         fields = [quoted or bare for quoted, bare in _BLANK_SEPARATED.findall(line)]
     elif '"' in line:
         with suppress(csv.Error):  # a field of absurd length keeps its quotes
@@ -95,7 +101,9 @@ def doubtful_mark(texts: Sequence[str], separator: str) -> tuple[int, str] | Non
 
     If there is none, then any comma in them is a decimal one.
     """
-    comma, point = (next((k for k, text in enumerate(texts) if m in text), None) for m in ",.")
+    comma, point = (
+        next((k for k, text in enumerate(texts) if mark in text), None) for mark in ",."
+    )
     advice = "before three digits may mark decimals or thousands; write 1.5 or 1500"
     if comma is not None:
         if point is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,8 @@ class Lines(NamedTuple):
 
     def where(self, keep: Sequence[object]) -> Lines:
         """The lines whose entry in `keep` is true."""
-        kept = [index for index, wanted in enumerate(keep) if wanted]
-        return Lines(self.name, [self.texts[i] for i in kept], [self.numbers[i] for i in kept])
+        texts, numbers = compress(self.texts, keep), compress(self.numbers, keep)
+        return Lines(self.name, list(texts), list(numbers))
 
     def between(self, first: int, stop: int | None = None) -> Lines:
         """A slice of the lines."""

@@ -84,18 +84,21 @@ def integer(text: Text, first: int, stop: int) -> int:
 @inline
 def _more_digits(text: Text, at: int, digits: int) -> tuple[int, int]:
     """Append the digits at `at` to a number, modulo 2**64. Return it, and where they end."""
-    count = 8
-    while count == 8:
+    value, count = short_integer(text, at)
+    while count == 8:  # a constant step lets the processor load the next word at once
+        digits = signed(unsigned(digits) * _TENS[8] + unsigned(value))
+        at += 8
         value, count = short_integer(text, at)
-        digits = signed(unsigned(digits) * _TENS[count] + unsigned(value if count else 0))
-        at += count
-    return digits, at
+    digits = signed(unsigned(digits) * _TENS[unsigned(count)] + unsigned(value * (count > 0)))
+    return digits, at + count
 
 
 @inline
 def decimal(text: Text, first: int) -> tuple[float, int]:
     """Read an unsigned decimal number. Return the nearest float, and where the number ends."""
-    digits, at = _more_digits(text, first, 0)
+    digits, at = signed(byte_at(text, first)) - ZERO, first + 1
+    if byte_at(text, at) != POINT or not 0 <= digits <= 9:
+        digits, at = _more_digits(text, first, 0)
     count, power = at - first, 0
     if byte_at(text, at) == POINT:
         digits, end = _more_digits(text, at + 1, digits)

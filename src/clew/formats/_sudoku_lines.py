@@ -6,7 +6,7 @@ from string import ascii_uppercase
 from typing import TypeAlias
 
 from clew._core.errors import InputError
-from clew.formats._fields import without_point
+from clew.formats._fields import DELIMITER, WORD, without_point
 from clew.formats.source import NOT_TEXT
 
 # The line on which a puzzle starts, and its cells or what is wrong with it.
@@ -16,9 +16,7 @@ _COMMENT = re.compile(rb"#.*|//.*|^\s*(%|!|```).*")
 _PLAIN_ROW = re.compile(rb"[0-9. |]+")
 _SEPARATORS = re.compile(r"[\s,;|+:=\-\[\](){}\"'\u2500-\u257f]+")
 _FIELD = re.compile(r"[\w.*-]+")
-_WORD = re.compile(r"[^\W\d_]{3}")
 _ASCII_RULE = re.compile(r"(?=.*--)\W*")
-_DELIMITER = re.compile(r"[,;\t]")
 _TO_DOTS = str.maketrans("_*-", "...")
 _SYMBOL_OF = {str(10 + index): letter for index, letter in enumerate(ascii_uppercase[:16])}
 _LONG_FIELD = 40  # only a puzzle, or a broken one, is this long
@@ -80,7 +78,7 @@ class LineReader:
         fields = self._fields(text)
         cells = "".join(fields or tokens).translate(_TO_DOTS)
         is_numbers = 2 * sum(map(str.isdigit, fields)) > len(fields)
-        if _WORD.search(text) and not is_numbers and not self._could_be_cells(cells):
+        if WORD.search(text) and not is_numbers and not self._could_be_cells(cells):
             self.finish()
             self._title = number
             return None
@@ -106,7 +104,7 @@ class LineReader:
 
     def _fields(self, text: str) -> list[str]:
         """The cells of a line that has a field for each cell of a row or puzzle; else none."""
-        delimited = [field.strip(' "') or "." for field in _DELIMITER.split(text)]
+        delimited = [field.strip(' "') or "." for field in DELIMITER.split(text)]
         spaced = _SEPARATORS.sub(" ", text.replace("e+", "e").replace("E+", "E")).split()
         sides = (self.side,) if self.side else (4, 9, 16, 25)
         for fields in (delimited, spaced):
@@ -123,9 +121,9 @@ class LineReader:
 
     def _gap(self, number: int, text: str) -> None:
         """A line with no cells: a rule, a blank line, or a spreadsheet's empty row."""
-        if _DELIMITER.search(text) and self._rows and self._implicit:
+        if DELIMITER.search(text) and self._rows and self._implicit:
             self._row(number, "." * len(self._rows[0][1]), implicit=True)
-        elif _DELIMITER.search(text) and not self._rows:
+        elif DELIMITER.search(text) and not self._rows:
             self._empty_rows += 1
         elif self._rows and not text.strip():
             self._double_spaced |= len(self._rows) == 1

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats._fields import separators, shown, split_fields, without_point
+from clew.formats._fields import DELIMITER, WORD, separators, shown, split_fields, without_point
 from clew.formats._lines import Lines
 from clew.formats.source import Source, name_of, read_text
 
@@ -17,8 +17,6 @@ _BLANKS = frozenset(["0", "00", "x", "X", "_", "__", ".", "*", "-"])
 _COLUMN_NAMES = ("tiles", "board", "puzzle")
 _DECORATION = re.compile(r"[|\[\](){}\"'\u2500-\u257f]")
 _RULE = re.compile(r"(?=.*(--|==|\+))[\s+=-]*")
-_WORD = re.compile(r"[^\W\d_]{3}")
-_DELIMITER = re.compile(r"[,;\t]")
 _ROW_BREAK = re.compile(r"/|\]\s*+,?\s*+\[")
 
 
@@ -96,16 +94,16 @@ def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
 
 def _is_heading(line: str) -> bool:
     """Whether a line is a title or a header, rather than a row with a mistake in it."""
-    words = _DELIMITER.sub(" ", line).split()
+    words = DELIMITER.sub(" ", line).split()
     return (
-        bool(_WORD.search(line))
+        bool(WORD.search(line))
         and not words[0].isdigit()
         and 2 * sum(map(str.isdigit, words)) <= len(words)
     )
 
 
 def _words(text: str) -> list[str]:
-    fields = _DELIMITER.split(text)
+    fields = DELIMITER.split(text)
     words = [without_point(word) for field in fields for word in field.split() or [""]]
     return list(words[0]) if len(words) == 1 else words  # single digits may run together
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clew._core.checks import one_of
 from clew._core.errors import InputError
+from clew._core.garbage import collection_paused
 from clew.formats._fields import MISSING, doubtful_mark, is_number, separators, shown, split_fields
 from clew.formats._lines import Lines
 from clew.formats.source import Source
@@ -43,20 +44,24 @@ def read_weights(source: Source, layout: str | None = None, column: str | None =
     layout = layout and one_of("layout", layout, LAYOUTS)
     lines = Lines.read(source, MOST_BYTES).uncommented()
     try:
-        title, rows, separator = _split(lines)
-        if layout == "bpplib":
-            return _instance(rows)
-        if layout is None and column is None and not title and _is_instance(rows):
-            raise InputError(
-                f"line {rows[0][0]}: this may be a count and a capacity, or two weights;"
-                " give the layout, bpplib or list"
-            )
-        if layout == "list" or (column is None and not _is_table(title, rows, separator)):
-            fields = [(line, field) for line, row in rows for field in row]
-            return Weights(_numbers(fields, separator))
-        return _table(title, rows, column, separator)
+        with collection_paused():
+            return _weights(lines, layout, column)
     except InputError as error:
         raise InputError(f"{lines.name}, {error}") from None
+
+
+def _weights(lines: Lines, layout: str | None, column: str | None) -> Weights:
+    title, rows, separator = _split(lines)
+    if layout == "bpplib":
+        return _instance(rows)
+    if layout is None and column is None and not title and _is_instance(rows):
+        raise InputError(
+            f"line {rows[0][0]}: this may be a count and a capacity, or two weights;"
+            " give the layout, bpplib or list"
+        )
+    if layout == "list" or (column is None and not _is_table(title, rows, separator)):
+        return Weights(_numbers([(line, field) for line, row in rows for field in row], separator))
+    return _table(title, rows, column, separator)
 
 
 def number(text: str, place: str) -> Number:
@@ -73,7 +78,7 @@ def _numbers(fields: list[tuple[int, str]], separator: str) -> list[Number]:
     """Read weights, each given with its line. A table's may have decimal commas."""
     if len(fields) > MOST_WEIGHTS:
         raise InputError(f"line {fields[MOST_WEIGHTS][0]}: over {MOST_WEIGHTS:,} weights")
-    if separator:
+    if separator and any("," in field or separator == ";" for _, field in fields):
         marked = [field if is_number(field) else "" for _, field in fields]
         if doubt := doubtful_mark(marked, separator):
             raise InputError(f"line {fields[doubt[0]][0]}: {doubt[1]}")
@@ -86,8 +91,8 @@ def _split(lines: Lines) -> tuple[tuple[str, ...], list[Row], str]:
     if not lines.texts:
         raise InputError("line 1: there are no weights")
     separator = next(separators(lines.texts[len(lines.texts) // 2 :][-20:]))
-    texts = lines.texts if separator else [text.rstrip(" \t,;") for text in lines.texts]
-    fields = (tuple(split_fields(text, separator)) or ("",) for text in texts)
+    ending = "" if separator else " \t,;"
+    fields = [tuple(split_fields(text.rstrip(ending), separator)) or ("",) for text in lines.texts]
     rows = list(zip(lines.numbers, fields, strict=True))
     width = len(rows[-1][1])
     title: tuple[str, ...] = ()
