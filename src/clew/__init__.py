@@ -9,7 +9,7 @@ from clew._core.errors import CompileWarning, InputError, LimitReached
 from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from clew import backtrack, draw, formats, graph, grid, search, solvers
+    from clew import backtrack, draw, formats, graph, grid, judge, search, solvers, stress
     from clew._core.stats import Stats
     from clew._core.tuples import replace, reverse, swap
 
@@ -23,10 +23,12 @@ __all__ = [
     "formats",
     "graph",
     "grid",
+    "judge",
     "replace",
     "reverse",
     "search",
     "solvers",
+    "stress",
     "swap",
 ]
 

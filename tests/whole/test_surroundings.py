@@ -1,4 +1,4 @@
-"""The command where extras are missing, and where the console is not UTF-8."""
+"""The command with extras missing, streams closed or not UTF-8, and nowhere to keep a cache."""
 
 import os
 import subprocess
@@ -58,6 +58,19 @@ def test_piped_results_are_utf_8_whatever_the_system_prefers(run):
     assert (result.returncode, result.stderr) == (0, b"")
     assert "茶".encode() in result.stdout
     assert "café".encode() in result.stdout
+
+
+def test_warming_says_when_nothing_can_be_kept(run):
+    result = run("warm", CLEW_CACHE_DIR="maze.txt/cache")
+    assert (result.returncode, result.stdout) == (2, b"")
+    assert b"CLEW_CACHE_DIR" in result.stderr
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_closed_stream_is_no_fault(stream):
+    script = f"import sys; sys.{stream} = None; from clew.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", script, "queens", "4"], capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
 
 
 def test_frames_are_ascii_on_a_console_that_lacks_lines(monkeypatch):

@@ -87,9 +87,7 @@ def formats(_):
 
 
 def judge(_):
-    from clew.judge import solve
-
-    assert solve("catch-cow", "5 7") == "2\n"
+    assert clew.judge.solve("catch-cow", "5 7") == "2\n"
 
 
 def nx_backend(turn):

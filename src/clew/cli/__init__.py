@@ -45,6 +45,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run the subcommand, turning each way that it can fail into one line and a status."""
+        _prepare_streams()
         try:
             try:
                 return super().invoke(ctx)
@@ -67,6 +68,18 @@ class _Commands(click.Group):
             _fail("interrupted", INTERRUPTED)
 
 
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="backslashreplace")
+        else:
+            # Text and bytes share the stream, and a file of results should not vary by system.
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
+
+
 def _fail(message: str, status: int) -> NoReturn:
     click.echo(f"clew: {message}", err=True)
     raise click.exceptions.Exit(status)
@@ -80,12 +93,6 @@ def main() -> None:
     A file name of -, or none, is standard input, and a .gz file opens as it is. Exit status:
     0 answered, 1 no solution, 2 bad input, 3 limit reached, 130 interrupted.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        if sys.stdout.isatty():
-            sys.stdout.reconfigure(errors="backslashreplace")
-        else:
-            # Text and bytes share the stream, and a file of results should not vary by system.
-            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
     if sys.stderr.isatty():
         from clew._core.cache import miss_listeners
 

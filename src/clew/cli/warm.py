@@ -1,11 +1,13 @@
 """`clew warm`."""
 
 import pkgutil
+import tempfile
 import time
 from importlib import import_module
 
 import click
 
+from clew._core.errors import InputError
 from clew._core.files import cache_folder
 from clew.cli import warmers
 from clew.cli._progress import working
@@ -17,9 +19,17 @@ _AREAS = [module.name for module in pkgutil.iter_modules(warmers.__path__)]
 @click.argument("areas", nargs=-1, type=click.Choice(_AREAS))
 def command(areas: tuple[str, ...]) -> None:
     """Compile ahead of time, so that no first use has to wait: everything, or the areas named."""
+    folder = cache_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"nothing can be kept in {folder}: {error.strerror}; CLEW_CACHE_DIR picks the folder"
+        ) from None
     for area in areas or _AREAS:
         began = time.monotonic()
         with working(f"compiling {area}"):
             import_module(f"{warmers.__name__}.{area}").warm()
         click.echo(f"{area}: ready in {time.monotonic() - began:.1f} s")
-    click.echo(f"The cache is in {cache_folder()}")
+    click.echo(f"The cache is in {folder}")
