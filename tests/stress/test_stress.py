@@ -1,6 +1,7 @@
 """`clew stress` on real processes: planted mistakes, right programs and unruly ones."""
 
 import json
+import math
 import subprocess
 import sys
 
@@ -33,7 +34,8 @@ def clew_stress(*arguments):
     ],
 )
 def test_a_planted_mistake_is_found_and_shrunk(name, right, wrong, most_characters):
-    failure = stress.run(name, [*PYTHON, naive.__file__, name, right, wrong], seed=3).failure
+    command = [*PYTHON, naive.__file__, name, right, wrong]
+    failure = stress.run(name, command, seed=3, shrink_time=math.inf).failure
     assert failure.minimal
     assert "AssertionError" not in failure.errors
     assert len("".join(failure.input.split())) <= most_characters
@@ -50,7 +52,7 @@ def test_a_right_program_passes(name):
 
 def test_a_fault_that_needs_a_large_input_is_found_and_shrunk():
     command = [*PYTHON, "-c", "assert int(input().split()[0]) <= 90"]
-    failure = stress.run("maze-distance", command, seed=0, runs=1).failure
+    failure = stress.run("maze-distance", command, seed=0, runs=1, shrink_time=math.inf).failure
     assert (failure.kind, failure.input) == ("crash", "91 1\n" + "0\n" * 91)
 
 
