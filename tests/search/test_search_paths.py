@@ -287,3 +287,25 @@ def test_trivial_problems():
     assert search.shortest_path(AnyOf(), lambda x: [x + 1], 3) is None
     assert search.shortest_path(0, lambda x: [x + 1], AnyOf()) is None
     assert search.shortest_path(None, lambda x: [(x,)], ((None,),)).cost == 2
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_threads_agree_on_states_that_widen_to_several_words(weighted):
+    def moves(state):
+        x = state[0]
+        for step in (1, 2, 3, 5):
+            y = (step * x + 1) % 200_003
+            yield y, y * y * (y % 1000), -y << 40
+
+    def priced(state):
+        for following in moves(state):
+            yield following, (state[0] + following[0]) % 4
+
+    problem = (0, 0, 0), priced if weighted else moves, lambda state: state[0] == 123_456
+    plain = search.shortest_path(*problem, weighted=weighted, compile=False)
+    assert plain.states[-1][0] == 123_456
+    for threads in (1, 2, 3, 8):
+        assert (
+            search.shortest_path(*problem, weighted=weighted, threads=threads, compile=True)
+            == plain
+        )
