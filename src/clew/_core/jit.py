@@ -20,6 +20,7 @@ from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import register_jitable
 
 from clew._core import cache
+from clew._core.signals import handling_interrupts, raise_outside_llvm
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,6 +42,7 @@ def kernel(function: Function) -> Function:
     """
     _name_by_closure(function)
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher.compile = handling_interrupts(raise_outside_llvm)(dispatcher.compile)
     if function.__module__.startswith("clew."):  # the stamp covers clew's sources only
         dispatcher._cache = _KernelCache(function)
     return cast(Function, dispatcher)

@@ -1,9 +1,9 @@
 """Ctrl-C held back until a search is in a state that can be saved."""
 
-import signal
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from clew._core.signals import handling_interrupts
 
 
 class DeferredInterrupt(KeyboardInterrupt):
@@ -28,16 +28,10 @@ def deferred_interrupts() -> Iterator[Callable[[], None]]:
         if pressed:
             raise DeferredInterrupt
 
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield check
-        return
-    signal.signal(signal.SIGINT, note)
     try:
-        yield check
+        with handling_interrupts(note):
+            yield check
     except DeferredInterrupt:
         raise KeyboardInterrupt from None
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
     if pressed:
         raise KeyboardInterrupt
