@@ -5,8 +5,9 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from clew._compile.layout import shape_of_states
 from clew._compile.program import Program, Step, prepare
-from clew._compile.status import Uncompilable
+from clew._compile.status import Uncompilable, Unsupported
 from clew._core.errors import CompileWarning, InputError
 
 _ADVICE = (
@@ -34,6 +35,15 @@ def choose_program(
             raise InputError(f"cannot compile: {refusal}") from None
         _warn(refusal)
         return None
+
+
+def have_compiled_form(states: Sequence[Any]) -> bool:
+    """Whether states are of a kind that compiles. It is quick enough to ask of a tiny search."""
+    try:
+        shape_of_states(states)
+    except (Unsupported, RecursionError):
+        return False
+    return True
 
 
 def _warn(refusal: Uncompilable) -> None:

@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
+from clew._compile.policy import have_compiled_form
 from clew._compile.program import Program, Step
 from clew._core.checks import one_of
 from clew._core.errors import InputError, LimitReached
@@ -23,7 +24,7 @@ from clew.search._task import Task
 
 Kind = TypeVar("Kind", bound=Engine)
 
-# A search is tiny, and never worth a warning or a compiler, while it is below both of the first
+# A search is tiny, and never worth a compiler, while it is below both of the first
 # two, unless it is slow enough to pass the third.
 _TINY_STATES, _TINY_SECONDS, _SLOW_SECONDS = 1000, 0.005, 0.25
 _SETTING_UP_SECONDS = 0.0002
@@ -70,7 +71,9 @@ class Driver(Generic[Kind]):
         code = getattr(self.task.moves, "__code__", None)
         plain = interpreted() if trial and self.compile is None else None
         is_enough = self._outgrew_setting_up if code in _loaded else self._outgrew_tiny
-        if plain and (status := self._advance(plain, is_enough)):
+        # States that can never compile are warned of at once, however small the search.
+        may_compile = plain is not None and have_compiled_form(self.task.starts)
+        if plain and may_compile and (status := self._advance(plain, is_enough)):
             return plain, status
         program = None if self.compile is False else program_for(self.task, steps(), self.compile)
         patience = program.patience if program else 0
