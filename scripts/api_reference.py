@@ -98,7 +98,7 @@ def _class(title: str, value: type) -> Iterator[str]:
 
 def _described_names(scope: ast.Module | ast.ClassDef) -> dict[str, str | None]:
     """The names that a module or a class assigns to, and the string that follows each."""
-    described = {}
+    described: dict[str, str | None] = {}
     for statement, after in pairwise([*scope.body, None]):
         match statement:
             case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
