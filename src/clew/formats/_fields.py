@@ -129,6 +129,6 @@ def as_seen(name: str) -> str:
     return unicodedata.normalize("NFC", _UNUSUAL_SPACE.sub(" ", _INVISIBLE.sub("", name))).strip()
 
 
-def shown(field: str, spell: Callable[[str], str] = repr) -> str:
+def shown(field: str, spell: Callable[[str], str] = repr, limit: int = 40) -> str:
     """A field made short and safe enough for a message."""
-    return spell(field if len(field) <= 40 else field[:40] + "...")
+    return spell(field if len(field) <= limit else field[:limit] + "...")

@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
+from clew.formats._fields import shown
 from clew.judge.problem import same_tokens
 from clew.judge.shapes.graphs import Network
 from clew.judge.shapes.grids import Cells
-from clew.judge.tokens import quoted
 
 
 def any_shortest_route(maze: Cells, expected: list[str], actual: list[str]) -> str | None:
@@ -16,7 +16,7 @@ def any_shortest_route(maze: Cells, expected: list[str], actual: list[str]) -> s
         return f"a shortest route has {len(expected)} numbers, not {len(actual)}"
     route = _indices(actual, range(len(maze))).reshape(-1, 2)
     if (route < 0).any():
-        return f"{quoted(actual[int(route.argmin())])} is not a row or a column"
+        return f"{shown(actual[int(route.argmin())])} is not a row or a column"
     if actual[:2] + actual[-2:] != expected[:2] + expected[-2:]:
         return "the route does not run from the first corner to the last"
     if (walls := maze[tuple(route.T)]).any():
@@ -34,7 +34,7 @@ def boards_in_any_order(case: list[int], expected: list[str], actual: list[str])
     )
     for boards, cause in (given - wanted, "wrong or repeated"), (wanted - given, "missing"):
         if boards:
-            return f"the board {quoted(next(iter(boards)), 100)} is {cause}"
+            return f"the board {shown(next(iter(boards)), limit=100)} is {cause}"
     return None
 
 

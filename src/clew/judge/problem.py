@@ -10,9 +10,10 @@ import numpy as np
 
 from clew._core.errors import InputError, LimitReached
 from clew._run.budget import Budget
+from clew.formats._fields import shown
 from clew.formats.tables import write_rows
 from clew.judge.shapes.base import Shape
-from clew.judge.tokens import Tokens, quoted
+from clew.judge.tokens import Tokens
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ def same_tokens(_case: object, expected: list[str], actual: list[str]) -> str | 
         return None
     for place, (wanted, given) in enumerate(zip(expected, actual, strict=False), 1):
         if wanted != given:
-            return f"token {place} should be {quoted(wanted)}, not {quoted(given)}"
+            return f"token {place} should be {shown(wanted)}, not {shown(given)}"
     return f"the number of tokens should be {len(expected)}, not {len(actual)}"
 
 

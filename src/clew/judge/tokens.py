@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
+from clew.formats._fields import shown
 
 _WHITESPACE = b" \t\n\r\v\f"
 _DIGITS = 18  # every number this long fits in 64 bits
@@ -88,7 +89,7 @@ class Tokens:
     def finish(self) -> None:
         """Refuse leftovers: they mean that a count was wrong, and the answer would be too."""
         if self.position < len(self._starts):
-            extra = quoted(self._token(self.position))
+            extra = shown(self._token(self.position))
             self.fail(f"unexpected {extra} after the input is complete", self.position)
 
     def _take(self, count: int, what: str) -> int:
@@ -114,22 +115,17 @@ class Tokens:
     def _integer(self, at: int, what: str, low: int, high: int) -> int:
         token = self._token(at)
         if not re.fullmatch("[+-]?[0-9]+", token):
-            self.fail(f"{what} must be a whole number, not {quoted(token)}", at)
+            self.fail(f"{what} must be a whole number, not {shown(token)}", at)
         if len(token) > 2 * _DIGITS or not low <= int(token) <= high:
             too_low = high == LARGEST and (token[0] == "-" or len(token) <= _DIGITS)
             allowed = f"at least {low}" if too_low else f"from {low} to {high}"
-            self.fail(f"{what} must be {allowed}, not {quoted(token)}", at)
+            self.fail(f"{what} must be {allowed}, not {shown(token)}", at)
         return int(token)
 
     def _check_row(self, at: int, what: str, columns: int, symbols: str) -> None:
         row = self._token(at)
         if stray := row.lstrip(symbols + symbols.swapcase()):
             place = f"{what}, column {len(row) - len(stray) + 1}"
-            self.fail(f"{place} must be one of {' '.join(symbols)}, not {quoted(stray[0])}", at)
+            self.fail(f"{place} must be one of {' '.join(symbols)}, not {shown(stray[0])}", at)
         if len(row) != columns:
             self.fail(f"{what} must have {columns} cells, not {len(row)}", at)
-
-
-def quoted(token: str, limit: int = 40) -> str:
-    """A token made safe and short enough for a one-line message."""
-    return repr(token if len(token) <= limit else token[:limit] + "...")

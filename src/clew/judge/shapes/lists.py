@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clew.formats._fields import shown
 from clew.judge.dice import Dice
 from clew.judge.shapes.base import Shape, line, lower, replaced, shorter
-from clew.judge.tokens import LARGEST, Tokens, quoted
+from clew.judge.tokens import LARGEST, Tokens
 
 
 class Number(NamedTuple):
@@ -201,10 +202,10 @@ class Words(Shape[tuple[list[str], str]]):
         words = tokens.words(tokens.integer("the count of words", 1), "word")
         for at, word in enumerate(words, tokens.position - len(words)):
             if not word.isalpha():
-                tokens.fail(f"a word must be all letters, not {quoted(word)}", at)
+                tokens.fail(f"a word must be all letters, not {shown(word)}", at)
         letter = tokens.word("the starting letter")
         if len(letter) != 1 or not letter.isalpha():
-            tokens.fail(f"the starting letter must be one letter, not {quoted(letter)}")
+            tokens.fail(f"the starting letter must be one letter, not {shown(letter)}")
         return words, letter
 
     def write(self, case: tuple[list[str], str]) -> str:

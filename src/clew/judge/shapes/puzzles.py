@@ -8,9 +8,10 @@ from itertools import combinations
 import numpy as np
 
 from clew import solvers
+from clew.formats._fields import shown
 from clew.judge.dice import Dice
 from clew.judge.shapes.base import Shape, line, spans
-from clew.judge.tokens import Tokens, quoted
+from clew.judge.tokens import Tokens
 
 
 class Arrangement(Shape[list[str]]):
@@ -25,7 +26,7 @@ class Arrangement(Shape[list[str]]):
             tile = tokens.word(f"tile {place} of {len(self.symbols)}").lower()
             if tile not in list(self.symbols):
                 allowed = " ".join(self.symbols)
-                tokens.fail(f"tile {place} must be one of {allowed}, not {quoted(tile)}")
+                tokens.fail(f"tile {place} must be one of {allowed}, not {shown(tile)}")
             if tile in case:
                 tokens.fail(f"tiles {case.index(tile) + 1} and {place} are both {tile}")
             case.append(tile)
@@ -57,7 +58,7 @@ class Sudoku(Shape[str]):
         puzzle = tokens.word("a puzzle")
         if stray := puzzle.lstrip(".0123456789"):
             cell = len(puzzle) - len(stray) + 1
-            tokens.fail(f"cell {cell} must be a digit or a dot, not {quoted(stray[0])}")
+            tokens.fail(f"cell {cell} must be a digit or a dot, not {shown(stray[0])}")
         if len(puzzle) != 81:
             tokens.fail(f"a puzzle must have 81 cells, not {len(puzzle)}")
         return puzzle
