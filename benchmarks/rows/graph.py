@@ -1,7 +1,8 @@
 """`clew.graph` beside SciPy, NetworKit, igraph, rustworkx and the GAP Benchmark Suite.
 
 On small graphs every library that offers a job runs. Giving a graph of millions of edges to
-NetworKit, igraph or rustworkx takes many seconds, so there only the job's contenders do.
+NetworKit, igraph or rustworkx takes many seconds, so there only the job's contenders do, and
+`graph_others.py` runs the rest.
 """
 
 import re

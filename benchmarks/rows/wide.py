@@ -42,7 +42,7 @@ def label(bench: Bench, kind: str) -> Race:
         return cv2.connectedComponentsWithStats(np.asarray(image, np.uint8), connectivity=4)[1]
 
     peers = {"OpenCV, 1 thread": partial(theirs, 1)}
-    if image.shape == SQUARE:  # on a thin image, its threads take ten times as long as one does
+    if image.shape == SQUARE:  # on a thin image, two of its threads take far longer than one
         peers["OpenCV"] = partial(theirs, 2)
     return Race(ours, peers, same_regions, threads=(2, len(peers)))
 

@@ -261,3 +261,11 @@ def test_bad_arguments(change, message):
 def test_bad_sources(sources, message):
     with pytest.raises(InputError, match=message):
         grid.distances(np.ones((2, 3)), sources)
+
+
+def test_a_doubtful_meeting_is_searched_again_from_one_end():
+    cost = np.random.default_rng(0).random((64, 64))
+    with mock.patch("clew.grid._contacts.best_crossing", return_value=None) as meeting:
+        path = grid.shortest_path(cost, (3, 4), (60, 50), cost=cost)
+    assert meeting.called
+    assert path == grid.shortest_path(cost, (3, 4), (60, 50), cost=cost)

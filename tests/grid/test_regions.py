@@ -268,3 +268,13 @@ def test_labels_cannot_change_before_they_are_measured():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("shape", [(40, 1), (9, 7, 1), (40, 1, 1), (1, 40, 1)])
+def test_measures_when_the_last_axis_has_one_cell(shape):
+    regions = grid.label(np.random.default_rng(0).random(shape) < 0.6)
+    for index in range(regions.count):
+        cells = np.argwhere(regions.labels == index + 1)
+        assert regions.sizes[index] == len(cells)
+        assert regions.boxes[index].tolist() == [*cells.min(axis=0), *cells.max(axis=0) + 1]
+        np.testing.assert_allclose(regions.centroids[index], cells.mean(axis=0))
