@@ -43,6 +43,17 @@ def test_a_search_moves_to_compiled_code_and_threads_midway(threads):
 
 
 @any_threads
+@pytest.mark.parametrize("max_depth", [None, 5])
+def test_a_state_may_have_very_many_children(threads, max_depth):
+    def moves(state):
+        return range(200_000 if state == -1 else 0)
+
+    options = {"threads": threads, "max_depth": max_depth, "compile": True, "time_limit": 60}
+    best = backtrack.maximize(-1, moves, cost=lambda x: abs(x) % 1009, **options)
+    assert (best.state, best.optimal) == (1008, True)
+
+
+@any_threads
 def test_ties_go_to_the_first_in_order(threads):
     leaf, options = 1 << 22, {"threads": threads, "compile": True}
     best = backtrack.minimize(1, binary, lambda x: x >= leaf, cost=lambda x: x % 3000017, **options)

@@ -96,6 +96,7 @@ class CompiledWalk:
         for stack in self._stack().split():
             pieces.append(copy(self))
             pieces[-1]._set(stack)
+        pieces[0]._status = self._status  # it still needs whatever room it ran out of
         return pieces
 
     def advance(
