@@ -67,6 +67,11 @@ def test_workers_see_globals_as_the_caller_has_set_them(client, monkeypatch):
         assert best == optimise(1, binary, is_leaf, **options)
 
 
+def test_a_state_may_have_very_many_children(client):
+    problem = (-1, lambda x: range(300_000 if x < 0 else 0), lambda x: x % 3 == 0)
+    assert backtrack.count(*problem, client=client, time_limit=60) == 100_000
+
+
 def test_interpreted_states_travel(client):
     start, options = Hand("", frozenset("abcdefghi")), {"client": client, "compile": False}
     assert backtrack.count(start, spell, lambda hand: not hand.left, **options) == 362880

@@ -67,6 +67,7 @@ class Call:
                 os.remove(checkpoint)  # it is this search's own, and holds such states
             return self.run(job, client, checkpoint)
         except LimitReached as limit:
+            limit.partial = limit.partial or Findings()
             self.record(job, limit.partial)
             raise
         self.record(job, findings)

@@ -21,6 +21,7 @@ from clew.backtrack.tree import Aim, Tree
 _SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
 _DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
+_HIGHEST_FLOOR = 1 << 16
 _FOUND_AT_ONCE = 1 << 10
 _NO_MEMO = Memo(np.empty((0, 2), np.int64)).table
 
@@ -31,6 +32,8 @@ class Machine:
     def __init__(self, tree: Tree, program: Program) -> None:
         self.tree, self.program, self.loaded = tree, program, program.load()
         self.width = program.fields[0].width
+        #: The records that a step has been seen to need, with which new walks begin.
+        self.room = _SPARE_ROWS
         goals = kernel.COUNTS if tree.aim is Aim.COUNT else kernel.COLLECTS
         goals = goals if tree.cost is None else kernel.OPTIMISES
         self.kernel = kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
@@ -73,7 +76,7 @@ class CompiledWalk:
         self.machine = machine
         self._set(stack._replace(states=machine.records_of(stack)))
         self._memo = Memo(self._memo_rows(memo)) if machine.tree.memo else None
-        self._found = np.empty((0, machine.width + 1), np.int64)
+        self._copy_arrays()
 
     @property
     def can_be_shared(self) -> bool:
@@ -86,9 +89,7 @@ class CompiledWalk:
     def twin(self) -> "CompiledWalk":
         """A copy that can advance while this one stays as it is."""
         twin = copy(self)
-        twin._levels = _roomy_copy(self._levels, self._depth + 1)
-        twin._records = _roomy_copy(self._records, self._levels[: self._depth + 1, END].max())
-        twin._found = self._found[:0]
+        twin._copy_arrays()
         return twin
 
     def split(self) -> list["CompiledWalk"]:
@@ -96,7 +97,6 @@ class CompiledWalk:
         for stack in self._stack().split():
             pieces.append(copy(self))
             pieces[-1]._set(stack)
-        pieces[0]._status = self._status  # it still needs whatever room it ran out of
         return pieces
 
     def advance(
@@ -113,13 +113,14 @@ class CompiledWalk:
         try:
             walk["total"] = start = 0 if memo is None else before.solutions
             if before.found and machine.tree.cost is not None:
-                walk["has_best"], walk["best"] = (
-                    True,
-                    as_key(before.cost, machine.tree.aim is Aim.MOST),
-                )
+                walk["best"] = as_key(before.cost, machine.tree.aim is Aim.MOST)
+                walk["has_best"] = True
         except OverflowError:
             return Findings(), PUNT
         self._make_room(check_memory)
+        if self.can_be_shared:  # or else copying a wide stack would take all of each slice
+            words = (len(self._records) - machine.room) * machine.program.width
+            effort = max(effort, min(words // 16, _HIGHEST_FLOOR))
         counters, records = np.zeros(COUNTERS, np.int64), self._records.reshape(-1)
         status = self._status = machine.kernel(
             settings,
@@ -137,7 +138,9 @@ class CompiledWalk:
         if memo is not None:
             memo.size = int(walk["memo_size"])
         if status == FULL:
-            room = len(self._records) - self._levels[self._depth, END]
+            room = len(self._records) - int(self._levels[self._depth, END])
+            if self.can_be_shared:
+                machine.room = max(machine.room, min(2 * room, 2 * _MOST_CHILDREN))
             status = PUNT if room > _MOST_CHILDREN else kernel.PAUSED
         found = self._answers(self._found[: walk["found"]])
         cost = None
@@ -182,6 +185,15 @@ class CompiledWalk:
             rows[:, :-2], rows[:, -1] = self.machine.program.encode(states), list(memo.values())
         return rows
 
+    def _copy_arrays(self) -> None:
+        """Take arrays of its own, with room to spare."""
+        levels = self._levels[: self._depth + 1]
+        used = self._records[: levels[:, END].max()]
+        self._records = _with_room(used, self.machine.room)
+        self._levels = _with_room(levels, _SPARE_ROWS)
+        self._found = np.empty((0, self.machine.width + 1), np.int64)
+        self._status = kernel.PAUSED
+
     def _stack(self) -> Stack:
         cursors, ends, entered = self._levels[: self._depth + 1].T.tolist()
         return Stack(self._records, cursors, ends, entered if self._memo else [0] * len(ends))
@@ -200,6 +212,7 @@ class CompiledWalk:
         """Grow whatever the last slice ran out of."""
         held = self._records.nbytes + self._levels.nbytes + self._found.nbytes
         held += 0 if self._memo is None else self._memo.nbytes
+        check_memory(held)
 
         def check_more(more: int) -> None:
             check_memory(held + more)
@@ -222,8 +235,7 @@ class CompiledWalk:
         return tuple(states[a:b] for a, b in zip(starts, [*starts[1:], len(states)], strict=True))
 
 
-def _roomy_copy(rows: Words, used: int) -> Words:
-    """Copy the rows in use, keeping the room that has been needed so far."""
-    copied = np.empty((max(len(rows), used + _SPARE_ROWS), rows.shape[1]), np.int64)
-    copied[:used] = rows[:used]
+def _with_room(rows: Words, room: int) -> Words:
+    copied = np.empty((len(rows) + room, rows.shape[1]), np.int64)
+    copied[: len(rows)] = rows
     return copied
