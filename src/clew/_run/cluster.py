@@ -21,7 +21,8 @@ from clew._core.optional import require
 from clew._run.agenda import Agenda, Entry
 from clew._run.job import Job, Result, Unit
 
-_TASK_SECONDS = 0.25  # a running task cannot be cancelled
+# A running task cannot be cancelled, but a scheduler keeps up with only so many tasks a second.
+_SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS, _TASKS_A_SECOND = 0.25, 4.0, 64
 _OPENING_SECONDS = 0.02  # while there are too few units to go round
 _TASKS_PER_THREAD = 2  # one running and one waiting hide the scheduler's delay
 _SECONDS_BETWEEN_CHECKS = 0.05
@@ -85,11 +86,15 @@ def run_on_cluster(agenda: Agenda[Unit, Result], client: Any, check: Callable[[]
         while agenda.entries:
             check()
             if time.monotonic() > next_head_count:
-                wanted = _TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
+                threads = max(1, sum(client.nthreads().values()))
+                wanted = _TASKS_PER_THREAD * threads
+                usual = max(
+                    _SHORTEST_TASK_SECONDS, min(threads / _TASKS_A_SECOND, _LONGEST_TASK_SECONDS)
+                )
                 next_head_count = time.monotonic() + _SECONDS_BETWEEN_HEAD_COUNTS
             while taken := agenda.take(wanted):
                 entry, before = taken
-                seconds = _OPENING_SECONDS if len(agenda.entries) < wanted else _TASK_SECONDS
+                seconds = _OPENING_SECONDS if len(agenda.entries) < wanted else usual
                 task = parcel((entry.unit, before))
                 future = client.submit(_run_task, shipped, task, seconds, pure=False)
                 running[future] = entry

@@ -18,6 +18,7 @@ class Memo:
 
     def __init__(self, rows: Words) -> None:
         self.size, self.rows = len(rows), rows
+        self._indexed = self._to_index = 0
         self._new_slots()
 
     @property
