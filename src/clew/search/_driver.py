@@ -111,6 +111,7 @@ class Driver(Generic[Kind]):
     def _advance(self, engine: Kind, is_enough: Callable[[Engine], bool]) -> int:
         self.engine = engine
         budget, effort = self.budget, engine.first_effort
+        engine.obey(self._check_limits)
         while True:
             began, before = monotonic(), engine.expanded
             if status := engine.advance(effort):
@@ -118,12 +119,15 @@ class Driver(Generic[Kind]):
             if engine.expanded - before >= effort:  # an early end says nothing of the pace
                 effort = min(paced(effort, monotonic() - began), _MOST_EFFORT)
             self.between_slices()
-            budget.check_time()
-            if not self.is_compiled and budget.elapsed > _TINY_SECONDS:
-                self._check_growth(engine)  # compiled engines ask before they allocate
+            self._check_limits()
             budget.show(lambda: engine.describe(budget.elapsed))
             if is_enough(engine):
                 return RUNNING
+
+    def _check_limits(self) -> None:
+        self.budget.check_time()
+        if self.engine and not self.is_compiled and self.budget.elapsed > _TINY_SECONDS:
+            self._check_growth(self.engine)  # compiled engines ask before they allocate
 
     def _check_growth(self, engine: Engine) -> None:
         resident = resident_memory()

@@ -1,6 +1,7 @@
 """What the interpreted and the compiled engines have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from clew.search.problem import State
@@ -36,10 +37,15 @@ class Engine(ABC):
     visited = 0
     expanded = 0
     first_effort = 1
+    _check_limits: Callable[[], None] = staticmethod(lambda: None)
 
     @abstractmethod
     def advance(self, effort: int) -> int:
         """Expand about `effort` states at most, and say how that ended."""
+
+    def obey(self, check_limits: Callable[[], None]) -> None:
+        """Take a function for the interpreter to call amid one state's moves, which may not end."""
+        self._check_limits = check_limits
 
     def bytes_to_grow(self) -> int:
         """What an interpreted engine may take at one stroke, as a dict does when it doubles."""

@@ -1,6 +1,6 @@
 """Bidirectional search: two breadth-first searches, of either kind, that take turns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,10 @@ class Meeting(Finder):
             return status
         self._take_turn()
         return RUNNING
+
+    def obey(self, check_limits: Callable[[], None]) -> None:
+        self._forward.obey(check_limits)
+        self._backward.obey(check_limits)
 
     def bytes_to_grow(self) -> int:
         return self._side.bytes_to_grow()

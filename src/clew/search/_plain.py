@@ -15,6 +15,7 @@ from clew.search.results import Path
 #: A state, the cost of reaching it, the node before it, and the label of the move between.
 Node = tuple[State, Any, Any, Any]
 _START = object()
+_STATES_BETWEEN_CHECKS = 1 << 14
 
 
 class PlainBreadth(Breadth):
@@ -36,6 +37,7 @@ class PlainBreadth(Breadth):
     def advance(self, effort: int) -> int:
         order, parents, is_goal, ends = self.order, self._parents, self._is_goal, self.ends
         moves, expanded, end = self._bare_moves(), self.expanded, ends[-1]
+        until_check = _STATES_BETWEEN_CHECKS
         try:
             for state in islice(self._waiting, effort):
                 expanded += 1
@@ -46,6 +48,11 @@ class PlainBreadth(Breadth):
                         if is_goal and is_goal(following):
                             self.found = following
                             return FOUND
+                        if not (until_check := until_check - 1):
+                            until_check = _STATES_BETWEEN_CHECKS
+                            expanded -= 1  # a checkpoint must expand this state again
+                            self._check_limits()
+                            expanded += 1
                 if expanded == end:
                     if len(order) == end:
                         return EXHAUSTED
@@ -120,7 +127,7 @@ class PlainBest(_Informed):
         moves, heuristic, is_goal = self._task.moves, self._task.heuristic, self._is_goal
         labelled, weighted = self._task.labelled, self._task.weighted
         label, step, expanded = None, 1, self.expanded
-        last = expanded + effort
+        last, until_check = expanded + effort, _STATES_BETWEEN_CHECKS
         try:
             while expanded < last:
                 if not batch and not ranks:
@@ -162,6 +169,9 @@ class PlainBest(_Informed):
                             if 0 < step < self._least_step:
                                 self._least_step = step
                         costs[following] = cost
+                        if not (until_check := until_check - 1):
+                            until_check = _STATES_BETWEEN_CHECKS
+                            self._check_limits()
                         if rank in stacks:
                             stacks[rank].append((following, cost, node, label))
                         else:
