@@ -8,6 +8,9 @@ import pytest
 
 import clew
 from clew import backtrack
+from clew.backtrack.interpreted import TooManyWaiting, Walk
+from clew.backtrack.stack import Findings, Stack
+from clew.backtrack.tree import Aim, checked_tree
 from clew.search import AnyOf
 
 both_engines = pytest.mark.parametrize("compile", [False, True])
@@ -208,3 +211,40 @@ def test_bad_options_are_refused_before_any_iteration(bad):
         backtrack.solutions(1, binary, 4, **bad)
     with pytest.raises(TypeError, match="bound"):
         backtrack.count(1, binary, 4, bound=abs)
+
+
+def test_a_deep_and_wide_walk_is_not_listed_all_at_once(monkeypatch):
+    monkeypatch.setattr("clew.backtrack.job._FIRST_LISTING", 8)
+    monkeypatch.setattr("clew._compile.program.Program.patience", 1e-9)
+
+    def moves(state):
+        if state[1] == 0 and state[0] < 300:
+            for k in range(500):
+                yield state[0] + 1, k
+
+    assert backtrack.count((0, 0), moves, lambda s: s[1] % 100 == 1) == 300 * 5
+
+
+def test_a_walk_goes_on_after_too_many_states_waited():
+    tree = checked_tree(Aim.COUNT, (), lambda s: ((*s, k) for k in range(9)), lambda s: s[3:], {})
+    walk = Walk(tree, Stack.of([()]))
+    early, _ = walk.advance(Findings(), 5)
+    with pytest.raises(TooManyWaiting):
+        walk.frozen(most=2)
+    rest, is_over = walk.advance(early, 10**5)
+    assert (early.solutions + rest.solutions, is_over) == (9**4, True)
+
+
+@both_engines
+def test_a_long_route_that_improves_at_every_step(compile):
+    options = {"cost": lambda x: x, "max_depth": 150_000, "route": True, "compile": compile}
+    best = backtrack.maximize(0, lambda x: [x + 1], time_limit=60, **options)
+    assert best.optimal
+    assert best.state == list(range(150_001))
+
+
+@both_engines
+def test_many_goal_states(compile):
+    assert backtrack.count(1, binary, AnyOf(*range(4096, 30_000)), compile=compile) == 4096
+    lists = AnyOf(*([k] for k in range(40)))
+    assert backtrack.count([], lambda s: [[3], [4]], lists, compile=False) == 2

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -21,15 +23,17 @@ from clew.backtrack.tree import Aim, Tree
 _SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
 _DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
-_HIGHEST_FLOOR = 1 << 16
+_SECONDS_TO_REPAY_A_WORD, _SECONDS_TO_REPAY_A_LEVEL, _LONGEST_TO_REPAY = 4e-9, 2e-7, 0.05
 _FOUND_AT_ONCE = 1 << 10
+_ROWS_BETWEEN_CHECKS = 1 << 10
 _NO_MEMO = Memo(np.empty((0, 2), np.int64)).table
 
 
 class Machine:
     """A tree's step function, loaded."""
 
-    def __init__(self, tree: Tree, program: Program) -> None:
+    def __init__(self, tree: Tree, program: Program, check_time: Callable[[], None]) -> None:
+        self._check_time = check_time
         self.tree, self.program, self.loaded = tree, program, program.load()
         self.width = program.fields[0].width
         #: The records that a step has been seen to need, with which new walks begin.
@@ -59,6 +63,8 @@ class Machine:
         numbers, record = records.view(np.float64), record_maker(self.tree)
         for cursor, end in zip(stack.cursors, stack.ends, strict=True):
             for row in range(cursor, end):
+                if not (row + 1) % _ROWS_BETWEEN_CHECKS:
+                    self._check_time()
                 _, records[row, self.width], *scores = record(stack.states[row], False)
                 numbers[row, self.width + 1 :] = scores
         return records
@@ -118,11 +124,9 @@ class CompiledWalk:
         except OverflowError:
             return Findings(), PUNT
         self._make_room(check_memory)
-        if self.can_be_shared:  # or else copying a wide stack would take all of each slice
-            words = (len(self._records) - machine.room) * machine.program.width
-            effort = max(effort, min(words // 16, _HIGHEST_FLOOR))
         counters, records = np.zeros(COUNTERS, np.int64), self._records.reshape(-1)
-        status = self._status = machine.kernel(
+        run = partial(
+            machine.kernel,
             settings,
             machine.loaded.data,
             records,
@@ -132,8 +136,14 @@ class CompiledWalk:
             _NO_MEMO if memo is None else memo.table,
             counters,
             np.zeros(REGISTERS, np.int64),
-            effort,
         )
+        until = monotonic() + self._least_seconds()
+        status = run(effort)
+        may_go_on = machine.tree.aim not in (Aim.FIRST, Aim.ALL)
+        while status == kernel.PAUSED and (may_go_on or not walk["found"]) and monotonic() < until:
+            effort *= 3
+            status = run(effort)
+        self._status = status
         self._depth = int(walk["depth"])
         if memo is not None:
             memo.size = int(walk["memo_size"])
@@ -165,6 +175,16 @@ class CompiledWalk:
     def interpreted(self) -> Walk:
         """The same walk, memo included, for the interpreter to carry on."""
         return Walk(self.machine.tree, self.frozen(), self._plain_memo())
+
+    def _least_seconds(self) -> float:
+        """How long a slice must last to repay copying a wide stack or writing out a long route."""
+        machine, seconds = self.machine, 0.0
+        if self.can_be_shared:
+            words = (len(self._records) - machine.room) * machine.program.width
+            seconds += words * _SECONDS_TO_REPAY_A_WORD
+        if machine.tree.route and machine.tree.cost:
+            seconds += self._depth * _SECONDS_TO_REPAY_A_LEVEL
+        return min(seconds, _LONGEST_TO_REPAY)
 
     def _plain_memo(self) -> dict[Any, int]:
         if self._memo is None:

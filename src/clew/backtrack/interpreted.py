@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from math import inf
 from typing import Any
 
 from clew._core.errors import LimitReached
@@ -15,8 +16,13 @@ from clew.search.problem import State
 Level = tuple[Iterator[State], State, int, Any]
 
 _MOST_CHILDREN_LISTED = 1 << 20  # a generator may never end
+_FEW_CHILDREN = 4
 _NO_LEVEL: Level = (iter(()), None, 0, None)
 NO_MORE = object()
+
+
+class TooManyWaiting(Exception):
+    """A walk's waiting states were not all listed."""
 
 
 class Walk:
@@ -92,16 +98,21 @@ class Walk:
         findings = Findings(total - before.solutions, found, best if found else None, (*counters,))
         return findings, depth < 0
 
-    def frozen(self) -> Stack:
+    def frozen(self, most: float = inf) -> Stack:
         """List all the waiting states. The walk can go on afterwards.
 
         Raises:
             LimitReached: some state has too many moves to list.
+            TooManyWaiting: over `most` states wait, beyond a few for each level.
         """
         stack = Stack([], [], [], [])
         levels = _from_the_top(self._level)
         self._level, is_whole = _NO_LEVEL, True
         for depth, (children, parent, entered, _) in enumerate(levels):
+            if len(stack.states) > most + _FEW_CHILDREN * depth:
+                for unlisted in levels[depth:]:
+                    self._push(*unlisted[:3])
+                raise TooManyWaiting
             waiting: list[State] = []
             try:
                 waiting.extend(islice(children, _MOST_CHILDREN_LISTED))

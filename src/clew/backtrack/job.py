@@ -18,7 +18,7 @@ from clew._compile.status import PUNT, Uncompilable
 from clew._core.errors import LimitReached
 from clew._run.budget import Budget
 from clew._run.job import Job
-from clew.backtrack.interpreted import Walk
+from clew.backtrack.interpreted import TooManyWaiting, Walk
 from clew.backtrack.records import step_function
 from clew.backtrack.stack import VISITED, Findings, Stack
 from clew.backtrack.tree import Aim, Tree
@@ -30,6 +30,11 @@ if TYPE_CHECKING:
 Piece: TypeAlias = "Stack | Walk | CompiledWalk"
 
 _COMPILED_STEPS_PER_EFFORT = 32
+_SECONDS_BETWEEN_MEMORY_CHECKS = 0.002  # a slice may end at every solution
+_LEVELS_PER_STEP = 32
+# Moving to machine code lists every waiting state, which the interpreter's generators need not.
+_FIRST_LISTING, _LARGEST_LISTING = 1 << 17, 1 << 22
+_SECONDS_TO_MOVE_A_STATE = 1e-6
 _SMALL_WALK = 10_000  # levels and memo entries, below which memory is not worth measuring
 
 
@@ -59,6 +64,7 @@ class TreeJob(Job[Piece, Findings]):
         self._step = step_function(tree, keeps_cuts)
         self._program = choose_program(self._step, tree.starts, compile)
         self._patience = 0.0 if compile or self._program is None else self._program.patience
+        self._listing, self._memory_check_due = _FIRST_LISTING, 0.0
         self._stays_in_order = False
         self._switching = threading.Lock()
 
@@ -66,6 +72,13 @@ class TreeJob(Job[Piece, Findings]):
         """A worker gets the problem, and loads machine code for itself."""
         compile = None if self.may_compile else False
         return TreeJob, (self.tree, self._budget.for_worker(), compile, self._keeps_cuts)
+
+    def run_slice(
+        self, unit: Piece, before: Findings, brief: bool = False
+    ) -> tuple[Findings, "Piece | None"]:
+        if isinstance(unit, Walk) and not isinstance(unit := self._best_walk(unit), Walk):
+            self._effort = 1  # a compiled step is a whole expansion, however many children it has
+        return super().run_slice(unit, before, brief)
 
     def advance(
         self, unit: Piece, before: Findings, effort: int
@@ -76,9 +89,8 @@ class TreeJob(Job[Piece, Findings]):
                 return self._interpret(unit, before, effort)
         elif unit.can_be_shared:
             unit = unit.twin()
-        findings, status = unit.advance(
-            before, effort * _COMPILED_STEPS_PER_EFFORT, self.quota, self._budget.check_memory
-        )
+        steps = effort * min(effort, _COMPILED_STEPS_PER_EFFORT)  # down to one, for slow moves
+        findings, status = unit.advance(before, steps, self.quota, self._budget.check_memory)
         if status < 0:
             if status == PUNT and unit.machine.program.loses_dtypes:
                 raise StartAgain
@@ -146,9 +158,12 @@ class TreeJob(Job[Piece, Findings]):
         self._stays_in_order, self.parallel = True, False
 
     def _interpret(self, walk: Walk, before: Findings, effort: int) -> tuple[Findings, Walk | None]:
-        if walk.depth + len(walk.memo) > _SMALL_WALK:
-            self._budget.check_growth()
         began = time.monotonic()
+        if walk.depth + len(walk.memo) > _SMALL_WALK and began > self._memory_check_due:
+            self._budget.check_growth()
+            self._memory_check_due = began + _SECONDS_BETWEEN_MEMORY_CHECKS
+        if self.tree.route and self.tree.cost:  # each slice may write out a better route
+            effort = max(effort, walk.depth // _LEVELS_PER_STEP)
         findings, is_over = walk.advance(before, effort)
         self._patience -= time.monotonic() - began
         return findings, None if is_over else walk
@@ -157,9 +172,15 @@ class TreeJob(Job[Piece, Findings]):
         """Move a plain piece to machine code, if that is possible and due."""
         with self._switching:
             if self._program is not None and self._patience <= 0:
-                if compiled := self._compiled(unit, self._program):
-                    return compiled
-                self.stop_compiling()
+                try:
+                    if compiled := self._compiled(unit, self._program):
+                        return compiled
+                except TooManyWaiting:
+                    if not self.parallel and self._listing < _LARGEST_LISTING:
+                        self._listing *= 2  # once interpreting has cost as much as that would
+                        self._patience = self._listing * _SECONDS_TO_MOVE_A_STATE
+                if self._patience <= 0:
+                    self.stop_compiling()
         return unit if isinstance(unit, Walk) else Walk(self.tree, unit)
 
     def _compiled(self, unit: Stack | Walk, program: Program) -> "CompiledWalk | None":
@@ -169,17 +190,17 @@ class TreeJob(Job[Piece, Findings]):
             return None
         memo = unit.memo if isinstance(unit, Walk) else {}
         try:
-            stack = self.portable(unit)
+            stack = unit.frozen(self._listing) if isinstance(unit, Walk) else unit
             states = [*stack.states, *self.tree.memo_states(memo)]
             if not _has_rows(program, states):  # a tuple grew while the walk was interpreted
                 program = self._program = prepare(self._step, [*self.tree.starts, *states])
                 self.machine = None
         except (LimitReached, Uncompilable):
             return None
-        self.machine = self.machine or Machine(self.tree, program)
+        self.machine = self.machine or Machine(self.tree, program, self._budget.check_time)
         try:
             return CompiledWalk(self.machine, stack, memo)
-        except Exception:  # a number is too large, or a user's function raised ahead of its turn
+        except Exception:  # time is up, a number is too large, or a function raised out of turn
             return None
 
     def _give_up(self, machine: "Machine", status: int) -> None:

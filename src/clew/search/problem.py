@@ -1,6 +1,7 @@
 """How a problem is stated: start states, a move function and a goal."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from clew._core.errors import InputError
@@ -8,6 +9,8 @@ from clew._core.errors import InputError
 State = Any
 Moves = Callable[[State], Iterable[Any]]
 Test = Callable[[State], object]
+
+_MOST_GOALS_SCANNED = 16
 
 
 class AnyOf:
@@ -51,7 +54,10 @@ def goal_test(goal: State | Test) -> Test:
         predicate: Test = goal
         return predicate
     if isinstance(goal, AnyOf):
-        goals = goal.states
+        goals: Collection[State] = goal.states
+        if len(goals) > _MOST_GOALS_SCANNED:
+            with suppress(TypeError):  # in backtracking, states need no hash
+                goals = frozenset(goals)
         return lambda state: state in goals
     return lambda state: state == goal
 
