@@ -278,3 +278,16 @@ def test_measures_when_the_last_axis_has_one_cell(shape):
         assert regions.sizes[index] == len(cells)
         assert regions.boxes[index].tolist() == [*cells.min(axis=0), *cells.max(axis=0) + 1]
         np.testing.assert_allclose(regions.centroids[index], cells.mean(axis=0))
+
+
+@pytest.mark.parametrize("connectivity", [4, 8, 6, 18, 26])
+@pytest.mark.parametrize("flaws", [0, 0.002])
+def test_fine_repeating_patterns(connectivity, flaws):
+    rng = np.random.default_rng(connectivity)
+    shape = (70, 333) if connectivity in (4, 8) else (5, 14, 333)
+    places = np.indices(shape)
+    for period in (2, 3, 5):
+        for slant in range(period):
+            hatched = (places[-1] + slant * places[:-1].sum(axis=0)) % period == 0
+            image = hatched ^ (rng.random(shape) < flaws)
+            assert_describes(grid.label(image, connectivity), scipy_labels(image, connectivity))

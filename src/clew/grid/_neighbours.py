@@ -8,6 +8,8 @@ from clew._core.checks import one_of
 
 Step = tuple[int, ...]
 
+TWO_UP = (0, -2, 0)
+
 _REACH = {2: {4: 1, 8: 2}, 3: {6: 1, 18: 2, 26: 3}}
 
 
@@ -62,6 +64,9 @@ def linking(ndim: int, reach: int) -> Linking:
             # A diagonal is needless if a cell on the way is equal too.
             parts = set(product(*({0, axis} for axis in step))) - {step, (0, 0, 0)}
             detours += [(step, part, part) for part in sorted(parts)]
+    if ndim == reach == 2:
+        # Three sides of a diamond make the fourth needless too.
+        detours.append(((0, -1, 1), (0, -1, -1), TWO_UP))
     steps = list(dict.fromkeys([*links, *(step for detour in detours for step in detour)]))
     rules = [(steps.index(k), steps.index(a), steps.index(b)) for k, a, b in detours]
     return Linking(steps, len(links), rules)

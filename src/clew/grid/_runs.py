@@ -15,7 +15,17 @@ from numpy.typing import NDArray
 from clew._core import vector
 from clew._core.bits import popcount, select, signed, trailing_zeros, unsigned
 from clew._core.jit import inline, kernel
-from clew.grid._planes import CHUNK, ONE, WORDS, Cells, Words, mark_equal, mark_stripes, mark_unlike
+from clew.grid._planes import (
+    ALL,
+    CHUNK,
+    ONE,
+    WORDS,
+    Cells,
+    Words,
+    mark_equal,
+    mark_stripes,
+    mark_unlike,
+)
 
 Labels: TypeAlias = NDArray[np.int32]
 Places: TypeAlias = NDArray[np.uint16]
@@ -23,18 +33,24 @@ Plan: TypeAlias = NDArray[np.int64]
 
 # A plan begins with these fields. Triples follow: for each direction its offset in cells and the
 # planes of the two edges that it must not cross, then for each rule its three planes. The
-# rules come in the order of their links, and NOWHERE ends them.
-WIDTH, AREA, BACKGROUND, HAS_BACKGROUND, CEILING, RING, LINKS, DIRECTIONS, FIELDS = range(9)
+# rules come in the order of their links, and NOWHERE ends them. SPARE says that the last
+# direction pays only where runs are many.
+WIDTH, AREA, BACKGROUND, HAS_BACKGROUND, CEILING, RING, LINKS, DIRECTIONS, SPARE, FIELDS = range(10)
 
 # The planes. From EQUAL on there is one for each direction, and the first direction is left.
 NOWHERE, FIRST_COLUMN, LAST_COLUMN, FIRST_ROW, LAST_ROW, FOREGROUND, CONTACTS, EQUAL = range(
     0, 8 * WORDS, WORDS
 )
+#: This far after a link's plane lies that of its contacts which need a union.
+PENDING = 20 * WORDS
 #: After the planes comes a ring of recent words: the bits where runs start, and the run before.
-RECENT = EQUAL + 20 * WORDS
+RECENT = EQUAL + PENDING + 13 * WORDS
 
 #: The room that a list of places in a chunk needs.
 PLACES = CHUNK + 32
+
+# From this many runs in a word on, it pays to look for a repeat of the row above.
+_CROWD = 8
 
 # For 8 cells with these run starts, how many start after the first cell and up to each.
 _STARTS = np.arange(256)[:, None] >> np.arange(8) & 1
@@ -43,12 +59,13 @@ _RUNS_ON = (np.cumsum(_STARTS, axis=1) - _STARTS[:, :1]).astype(np.uint32)
 
 @inline
 def _mark_chunk(
-    cells: Cells, work: Words, plan: Plan, chunk: int, floor: int, stop: int, painting: bool
+    cells: Cells, work: Words, plan: Plan, chunk: int, floor: int, stop: int, directions: int
 ) -> None:
     """Mark the foreground before `stop`, and where it equals its neighbours from `floor` on.
 
-    Painting goes backwards, and looks at left neighbours only.
+    No `directions` means painting, which goes backwards and looks at left neighbours only.
     """
+    painting = directions == 0
     width, area, ceiling = plan[WIDTH], plan[AREA], plan[CEILING]
     for edge in range(1 if painting else 2 if area == len(cells) else 4):
         period, length = (width, 1) if edge < 2 else (area, width)
@@ -59,7 +76,7 @@ def _mark_chunk(
     if not plan[HAS_BACKGROUND]:
         mark_stripes(work, FOREGROUND, 0, CHUNK, CHUNK, stop - chunk)
     vector.store(work, NOWHERE, vector.splat(0, np.uint64, WORDS))
-    for direction in range(1 if painting else plan[DIRECTIONS]):
+    for direction in range(max(1, directions)):
         entry, plane = FIELDS + 3 * direction, EQUAL + direction * WORDS
         step, side, end = plan[entry], plan[entry + 1], plan[entry + 2]
         high = min(stop, len(cells) - step)
@@ -70,8 +87,13 @@ def _mark_chunk(
 
 
 @inline
+def _slot(ring: int, cell: int) -> Any:
+    return unsigned(RECENT + 2 * (cell >> 6 & ring))
+
+
+@inline
 def _run_of(work: Words, ring: int, cell: int) -> Any:
-    slot = unsigned(RECENT + 2 * (cell >> 6 & ring))
+    slot = _slot(ring, cell)
     return work[slot + ONE] + unsigned(popcount(work[slot] << unsigned(~cell & 63)))
 
 
@@ -90,10 +112,10 @@ def _unite(parents: Labels, one: Any, other: Any) -> None:
 
 
 @inline
-def _listed(contacts: vector.Vector, work: Words, found: Places) -> int:
-    """Put the places of a plane's set bits in `found`, and count them."""
+def _listed(contacts: vector.Vector, words: Any, work: Words, found: Places) -> int:
+    """Put the places of a plane's set bits within `words` in `found`, and count them."""
     vector.store(work, CONTACTS, contacts)
-    count, busy = 0, contacts != 0
+    count, busy = 0, words & (contacts != 0)
     while busy:
         word = trailing_zeros(busy)
         busy &= busy - ONE
@@ -102,6 +124,29 @@ def _listed(contacts: vector.Vector, work: Words, found: Places) -> int:
         count += vector.compress_store(found, count, places, bits)
         count += vector.compress_store(found, count, places + 32, bits >> unsigned(32))
     return count
+
+
+@inline
+def _adopt_repeats(
+    parents: Labels, work: Words, ring: int, chunk: int, step: int, words: Any
+) -> Any:
+    """Adopt a word at a time where runs start just as they do `step` cells on; return those words.
+
+    In `words`, every run's first cell touches that neighbour, so such runs pair off in order.
+    """
+    done, shift = unsigned(0), unsigned(step & 63)
+    while words:
+        word = trailing_zeros(words)
+        words &= words - ONE
+        cell = chunk + 64 * word
+        slot, there = _slot(ring, cell), cell + step
+        starts, low, high = work[slot], work[_slot(ring, there)], work[_slot(ring, there + 64)]
+        if starts == low >> shift | high << ONE << (shift ^ unsigned(63)):
+            run, other = work[slot + ONE] + ONE, _run_of(work, ring, there + trailing_zeros(starts))
+            for index in range(popcount(starts)):
+                parents[run + unsigned(index)] = parents[other + unsigned(index)]
+            done |= ONE << unsigned(word)
+    return done
 
 
 @kernel
@@ -113,19 +158,27 @@ def join_runs(
 
     With `seam`, join its first cells to the stripe before instead, whose `work` this must be.
     """
-    ring, next_run = plan[RING], first
+    ring, next_run, crowded = plan[RING], first, unsigned(0)
     for chunk in range(first, stop, CHUNK):
-        _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, False)
-        run = next_run
+        directions = plan[DIRECTIONS]
+        if plan[SPARE] and popcount(crowded) < WORDS // 4:  # going by the chunk before
+            directions -= 1
+            vector.store(work, EQUAL + directions * WORDS, vector.splat(0, np.uint64, WORDS))
+        _mark_chunk(cells, work, plan, chunk, 0 if seam else first, stop, directions)
+        run, crowded = next_run, unsigned(0)
         for word in range(min(WORDS, (stop - chunk + 63) >> 6)):
             starts = work[unsigned(FOREGROUND + word)] & ~work[unsigned(EQUAL + word)]
-            slot = unsigned(RECENT + 2 * ((chunk >> 6) + word & ring))
+            slot = _slot(ring, chunk + 64 * word)
             work[slot], work[slot + ONE] = starts, next_run - 1
             next_run += popcount(starts)
+            crowded |= unsigned(popcount(starts) >= _CROWD) << unsigned(word)
         if not seam:
             for new in range(run, next_run):
                 parents[unsigned(new)] = new
-        rule = FIELDS + 3 * plan[DIRECTIONS]
+        # Until the unions begin, each new run is a root and can simply adopt one parent.
+        heads = vector.load(work, FOREGROUND, WORDS) & ~vector.load(work, EQUAL, WORDS)
+        alone = vector.select(unsigned(0) if seam else ALL, heads, 0)
+        rule, pending = FIELDS + 3 * plan[DIRECTIONS], unsigned(0)
         for link in range(1, plan[LINKS]):
             plane = EQUAL + link * WORDS
             contacts = vector.load(work, plane, WORDS)
@@ -133,15 +186,23 @@ def join_runs(
                 one, other = plan[rule + 1], plan[rule + 2]
                 contacts &= ~(vector.load(work, one, WORDS) & vector.load(work, other, WORDS))
                 rule += 3
+            if (contacts == 0) == ALL:
+                continue
+            pending |= ONE << unsigned(link)
+            step, adopting = plan[FIELDS + 3 * link], contacts & alone
+            vector.store(work, plane + PENDING, contacts & ~alone)
+            # Where runs are few, a second list for each further link costs more than it saves.
+            alone = vector.select(crowded, alone & ~contacts, 0)
+            done = _adopt_repeats(parents, work, ring, chunk, step, crowded & (adopting == heads))
+            for index in range(_listed(adopting, ~done, work, found)):
+                cell = chunk + signed(found[unsigned(index)])
+                parents[_run_of(work, ring, cell)] = parents[_run_of(work, ring, cell + step)]
+        while pending:
+            link = trailing_zeros(pending)
+            pending &= pending - ONE
             step = plan[FIELDS + 3 * link]
-            if link == 1 and not seam:
-                # A run's first cell finds it still alone, so it can simply adopt a parent.
-                continued = vector.load(work, EQUAL, WORDS)
-                for index in range(_listed(contacts & ~continued, work, found)):
-                    cell = chunk + signed(found[unsigned(index)])
-                    parents[_run_of(work, ring, cell)] = parents[_run_of(work, ring, cell + step)]
-                contacts &= continued
-            for index in range(_listed(contacts, work, found)):
+            contacts = vector.load(work, EQUAL + PENDING + link * WORDS, WORDS)
+            for index in range(_listed(contacts, ALL, work, found)):
                 cell = chunk + signed(found[unsigned(index)])
                 _unite(parents, _run_of(work, ring, cell), _run_of(work, ring, cell + step))
     return next_run
@@ -150,10 +211,25 @@ def join_runs(
 @kernel
 def number_runs(parents: Labels, first: int, stop: int, count: int) -> int:
     """Replace each run's parent by its label, going on from `count` labels; return the last."""
-    for run in range(first, stop):
-        parent = parents[unsigned(run)]
-        count += parent == run
-        parents[unsigned(run)] = select(parent == run, count, signed(parents[unsigned(parent)]))
+    lanes = vector.lane_numbers(np.int32, 64)
+    for block in range(first, stop, 64):
+        # A short block is given parents that suit none of the short cuts.
+        theirs = vector.load(parents, block, 64) if block + 64 <= stop else lanes + stop
+        if (theirs == lanes + block) == ALL:  # all are roots
+            vector.store(parents, block, lanes + (count + 1))
+            count += 64
+        elif (theirs < block) != ALL:
+            for run in range(block, min(block + 64, stop)):
+                parent = parents[unsigned(run)]
+                count += parent == run
+                inherited = signed(parents[unsigned(parent)])
+                parents[unsigned(run)] = select(parent == run, count, inherited)
+        elif (theirs == parents[block]) == ALL:
+            vector.store(parents, block, vector.splat(parents[parents[block]], np.int32, 64))
+        else:  # every parent has its label already
+            for lane in range(64):
+                own = unsigned(block + lane)
+                parents[own] = parents[unsigned(parents[own])]
     return count
 
 
@@ -175,7 +251,7 @@ def paint_runs(
 ) -> None:
     """Give each cell of a stripe its run's label. `run` is where the stripe's runs end."""
     for chunk in range(stop - 1 - (stop - 1 - first) % CHUNK, first - 1, -CHUNK):
-        _mark_chunk(cells, work, plan, chunk, first, stop, True)
+        _mark_chunk(cells, work, plan, chunk, first, stop, 0)
         for word in range(min(WORDS - 1, (stop - 1 - chunk) >> 6), -1, -1):
             cell = chunk + 64 * word
             inside = work[unsigned(FOREGROUND + word)]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from clew._core.errors import InputError
 from clew._run.threads import in_parallel, thread_count
 from clew.grid import _gate, _runs
-from clew.grid._neighbours import linking, reach_of, solid_shape
+from clew.grid._neighbours import TWO_UP, linking, reach_of, solid_shape
 from clew.grid._planes import WORDS
 from clew.grid.regions import LEAST_SHARE, Regions
 
@@ -133,6 +133,7 @@ def _job(shape: _gate.Shape, dtype: np.dtype[Any], reach: int, background: Any) 
     plan[_runs.BACKGROUND], plan[_runs.HAS_BACKGROUND] = _gate.as_int64(bits), present
     plan[_runs.CEILING], plan[_runs.RING] = 1 if dtype.kind == "b" else -1, ring - 1
     plan[_runs.LINKS], plan[_runs.DIRECTIONS] = links, len(steps)
+    plan[_runs.SPARE] = steps[-1] == TWO_UP
     for offset, (_, row, column) in zip(offsets, steps, strict=True):
         side = (_runs.NOWHERE, _runs.LAST_COLUMN, _runs.FIRST_COLUMN)[column]
         end = (_runs.NOWHERE, _runs.LAST_ROW, _runs.FIRST_ROW)[row if depth > 1 else 0]
