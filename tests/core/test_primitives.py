@@ -63,19 +63,16 @@ def test_table_keeps_each_key_once(keys):
 
 
 @kernel
-def count_in_step(counter, barrier, threads):
-    in_step = True
-    for finished in range(1, 51):
-        atomics.fetch_add(counter, 0, 1)
-        atomics.fetch_min(counter, 1, -finished)
-        atomics.compare_exchange(counter, 2, finished - 1, finished)
-        atomics.wait_for_all(barrier, threads)
-        in_step &= atomics.load(counter, 0) == finished * threads
-        atomics.wait_for_all(barrier, threads)
-    return in_step
+def take_turns(turn, part, threads):
+    for mine in range(part, 60, threads):
+        while atomics.load(turn, 0) != mine:
+            atomics.yield_core()
+        atomics.compare_exchange(turn, 1, mine, mine + 1)
+        atomics.compare_exchange(turn, 1, mine, -1)  # fails, as the item has just changed
+        atomics.publish(turn, 0, mine + 1)
 
 
-def test_barrier_keeps_threads_in_step():
-    counter, barrier = np.zeros(3, np.int32), atomics.new_barrier()
-    assert in_parallel(lambda _: count_in_step(counter, barrier, 3), 3) == [True] * 3
-    assert counter.tolist() == [150, -50, 50]
+def test_the_parts_of_a_call_run_at_once_and_see_each_others_writes():
+    turn = np.zeros(2, np.int64)
+    in_parallel(lambda part: take_turns(turn, part, 3), 3)
+    assert turn.tolist() == [60, 60]

@@ -6,15 +6,14 @@ one-word key, which is one to one, so a look-up touches nothing else. In any oth
 tag from the hash and the number of the newest node with that key.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
 from clew._core import vector
 from clew._core.atomics import compare_exchange, load
-from clew._core.bits import item_pointer, prefetch, signed, trailing_zeros, unsigned
-from clew._core.jit import inline, intrinsic, kernel
+from clew._core.bits import prefetch, signed, trailing_zeros, unsigned
+from clew._core.jit import inline, kernel
 from clew._core.table import Words, hash_words, home_slot
 
 BUCKET = 8
@@ -49,18 +48,6 @@ def aligned_slots(length: int) -> Words:
     memory = np.zeros(length + BUCKET, np.int64)
     skip = -(memory.__array_interface__["data"][0] // 8) % BUCKET
     return memory[skip : skip + length]
-
-
-@intrinsic
-def publish(_typing: Any, array: Any, _index: Any, _value: Any) -> Any:
-    """Write an item, so that a thread that reads it sees all that this one wrote before."""
-
-    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = item_pointer(context, builder, array, *arguments[:2])
-        builder.store_atomic(arguments[2], address, "release", 8)
-        return context.get_dummy_value()
-
-    return types.none(array, types.int64, types.int64), build
 
 
 @inline

@@ -48,7 +48,7 @@ def in_parallel(
         if stop is not None:
             stop()
         for worker in workers:
-            # Bounded, since a part may be waiting at a barrier that part 0 never reached.
+            # Bounded, since a part may be waiting for something that part 0 never did.
             if worker.wait(_PATIENCE_SECONDS):
                 worker.dismiss()
         raise
@@ -65,7 +65,7 @@ _PATIENCE_SECONDS = 0.25
 class _Worker:
     """A thread that is handed work through bare locks, the quickest way to wake it.
 
-    An executor may queue a task, which would deadlock kernels that meet at a barrier.
+    An executor may queue a task, which would deadlock kernels that wait for one another.
     """
 
     def __init__(self) -> None:

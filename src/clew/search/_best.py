@@ -14,10 +14,11 @@ import numpy as np
 from clew._compile.call import call_step
 from clew._compile.program import Program
 from clew._compile.status import PUNT
+from clew._core.atomics import publish
 from clew._core.bits import prefetch, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
-from clew._core.nodes import Table, entry_for, locate, node_in, publish
+from clew._core.nodes import Table, entry_for, locate, node_in
 from clew._core.table import EMPTY, Words, find_slot, hash_words
 from clew.search._crew import Crew
 from clew.search._engine import EXHAUSTED, FOUND, RUNNING, Unsuited

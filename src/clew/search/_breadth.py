@@ -6,9 +6,10 @@ import numpy as np
 
 from clew._compile.call import call_step
 from clew._compile.program import Program
+from clew._core.atomics import publish
 from clew._core.bits import unsigned
 from clew._core.jit import inline
-from clew._core.nodes import Table, entry_for, locate, publish
+from clew._core.nodes import Table, entry_for, locate
 from clew._core.table import Words, hash_words
 from clew.search._crew import Crew
 from clew.search._engine import EXHAUSTED, FOUND, PAUSED, RUNNING, Breadth

@@ -23,7 +23,7 @@ import numpy as np
 
 from clew._compile.call import call_step
 from clew._core import vector
-from clew._core.atomics import compare_exchange, load, yield_core
+from clew._core.atomics import compare_exchange, load, publish, yield_core
 from clew._core.bits import prefetch, unsigned
 from clew._core.jit import inline, kernel
 from clew._core.nodes import (
@@ -32,7 +32,6 @@ from clew._core.nodes import (
     has_key,
     likely_node,
     of_one_word,
-    publish,
     surely_known,
 )
 from clew._core.table import Words, hash_words, mix
