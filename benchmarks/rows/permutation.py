@@ -6,7 +6,7 @@ from benchmarks.harness import Bench, Race, Skipped, row
 from benchmarks.peak import peak_bytes
 from clew.solvers.permutation import Puzzle
 
-INSTALL = "pip install torch --index-url https://download.pytorch.org/whl/cpu; pip install cayleypy"
+INSTALL = "pip install cayleypy (it brings PyTorch, whose CPU build is enough)"
 
 
 def moves_of(kind: str, n: int) -> list[list[int]]:
