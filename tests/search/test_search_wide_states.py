@@ -8,7 +8,10 @@ import clew
 from clew import search
 
 
-@pytest.mark.parametrize("options", [{}, {"heuristic": abs}, {"back": itertools.count}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"heuristic": abs}, {"heuristic": abs, "method": "ida"}, {"back": itertools.count}],
+)
 def test_a_limit_ends_moves_that_never_do(options):
     with pytest.raises(clew.LimitReached, match="time limit"):
         search.shortest_path(0, itertools.count, -1, time_limit=0.05, compile=False, **options)

@@ -1,6 +1,6 @@
 """The interpreted engines. The compiled ones expand the same states in the same order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import islice
 from math import inf
@@ -239,13 +239,20 @@ class PlainDeepening(_Informed):
                 return FOUND
             children = [
                 (depth + 1, (following, so_far + step, node, label))
-                for label, following, step in self._task.steps(state)
+                for label, following, step in self._checked(self._task.steps(state))
                 if following not in on_path
                 and step < inf
                 and self._admits(so_far + step + self._task.estimate(following))
             ]
             waiting.extend(reversed(children))
         return RUNNING
+
+    def _checked(self, steps: Iterable[Any]) -> Iterator[Any]:
+        """One state's moves may never end."""
+        for count, step in enumerate(steps, start=1):
+            if not count % _STATES_BETWEEN_CHECKS:
+                self._check_limits()
+            yield step
 
     def _admits(self, rank: Any) -> bool:
         if rank <= self._limit:
