@@ -8,12 +8,18 @@ from typing import Any
 from clew._compile.layout import shape_of_states
 from clew._compile.program import Program, Step, prepare
 from clew._compile.status import Uncompilable, Unsupported
+from clew._core.checks import one_of
 from clew._core.errors import CompileWarning, InputError
 
 _ADVICE = (
     "To make it fast, keep states to integers and tuples of integers, and functions to "
     "what docs/what-compiles.md lists; compile=False silences this."
 )
+
+
+def checked_compile(compile: object) -> bool | None:
+    """Check a `compile=` argument."""
+    return one_of("compile", compile, (None, True, False))
 
 
 def choose_program(
@@ -24,9 +30,8 @@ def choose_program(
     What cannot be compiled gets one `CompileWarning` at the line to blame, or with
     `compile=True` an `InputError`.
     """
-    if compile not in (None, True, False):
-        raise InputError(f"compile must be True, False or None, not {compile!r}")
-    if compile is not None and not compile:
+    compile = checked_compile(compile)
+    if compile is False:
         return None
     try:
         return prepare(step, starts, also=also)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from clew._core.errors import InputError
+
 PRUNINGS = ("canonical", "prune", "bound", "memo")
 
 
@@ -23,3 +25,9 @@ class Stats:
     cuts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(PRUNINGS, 0))
     compiled: bool = False
     seconds: float = 0.0
+
+
+def check_stats(stats: object) -> None:
+    """Refuse a `stats=` argument that is neither None nor a `Stats`."""
+    if not isinstance(stats, Stats | None):
+        raise InputError(f"stats must be a clew.Stats, not {stats!r}")

@@ -72,11 +72,14 @@ class Budget:
                 f"the memory limit of {self._bytes / 1e6:,.1f} MB was reached ({needed})", partial
             )
 
-    def check_growth(self, partial: Any = None) -> None:
-        """For Python objects, of unknown size: limit the process's growth since the first check."""
+    def check_growth(self, coming: int = 0) -> None:
+        """For Python objects, of unknown size: limit the process's growth since the first check.
+
+        `coming` is the bytes that may be taken at one stroke before the next.
+        """
         resident = resident_memory()
         self._resident = self._resident or resident
-        self.check_memory(resident - self._resident, partial)
+        self.check_memory(resident - self._resident + coming)
 
     def show(self, describe: Callable[[], str], fraction: float | None = None) -> None:
         """Report progress. It is cheap: `describe` is called only when a new line is due."""

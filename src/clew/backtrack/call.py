@@ -3,8 +3,8 @@
 import os
 from typing import Any, Self
 
-from clew._core.errors import InputError, LimitReached
-from clew._core.stats import Stats
+from clew._core.errors import LimitReached
+from clew._core.stats import Stats, check_stats
 from clew._run.budget import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
@@ -31,9 +31,8 @@ class Call:
         self.budget = Budget(
             options.get("time_limit"), options.get("memory_limit"), options.get("progress", False)
         )
+        check_stats(self._stats)
         if self._stats is not None:
-            if not isinstance(self._stats, Stats):
-                raise InputError(f"stats must be a clew.Stats, not {self._stats!r}")
             vars(self._stats).update(vars(Stats()))
 
     def __enter__(self) -> Self:

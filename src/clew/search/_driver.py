@@ -9,14 +9,12 @@ from types import CodeType
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
-from clew._compile.policy import have_compiled_form
+from clew._compile.policy import checked_compile, have_compiled_form
 from clew._compile.program import Program, Step
-from clew._core.checks import one_of
 from clew._core.errors import InputError, LimitReached
-from clew._core.stats import Stats
+from clew._core.stats import Stats, check_stats
 from clew._run.budget import Budget
 from clew._run.job import paced
-from clew._run.memory import resident_memory
 from clew._run.threads import thread_count
 from clew.search._engine import RUNNING, Engine, Unsuited
 from clew.search._glue import program_for
@@ -47,13 +45,11 @@ class Driver(Generic[Kind]):
     between_slices: Callable[[], None] = lambda: None
     engine: Kind | None = field(default=None, init=False)
     is_compiled: bool = field(default=False, init=False)
-    _resident: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
-        self.compile = one_of("compile", self.compile, (None, True, False))
+        self.compile = checked_compile(self.compile)
         thread_count(self.threads, parts=1)
-        if not isinstance(self.stats, Stats | None):
-            raise InputError(f"stats must be a clew.Stats, not {self.stats!r}")
+        check_stats(self.stats)
 
     def run(
         self,
@@ -127,12 +123,8 @@ class Driver(Generic[Kind]):
     def _check_limits(self) -> None:
         self.budget.check_time()
         if self.engine and not self.is_compiled and self.budget.elapsed > _TINY_SECONDS:
-            self._check_growth(self.engine)  # compiled engines ask before they allocate
-
-    def _check_growth(self, engine: Engine) -> None:
-        resident = resident_memory()
-        self._resident = self._resident or resident
-        self.budget.check_memory(resident - self._resident + engine.bytes_to_grow())
+            # Compiled engines ask before they allocate.
+            self.budget.check_growth(self.engine.bytes_to_grow())
 
     @contextmanager
     def reporting(self, partial: Callable[[Kind], Any]) -> Iterator[None]:
