@@ -10,7 +10,7 @@ import os, sys, time
 os.environ["CLEW_CACHE_DIR"] = sys.argv[2]
 import llvmlite.binding
 import clew
-from clew._compile.program import prepare
+from clew._compile.runtime.program import prepare
 SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 WALLS = {(0, 0), (4, 4)}
 

@@ -14,9 +14,9 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.harness import Bench, Race, Timed, row
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew.solvers import tiles
-from clew.solvers.tiles import _guide
+from clew.solvers.tiles import heuristic
 
 
 def run_peer(bench: Bench, folder: Path, boards: list[np.ndarray]) -> str:
@@ -38,8 +38,8 @@ def timings(output: str) -> list[float]:
 
 
 def prepare_tables() -> None:
-    _guide.large_tables(_guide.fit_for(4, 4, 15, _guide.LARGE).layout, None, Budget())
-    _guide.detours_for(4, 4, thorough=True)
+    heuristic.large_tables(heuristic.fit_for(4, 4, 15, heuristic.LARGE).layout, None, Budget())
+    heuristic.detours_for(4, 4, thorough=True)
 
 
 @row("tiles/tables", goal=1)
@@ -49,8 +49,8 @@ def tables(bench: Bench) -> Race:
 
     def ours() -> None:
         shutil.rmtree(folder, ignore_errors=True)
-        _guide._kept.clear()
-        _guide.detours_for.cache_clear()
+        heuristic._kept.clear()
+        heuristic.detours_for.cache_clear()
         with mock.patch.dict(os.environ, CLEW_CACHE_DIR=str(folder)):
             prepare_tables()
 

@@ -10,10 +10,12 @@ from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from clew import backtrack, draw, formats, graph, grid, judge, search, solvers, stress
+    from clew._core.problem import AnyOf
     from clew._core.stats import Stats
     from clew._core.tuples import replace, reverse, swap
 
 __all__ = [
+    "AnyOf",
     "CompileWarning",
     "InputError",
     "LimitReached",
@@ -34,5 +36,9 @@ __all__ = [
 
 __getattr__, __dir__ = lazy_exports(
     __name__,
-    {"clew._core.stats": ["Stats"], "clew._core.tuples": ["replace", "reverse", "swap"]},
+    {
+        "clew._core.problem": ["AnyOf"],
+        "clew._core.stats": ["Stats"],
+        "clew._core.tuples": ["replace", "reverse", "swap"],
+    },
 )

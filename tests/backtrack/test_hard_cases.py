@@ -9,12 +9,12 @@ import pytest
 
 import clew
 from clew import backtrack
-from clew._run.budget import Budget
 from clew._run.checkpoint import Checkpoint
+from clew._run.limits import Budget
 from clew.backtrack.interpreted import TooManyWaiting, Walk
 from clew.backtrack.job import TreeJob
+from clew.backtrack.problem import Aim, checked_problem
 from clew.backtrack.stack import Findings, Stack
-from clew.backtrack.tree import Aim, checked_tree
 from clew.search import AnyOf
 
 both_engines = pytest.mark.parametrize("compile", [False, True])
@@ -219,7 +219,7 @@ def test_bad_options_are_refused_before_any_iteration(bad):
 
 def test_a_deep_and_wide_walk_is_not_listed_all_at_once(monkeypatch):
     monkeypatch.setattr("clew.backtrack.job._FIRST_LISTING", 8)
-    monkeypatch.setattr("clew._compile.program.Program.patience", 1e-9)
+    monkeypatch.setattr("clew._compile.runtime.program.Program.patience", 1e-9)
 
     def moves(state):
         if state[1] == 0 and state[0] < 300:
@@ -230,7 +230,9 @@ def test_a_deep_and_wide_walk_is_not_listed_all_at_once(monkeypatch):
 
 
 def test_a_walk_goes_on_after_too_many_states_waited():
-    tree = checked_tree(Aim.COUNT, (), lambda s: ((*s, k) for k in range(9)), lambda s: s[3:], {})
+    tree = checked_problem(
+        Aim.COUNT, (), lambda s: ((*s, k) for k in range(9)), lambda s: s[3:], {}
+    )
     walk = Walk(tree, Stack.of([()]))
     early = walk.advance(Findings(), 5)
     with pytest.raises(TooManyWaiting):
@@ -323,7 +325,7 @@ def wrapping(state):
 def test_saved_states_do_not_lose_their_dtypes(tmp_path):
     problem = ((1, 0), wrapping, lambda state: state[0] >> 19 and state[1] < 14)
     options = {"max_depth": 19, "checkpoint": tmp_path / "saved", "threads": 1}
-    job = TreeJob(checked_tree(Aim.COUNT, *problem, {"max_depth": 19}), Budget(), None, False)
+    job = TreeJob(checked_problem(Aim.COUNT, *problem, {"max_depth": 19}), Budget(), None, False)
     saved = Findings(), [(Stack([(2**19 - 1, 253)], [0], [1], [0]), Findings())]
     Checkpoint(options["checkpoint"], job.identity(), saved).save(saved)
     assert backtrack.count(*problem, **options) == 2**18 + 1

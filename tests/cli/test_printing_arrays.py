@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from clew.cli._arrays import aligned, write_beside, write_json
+from clew.cli.common.arrays import aligned, write_beside, write_json
 
 
 @pytest.mark.parametrize("divisor", [1, 7, 8, 200, 1000])

@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from clew._compile.program import prepare
+from clew._compile.runtime.program import prepare
 from clew._compile.status import FULL, PUNT
 
 _STEP = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_int64)

@@ -399,6 +399,6 @@ def test_compiled_code_gives_what_python_gives(moves, states):
 
 @pytest.mark.parametrize(("moves", "states"), [(slices, ROWS), (edits, ROWS), (queens, GROWING)])
 def test_processors_without_masked_loads_agree(moves, states, monkeypatch):
-    monkeypatch.setattr("clew._compile.vectors.HAS_MASKS", False)
-    monkeypatch.setattr("clew._compile.program._kept", [])
+    monkeypatch.setattr("clew._compile.lowering.vectors.HAS_MASKS", False)
+    monkeypatch.setattr("clew._compile.runtime.program._kept", [])
     check(moves, states)

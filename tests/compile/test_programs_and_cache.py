@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clew._compile import encoding
 from clew._compile.fingerprint import fingerprint
-from clew._compile.program import prepare
+from clew._compile.runtime import encoding
+from clew._compile.runtime.program import prepare
 from clew._compile.status import PUNT
 from tests.compile.stepping import check, rows_of, run, successors
 
@@ -163,9 +163,9 @@ def test_large_sets_and_dicts_of_every_kind_of_key():
 
 SCRIPT = """
 import sys
-from clew._compile import native
+from clew._compile.runtime import native
 from clew._compile.fingerprint import fingerprint
-from clew._compile.program import prepare
+from clew._compile.runtime.program import prepare
 WORDS = {"one", "two", "three"}
 def step(x):
     yield (x + len(WORDS) + %d,)

@@ -148,6 +148,6 @@ def test_both_engines_blame_the_users_line(statement):
 
 
 def test_a_newer_python_is_not_guessed_at(monkeypatch):
-    monkeypatch.setattr("clew._compile.bytecode._NEWEST", (3, 10))
+    monkeypatch.setattr("clew._compile.frontend.bytecode._NEWEST", (3, 10))
     with pytest.raises(Uncompilable, match="bytecode"):
         successors(lambda x: [x], [0])

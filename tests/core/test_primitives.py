@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clew._core import atomics, bits
+from clew._core.hash_table import EMPTY, find_slot
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import kernel
-from clew._core.table import EMPTY, find_slot
 from clew._run.threads import in_parallel
 
 words = st.integers(0, 2**64 - 1)

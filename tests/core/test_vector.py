@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numba import njit
 
-from clew._core import vector
+from clew._core.simd import vector
 
 
 def check_operations(dtype, lanes):

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from clew import draw, grid
-from clew.cli import _progress, main
+from clew.cli import main
+from clew.cli.common import progress
 
 MAZE = "S#G\n...\n"
 PASSABLE = [[1, 0, 1], [1, 1, 1]]
@@ -124,9 +125,9 @@ class Terminal(io.StringIO):
 def test_long_work_shows_progress_only_on_a_terminal(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
-    with _progress.working("searching"):
+    with progress.working("searching"):
         assert terminal.has_line.wait(60)
     assert terminal.getvalue().endswith("\x1b[2K")  # the line is erased
     monkeypatch.setattr(sys, "stderr", io.StringIO())
-    with _progress.working("searching") as work:
+    with progress.working("searching") as work:
         assert not work.is_shown

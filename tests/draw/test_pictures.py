@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from clew import InputError, draw, grid
-from clew.draw import _colours as colours
+from clew.draw import colours
 from clew.solvers.packing import Packing
 
 MARGIN, PITCH = 15, 48

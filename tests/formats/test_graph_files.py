@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clew import InputError, formats, graph
-from clew.formats import _rows
+from clew.formats import rows as _rows
 
 
 @pytest.fixture(scope="module")

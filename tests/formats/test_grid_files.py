@@ -13,7 +13,7 @@ from PIL import Image
 
 from clew import InputError, grid
 from clew.cli import main
-from clew.formats import _lines, images, read_grid, read_scenario, save_array
+from clew.formats import images, lines, read_grid, read_scenario, save_array
 
 OPEN = [[0, 0, 0, 0], [1, 1, 0, 1], [0, 1, 1, 1]]
 MAZE = "####\nS.#G\n#...\n"
@@ -201,7 +201,7 @@ def test_bad_scenarios(file, text, message):
 
 
 def test_limits(file, monkeypatch):
-    monkeypatch.setattr(_lines, "MAX_LINES", 2)
+    monkeypatch.setattr(lines, "MAX_LINES", 2)
     monkeypatch.setattr(images, "MAX_PIXELS", 3)
     for content in MAZE, encoded(Image.new("L", (2, 2))):
         with pytest.raises(InputError, match="over the limit"):

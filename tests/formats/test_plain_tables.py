@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from clew import InputError
 from clew.formats import arrays
-from clew.formats._lines import Lines
-from clew.formats._plain_tables import plain_table
+from clew.formats.lines import Lines
+from clew.formats.plain_tables import plain_table
 
 CELLS = st.integers(0, 10**20).map(str) | st.sampled_from(["7", "007", "", "-1", "1.5", " 2", "٣"])
 

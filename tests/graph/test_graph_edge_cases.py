@@ -9,7 +9,7 @@ import pytest
 import scipy.sparse
 
 from clew import InputError, graph
-from clew.graph import Graph, _meeting_weighted, _weighted
+from clew.graph import Graph, bidirectional_dijkstra, dijkstra
 
 
 def test_tiny_and_zero_weights_are_edges():
@@ -70,7 +70,7 @@ def test_dijkstra_takes_over_from_rounds_that_last_too_long(monkeypatch):
     g = Graph.from_edges(rng.integers(0, 300, (2000, 2)), rng.random(2000))
     expected = graph.distances(g, 0)
     with monkeypatch.context() as patch:
-        for module in (_weighted, _meeting_weighted):
+        for module in (dijkstra, bidirectional_dijkstra):
             patch.setattr(module, "allowance", lambda arcs: -(10**6))
         assert np.array_equal(graph.distances(g, 0), expected)
         assert graph.shortest_path(g, 0, 7).cost == pytest.approx(expected[7])

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clew import graph
-from clew.graph import Graph, _strong
+from clew.graph import Graph, tarjan
 
 WEIGHTS = {
     "none": None,
@@ -129,7 +129,7 @@ def test_conversion_from_networkx_keeps_everything(pair):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_graphs_large_enough_for_the_shortcuts(seed, monkeypatch):
-    monkeypatch.setattr(_strong, "CACHED_ARCS", 0)
+    monkeypatch.setattr(tarjan, "CACHED_ARCS", 0)
     rng = np.random.default_rng(seed)
     n, m = 400, [500, 900, 3000, 5000][seed % 4]
     edges = rng.permutation(n)[((n - 20) * rng.random((m, 2)) ** [1, 1 + seed % 3]).astype(int)]

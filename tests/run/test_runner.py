@@ -6,8 +6,8 @@ import time
 import pytest
 
 from clew import InputError, LimitReached
-from clew._run.budget import Budget
 from clew._run.job import Job
+from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew._run.threads import in_parallel
 

@@ -8,11 +8,11 @@ import pytest
 
 import clew
 from clew import backtrack, search
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew.backtrack.interpreted import Walk
 from clew.backtrack.job import TreeJob
+from clew.backtrack.problem import Aim, checked_problem
 from clew.backtrack.stack import Findings, Stack
-from clew.backtrack.tree import Aim, checked_tree
 
 BYTES = np.array([3, 77, 201], np.uint8)
 
@@ -117,7 +117,7 @@ def test_a_walk_that_changes_in_place_is_never_offered_to_other_threads():
     def chain(state):
         return [(state[0] + 1, state[1] << 40 if state[0] > 4100 else state[1])]
 
-    tree = checked_tree(Aim.COUNT, (0, 1), chain, (-1, 0), {"max_depth": 5000})
+    tree = checked_problem(Aim.COUNT, (0, 1), chain, (-1, 0), {"max_depth": 5000})
     job = TreeJob(tree, Budget(), True, False)
     _, unit = job.advance(Stack.of(tree.starts), Findings(), 10)
     assert job.parallel

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 
 import clew
 from clew import search
-from clew.search import _cluster
+from clew.search.cluster import coordinator
 
 EIGHT_PANCAKES = [1, 7, 42, 251, 1191, 4281, 10561, 15011, 8520, 455]
 START = tuple(range(8))
@@ -41,7 +41,7 @@ def branches(x):
 @pytest.fixture
 def after_reports(monkeypatch):
     """Have a function called with each round's reports, in the caller."""
-    original = _cluster.ClusterExplorer._reports
+    original = coordinator.ClusterExplorer._reports
 
     def install(action):
         def reports(*arguments):
@@ -49,7 +49,7 @@ def after_reports(monkeypatch):
             action(found)
             return found
 
-        monkeypatch.setattr(_cluster.ClusterExplorer, "_reports", reports)
+        monkeypatch.setattr(coordinator.ClusterExplorer, "_reports", reports)
 
     return install
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import clew
 from clew import search
 from clew.search import AnyOf
-from clew.search._store import Store
+from clew.search.engine.store import Store
 
 both_ways = pytest.mark.parametrize("compile", [False, True])
 

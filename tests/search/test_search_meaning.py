@@ -13,7 +13,7 @@ import pytest
 
 import clew
 from clew import search
-from clew.search._store import Space
+from clew.search.engine.store import Space
 
 both_ways = pytest.mark.parametrize("compile", [False, True])
 every_method = pytest.mark.parametrize("method", ["bfs", "astar", "ida"])
@@ -207,7 +207,7 @@ def test_many_short_searches_come_to_be_compiled(monkeypatch):
         return [(x + 1) % 900, 7 * x % 900]
 
     search.explore(0, branches, 1, compile=True)
-    monkeypatch.setattr("clew.search._trial._LEAST_SETTING_UP", 1e-9)
+    monkeypatch.setattr("clew.search.engine.trial._LEAST_SETTING_UP", 1e-9)
     stats = clew.Stats()
     for _ in range(100_000):
         assert search.explore(0, moves, stats=stats).total == 900

@@ -13,15 +13,15 @@ from scipy.optimize import linprog
 
 from clew import InputError, LimitReached
 from clew.solvers.packing import equal_parts, pack
+from clew.solvers.packing.bin_completion import complete_bins
 from clew.solvers.packing.bounds import quick_bound
-from clew.solvers.packing.branching import _rounded, _search, _search_rest
-from clew.solvers.packing.completion import complete_bins
-from clew.solvers.packing.covering import cover
-from clew.solvers.packing.exact import scaled
-from clew.solvers.packing.grouping import bracket
+from clew.solvers.packing.branch_and_price import _rounded, _search, _search_rest
+from clew.solvers.packing.exact_cover import cover
+from clew.solvers.packing.linear_grouping import bracket
 from clew.solvers.packing.node import Node
 from clew.solvers.packing.pricing import Pricer
 from clew.solvers.packing.stock import Record, Stock
+from clew.solvers.packing.validate import scaled
 
 
 def exact(number):
@@ -110,8 +110,8 @@ def test_branching_alone_agrees_with_bin_completion(helped, monkeypatch):
     if not helped:
         offer = Pricer.offer
         monkeypatch.setattr(Pricer, "offer", lambda *given: offer(*given)._replace(bound=0))
-        monkeypatch.setattr("clew.solvers.packing.branching._FINISHING_STEPS", 0)
-        monkeypatch.setattr("clew.solvers.packing.branching._FINISHING_TRIES", 1)
+        monkeypatch.setattr("clew.solvers.packing.branch_and_price._FINISHING_STEPS", 0)
+        monkeypatch.setattr("clew.solvers.packing.branch_and_price._FINISHING_TRIES", 1)
     for seed in range(150 if helped else 60):
         stock = random_stock(seed, 22 if helped else 8)
         truth = Record(-(-stock.total // stock.capacity), 99)

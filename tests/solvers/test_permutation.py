@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from clew import InputError, LimitReached
 from clew._core.jit import kernel
 from clew._core.ranking import arrangements, rank, unrank
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew.solvers.permutation import Puzzle
-from clew.solvers.permutation.cosets import Cosets
+from clew.solvers.permutation.coset_bfs import Cosets
 
 
 def naive(moves, start):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from clew import InputError, LimitReached
 from clew.solvers import sudoku
-from clew.solvers.sudoku import _jobs, _single
+from clew.solvers.sudoku import jobs, select
 
 SYMBOLS = "123456789ABCDEFGHIJKLMNOP"
 # Arto Inkala's puzzle of 2012.
@@ -133,8 +133,8 @@ def test_puzzles_too_slow_for_a_lane_are_still_answered():
 def test_a_search_that_is_resumed_finds_the_same_solution(monkeypatch):
     rng = random.Random(5)
     puzzles = [random_puzzle(3, rng.randrange(50, 82), rng) for _ in range(30)]
-    monkeypatch.setattr(_single, "_QUICK_STEPS", 1)
-    monkeypatch.setattr(_jobs.InOrder, "first_effort", 1)
+    monkeypatch.setattr(select, "_QUICK_STEPS", 1)
+    monkeypatch.setattr(jobs.InOrder, "first_effort", 1)
     assert [sudoku.solve(puzzle, threads=3) for puzzle in puzzles] == sudoku.solve_many(puzzles)
 
 

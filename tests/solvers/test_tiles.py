@@ -8,7 +8,7 @@ import pytest
 
 from clew import InputError, LimitReached
 from clew.solvers import tiles
-from clew.solvers.tiles import _guide
+from clew.solvers.tiles import heuristic
 
 STEPS = {"D": (1, 0), "L": (0, -1), "R": (0, 1), "U": (-1, 0)}
 
@@ -51,10 +51,10 @@ def solve(state, goal, shape, **options):
 @pytest.fixture
 def modest_tables(monkeypatch):
     """Large tables of a size that builds in a moment, used from the first round."""
-    monkeypatch.setattr(_guide, "_kept", {})
-    monkeypatch.setattr(_guide, "LARGE", 1 << 20)
-    monkeypatch.setattr(_guide, "_WORTH_LOADING", 0)
-    monkeypatch.setattr(_guide, "_WORTH_BUILDING", 0)
+    monkeypatch.setattr(heuristic, "_kept", {})
+    monkeypatch.setattr(heuristic, "LARGE", 1 << 20)
+    monkeypatch.setattr(heuristic, "_WORTH_LOADING", 0)
+    monkeypatch.setattr(heuristic, "_WORTH_BUILDING", 0)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 4), (4, 1), (2, 2), (2, 3), (3, 2)])
@@ -100,13 +100,13 @@ def scrambled(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_hard_boards_get_one_answer_whatever_the_tables_and_threads(seed, monkeypatch):
     state, goal = scrambled(seed), tuple(range(16))
-    monkeypatch.setattr(_guide, "_kept", {})
+    monkeypatch.setattr(heuristic, "_kept", {})
     moves = solve(state, goal, (4, 4), threads=1, memory_limit=10**7)
-    assert not _guide._kept
-    monkeypatch.setattr(_guide, "_WORTH_LOADING", 0)
-    monkeypatch.setattr(_guide, "_WORTH_BUILDING", 0)
+    assert not heuristic._kept
+    monkeypatch.setattr(heuristic, "_WORTH_LOADING", 0)
+    monkeypatch.setattr(heuristic, "_WORTH_BUILDING", 0)
     assert moves == solve(state, goal, (4, 4), threads=3)
-    assert _guide._kept
+    assert heuristic._kept
     assert len(moves) > 40
     for move in moves:
         state = moved(state, move, (4, 4))
@@ -124,21 +124,21 @@ def test_damaged_tables_are_rebuilt(modest_tables, monkeypatch, tmp_path):
     board = [[8, 6, 7], [2, 5, 4], [3, 0, 1]]
     expected = tiles.solve(board)
     monkeypatch.setenv("CLEW_CACHE_DIR", str(tmp_path))
-    _guide._kept.clear()
+    heuristic._kept.clear()
     assert tiles.solve(board) == expected
     stored = max((f for f in tmp_path.rglob("*") if f.is_file()), key=lambda f: f.stat().st_size)
     whole = stored.read_bytes()
     for damaged in (whole[: len(whole) // 2], whole[:100] + b"\x30" * (len(whole) - 100), b""):
         stored.write_bytes(damaged)
-        _guide._kept.clear()
+        heuristic._kept.clear()
         assert tiles.solve(board) == expected
         assert stored.read_bytes() == whole
 
 
 def test_an_easy_board_waits_for_no_large_tables(monkeypatch):
-    monkeypatch.setattr(_guide, "_kept", {})
+    monkeypatch.setattr(heuristic, "_kept", {})
     assert tiles.solve(np.reshape([*range(1, 13), 0, 13, 14, 15], (4, 4))).moves == "RRR"
-    assert not _guide._kept
+    assert not heuristic._kept
 
 
 def test_a_time_limit_gives_a_lower_bound():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clew import InputError, LimitReached
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew.solvers import tours
 from clew.solvers.tours.board import Board

@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image
 
-from clew.cli._boards import framed
+from clew.cli.common.boards import framed
 
 EXTRAS = ("PIL", "cloudpickle", "dask", "distributed", "networkx", "scipy", "yaml")
 WITHOUT_EXTRAS = (

@@ -13,21 +13,88 @@ Each yield is a record, `(next state, extra, ...)`, written as a row of int64 wo
 booleans from outside the function are constants, so dead branches are never looked at. All other
 numbers and tables from outside are run-time data.
 
-    program = policy.choose_program(step, starts, compile)  # None: run interpreted
+    program = choose_program(step, starts, compile)  # None: run interpreted
     loaded = program.load()
-    count = call.call_step(loaded.address, loaded.data, states, at, out, 0, room)  # in a kernel
+    count = call_step(loaded.address, loaded.data, states, at, out, 0, room)  # in a kernel
 
-An engine's step may instead call itself: see `diving`. A negative count is one of the codes
-in `status`. Only `call` imports Numba.
+An engine's step may instead call itself: see `recursive_steps`. A negative count is one of the
+codes in `status`. Only `call_step` imports Numba.
 
 From source to machine code:
 
-- `bytecode`, `routine`: a function's instructions, made the same for every Python, and its flow.
-- `paths`, `machine`, `joins`: run those on `values` that have a type and registers but no content.
-- `operators`, `calls` and the modules that they use: each operation's code, through `emitter`.
-- `arithmetic`, `longs`: numbers, in 64 bits until an overflow asks for 128.
-- `builtin`, `prelude`: Python's built-ins, as instructions or as Python that is compiled in turn.
-- `outside`, `tables`, `packing`: what is read from outside, its shape, and its snapshot.
-- `layout`, `records`, `encoding`: the rows that states and extras are kept in.
-- `translation`, `native`, `program`: the module's text, its machine code, and the engines' handle.
+- `frontend` reads a function's bytecode and follows every path through it.
+- `types` describes the values on those paths, and how they lie in memory.
+- `lowering` writes the LLVM code of each operation. `prelude` has built-ins written in Python.
+- `runtime` loads the machine code, and converts the states and tables that it works on.
 """
+
+from typing import TYPE_CHECKING
+
+from clew._core.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from clew._compile.fingerprint import fingerprint
+    from clew._compile.frontend.outside import Fixed
+    from clew._compile.lowering.records import emit
+    from clew._compile.lowering.recursive_steps import (
+        FIRST_FREE_REGISTER,
+        add_to_register,
+        can_descend,
+        descend,
+        dives,
+        real_register,
+        register,
+    )
+    from clew._compile.policy import checked_compile, choose_program, have_compiled_form
+    from clew._compile.runtime.call import call_diving_step, call_step
+    from clew._compile.runtime.encoding import decode_stored
+    from clew._compile.runtime.program import Program, Step, prepare
+    from clew._compile.status import FULL, PUNT, Uncompilable
+
+__all__ = [
+    "FIRST_FREE_REGISTER",
+    "FULL",
+    "PUNT",
+    "Fixed",
+    "Program",
+    "Step",
+    "Uncompilable",
+    "add_to_register",
+    "call_diving_step",
+    "call_step",
+    "can_descend",
+    "checked_compile",
+    "choose_program",
+    "decode_stored",
+    "descend",
+    "dives",
+    "emit",
+    "fingerprint",
+    "have_compiled_form",
+    "prepare",
+    "real_register",
+    "register",
+]
+
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    {
+        "clew._compile.fingerprint": ["fingerprint"],
+        "clew._compile.frontend.outside": ["Fixed"],
+        "clew._compile.lowering.records": ["emit"],
+        "clew._compile.lowering.recursive_steps": [
+            "FIRST_FREE_REGISTER",
+            "add_to_register",
+            "can_descend",
+            "descend",
+            "dives",
+            "real_register",
+            "register",
+        ],
+        "clew._compile.policy": ["checked_compile", "choose_program", "have_compiled_form"],
+        "clew._compile.runtime.call": ["call_diving_step", "call_step"],
+        "clew._compile.runtime.encoding": ["decode_stored"],
+        "clew._compile.runtime.program": ["Program", "Step", "prepare"],
+        "clew._compile.status": ["FULL", "PUNT", "Uncompilable"],
+    },
+)

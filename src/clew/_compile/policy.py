@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from clew._compile.layout import shape_of_states
-from clew._compile.program import Program, Step, prepare
+from clew._compile.runtime.program import Program, Step, prepare
 from clew._compile.status import Uncompilable, Unsupported
+from clew._compile.types.state_layout import shape_of_states
 from clew._core.checks import one_of
 from clew._core.errors import CompileWarning, InputError
 

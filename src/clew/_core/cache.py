@@ -20,6 +20,7 @@ _SOURCE_ROOT = Path(__file__).parents[2]
 # In a zip file or a frozen program, nothing would tell one release's entries from another's.
 _HAS_SOURCE = (_SOURCE_ROOT / "clew" / "__init__.py").is_file()
 _IMPORT = re.compile(rb"^(?:from|import) (clew[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+_LAZY_IMPORT = re.compile(r"^    from (clew\.[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_SIZE = 4
 _UNUSED_SECONDS = 90 * 24 * 3600
 
@@ -83,8 +84,20 @@ def _read_module(module: str) -> tuple[bytes, list[str]]:
     for parent, names in _IMPORT.findall(source):
         imports.append(parent.decode())
         if os.path.isdir(os.path.join(_SOURCE_ROOT, *imports[-1].split("."))):
-            imports += [f"{parent.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
+            imports += [_home(parent.decode(), name) for name in re.findall(r"\w+", names.decode())]
     return hashlib.sha256(source).digest(), imports
+
+
+def _home(package: str, name: str) -> str:
+    """The module that `from package import name` leads to, even if the package loads it lazily."""
+    return _lazy_homes(package).get(name, f"{package}.{name}")
+
+
+@cache
+def _lazy_homes(package: str) -> dict[str, str]:
+    source = _SOURCE_ROOT.joinpath(*package.split("."), "__init__.py").read_text("utf-8")
+    imports = _LAZY_IMPORT.findall(source)
+    return {name: home for home, names in imports for name in re.findall(r"\w+", names)}
 
 
 def _path(key: str) -> Path:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.bits import prefetch, signed, unsigned
+from clew._core.hash_table import Words, home_slot, mix, next_slot
 from clew._core.jit import kernel
-from clew._core.table import Words, home_slot, mix, next_slot
 
 _KEY, _NUMBER = range(2)  # a slot; its number counts from 1, so that any word can be a key
 

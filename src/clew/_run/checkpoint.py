@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from clew._core.errors import InputError
 from clew._core.files import write_whole
-from clew._run.plain import PlainCodec
+from clew._run.plain_data import PlainCodec
 
 VERSION = 1
 _MAGIC = b"clew checkpoint "

@@ -7,9 +7,9 @@ from typing import Any
 
 from clew._core.errors import LimitReached
 from clew._run.agenda import Agenda
-from clew._run.budget import Budget
-from clew._run.crew import Crew
 from clew._run.job import Job, Result, Unit
+from clew._run.limits import Budget
+from clew._run.local_threads import LocalThreads
 from clew._run.threads import thread_count
 
 
@@ -37,7 +37,7 @@ def run_job(
 
         try:
             if client is None:
-                Crew(agenda, check).run(threads)
+                LocalThreads(agenda, check).run(threads)
             else:
                 from clew._run.cluster import run_on_cluster
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from clew._core.cancellation import checking
 from clew._core.checks import whole_number
 
 Result = TypeVar("Result")
@@ -33,7 +34,8 @@ def in_parallel(
     """Return `[work(0), ..., work(parts - 1)]`, with every part running at the same time.
 
     Part 0 runs on the calling thread. If parts raise, the first one's exception is raised once
-    all have ended. `stop` is called on Ctrl-C or an error in part 0, to end the others early.
+    all have ended. `stop` is called on Ctrl-C or an error in part 0, to end the others early;
+    kernels that poll end without it.
     """
     if parts == 1:
         return [work(0)]
@@ -47,6 +49,8 @@ def in_parallel(
     except BaseException:
         if stop is not None:
             stop()
+        for worker in workers:
+            worker.is_cancelled = True
         for worker in workers:
             # Bounded, since a part may be waiting for something that part 0 never did.
             if worker.wait(_PATIENCE_SECONDS):
@@ -74,11 +78,13 @@ class _Worker:
         self._ended.acquire()
         self._task: Any = None
         self._outcome: tuple[Any, BaseException | None] = (None, None)
-        self._busy = False
-        threading.Thread(target=self._serve, name="clew", daemon=True).start()
+        self._busy = self.is_cancelled = False
+        threading.Thread(
+            target=checking(self._check)(self._serve), name="clew", daemon=True
+        ).start()
 
     def begin(self, work: Callable[[int], Any], part: int) -> None:
-        self._task, self._busy = (work, part), True
+        self._task, self._busy, self.is_cancelled = (work, part), True, False
         self._begun.release()
 
     def wait(self, seconds: float = -1) -> bool:
@@ -92,6 +98,10 @@ class _Worker:
         outcome, self._outcome = self._outcome, (None, None)
         _idle.append(self)
         return outcome
+
+    def _check(self) -> None:
+        if self.is_cancelled:
+            raise KeyboardInterrupt
 
     def _serve(self) -> None:
         while self._begun.acquire():

@@ -7,8 +7,8 @@ the next states, and a goal: a state, an `AnyOf` or a predicate. A goal state is
 
 from clew.backtrack.answers import Best, count, first, maximize, minimize
 from clew.backtrack.lazy import solutions
+from clew.backtrack.problem import Pruning, Running
 from clew.backtrack.tracing import Trace, Visit, trace
-from clew.backtrack.tree import Pruning, Running
 
 __all__ = [
     "Best",

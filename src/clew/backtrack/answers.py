@@ -7,10 +7,10 @@ from itertools import count as count_up
 from typing import Any, Unpack
 
 from clew._core.errors import LimitReached
+from clew._core.problem import Moves, State
 from clew.backtrack.call import Call
+from clew.backtrack.problem import Aim, Key, Problem, Running, checked_problem
 from clew.backtrack.stack import CUT_DEPTH, Findings
-from clew.backtrack.tree import Aim, Key, Running, Tree, checked_tree
-from clew.search.problem import Moves, State
 
 FilePath = str | os.PathLike[str]
 
@@ -54,7 +54,7 @@ def count(
     Raises:
         LimitReached: its `partial` is the count so far.
     """
-    tree = checked_tree(Aim.COUNT, start, moves, goal, options)
+    tree = checked_problem(Aim.COUNT, start, moves, goal, options)
     with Call(options) as call:
         try:
             return call.run(call.job(tree), client, checkpoint).solutions
@@ -82,7 +82,7 @@ def first(
     Raises:
         LimitReached: with `deepening`, its `partial` is a depth that no goal is above.
     """
-    tree = checked_tree(Aim.FIRST, start, moves, goal, options, route=route, deepening=deepening)
+    tree = checked_problem(Aim.FIRST, start, moves, goal, options, route=route, deepening=deepening)
     depths = count_up() if tree.max_depth is None else range(tree.max_depth + 1)
     with Call(options) as call:
         job = call.job(tree)
@@ -126,7 +126,9 @@ def minimize(
     Raises:
         LimitReached: a limit came before any solution.
     """
-    tree = checked_tree(Aim.LEAST, start, moves, goal, options, cost=cost, bound=bound, route=route)
+    tree = checked_problem(
+        Aim.LEAST, start, moves, goal, options, cost=cost, bound=bound, route=route
+    )
     return _optimise(tree, options, client, checkpoint)
 
 
@@ -147,12 +149,14 @@ def maximize(
     >>> maximize(0, lambda x: [x + 3, x + 5], cost=lambda x: x, prune=lambda x: x > 7).state
     6
     """
-    tree = checked_tree(Aim.MOST, start, moves, goal, options, cost=cost, bound=bound, route=route)
+    tree = checked_problem(
+        Aim.MOST, start, moves, goal, options, cost=cost, bound=bound, route=route
+    )
     return _optimise(tree, options, client, checkpoint)
 
 
 def _optimise(
-    tree: Tree, options: Running, client: Any, checkpoint: FilePath | None
+    tree: Problem, options: Running, client: Any, checkpoint: FilePath | None
 ) -> Best | None:
     with Call(options) as call:
         try:

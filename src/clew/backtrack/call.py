@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from clew._core.errors import LimitReached
 from clew._core.stats import Stats, check_stats
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
 from clew.backtrack import stack as at
 from clew.backtrack.job import StartAgain, TreeJob
+from clew.backtrack.problem import Aim, Problem, Running
 from clew.backtrack.stack import Findings, Stack
-from clew.backtrack.tree import Aim, Running, Tree
 
 _CUTS = {
     "canonical": at.CUT_CANONICAL,
@@ -41,7 +41,7 @@ class Call:
     def __exit__(self, *error: object) -> None:
         self.budget.__exit__(*error)
 
-    def job(self, tree: Tree) -> TreeJob:
+    def job(self, tree: Problem) -> TreeJob:
         # Lazy solutions may have to judge cut states again, if the caller changes a global.
         keeps_cuts = self._stats is not None or tree.aim is Aim.ALL
         return TreeJob(tree, self.budget, self._compile, keeps_cuts)

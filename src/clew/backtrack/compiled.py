@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile.program import Program
-from clew._compile.status import FULL, PUNT
-from clew._core.table import Words
-from clew.backtrack import kernel
+from clew._compile import FULL, PUNT, Program
+from clew._core.hash_table import Words
+from clew.backtrack import dfs_kernel
+from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
 from clew.backtrack.growth import grow_in_place
 from clew.backtrack.interpreted import Walk
-from clew.backtrack.kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
 from clew.backtrack.memo import NEW, Memo
+from clew.backtrack.problem import Aim, Problem
 from clew.backtrack.records import REGISTERS, as_key, record_maker
 from clew.backtrack.stack import COUNTERS, CUT_CANONICAL, Findings, Stack
-from clew.backtrack.tree import Aim, Tree
 
 _SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
@@ -30,19 +29,19 @@ _MARGIN_WORDS = 16
 _NO_MEMO = Memo(np.empty((0, 2), np.int64)).table
 
 
-class Machine:
+class WalkArrays:
     """A tree's step function, loaded."""
 
-    def __init__(self, tree: Tree, program: Program, check_time: Callable[[], None]) -> None:
+    def __init__(self, tree: Problem, program: Program, check_time: Callable[[], None]) -> None:
         self._check_time = check_time
         self.program, self.loaded = program, program.load()
         self.width = program.fields[0].width
         #: The records that a step has been seen to need, with which new walks begin.
         self.room = _SPARE_ROWS
-        goals = kernel.COUNTS if tree.aim is Aim.COUNT else kernel.COLLECTS
-        goals = goals if tree.cost is None else kernel.OPTIMISES
-        self.kernel = kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
-        self.settings = np.zeros(1, kernel.WALK)
+        goals = dfs_kernel.COUNTS if tree.aim is Aim.COUNT else dfs_kernel.COLLECTS
+        goals = goals if tree.cost is None else dfs_kernel.OPTIMISES
+        self.kernel = dfs_kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
+        self.settings = np.zeros(1, dfs_kernel.WALK)
         for name, value in {
             "address": self.loaded.address,
             "width": self.width,
@@ -57,7 +56,7 @@ class Machine:
             self.settings[name] = value
         self.limit_depth(tree)
 
-    def limit_depth(self, tree: Tree) -> None:
+    def limit_depth(self, tree: Problem) -> None:
         """Go on to a tree that differs only in its `max_depth`."""
         self.tree = tree
         self.settings["max_depth"] = -1 if tree.max_depth is None else min(tree.max_depth, 1 << 62)
@@ -83,7 +82,7 @@ class CompiledWalk:
     _levels: Words
     _depth: int
 
-    def __init__(self, machine: Machine, stack: Stack, memo: dict[Any, int]) -> None:
+    def __init__(self, machine: WalkArrays, stack: Stack, memo: dict[Any, int]) -> None:
         """Take over from plain states. Raises OverflowError if some number does not fit."""
         self.machine = machine
         self._set(stack._replace(states=machine.records_of(stack)))
@@ -96,7 +95,7 @@ class CompiledWalk:
 
     @property
     def is_over(self) -> bool:
-        return self._status == kernel.DONE
+        return self._status == dfs_kernel.DONE
 
     def twin(self) -> "CompiledWalk":
         """A copy that can advance while this one stays as it is."""
@@ -119,7 +118,7 @@ class CompiledWalk:
         machine, memo = self.machine, self._memo
         self._make_room(check_memory)
         if memo is not None and not memo.is_ready():
-            return Findings(), kernel.PAUSED
+            return Findings(), dfs_kernel.PAUSED
         settings = machine.settings.copy()
         walk = settings[0]
         walk["depth"], walk["quota"] = self._depth, quota
@@ -148,7 +147,9 @@ class CompiledWalk:
         status = run(effort)
         may_go_on = machine.tree.aim not in (Aim.FIRST, Aim.ALL)
         while (
-            status == kernel.PAUSED and (may_go_on or not walk["found"]) and perf_counter() < until
+            status == dfs_kernel.PAUSED
+            and (may_go_on or not walk["found"])
+            and perf_counter() < until
         ):
             effort *= 3
             status = run(effort)
@@ -160,7 +161,7 @@ class CompiledWalk:
             room = len(self._records) - int(self._levels[self._depth, END])
             if self.can_be_shared:
                 machine.room = max(machine.room, min(2 * room, 2 * _MOST_CHILDREN))
-            status = PUNT if room > _MOST_CHILDREN else kernel.PAUSED
+            status = PUNT if room > _MOST_CHILDREN else dfs_kernel.PAUSED
         found = self._answers(self._found[: walk["found"]])
         cost = None
         if found and machine.tree.cost is not None:
@@ -221,14 +222,18 @@ class CompiledWalk:
         self._records = _with_room(used, self.machine.room)
         self._levels = _with_room(levels, _SPARE_ROWS)
         self._found = np.empty((0, self.machine.width + 1), np.int64)
-        self._status = kernel.PAUSED
+        self._status = dfs_kernel.PAUSED
 
     def _stack(self) -> Stack:
         cursors, ends, entered = self._levels[: self._depth + 1].T.tolist()
         return Stack(self._records, cursors, ends, entered if self._memo else [0] * len(ends))
 
     def _set(self, stack: Stack) -> None:
-        self._records, self._depth, self._status = stack.states, len(stack.ends) - 1, kernel.PAUSED
+        self._records, self._depth, self._status = (
+            stack.states,
+            len(stack.ends) - 1,
+            dfs_kernel.PAUSED,
+        )
         self._levels = np.empty((len(stack.ends), LEVEL_WIDTH), np.int64)
         for column, values in (
             (CURSOR, stack.cursors),
@@ -246,11 +251,11 @@ class CompiledWalk:
         def check_more(more: int) -> None:
             check_memory(held + more)
 
-        if self._status == kernel.NEEDS_MEMO and self._memo is not None:
+        if self._status == dfs_kernel.NEEDS_MEMO and self._memo is not None:
             self._memo.grow(check_more)
-        elif self._status in (FULL, kernel.NEEDS_LEVELS):
+        elif self._status in (FULL, dfs_kernel.NEEDS_LEVELS):
             grow_in_place(self._records if self._status == FULL else self._levels, check_more)
-        self._status = kernel.PAUSED
+        self._status = dfs_kernel.PAUSED
         route = len(self._levels) if self.machine.tree.route else 0
         if len(self._found) < _FOUND_AT_ONCE + route and self.machine.tree.aim is not Aim.COUNT:
             self._found = np.empty((_FOUND_AT_ONCE + route, self.machine.width + 1), np.int64)

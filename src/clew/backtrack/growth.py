@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from clew._core.table import Words
+from clew._core.hash_table import Words
 
 _LARGE_STEP = 1 << 24  # bytes
 

@@ -8,10 +8,10 @@ from time import perf_counter
 from typing import Any
 
 from clew._core.errors import InputError, LimitReached
+from clew._core.problem import State
 from clew.backtrack import stack as at
+from clew.backtrack.problem import Aim, Key, Problem, hashable
 from clew.backtrack.stack import RAISES, UNDER_WAY, Findings, Stack, cycle_error
-from clew.backtrack.tree import Aim, Key, Tree, hashable
-from clew.search.problem import State
 
 #: The waiting children, their parent, the solutions found before them, and the level above.
 Level = tuple[Iterator[State], State, int, Any]
@@ -30,7 +30,7 @@ class TooManyWaiting(Exception):
 class Walk:
     """A depth-first walk that can pause. Generators are run lazily, as a recursion would."""
 
-    def __init__(self, tree: Tree, stack: Stack, memo: dict[Any, int] | None = None) -> None:
+    def __init__(self, tree: Problem, stack: Stack, memo: dict[Any, int] | None = None) -> None:
         self.tree = tree
         self.memo = {} if memo is None else memo
         self.depth = len(stack.cursors) - 1

@@ -12,21 +12,25 @@ from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from clew._compile.fingerprint import fingerprint
-from clew._compile.policy import checked_compile, choose_program
-from clew._compile.program import Program, prepare
-from clew._compile.status import Uncompilable
+from clew._compile import (
+    Program,
+    Uncompilable,
+    checked_compile,
+    choose_program,
+    fingerprint,
+    prepare,
+)
 from clew._core.errors import LimitReached
-from clew._run.budget import Budget
+from clew._core.problem import AnyOf
 from clew._run.job import Job
+from clew._run.limits import Budget
 from clew.backtrack.interpreted import TooManyWaiting, Walk
+from clew.backtrack.problem import Aim, Problem
 from clew.backtrack.records import step_function
 from clew.backtrack.stack import VISITED, Findings, Stack
-from clew.backtrack.tree import Aim, Tree
-from clew.search.problem import AnyOf
 
 if TYPE_CHECKING:
-    from clew.backtrack.compiled import CompiledWalk, Machine
+    from clew.backtrack.compiled import CompiledWalk, WalkArrays
 
 Piece: TypeAlias = "Stack | Walk | CompiledWalk"
 
@@ -56,13 +60,15 @@ class TreeJob(Job[Piece, Findings]):
     nothing = Findings()
     first_effort = 16
 
-    def __init__(self, tree: Tree, budget: Budget, compile: bool | None, keeps_cuts: bool) -> None:
+    def __init__(
+        self, tree: Problem, budget: Budget, compile: bool | None, keeps_cuts: bool
+    ) -> None:
         self.tree = tree
         self.parallel = False
         #: How many solutions one compiled slice may collect.
         self.quota = 1
         #: The machine code in use, if any.
-        self.machine: Machine | None = None
+        self.machine: WalkArrays | None = None
         #: Asked before machine code is loaded: is the problem still as it was at the call?
         self.is_still_valid: Callable[[], bool] = lambda: True
         self._budget, self._keeps_cuts = budget, keeps_cuts
@@ -188,7 +194,7 @@ class TreeJob(Job[Piece, Findings]):
     def may_compile(self) -> bool:
         return self._is_unchecked or self._program is not None
 
-    def restart(self, tree: Tree) -> None:
+    def restart(self, tree: Problem) -> None:
         """Walk the same functions' tree again, to another depth."""
         self.tree = tree
         if self.machine is not None:
@@ -249,7 +255,7 @@ class TreeJob(Job[Piece, Findings]):
         return max(effort, walk.depth // _LEVELS_PER_STEP) if writes_routes else effort
 
     def _compiled(self, unit: Stack | Walk, program: Program) -> "CompiledWalk | None":
-        from clew.backtrack.compiled import CompiledWalk, Machine
+        from clew.backtrack.compiled import CompiledWalk, WalkArrays
 
         if self.machine is None and not self.is_still_valid():
             return None
@@ -262,13 +268,13 @@ class TreeJob(Job[Piece, Findings]):
                 self.machine = None
         except (LimitReached, Uncompilable):
             return None
-        self.machine = self.machine or Machine(self.tree, program, self._budget.check_time)
+        self.machine = self.machine or WalkArrays(self.tree, program, self._budget.check_time)
         try:
             return CompiledWalk(self.machine, stack, memo)
         except Exception:  # time is up, a number is too large, or a function raised out of turn
             return None
 
-    def _give_up(self, machine: "Machine", status: int) -> None:
+    def _give_up(self, machine: "WalkArrays", status: int) -> None:
         with self._switching:
             self._has_lost_dtypes |= machine.program.loses_dtypes
             if machine is self.machine:

@@ -7,15 +7,15 @@ from operator import sub
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Unpack
 
-from clew._compile.fingerprint import fingerprint
+from clew._compile import fingerprint
 from clew._core.errors import InputError, LimitReached
+from clew._core.problem import Moves, State
 from clew._run.job import paced
 from clew.backtrack.call import Call
 from clew.backtrack.interpreted import Walk
 from clew.backtrack.job import Piece, StartAgain, TreeJob
+from clew.backtrack.problem import Aim, Running, checked_problem
 from clew.backtrack.stack import VISITED, Findings, Stack
-from clew.backtrack.tree import Aim, Running, checked_tree
-from clew.search.problem import Moves, State
 
 if TYPE_CHECKING:
     from clew.backtrack.compiled import CompiledWalk
@@ -39,7 +39,7 @@ def solutions(
     Raises:
         LimitReached: its `partial` is how many were handed out. Time counts from the call.
     """
-    tree = checked_tree(Aim.ALL, start, moves, goal, options, route=route)
+    tree = checked_problem(Aim.ALL, start, moves, goal, options, route=route)
     call = Call(options)
     return iter(_Lazy(call, call.job(tree)))
 
@@ -47,7 +47,7 @@ def solutions(
 class _Lazy:
     """Hands out solutions, while the caller may change the values that its functions read.
 
-    Machine code reads a snapshot of those values, so a change sends the walk to the interpreter.
+    WalkArrays code reads a snapshot of those values, so a change sends the walk to the interpreter.
     """
 
     def __init__(self, call: Call, job: TreeJob) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from clew._core.bits import unsigned
+from clew._core.hash_table import Words
 from clew._core.jit import inline
-from clew._core.nodes import Table, find_or_add, free_slots, index_nodes
-from clew._core.table import Words
+from clew._core.state_table import Table, find_or_add, free_slots, index_nodes
 from clew.backtrack.growth import grow_in_place
 
 #: The value of an entry that has just been made.

@@ -12,20 +12,20 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from clew._compile.diving import (
+from clew._compile import (
     FIRST_FREE_REGISTER,
+    Fixed,
     add_to_register,
     can_descend,
     descend,
     dives,
+    emit,
     real_register,
     register,
 )
-from clew._compile.outside import Fixed
-from clew._compile.records import emit
+from clew._core.problem import State
 from clew.backtrack import stack as at
-from clew.backtrack.tree import Aim, Tree, hashable
-from clew.search.problem import State
+from clew.backtrack.problem import Aim, Problem, hashable
 
 Record = tuple[Any, ...]
 
@@ -46,7 +46,7 @@ def as_key(number: Any, maximises: bool) -> float:
     return -key if maximises else key
 
 
-def record_maker(tree: Tree) -> Callable[[State, bool], Record]:
+def record_maker(tree: Problem) -> Callable[[State, bool], Record]:
     """Make the function that judges one state, given whether it duplicates a sibling."""
     prune, goal, cost, bound = tree.prune, tree.goal, tree.cost, tree.bound
     maximises = tree.aim is Aim.MOST
@@ -71,7 +71,7 @@ def record_maker(tree: Tree) -> Callable[[State, bool], Record]:
     return record
 
 
-def _visitor(tree: Tree, keeps_cuts: bool) -> Callable[[Record], None]:
+def _visitor(tree: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
     """Make the function that deals with one child, by diving or else by emitting its record."""
     counts, optimises = tree.aim is Aim.COUNT, tree.cost is not None
     may_dive = tree.may_dive
@@ -118,7 +118,7 @@ def _visitor(tree: Tree, keeps_cuts: bool) -> Callable[[Record], None]:
     return visit
 
 
-def step_function(tree: Tree, keeps_cuts: bool) -> Callable[[State], Any]:
+def step_function(tree: Problem, keeps_cuts: bool) -> Callable[[State], Any]:
     """Make the function to compile. Cut children get a record only if `keeps_cuts`."""
     moves, order, canonical = tree.moves, tree.order, tree.canonical
     record, visit = record_maker(tree), _visitor(tree, keeps_cuts)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
 from clew._core.checks import whole_number
-from clew._core.display import Pictured
+from clew._core.display import Pictured, Subject
+from clew._core.problem import Moves, State
 from clew.backtrack import stack as at
 from clew.backtrack.interpreted import NO_MORE, Walk
+from clew.backtrack.problem import Aim, Key, Pruning, checked_problem
 from clew.backtrack.stack import Findings, Stack
-from clew.backtrack.tree import Aim, Key, Pruning, checked_tree
-from clew.search.problem import Moves, State
 
 _OUTCOMES = {
     at.CUT_PRUNE: "prune",
@@ -46,6 +46,9 @@ class Trace(Pictured):
     def __repr__(self) -> str:
         return f"Trace({len(self.visits):,} visits{'' if self.complete else ', cut short'})"
 
+    def _subject(self) -> Subject:
+        return "backtracking trace", self
+
 
 def trace(
     start: State,
@@ -68,7 +71,7 @@ def trace(
     """
     limit = whole_number("limit", limit, 1)
     aim = Aim.COUNT if cost is None else Aim.MOST if maximize else Aim.LEAST
-    tree = checked_tree(aim, start, moves, goal, options, cost=cost, bound=bound)
+    tree = checked_problem(aim, start, moves, goal, options, cost=cost, bound=bound)
     walk, best = Walk(tree, Stack.of(tree.starts)), Findings()
     visits: list[Visit] = []
     parents = [-1]

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clew._core.errors import InputError
-from clew.cli._drawing import plot_option
-from clew.cli._maps import CELL, movement_options, read_map
-from clew.cli._options import file_argument, json_option, threads_option
-from clew.cli._progress import printing, working
+from clew.cli.common.drawing import plot_option
+from clew.cli.common.maps import CELL, movement_options, read_map
+from clew.cli.common.options import file_argument, json_option, threads_option
+from clew.cli.common.progress import printing, working
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -49,7 +49,7 @@ def command(
     for the cells not reached. With --output they are saved, and a summary is printed.
     """
     from clew import draw, formats, grid
-    from clew.cli._arrays import write_json
+    from clew.cli.common.arrays import write_json
 
     if cells and sources is not None:
         raise InputError("give either --from or --sources, not both")

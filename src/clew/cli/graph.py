@@ -13,9 +13,9 @@ import click
 
 from clew import InputError, draw, formats, graph
 from clew.cli import NO_SOLUTION
-from clew.cli._options import file_argument, json_option, threads_option
-from clew.cli._progress import printing, reading, working
-from clew.formats._fields import as_seen
+from clew.cli.common.options import file_argument, json_option, threads_option
+from clew.cli.common.progress import printing, reading, working
+from clew.formats.fields import as_seen
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -193,7 +193,7 @@ def _print_column(network: "graph.Graph", title: str, values: "NDArray[Any]", st
     """Print a value for each node, after the node's name."""
     import numpy as np
 
-    from clew.cli._arrays import write_beside
+    from clew.cli.common.arrays import write_beside
     from clew.formats.tables import write_rows
 
     separator, names = "," if style == "csv" else "\t", np.asarray(network.names)

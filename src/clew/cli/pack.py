@@ -7,9 +7,9 @@ import click
 from clew import draw
 from clew._core.errors import InputError, LimitReached
 from clew.cli import NO_SOLUTION
-from clew.cli._drawing import plot_option
-from clew.cli._options import file_argument, json_option, time_limit_option
-from clew.cli._progress import reading
+from clew.cli.common.drawing import plot_option
+from clew.cli.common.options import file_argument, json_option, time_limit_option
+from clew.cli.common.progress import reading
 from clew.formats.weights import LAYOUTS, Number, Weights, number, read_weights
 
 

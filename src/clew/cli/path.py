@@ -13,10 +13,10 @@ import click
 from clew import draw, grid
 from clew._core.errors import InputError
 from clew.cli import NO_SOLUTION
-from clew.cli._drawing import plot_option, replay_option
-from clew.cli._maps import CELL, movement_options, read_map
-from clew.cli._options import file_argument, json_option, threads_option
-from clew.cli._progress import working
+from clew.cli.common.drawing import plot_option, replay_option
+from clew.cli.common.maps import CELL, movement_options, read_map
+from clew.cli.common.options import file_argument, json_option, threads_option
+from clew.cli.common.progress import working
 
 if TYPE_CHECKING:
     from clew.formats import GridFile
@@ -94,7 +94,7 @@ def command(
 
 
 def _print_json(path: Path | None) -> None:
-    from clew.cli._arrays import write_json
+    from clew.cli.common.arrays import write_json
 
     if path is None:
         print(json.dumps(dict.fromkeys(("cost", "cells", "directions"))))

@@ -8,10 +8,11 @@ import click
 
 from clew import backtrack, draw
 from clew._core.errors import LimitReached
-from clew.cli import NO_SOLUTION, _options
-from clew.cli._boards import framed
-from clew.cli._drawing import plot_option, replay_option
-from clew.cli._progress import printing, working
+from clew.cli import NO_SOLUTION
+from clew.cli.common import options
+from clew.cli.common.boards import framed
+from clew.cli.common.drawing import plot_option, replay_option
+from clew.cli.common.progress import printing, working
 from clew.solvers import queens
 
 _LARGEST_DRAWN = 38  # the widest board that fits in 80 columns
@@ -24,11 +25,11 @@ _LARGEST_REPLAYED = 32
 @click.option("--all", "every", is_flag=True, help="Print every placement, in ascending order.")
 @plot_option("the placement that --first finds")
 @replay_option("a plain backtracking search for the placements")
-@_options.json_option
-@_options.threads_option
-@_options.time_limit_option
-@_options.checkpoint_option
-@_options.scheduler_option
+@options.json_option
+@options.threads_option
+@options.time_limit_option
+@options.checkpoint_option
+@options.scheduler_option
 def command(
     n: int,
     first: bool,
@@ -68,7 +69,7 @@ def command(
             any_found = _print_all(n, queens.solutions(n), as_json)
         _require(any_found, n)
     else:
-        with _options.connected(scheduler) as client:
+        with options.connected(scheduler) as client:
             try:
                 count = queens.count(
                     n,

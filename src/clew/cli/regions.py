@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import draw, formats, grid
-from clew.cli._arrays import aligned, write_beside, write_json
-from clew.cli._drawing import plot_option
-from clew.cli._options import file_argument, json_option, threads_option
-from clew.cli._progress import printing, reading
+from clew.cli.common.arrays import aligned, write_beside, write_json
+from clew.cli.common.drawing import plot_option
+from clew.cli.common.options import file_argument, json_option, threads_option
+from clew.cli.common.progress import printing, reading
 
 _BLOCK = 30_000  # rows; turning a table of a power of two would thrash the cache
 

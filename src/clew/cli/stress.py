@@ -10,7 +10,7 @@ import click
 
 from clew import stress
 from clew._core.files import write_whole
-from clew.cli._options import json_option
+from clew.cli.common.options import json_option
 from clew.stress.process import ending_strays
 
 _FAILURE_FOUND = 1

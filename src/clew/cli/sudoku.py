@@ -14,10 +14,11 @@ import numpy as np
 
 from clew import draw, formats, solvers
 from clew._core.errors import InputError
-from clew.cli import BAD_INPUT, NO_SOLUTION, _options
-from clew.cli._boards import framed
-from clew.cli._drawing import plot_option
-from clew.cli._progress import printing
+from clew.cli import BAD_INPUT, NO_SOLUTION
+from clew.cli.common import options
+from clew.cli.common.boards import framed
+from clew.cli.common.drawing import plot_option
+from clew.cli.common.progress import printing
 from clew.formats.source import name_of
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ Answer = tuple[int, str | None, int | InputError]
 
 
 @click.command("sudoku")
-@_options.file_argument
+@options.file_argument
 @click.option(
     "--any", "any_will_do", is_flag=True, help="Skip the check that a solution is unique."
 )
@@ -39,10 +40,10 @@ Answer = tuple[int, str | None, int | InputError]
     "--side", type=click.Choice([4, 9, 16, 25]), help="Of the grids [default: as the first]."
 )
 @plot_option("a single puzzle and its solution")
-@_options.json_option
-@_options.threads_option
-@_options.time_limit_option
-@_options.scheduler_option
+@options.json_option
+@options.threads_option
+@options.time_limit_option
+@options.scheduler_option
 def command(
     file: str,
     any_will_do: bool,
@@ -61,7 +62,7 @@ def command(
     """
     printer = _Printer(name_of(file), as_json, checks_uniqueness=not any_will_do)
     blocks = formats.read_sudokus(file, side)
-    with _options.connected(scheduler) as client, ExitStack() as progress:
+    with options.connected(scheduler) as client, ExitStack() as progress:
         solver = _Solver(1 if any_will_do else 2, threads, time_limit, client)
         done, work = 0, None
         for block in blocks if plot is None else [_only_block(blocks)]:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from clew import draw, formats
 from clew._core.errors import InputError, LimitReached
-from clew.cli import LIMIT_REACHED, NO_SOLUTION, _options
-from clew.cli._boards import framed
-from clew.cli._drawing import replay_option
+from clew.cli import LIMIT_REACHED, NO_SOLUTION
+from clew.cli.common import options
+from clew.cli.common.boards import framed
+from clew.cli.common.drawing import replay_option
 from clew.solvers import tiles
 
 
@@ -26,7 +27,7 @@ def _shape(_context: object, _option: object, text: str | None) -> tuple[int, in
 
 
 @click.command("tiles")
-@_options.file_argument
+@options.file_argument
 @click.option(
     "--goal",
     default="blank-last",
@@ -38,9 +39,9 @@ def _shape(_context: object, _option: object, text: str | None) -> tuple[int, in
     "--shape", callback=_shape, metavar="ROWSxCOLUMNS", help="Of boards written on one line."
 )
 @replay_option("the solution of a single board")
-@_options.json_option
-@_options.threads_option
-@_options.time_limit_option
+@options.json_option
+@options.threads_option
+@options.time_limit_option
 def command(
     file: str,
     goal: str,

@@ -6,8 +6,8 @@ import click
 
 from clew import formats, graph
 from clew.cli import NO_SOLUTION
-from clew.cli._options import file_argument, json_option
-from clew.cli._progress import reading, working
+from clew.cli.common.options import file_argument, json_option
+from clew.cli.common.progress import reading, working
 
 
 @click.command("toposort")

@@ -10,7 +10,7 @@ import click
 from clew._core.errors import InputError
 from clew._core.files import cache_folder
 from clew.cli import warmers
-from clew.cli._progress import working
+from clew.cli.common.progress import working
 
 _AREAS = [module.name for module in pkgutil.iter_modules(warmers.__path__)]
 

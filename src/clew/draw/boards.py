@@ -5,13 +5,13 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from clew._core import array_checks
 from clew._core.errors import InputError
-from clew.draw import _colours as colours
-from clew.draw._canvas import Canvas, captioned
-from clew.draw._text import counted
+from clew.draw import colours
+from clew.draw.canvas import Canvas, captioned
 from clew.draw.documents import Picture
-from clew.grid import _gate
-from clew.solvers.sudoku import _puzzle
+from clew.draw.text import counted
+from clew.solvers.sudoku.validate import checked
 
 _USUAL_PIXELS = 900
 _MOST_PIXELS_A_SQUARE = 64
@@ -30,13 +30,13 @@ _CROWN = np.array(
 
 def sudoku(puzzle: str | ArrayLike, solution: str | ArrayLike | None = None) -> Picture:
     """Draw a puzzle's givens in black, and the rest of its `solution` in blue."""
-    given = _puzzle.checked(puzzle)
-    shown = given if solution is None else _puzzle.checked(solution, "solution")
+    given = checked(puzzle)
+    shown = given if solution is None else checked(solution, "solution")
     if shown.side != given.side:
         raise InputError(f"solution has {shown.side} rows, but puzzle has {given.side}")
     differs = ((given.cells > 0) & (given.cells != shown.cells)).reshape(given.side, -1)
     if differs.any():
-        raise InputError(f"solution differs from the given at {_gate.first_cell(differs)}")
+        raise InputError(f"solution differs from the given at {array_checks.first_cell(differs)}")
     side, box = given.side, math.isqrt(given.side)
     pitch = min(_USUAL_PIXELS // side, 56)
     canvas = Canvas(side * pitch + 3, side * pitch + 3)
@@ -58,7 +58,7 @@ def sudoku(puzzle: str | ArrayLike, solution: str | ArrayLike | None = None) -> 
 
 def queens(placement: ArrayLike) -> Picture:
     """Draw a placement, which is each row's column. On a large board the queens are dots."""
-    columns = _gate.as_array(placement, "placement")
+    columns = array_checks.as_array(placement, "placement")
     n = columns.size
     is_whole = columns.dtype.kind in "iu"
     if columns.ndim != 1 or (n and not (is_whole and 0 <= columns.min() <= columns.max() < n)):
@@ -82,7 +82,7 @@ def queens(placement: ArrayLike) -> Picture:
 
 def tour(cells: ArrayLike) -> Picture:
     """Draw a knight's tour, a `(k, 2)` array of cells, from pale to deep as it goes on."""
-    squares = _gate.cells(cells, (_gate.MAX_CELLS,) * 2, "cells")
+    squares = array_checks.cells(cells, (array_checks.MAX_CELLS,) * 2, "cells")
     if not len(squares):
         raise InputError("cells is empty")
     rows, columns = (squares.max(axis=0) + 1).tolist()

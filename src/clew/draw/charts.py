@@ -6,12 +6,12 @@ from typing import SupportsFloat
 import numpy as np
 
 from clew._core.errors import InputError
-from clew.draw import _colours as colours
-from clew.draw._canvas import Canvas, captioned, font, ticks
-from clew.draw._text import counted, figure
+from clew.draw import colours
+from clew.draw.canvas import Canvas, captioned, font, ticks
 from clew.draw.documents import Picture
-from clew.solvers.packing.calls import Packing
-from clew.solvers.packing.exact import scaled
+from clew.draw.text import counted, figure
+from clew.solvers.packing import Packing
+from clew.solvers.packing.validate import scaled
 
 _WIDTH, _HEIGHT = 960, 360
 _MOST_BINS = 480  # each is then two pixels wide

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from clew._core.errors import InputError
-from clew.backtrack.tracing import Trace
-from clew.draw import _colours as colours
-from clew.draw._text import legible, state_text
+from clew.backtrack import Trace
+from clew.draw import colours
 from clew.draw.documents import Dot
-from clew.graph.model import Graph
-from clew.graph.paths import Path
+from clew.draw.text import legible, state_text
+from clew.graph import Graph, Path
 
 _STYLE = f"""\
   graph [fontname="Helvetica"]

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clew._core import array_checks
 from clew._core.errors import InputError
-from clew.draw import _colours as colours
-from clew.draw._canvas import Canvas, Pin, Scale, captioned, pillow
-from clew.draw._sheet import Sheet, ground_colours, ground_shades
-from clew.draw._text import counted, figure
+from clew.draw import colours
+from clew.draw.canvas import Canvas, Pin, Scale, captioned, pillow
 from clew.draw.documents import Picture
-from clew.grid import _gate
-from clew.grid._terrain import Terrain
-from clew.grid.regions import Regions
-from clew.grid.routes import Path
+from clew.draw.sheet import Sheet, ground_colours, ground_shades
+from clew.draw.text import counted, figure
+from clew.grid import Path, Regions
+from clew.grid.paths.terrain import Terrain
 
 _MOST_PIXELS = 2048  # along a side
 _USUAL_PIXELS = 1024
@@ -31,8 +30,8 @@ def path(
     path: Path | None = None,
     *,
     cost: ArrayLike | None = None,
-    start: _gate.Cell | None = None,
-    goal: _gate.Cell | None = None,
+    start: array_checks.Cell | None = None,
+    goal: array_checks.Cell | None = None,
 ) -> Picture:
     """Draw a path over its map, with dearer ground darker if there is a `cost`.
 
@@ -53,14 +52,14 @@ def path(
     if path is not None:
         if not isinstance(path, Path):
             raise InputError(f"path must be a grid.Path or None, not {type(path).__name__}")
-        cells = _gate.cells(path.cells, shape, "path.cells")
+        cells = array_checks.cells(path.cells, shape, "path.cells")
         view.thread(image, cells)
         start, goal = cells[[0, -1]]
         caption = f"{counted(len(cells) - 1, 'step')}, cost {figure(path.cost)}"
     keys, pins = [], []
     for cell, colour, role in ((start, colours.START, "start"), (goal, colours.GOAL, "goal")):
         if cell is not None:
-            pins.append(view.pin(_gate.cell(cell, shape, role), colour))
+            pins.append(view.pin(array_checks.cell(cell, shape, role), colour))
             keys.append((colour, role))
     if cost is not None:
         keys.append((colours.DEAREST_GROUND, "dear ground"))
@@ -75,7 +74,7 @@ def regions(regions: Regions | ArrayLike) -> Picture:
     if isinstance(regions, Regions):
         labels, caption = regions.labels, counted(regions.count, "region")
     else:
-        labels = _gate.values(regions, "regions")
+        labels = array_checks.values(regions, "regions")
         if labels.size and (labels.dtype.kind not in "biu" or labels.min() < 0):
             raise InputError("regions must be a Regions, or labels: whole numbers from 0 up")
         caption = f"labels up to {int(labels.max(initial=0)):,}"
@@ -95,15 +94,15 @@ def distances(field: ArrayLike, passable: ArrayLike | None = None) -> Picture:
 
     With `passable`, walls are told from the open cells that were not reached.
     """
-    values = _gate.values(field, "field")
-    if not _gate.is_compiled(values):
+    values = array_checks.values(field, "field")
+    if not array_checks.is_compiled(values):
         raise InputError(f"field must hold distances, not values of type {values.dtype}")
     reached = values >= 0
     if values.dtype.kind == "f":
         reached &= values < np.inf
-    ground = reached if passable is None else _gate.mask(passable, "passable")
+    ground = reached if passable is None else array_checks.mask(passable, "passable")
     if ground.shape != values.shape:
-        sizes = _gate.size_text(ground.shape), _gate.size_text(values.shape)
+        sizes = array_checks.size_text(ground.shape), array_checks.size_text(values.shape)
         raise InputError(f"passable is {sizes[0]}, but field is {sizes[1]}")
     view = _View(values.shape)
     values, reached, ground = map(view.sheet.flat, (values, reached, ground))
@@ -126,7 +125,7 @@ def distances(field: ArrayLike, passable: ArrayLike | None = None) -> Picture:
     return captioned(view.painted(palette, colour_numbers), caption, keys, Scale(scale, farthest))
 
 
-def _size(shape: _gate.Shape) -> str:
+def _size(shape: array_checks.Shape) -> str:
     flat = f"{shape[-2]:,} by {shape[-1]:,} cells"
     return flat if len(shape) == 2 else f"{counted(shape[0], 'layer')} of {flat}"
 
@@ -134,7 +133,7 @@ def _size(shape: _gate.Shape) -> str:
 class _View:
     """A grid's place among the pixels: each square takes a whole number of them, to stay crisp."""
 
-    def __init__(self, shape: _gate.Shape) -> None:
+    def __init__(self, shape: array_checks.Shape) -> None:
         pillow()
         self.sheet = Sheet(shape, _MOST_PIXELS)
         self._is_empty = 0 in shape

@@ -8,21 +8,18 @@ import numpy as np
 
 from clew import draw
 from clew._core.errors import MissingExtra
-from clew.draw import _colours as colours
-from clew.draw._canvas import captioned
-from clew.draw._text import counted, figure, state_text
+from clew.draw import colours
+from clew.draw.canvas import captioned
+from clew.draw.text import counted, figure, state_text
 
 _MOST_LINKS = 40
 _MOST_EDGES = 300
 
 
-def bundle(result: Any) -> dict[str, Any]:
+def bundle(result: Any, drawer: str, *parts: Any) -> dict[str, Any]:
     """The forms of a result, by media type. Without any, a notebook shows its `repr`."""
-    # Results are told apart by name, so that showing one imports no other's engine.
-    homes = (f"{kind.__module__}.{kind.__name__}" for kind in type(result).__mro__)
-    drawer = next(_DRAWERS[home] for home in homes if home in _DRAWERS)
     try:
-        drawing = drawer(result)
+        drawing = _DRAWERS[drawer](*parts)
     except MissingExtra as missing:
         return {"text/plain": f"{result!r}\n(No picture: {missing})"}
     if isinstance(drawing, draw.Picture):
@@ -34,26 +31,25 @@ def bundle(result: Any) -> dict[str, Any]:
     return {} if drawing is None else {"text/html": drawing}
 
 
-def _grid_path(path: Any) -> Any:
+def _grid_path(path: Any, ground: Any) -> Any:
     """The path on its map, unless that is gone or has been changed so as to block it."""
-    ground = path._remembered_ground()
     if ground is not None and ground[tuple(path.cells.T)].all():
         return draw.path(ground, path)
     bare = draw.path(np.broadcast_to(True, path.cells.max(axis=0) + 1), path)
     return captioned(bare.image, "Its map is gone or changed: use clew.draw.path(passable, path).")
 
 
-def _packing(packing: Any) -> Any:
+def _packing(packing: Any, problem: Any) -> Any:
     from clew.draw.charts import stacks
 
-    if packing._problem is None:
+    if problem is None:
         return None
-    sizes, room, capacity = packing._problem
+    sizes, room, capacity = problem
     return stacks(packing, sizes.tolist(), room, capacity)
 
 
-def _tiles(solution: Any) -> Any:
-    return None if solution._board is None else draw.replay_tiles(solution._board, solution)
+def _tiles(solution: Any, board: Any) -> Any:
+    return None if board is None else draw.replay_tiles(board, solution)
 
 
 def _graph(graph: Any) -> Any:
@@ -99,17 +95,15 @@ def _chain(states: Sequence[Any], moves: Sequence[Any] | None, cost: Any) -> str
     )
 
 
-_DRAWERS: dict[str, Callable[[Any], Any]] = {
-    "clew.backtrack.tracing.Trace": lambda trace: draw.replay_tree(trace),
-    "clew.formats.grids.GridFile": lambda level: draw.path(level.passable),
-    "clew.graph.connectivity.Components": _components,
-    "clew.graph.model.Graph": _graph,
-    "clew.graph.paths.Path": lambda path: _chain(path.nodes, None, path.cost),
-    "clew.grid.prepared.Map": lambda it: draw.path(it._terrain.passable, cost=it._terrain.cost),
-    "clew.grid.regions.Regions": lambda regions: draw.regions(regions),
-    "clew.grid.routes.Path": _grid_path,
-    "clew.search.results.Exploration": _exploration,
-    "clew.search.results.Path": lambda path: _chain(path.states, path.moves, path.cost),
-    "clew.solvers.packing.calls.Packing": _packing,
-    "clew.solvers.tiles.Solution": _tiles,
+_DRAWERS: dict[str, Callable[..., Any]] = {
+    "backtracking trace": lambda trace: draw.replay_tree(trace),
+    "chain": _chain,
+    "components": _components,
+    "exploration": _exploration,
+    "graph": _graph,
+    "grid path": _grid_path,
+    "map": lambda passable, cost: draw.path(passable, cost=cost),
+    "packing": _packing,
+    "regions": lambda regions: draw.regions(regions),
+    "tiles": _tiles,
 }

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats._fields import MARGIN, NUMBER, doubtful_mark, separators, shown, split_fields
-from clew.formats._lines import Lines
+from clew.formats.fields import MARGIN, NUMBER, doubtful_mark, separators, shown, split_fields
+from clew.formats.lines import Lines
 
 _TRUTH = re.compile(r"true|false", re.IGNORECASE)
 _DIGITS = {str(digit): digit for digit in range(10)}
@@ -86,7 +86,7 @@ def _numbers(lines: Lines, separator: str, may_be_packed: bool) -> NDArray[Any]:
         lines.check_widths([len(text) for text in lines.texts])
         return lines.characters(_DIGITS, "a row without separators has one digit for each cell")
     if len(lines.texts) * len(lines.texts[0]) >= _WORTH_A_KERNEL:
-        from clew.formats._plain_tables import plain_table
+        from clew.formats.plain_tables import plain_table
 
         if (table := plain_table(lines.texts, separator or " ")) is not None:
             return table

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from clew.formats._document import Document
-from clew.formats._edge_lists import read_edge_list
-from clew.formats._fields import as_seen, shown
-from clew.formats._row_kernels import COUNTED, FLOAT, HEAD, IGNORED, TAG, TAIL, WEIGHT, WHOLE
-from clew.formats._rows import Choices, Edges, Layout, read_rows
-from clew.formats._tokens import bounds, number_tokens, words_of
+from clew.formats.document import Document
+from clew.formats.edge_lists import read_edge_list
+from clew.formats.fields import as_seen, shown
+from clew.formats.row_kernels import COUNTED, FLOAT, HEAD, IGNORED, TAG, TAIL, WEIGHT, WHOLE
+from clew.formats.rows import Choices, Edges, Layout, read_rows
 from clew.formats.source import Source, suffix_of
-from clew.graph.model import Graph
+from clew.formats.tokens import bounds, number_tokens, words_of
+from clew.graph import Graph
 from clew.graph.nodes import Numbers, named
 
 MAX_DECLARED_NODES = 100_000_000

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.display import Pictured
+from clew._core import array_checks
+from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
 from clew.formats import arrays, images, mazes, movingai, npy, occupancy
-from clew.formats._lines import MAX_BYTES, Lines
+from clew.formats.lines import MAX_BYTES, Lines
 from clew.formats.mazes import Cells
 from clew.formats.source import (
     Source,
@@ -22,7 +23,6 @@ from clew.formats.source import (
     read_bytes,
     suffix_of,
 )
-from clew.grid import _gate
 
 _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
 
@@ -61,7 +61,10 @@ class GridFile(Pictured):
         return _only(self.goals, "goal")
 
     def __repr__(self) -> str:
-        return f"<GridFile: {self.kind}, {_gate.size_text(self.values.shape)}>"
+        return f"<GridFile: {self.kind}, {array_checks.size_text(self.values.shape)}>"
+
+    def _subject(self) -> Subject:
+        return "map", self.passable, None
 
 
 def read_grid(source: Source, *, unknown_free: bool = False) -> GridFile:
@@ -95,7 +98,7 @@ def read_grid(source: Source, *, unknown_free: bool = False) -> GridFile:
 
 
 def _of_numbers(kind: str, numbers: NDArray[Any], name: str) -> GridFile:
-    values = _gate.values(numbers, name)
+    values = array_checks.values(numbers, name)
     return GridFile(kind, values, values.astype(np.bool_, copy=False))
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError, MissingExtra
-from clew.formats import _pillow, netpbm
-from clew.formats._pillow import Layer
+from clew.formats import netpbm, pillow
+from clew.formats.pillow import Layer
 
 MAX_PIXELS = 175_000_000  # a little below where Pillow itself refuses
 
@@ -50,12 +50,12 @@ def layers(content: bytes, name: str, upright: bool = True) -> Iterator[Layer]:
             for pixels in netpbm.pictures(content, MAX_PIXELS):
                 yield Layer(pixels, np.iinfo(pixels.dtype).max)
         else:
-            yield from _pillow.layers(content, MAX_PIXELS, upright)
+            yield from pillow.layers(content, MAX_PIXELS, upright)
     except (MissingExtra, MemoryError):
         raise
     except OverflowError:
         raise InputError(f"{name} is over the limit of {MAX_PIXELS:,} pixels") from None
-    except _pillow.Unsupported as error:
+    except pillow.Unsupported as error:
         raise InputError(f"{name} {error}") from None
     except Exception as error:  # decoders raise many kinds
         cause = str(error) or "it cannot be decoded"

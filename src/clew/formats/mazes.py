@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats._lines import Lines
+from clew.formats.lines import Lines
 
 MAX_MARKS = 1_000_000
 

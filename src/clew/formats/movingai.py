@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.array_checks import size_text
 from clew._core.errors import InputError
-from clew.formats._fields import MARGIN, is_number, shown
-from clew.formats._lines import Lines
+from clew.formats.fields import MARGIN, is_number, shown
+from clew.formats.lines import Lines
 from clew.formats.source import Source
-from clew.grid._gate import size_text
 
 # Water cannot be entered from land, so it is a wall. B is ground in HOG2, the makers' own code.
 _TERRAIN = dict.fromkeys(".GSBgsb", 1) | dict.fromkeys("@OTWotw", 0)

@@ -12,8 +12,8 @@ from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew._core.optional import require
 from clew.formats import images
-from clew.formats._fields import shown
-from clew.formats._lines import MAX_BYTES
+from clew.formats.fields import shown
+from clew.formats.lines import MAX_BYTES
 from clew.formats.source import Source, decoded, name_of, read_bytes
 
 MAX_YAML_BYTES = 64 * 2**10

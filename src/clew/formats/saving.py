@@ -11,12 +11,12 @@ from typing import IO, Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clew._core import array_checks
 from clew._core.errors import InputError
 from clew._core.files import write_whole
 from clew._core.optional import require
 from clew.formats.source import Source, is_gzipped, suffix_of
 from clew.formats.tables import write_rows
-from clew.grid import _gate
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 
@@ -27,7 +27,7 @@ def save_array(target: Source, array: ArrayLike) -> None:
     `-` is standard output, as text. A format that cannot hold the values exactly is refused:
     only `.npy` holds three dimensions, and `.png` holds whole numbers from 0 to 65,535.
     """
-    write = _writer(target, _gate.values(array, "array"))
+    write = _writer(target, array_checks.values(array, "array"))
     if target == "-":
         # Through the text stream, since a notebook's has no bytes beneath it.
         write(cast(IO[bytes], SimpleNamespace(write=lambda text: sys.stdout.write(text.decode()))))
@@ -49,7 +49,7 @@ def _writer(target: Source, grid: NDArray[Any]) -> Callable[[IO[bytes]], object]
         raise InputError(f"{name} cannot hold integers of over 64 bits")
     if suffix == ".npy":
         return partial(np.save, arr=grid)
-    if grid.ndim == 2 and _gate.is_compiled(grid):
+    if grid.ndim == 2 and array_checks.is_compiled(grid):
         if suffix in _SEPARATORS:
             return partial(write_rows, table=grid, separator=_SEPARATORS[suffix])
         pixels = _pixels(grid, suffix) if grid.size else None

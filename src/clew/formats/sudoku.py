@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from clew._core.checks import one_of
 from clew._core.errors import InputError
-from clew.formats._sudoku_lines import Entry, LineReader
-from clew.formats._sudoku_scan import Scanned, scan
 from clew.formats.source import NOT_TEXT, Source, check_swelling, error_at, name_of, open_source
+from clew.formats.sudoku_lines import Entry, LineReader
+from clew.formats.sudoku_scan import Scanned, scan
 
 _BLOCK = 1 << 22
 _LONGEST_LINE = 1 << 16

@@ -42,7 +42,7 @@ def _pieces(table: ArrayLike, separator: str) -> Iterator[bytes]:
         return
     spell = _spell_in_python
     if rows.size > _FEW:
-        from clew.formats._digits import spell
+        from clew.formats.digits import spell
     step = max(1, _BLOCK // width)
     for top in range(0, height, step):
         for left in range(0, width, _BLOCK):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats._fields import DELIMITER, WORD, separators, shown, split_fields, without_point
-from clew.formats._lines import Lines
+from clew.formats.fields import DELIMITER, WORD, separators, shown, split_fields, without_point
+from clew.formats.lines import Lines
 from clew.formats.source import Source, name_of, read_text
 
 _LIMIT = 4 << 20

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew._core.garbage import collection_paused
-from clew.formats._fields import (
+from clew.formats.fields import (
     MISSING,
     doubtful_mark,
     is_number,
@@ -17,7 +17,7 @@ from clew.formats._fields import (
     split_fields,
     uncommented,
 )
-from clew.formats._lines import Lines
+from clew.formats.lines import Lines
 from clew.formats.source import Source
 
 Number = int | Decimal

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from clew.graph.connectivity import Components, components, strong_components
-    from clew.graph.dag import CycleError, generations, toposort
+    from clew.graph.connected_components import Components, components, strong_components
     from clew.graph.model import Graph
     from clew.graph.nodes import Nodes
     from clew.graph.orders import bfs_order, dfs_order
     from clew.graph.paths import Path, distances, shortest_path
+    from clew.graph.topological_sort import CycleError, generations, toposort
     from clew.graph.trees import Centroid, centroid, subtree_sizes
 
 __all__ = [
@@ -39,8 +39,8 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     __name__,
     {
-        "clew.graph.connectivity": ["Components", "components", "strong_components"],
-        "clew.graph.dag": ["CycleError", "generations", "toposort"],
+        "clew.graph.connected_components": ["Components", "components", "strong_components"],
+        "clew.graph.topological_sort": ["CycleError", "generations", "toposort"],
         "clew.graph.model": ["Graph"],
         "clew.graph.nodes": ["Nodes"],
         "clew.graph.orders": ["bfs_order", "dfs_order"],

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core.checks import whole_number
-from clew._core.display import Pictured
+from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
-from clew.graph._adjacency import (
+from clew.graph.csr import (
     MAX_ARCS,
     MAX_NODES,
     Adjacency,
@@ -21,10 +21,10 @@ from clew.graph._adjacency import (
     from_rows,
     turned_edges,
 )
-from clew.graph._gate import edge_array, fits_int64, weight_array
-from clew.graph._numbering import edges_of_rows, number_ids, number_names
-from clew.graph._weighted import scale_of
+from clew.graph.dijkstra import scale_of
 from clew.graph.nodes import Counting, Nodes, named
+from clew.graph.numbering import edges_of_rows, number_ids, number_names
+from clew.graph.validate import edge_array, fits_int64, weight_array
 
 
 class Graph(Pictured):
@@ -236,6 +236,9 @@ class Graph(Pictured):
         if positions.min(initial=0) < 0:
             self._position(listed[int(positions.argmin())], argument)
         return positions.astype(np.uint32)
+
+    def _subject(self) -> Subject:
+        return "graph", self
 
 
 def checked(graph: Any) -> Graph:

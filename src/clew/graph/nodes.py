@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.garbage import collection_paused
-from clew.graph._gate import fits_int64
+from clew.graph.validate import fits_int64
 
 _SHOWN = 10
 _FEW = 16  # so many names are quicker to find one by one

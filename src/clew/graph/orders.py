@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import inline, kernel
-from clew.graph._adjacency import Flags, Indices
-from clew.graph._breadth import discover
+from clew.graph.bfs import discover
+from clew.graph.csr import Flags, Indices
 from clew.graph.model import Graph, checked
 from clew.graph.nodes import Nodes
 

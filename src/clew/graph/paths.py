@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.display import Pictured
+from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
 from clew._run.threads import thread_count
-from clew.graph._breadth import spread
-from clew.graph._meeting import fewest_edges
-from clew.graph._meeting_weighted import descend, least_weight
-from clew.graph._weighted import dijkstra, in_rounds, scale_of
+from clew.graph.bfs import spread
+from clew.graph.bidirectional_bfs import fewest_edges
+from clew.graph.bidirectional_dijkstra import descend, least_weight
+from clew.graph.dijkstra import dijkstra, in_rounds, scale_of
 from clew.graph.model import Graph, checked
 
 
@@ -29,6 +29,9 @@ class Path(Pictured):
         if len(self.nodes) > 10:
             shown[5:] = [f"... {len(self.nodes) - 6:,} more ...", repr(self.nodes[-1])]
         return f"Path(nodes=[{', '.join(shown)}], cost={self.cost})"
+
+    def _subject(self) -> Subject:
+        return "chain", self.nodes, None, self.cost
 
 
 def distances(

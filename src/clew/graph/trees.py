@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from clew._core.bits import prefetch
 from clew._core.errors import InputError
 from clew._core.jit import kernel
-from clew.graph._adjacency import Indices, Steps
-from clew.graph._breadth import spread
+from clew.graph.bfs import spread
+from clew.graph.csr import Indices, Steps
 from clew.graph.model import Graph, checked
 
 

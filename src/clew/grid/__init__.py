@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from clew.grid.fields import distances
-    from clew.grid.filling import fill
-    from clew.grid.labelling import label, label_rooms
-    from clew.grid.plateaus import Extrema, extrema
-    from clew.grid.prepared import Map
-    from clew.grid.regions import Regions
-    from clew.grid.routes import Path, shortest_path
-    from clew.grid.tracing import Trace, trace
+    from clew.grid.paths.distances import distances
+    from clew.grid.paths.prepared_map import Map
+    from clew.grid.paths.shortest_path import Path, shortest_path
+    from clew.grid.paths.trace import Trace, trace
+    from clew.grid.regions.extrema import Extrema, extrema
+    from clew.grid.regions.flood_fill import fill
+    from clew.grid.regions.label import label, label_rooms
+    from clew.grid.regions.result import Regions
 
 __all__ = [
     "Extrema",
@@ -32,13 +32,13 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     __name__,
     {
-        "clew.grid.fields": ["distances"],
-        "clew.grid.filling": ["fill"],
-        "clew.grid.labelling": ["label", "label_rooms"],
-        "clew.grid.plateaus": ["Extrema", "extrema"],
-        "clew.grid.prepared": ["Map"],
-        "clew.grid.regions": ["Regions"],
-        "clew.grid.routes": ["Path", "shortest_path"],
-        "clew.grid.tracing": ["Trace", "trace"],
+        "clew.grid.paths.distances": ["distances"],
+        "clew.grid.regions.flood_fill": ["fill"],
+        "clew.grid.regions.label": ["label", "label_rooms"],
+        "clew.grid.regions.extrema": ["Extrema", "extrema"],
+        "clew.grid.paths.prepared_map": ["Map"],
+        "clew.grid.regions.result": ["Regions"],
+        "clew.grid.paths.shortest_path": ["Path", "shortest_path"],
+        "clew.grid.paths.trace": ["Trace", "trace"],
     },
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clew.graph import Components, components, strong_components
-from clew.graph._strong import label_as_closed
+from clew.graph.tarjan import label_as_closed
 from clew.nx_backend.snapshot import BadCall, Snapshot
 from clew.nx_backend.traversal import descendants
 

@@ -10,9 +10,9 @@ import networkx as nx
 import numpy as np
 
 from clew.graph import Graph
-from clew.graph._adjacency import turned_edges
-from clew.graph.dag import peel, peel_least
+from clew.graph.csr import turned_edges
 from clew.graph.nodes import split
+from clew.graph.topological_sort import peel, peel_least
 from clew.nx_backend.snapshot import BadCall, Snapshot
 
 

@@ -7,10 +7,10 @@ import networkx as nx
 import numpy as np
 
 from clew._core.garbage import collection_paused
-from clew.graph._adjacency import Adjacency
-from clew.graph._meeting import fewest_edges
-from clew.graph._meeting_weighted import descend
-from clew.nx_backend._searches import Settled, Tree, breadth_first, dijkstra, levels
+from clew.graph.bidirectional_bfs import fewest_edges
+from clew.graph.bidirectional_dijkstra import descend
+from clew.graph.csr import Adjacency
+from clew.nx_backend.searches import SearchTree, Settled, breadth_first, dijkstra, levels
 from clew.nx_backend.snapshot import BadCall, Snapshot
 
 Limit = float | None
@@ -189,8 +189,8 @@ def _settled(
     return dijkstra([_weighted(G, weight, reverse)], G.positions(sources), goal, cutoff)
 
 
-def _tree(found: Settled) -> Tree:
-    return Tree(found.order, found.parents[0])
+def _tree(found: Settled) -> SearchTree:
+    return SearchTree(found.order, found.parents[0])
 
 
 def _branch(G: Snapshot, found: Settled, side: int, weight: Hashable) -> tuple[Any, list[Any]]:
@@ -220,7 +220,7 @@ def _lengths(
     return lengths
 
 
-def _paths(G: Snapshot, tree: Tree, reverse: bool = False) -> Paths:
+def _paths(G: Snapshot, tree: SearchTree, reverse: bool = False) -> Paths:
     paths: Paths = {}
     with collection_paused():
         for node, parent in zip(G.at(tree.order), G.at(tree.parents[tree.order]), strict=True):

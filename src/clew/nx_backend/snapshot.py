@@ -97,9 +97,9 @@ class Snapshot:
         return list(map(rows.__getitem__, self.names))
 
     def _converted(self, reverse: bool) -> "Graph":
-        from clew.graph._adjacency import build
-        from clew.graph._numbering import edges_of_rows
-        from clew.graph.model import Graph
+        from clew.graph import Graph
+        from clew.graph.csr import build
+        from clew.graph.numbering import edges_of_rows
 
         arcs = build(edges_of_rows(self._rows(reverse), self.names), None, len(self.names), False)
         return Graph(arcs, self.names, self.network.is_directed())

@@ -8,9 +8,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from clew.graph._adjacency import Indices
+from clew.graph.csr import Indices
 from clew.graph.nodes import split
-from clew.nx_backend._searches import Tree, breadth_first, depth_first, levels
+from clew.nx_backend.searches import SearchTree, breadth_first, depth_first, levels
 from clew.nx_backend.snapshot import BadCall, Snapshot
 
 Limit = float | None
@@ -118,12 +118,12 @@ def _beyond(G: Snapshot, source: Any, reverse: bool) -> set[Any]:
     return set(G.at(np.sort(order[1:])))  # names in their own order lie closer in memory
 
 
-def _dive(G: Snapshot, source: Any, limit: Limit) -> tuple[Tree, Indices]:
+def _dive(G: Snapshot, source: Any, limit: Limit) -> tuple[SearchTree, Indices]:
     roots = np.arange(len(G.names), dtype=np.uint32) if source is None else G.positions([source])
     return depth_first(G.forward._arcs, roots, limit)
 
 
-def _edges(G: Snapshot, tree: Tree) -> Pairs:
+def _edges(G: Snapshot, tree: SearchTree) -> Pairs:
     parents = tree.parents.take(tree.order)
     below_root = parents != tree.order
     return zip(G.at(parents[below_root]), G.at(tree.order[below_root]), strict=True)

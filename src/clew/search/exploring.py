@@ -7,22 +7,28 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from clew._compile.program import Program
+from clew._compile import Program
 from clew._core.checks import whole_number
 from clew._core.errors import InputError, LimitReached
+from clew._core.problem import AnyOf, Moves, State, checked_function, states_of
 from clew._core.stats import Stats
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.threads import thread_count
-from clew.search._driver import Driver
-from clew.search._engine import EXHAUSTED, NEVER
-from clew.search._explorer import Explorer, Holder, PlainHolder, Portion, in_order
-from clew.search._glue import steps_of
-from clew.search._task import Task
-from clew.search.problem import AnyOf, Moves, State, checked_function, states_of
+from clew.search.cluster.explorer import (
+    Explorer,
+    InterpretedStateAccess,
+    Portion,
+    StateAccess,
+    in_order,
+)
+from clew.search.engine.base import EXHAUSTED, NEVER
+from clew.search.engine.driver import Driver
+from clew.search.engine.steps import steps_of
 from clew.search.results import Exploration
+from clew.search.task import Task
 
 if TYPE_CHECKING:
-    from clew.search._saving import Saver
+    from clew.search.checkpoint import Saver
 
 _LEAST_SECONDS_AGAIN = 10.0
 
@@ -73,7 +79,7 @@ def explore(
         driver: Driver[Explorer] = Driver(task, budget, threads, compile, stats)
         saver = None
         if checkpoint is not None:
-            from clew.search._saving import Saver
+            from clew.search.checkpoint import Saver
 
             saver = Saver(checkpoint, driver, depth)
             driver.task = replace(task, samples=saver.samples())
@@ -154,7 +160,7 @@ class _Call:
         """What `engine` has found. Layers are in the order of BFS only if it began at the start."""
         if engine is None:
             return self._without_states(self._ends, complete)
-        if not isinstance(engine, Holder) or self._is_resumed:
+        if not isinstance(engine, StateAccess) or self._is_resumed:
             return self._without_states(engine.ends, complete)
         listed, edges = engine.lister(), [0, *engine.ends]
         return Exploration(engine.ends, complete, partial(_stored_layer, listed, edges))
@@ -171,21 +177,23 @@ class _Call:
             starts = program.encode(task.starts) if program else list(task.starts)
             portions = [Portion(starts[:0], starts, starts[:0])]
         if self._client is not None:
-            from clew.search._cluster import ClusterExplorer
+            from clew.search.cluster.coordinator import ClusterExplorer
 
             recipe = widenings if program else None
             return ClusterExplorer(
                 self._client, task, recipe, portions, ends, self._max_depth, self._memory_limit
             )
         blocks, expanded = in_order(portions)
-        holder: Holder
+        holder: StateAccess
         if program is None:
-            holder = PlainHolder(task, blocks, ends, expanded)
+            holder = InterpretedStateAccess(task, blocks, ends, expanded)
         else:
-            from clew.search._holding import CompiledHolder
+            from clew.search.cluster.compiled_states import CompiledStateAccess
 
             threads = thread_count(driver.threads)
-            holder = CompiledHolder(task, program, blocks, ends, expanded, driver.budget, threads)
+            holder = CompiledStateAccess(
+                task, program, blocks, ends, expanded, driver.budget, threads
+            )
         holder.max_depth = self._max_depth
         return holder
 

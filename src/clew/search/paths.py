@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from clew._compile.program import Program
+from clew._compile import Program
 from clew._core.checks import one_of
 from clew._core.errors import InputError
+from clew._core.problem import Moves, State, Test, checked_function, states_of
 from clew._core.stats import Stats
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.threads import thread_count
-from clew.search._driver import Driver
-from clew.search._engine import FOUND, Finder
-from clew.search._glue import steps_of
-from clew.search._meeting import Meeting, reversed_task
-from clew.search._plain import PlainBest, PlainBreadth, PlainDeepening
-from clew.search._task import Task
-from clew.search.problem import Moves, State, Test, checked_function, states_of
+from clew.search.bidirectional import BidirectionalBFS, reversed_task
+from clew.search.engine.base import FOUND, PathEngine
+from clew.search.engine.driver import Driver
+from clew.search.engine.steps import steps_of
+from clew.search.interpreted import InterpretedAStar, InterpretedBFS, InterpretedIDAStar
 from clew.search.results import Path, Unfinished
+from clew.search.task import Task
 
 Method = Literal["bfs", "bidirectional", "dijkstra", "astar", "ida"]
 _METHODS = (None, "bfs", "bidirectional", "dijkstra", "astar", "ida")
@@ -87,13 +87,13 @@ def shortest_path(
         heuristic=heuristic if chosen in ("astar", "ida") else None,
     )
 
-    def unfinished(engine: Finder | None) -> Unfinished:
+    def unfinished(engine: PathEngine | None) -> Unfinished:
         if engine is None:
             return Unfinished(0, len(task.starts))
         return Unfinished(engine.lower_bound(), engine.visited)
 
     with Budget(time_limit, memory_limit, progress) as budget:
-        driver: Driver[Finder] = Driver(task, budget, threads, compile, stats)
+        driver: Driver[PathEngine] = Driver(task, budget, threads, compile, stats)
         with driver.reporting(unfinished):
             return _search(driver, chosen, back if chosen == "bidirectional" else None)
 
@@ -115,7 +115,7 @@ def _method(method: Any, weighted: bool, informed: bool, has_back: bool, predica
     return chosen
 
 
-def _search(driver: Driver[Finder], method: str, back: Moves | None) -> Path | None:
+def _search(driver: Driver[PathEngine], method: str, back: Moves | None) -> Path | None:
     task, informed = driver.task, method not in ("bfs", "bidirectional")
     if not task.starts or not (task.goals or task.predicate):
         return None
@@ -124,14 +124,14 @@ def _search(driver: Driver[Finder], method: str, back: Moves | None) -> Path | N
             return task.path([start])
     backward, sampled = reversed_task(task, back) if back else (None, None)
 
-    def interpreted() -> Finder:
+    def interpreted() -> PathEngine:
         if informed:
-            return PlainDeepening(task) if method == "ida" else PlainBest(task)
-        forward = PlainBreadth(task)
-        return Meeting(task, forward, PlainBreadth(sampled)) if sampled else forward
+            return InterpretedIDAStar(task) if method == "ida" else InterpretedAStar(task)
+        forward = InterpretedBFS(task)
+        return BidirectionalBFS(task, forward, InterpretedBFS(sampled)) if sampled else forward
 
-    def compiled(program: Program, _: object) -> Finder:
-        from clew.search._compiled import path_engine
+    def compiled(program: Program, _: object) -> PathEngine:
+        from clew.search.engine.select import path_engine
 
         names, threads = steps_of(task, informed, backward), thread_count(driver.threads)
         return path_engine(method, task, backward, program, names, driver.budget, threads)

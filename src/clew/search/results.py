@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any
 
 from clew._core.checks import whole_number
-from clew._core.display import Pictured
+from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
-from clew.search.problem import State
+from clew._core.problem import State
 
 _SHOWN = 8
 
@@ -38,6 +38,9 @@ class Path(Pictured):
     def __repr__(self) -> str:
         moves = "" if self.moves is None else f", moves={_abridged(self.moves)}"
         return f"Path(cost={self.cost!r}, states={_abridged(self.states)}{moves})"
+
+    def _subject(self) -> Subject:
+        return "chain", self.states, self.moves, self.cost
 
 
 @dataclass(frozen=True)
@@ -87,3 +90,6 @@ class Exploration(Pictured):
     def __repr__(self) -> str:
         cut_short = "" if self.complete else ", complete=False"
         return f"Exploration(total={self.total}, sizes={_abridged(self.sizes)}{cut_short})"
+
+    def _subject(self) -> Subject:
+        return "exploration", self

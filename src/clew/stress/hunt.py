@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from clew import judge
 from clew._core.checks import not_negative, whole_number
 from clew._core.errors import InputError, LimitReached
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew.judge.dice import Dice
 from clew.stress.process import run_program
 from clew.stress.shrink import shrink

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from clew._compile.library import implements
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import is_constant, refuse
 from clew._compile.prelude.iterators import prepended
-from clew._compile.primitives import is_constant, refuse
 
 _VARYING_SIZE = "the size of a product, combination or permutation is not written in the code"
 

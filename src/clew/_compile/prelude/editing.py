@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from clew._compile.library import implements
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import bundle, is_plain, parts, selected, shorten, splice
 from clew._compile.prelude.mappings import in_any_order
-from clew._compile.primitives import bundle, is_plain, parts, selected, shorten, splice
 
 _LONGEST_INSERTED = 32
 

@@ -5,10 +5,10 @@ import math
 import sys
 from typing import Any
 
-from clew._compile.library import implements
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import is_plain, refuse, selected
 from clew._compile.prelude.iterators import ABSENT
 from clew._compile.prelude.mappings import in_any_order
-from clew._compile.primitives import is_plain, refuse, selected
 
 # Python's sum keeps track of its rounding error: for floats since 3.12, for integers since 3.14.
 _COMPENSATES = sys.version_info >= (3, 12)

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from clew._compile.library import implements
-from clew._compile.primitives import is_iterator, refuse
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import is_iterator, refuse
 
 ABSENT: Any = object()
 _STEPPED = "it calls `islice` with a step"

@@ -7,10 +7,10 @@ insertion, which for a set is not Python's; so only what ignores the order may l
 from collections.abc import Iterator
 from typing import Any
 
-from clew._compile.library import implements
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import bundle, hashed, is_own, parts, refuse, splice
+from clew._compile.lowering.sequences import ITEMS, KEYS, VALUES
 from clew._compile.prelude.iterators import ABSENT
-from clew._compile.primitives import bundle, hashed, is_own, parts, refuse, splice
-from clew._compile.sequences import ITEMS, KEYS, VALUES
 
 _MOST_SCANNED = 12
 _SET_ORDER = "it loops over a set that it made, whose order only Python knows; loop over sorted(it)"

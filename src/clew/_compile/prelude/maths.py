@@ -4,8 +4,8 @@ import math
 import operator
 from typing import Any
 
-from clew._compile.library import implements
-from clew._compile.primitives import is_plain, refuse
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import is_plain, refuse
 
 _EXACT_SQUARES = 2**40
 _FLOAT_DISTANCE = "`hypot` and `dist` compile only for integers; math.sqrt compiles for floats"

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from clew._compile.library import PRELUDE, implements
+from clew._compile.lowering.library import PRELUDE, implements
 
 PRELUDE.update(
     {

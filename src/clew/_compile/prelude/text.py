@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from clew._compile.library import implements
-from clew._compile.primitives import as_text, bundle, is_plain, parts, refuse
+from clew._compile.lowering.library import implements
+from clew._compile.lowering.primitives import as_text, bundle, is_plain, parts, refuse
 
 _NOT_WRITABLE = "it applies str() to something other than an integer or a string"
 _CASE_GAP = ord("a") - ord("A")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clew import grid
-from clew.formats._plain_tables import plain_table
+from clew.formats.plain_tables import plain_table
 
 
 def warm() -> None:

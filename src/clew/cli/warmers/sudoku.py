@@ -1,6 +1,6 @@
 """The kernels of `clew.solvers.sudoku`."""
 
-from clew.formats._sudoku_scan import scan
+from clew.formats.sudoku_scan import scan
 from clew.solvers import sudoku
 
 

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from clew.draw import _colours as colours
-from clew.draw._sheet import Sheet, ground_colours, ground_shades
-from clew.draw._text import counted, figure
+from clew._core import array_checks
+from clew.draw import colours
 from clew.draw.documents import Replay
 from clew.draw.replay.page import packed, page
-from clew.grid import _gate
-from clew.grid._terrain import Terrain
+from clew.draw.sheet import Sheet, ground_colours, ground_shades
+from clew.draw.text import counted, figure
+from clew.grid import Trace, trace
 from clew.grid.moves import MoveKind, Offset, is_beside
-from clew.grid.tracing import Trace, trace
+from clew.grid.paths.terrain import Terrain
 
 _NAMES = {"bfs": "Breadth-first", "dijkstra": "Dijkstra", "astar": "A*"}
 _MOST_SQUARES = 600  # along a side
@@ -26,8 +26,8 @@ Steps = NDArray[np.int16]
 
 def replay_path(
     passable: ArrayLike,
-    start: _gate.Cell,
-    goal: _gate.Cell,
+    start: array_checks.Cell,
+    goal: array_checks.Cell,
     moves: MoveKind = "sides",
     cost: ArrayLike | None = None,
     *,
@@ -44,14 +44,14 @@ def replay_path(
     """
     terrain = Terrain(passable, moves, cost, cut_corners)
     shape = terrain.passable.shape
-    ends = _gate.cell(start, shape, "start"), _gate.cell(goal, shape, "goal")
+    ends = array_checks.cell(start, shape, "start"), array_checks.cell(goal, shape, "goal")
     traces = [
         trace(terrain.passable, *ends, moves, terrain.cost, method=method, cut_corners=cut_corners)
         for method in _NAMES
     ]
     longest = max(len(search.settled) for search in traces)
     stride, most_squares = max(1, -(-longest // _MOST_STEPS)), _MOST_SQUARES
-    summary = f"{_gate.size_text(shape)} cells, from {ends[0]} to {ends[1]}"
+    summary = f"{array_checks.size_text(shape)} cells, from {ends[0]} to {ends[1]}"
     while True:
         sheet = Sheet(shape, most_squares)
         record = _ground(terrain, sheet) | {
@@ -74,7 +74,7 @@ def _notes(terrain: Terrain, sheet: Sheet, stride: int) -> list[str]:
     if stride > 1:
         notes.append(f"Thinned: each step expands {stride:,} cells. The counts are exact.")
     if sheet.block != (1, 1):
-        notes.append(f"Each point stands for {_gate.size_text(sheet.block)} cells.")
+        notes.append(f"Each point stands for {array_checks.size_text(sheet.block)} cells.")
     return notes
 
 
@@ -150,7 +150,7 @@ def _found(expanded: Steps, terrain: Terrain, search: Trace) -> Steps:
     return np.maximum(found, walls, out=found).reshape(expanded.shape)
 
 
-def _window(move: Offset, shift: Offset, shape: _gate.Shape) -> tuple[slice, ...]:
+def _window(move: Offset, shift: Offset, shape: array_checks.Shape) -> tuple[slice, ...]:
     """The cells from which `move` stays on the grid, shifted."""
     return tuple(
         slice(max(-step, 0) + by, side - max(step, 0) + by)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clew.draw._text import legible
 from clew.draw.documents import Replay
+from clew.draw.text import legible
 
 
 def page(scene: str, title: str, summary: str, notes: list[str], record: dict[str, Any]) -> Replay:

@@ -4,11 +4,11 @@ import numpy  # noqa: F401 (waits for another thread that is importing it)
 from numpy.typing import ArrayLike
 
 from clew._core.errors import InputError
-from clew.draw._text import counted
 from clew.draw.documents import Replay
 from clew.draw.replay.page import page
+from clew.draw.text import counted
 from clew.solvers.tiles import Solution
-from clew.solvers.tiles._board import MOVES, STEPS, checked_tiles
+from clew.solvers.tiles.validate import MOVES, STEPS, checked_tiles
 
 
 def replay_tiles(

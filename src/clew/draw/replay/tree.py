@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.backtrack.tracing import Trace
-from clew.draw._colours import OUTCOMES
-from clew.draw._text import counted, state_text
+from clew.backtrack import Trace
+from clew.draw.colours import OUTCOMES
 from clew.draw.documents import Replay
 from clew.draw.replay.page import packed, page
+from clew.draw.text import counted, state_text
 
 _MOST_NODES = 3000
 

@@ -7,10 +7,10 @@ from typing import Any, SupportsFloat
 import numpy as np
 
 from clew._core.checks import whole_number
-from clew._core.display import Pictured
+from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
-from clew._run.budget import Budget
-from clew.solvers.packing.exact import scaled
+from clew._run.limits import Budget
+from clew.solvers.packing.validate import scaled
 from clew.solvers.packing.words import Bins, fewest_bins
 
 
@@ -31,6 +31,9 @@ class Packing(Pictured):
     def __repr__(self) -> str:
         proof = "optimal" if self.optimal else f"at least {self.lower_bound} needed"
         return f"<Packing: {len(self.bins)} bin{'s' * (len(self.bins) != 1)}, {proof}>"
+
+    def _subject(self) -> Subject:
+        return "packing", self, self._problem
 
 
 def pack(

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from clew._run.budget import Budget
+from clew._run.limits import Budget
+from clew.solvers.packing.bin_completion import complete_bins
 from clew.solvers.packing.bounds import quick_bound
-from clew.solvers.packing.completion import complete_bins
-from clew.solvers.packing.covering import MOST_COVERED_ITEMS, cover
-from clew.solvers.packing.evening import even_out
+from clew.solvers.packing.exact_cover import MOST_COVERED_ITEMS, cover
 from clew.solvers.packing.greedy import fill_bins
+from clew.solvers.packing.rebalancing import even_out
 from clew.solvers.packing.stock import Method, Record, Stock
 
 #: The linear programme keeps a square matrix of this many kinds.
@@ -57,8 +57,8 @@ def _start(stock: Stock, record: Record) -> None:
 
 def _priced(stock: Stock, record: Record) -> Method:
     # Most problems never get here.
-    from clew.solvers.packing.branching import branch_and_price
-    from clew.solvers.packing.grouping import bracket
+    from clew.solvers.packing.branch_and_price import branch_and_price
+    from clew.solvers.packing.linear_grouping import bracket
 
     groups = _FIRST_GROUPS
     while 2 * groups < len(stock.sizes) and groups <= MOST_PRICED_KINDS:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.garbage import collection_paused
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew.solvers.packing.bounds import MOST_SHARES
 from clew.solvers.packing.solve import close_gap
 from clew.solvers.packing.stock import Loads, Record, Stock

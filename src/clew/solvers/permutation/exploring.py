@@ -2,10 +2,10 @@
 
 from itertools import accumulate, islice
 
-from clew._core.table import Words
-from clew._run.budget import Budget
+from clew._core.hash_table import Words
+from clew._run.limits import Budget
+from clew.solvers.permutation.bfs import CountingBFSTree
 from clew.solvers.permutation.packed import Packing
-from clew.solvers.permutation.tree import CountingTree
 
 _FEW_STATES = 1 << 13
 
@@ -14,14 +14,14 @@ def count_layers(
     start: Words, moves: Words, deepest: float, threads: int | None, budget: Budget, ends: list[int]
 ) -> bool:
     """Extend `ends`, the running total of the layers' sizes. Return whether there are no more."""
-    tree = CountingTree(start, moves, Packing(len(start), int(start.max()) + 1), budget)
+    tree = CountingBFSTree(start, moves, Packing(len(start), int(start.max()) + 1), budget)
     cosets = None
     while len(ends) <= deepest:
         # The reachable states may be very few of all the arrangements, so bitmaps have to wait
         # until listing would cost as much as their tables.
         outlook = ends[-1] + len(tree.numbers(-1)) * len(moves)
         if outlook > _FEW_STATES:
-            from clew.solvers.permutation.cosets import Cosets
+            from clew.solvers.permutation.coset_bfs import Cosets
 
             cosets = cosets or Cosets(start, moves)
             if cosets.usable and outlook > cosets.blocks and budget.affords(cosets.bytes):
@@ -43,7 +43,7 @@ def count_layers(
 def list_layer(start: Words, moves: Words, depth: int, budget: Budget) -> Words:
     """The states at a distance that some state has, in the order found."""
     packing = Packing(len(start), int(start.max()) + 1)
-    tree = CountingTree(start, moves, packing, budget)
+    tree = CountingBFSTree(start, moves, packing, budget)
     for _ in range(depth):
         tree.grow()
     return packing.unpack(tree.states(tree.numbers(depth)))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from clew._core.bits import signed, unsigned
+from clew._core.hash_table import Words
 from clew._core.jit import kernel
-from clew._core.table import Words
 
 
 class Packing:

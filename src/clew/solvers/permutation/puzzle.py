@@ -8,12 +8,12 @@ import numpy as np
 
 from clew._core.checks import whole_number
 from clew._core.errors import InputError, LimitReached
-from clew._core.table import Words
-from clew._run.budget import Budget
+from clew._core.hash_table import Words
+from clew._run.limits import Budget
 from clew._run.threads import thread_count
-from clew.search.results import Exploration
+from clew.search import Exploration
+from clew.solvers.permutation.bidirectional import shortest_moves
 from clew.solvers.permutation.exploring import count_layers, list_layer
-from clew.solvers.permutation.meeting import shortest_moves
 
 Name = TypeVar("Name", bound=Hashable)
 

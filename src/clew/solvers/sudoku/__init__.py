@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from clew._core.checks import whole_number
 from clew._core.errors import InputError
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.threads import thread_count
-from clew.solvers.sudoku import _batch, _single
-from clew.solvers.sudoku._abreast import LINE, MALFORMED
-from clew.solvers.sudoku._batch import Solved
-from clew.solvers.sudoku._puzzle import checked
+from clew.solvers.sudoku import batch, select
+from clew.solvers.sudoku.batch import Solved
+from clew.solvers.sudoku.simd_search import LINE, MALFORMED
+from clew.solvers.sudoku.validate import checked
 
 __all__ = ["Solved", "count", "solve", "solve_lines", "solve_many"]
 
@@ -40,10 +40,10 @@ def solve(
         InputError: the puzzle is malformed, or two givens clash.
     """
     _check_options(threads, time_limit)
-    if (quick := _single.quickly(puzzle, 1)) and quick[0]:
+    if (quick := select.quickly(puzzle, 1)) and quick[0]:
         return quick[1]
     with Budget(time_limit, progress=progress) as budget:
-        return _single.solution_of(checked(puzzle), budget, threads)
+        return select.solution_of(checked(puzzle), budget, threads)
 
 
 def count(
@@ -67,10 +67,10 @@ def count(
     if most == 0:
         checked(puzzle)
         return 0
-    if (quick := _single.quickly(puzzle, most)) and quick[0]:
+    if (quick := select.quickly(puzzle, most)) and quick[0]:
         return quick[0]
     with Budget(time_limit, progress=progress) as budget:
-        return _single.count_of(checked(puzzle), most, budget, threads)
+        return select.count_of(checked(puzzle), most, budget, threads)
 
 
 def _check_options(threads: int | None, time_limit: float | None) -> None:
@@ -101,7 +101,7 @@ def solve_many(
         raise InputError("puzzles must be a list of puzzles; for a single one, call solve")
     given: list[Any] = puzzles if isinstance(puzzles, list) else list(puzzles)
     with Budget(time_limit, progress=progress) as budget:
-        return _batch.solve_all(given, budget, threads, client)
+        return batch.solve_all(given, budget, threads, client)
 
 
 def solve_lines(
@@ -127,7 +127,7 @@ def solve_lines(
     if not isinstance(lines, bytes) or len(lines) % LINE:
         raise InputError("lines must be bytes, with 81 characters and \\n for each puzzle")
     with Budget(time_limit, progress=progress) as budget:
-        solved = _batch.solve_lines(lines, limit, budget, threads, client)
+        solved = batch.solve_lines(lines, limit, budget, threads, client)
     for index in np.flatnonzero(solved.counts == MALFORMED)[:1].tolist():
         raise InputError(f"line {index + 1} of lines is not 81 digits or dots and \\n")
     return solved

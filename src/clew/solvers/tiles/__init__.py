@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy  # noqa: F401 (waits for another thread that is importing it)
 from numpy.typing import ArrayLike
 
-from clew._core.display import Pictured
+from clew._core.display import Pictured, Subject
 from clew._core.errors import LimitReached
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
-from clew.solvers.tiles._board import MOVES, Board, checked
+from clew.solvers.tiles.validate import MOVES, Board, checked
 
 __all__ = ["Solution", "solve"]
 
@@ -27,6 +27,9 @@ class Solution(Pictured):
     def cost(self) -> int:
         """The number of moves."""
         return len(self.moves)
+
+    def _subject(self) -> Subject:
+        return "tiles", self, self._board
 
 
 def solve(
@@ -65,15 +68,15 @@ def solve(
 
 def _deepen(board: Board, threads: int | None, budget: Budget) -> bytes:
     """IDA*: search with a rising limit, and change to better tables once that is worth it."""
-    from clew.solvers.tiles import _guide, _search  # an unsolvable board loads no compiler
+    from clew.solvers.tiles import heuristic, ida_star
 
     limit = tried = 0
     try:
         while True:
-            guide = _guide.guide_for(board, tried, threads, budget)
-            search = _search.Round(board, guide, limit)
+            guide = heuristic.guide_for(board, tried, threads, budget)
+            search = ida_star.Round(board, guide, limit)
             limit = search.limit
-            moves, more = run_job(search, [_search.WHOLE_TREE], budget, threads=threads)
+            moves, more = run_job(search, [ida_star.WHOLE_TREE], budget, threads=threads)
             if moves is not None:
                 return moves
             # Every solution has the parity of every bound, so odd steps are needless.

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew._run.budget import Budget
+from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
 from clew.solvers.tours.board import Board
-from clew.solvers.tours.building import SURE_LENGTH_OF_THREE, build_tour
 from clew.solvers.tours.counting import Counting
 from clew.solvers.tours.frontier import MOST_WIDTH
+from clew.solvers.tours.splicing import SURE_LENGTH_OF_THREE, build_tour
 
 MOST_COUNTED_SQUARES = 100_000
 MOST_SQUARES = 1_000_000_000

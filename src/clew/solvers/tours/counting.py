@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clew._run.budget import Budget
 from clew._run.job import Job
+from clew._run.limits import Budget
 from clew._run.threads import in_parallel
 from clew.solvers.tours.board import Board
 from clew.solvers.tours.frontier import state_words, successors, window

@@ -12,8 +12,8 @@ the tour (TAIL), or joined by a path to the square at byte b (MATED + b).
 import numpy as np
 
 from clew._core.bits import popcount, trailing_zeros, unsigned
+from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
-from clew._core.table import Words
 from clew.solvers.tours.board import KNIGHT_MOVES, Board
 from clew.solvers.tours.tallies import copy_row
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.bits import unsigned
+from clew._core.hash_table import Words, hash_words, home_slot
 from clew._core.jit import inline, kernel
-from clew._core.nodes import Table, find_or_add, free_slots
-from clew._core.table import Words, hash_words, home_slot
+from clew._core.state_table import Table, find_or_add, free_slots
 
 #: Rows, and where each pile begins among them.
 Dealt = tuple[Words, Words]

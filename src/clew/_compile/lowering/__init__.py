@@ -1,0 +1,1 @@
+"""The LLVM code for each of Python's operations."""

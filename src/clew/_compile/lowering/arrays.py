@@ -1,0 +1,48 @@
+"""The items of NumPy arrays and of bytes, which keep their own width in memory."""
+
+from typing import Any
+
+import numpy as np
+
+from clew._compile.lowering import arithmetic
+from clew._compile.lowering.emitter import Emitter
+from clew._compile.types import shapes, tables
+from clew._compile.types.values import Array, Num, Value, Word
+
+
+def _types(array: Array) -> tuple[np.dtype[Any], str]:
+    dtype = np.dtype("uint8" if array.dtype == "bytes" else array.dtype)
+    return dtype, "double" if dtype.kind == "f" else f"i{8 * dtype.itemsize}"
+
+
+def _address(code: Emitter, array: Array, index: Word) -> str:
+    for size in array.sizes[1:]:
+        index = code.multiply(index, size)
+    return code.value(f"getelementptr {_types(array)[1]}, ptr {array.start}, i64 {index}")
+
+
+def rows(code: Emitter, array: Array, first: Word, count: Word) -> Array:
+    """A slice along the first axis."""
+    return Array(array.family, array.dtype, _address(code, array, first), [count, *array.sizes[1:]])
+
+
+def item(code: Emitter, array: Array, index: Word) -> Value:
+    """A number, or a row, by an index that is in range."""
+    dtype, llvm_type = _types(array)
+    address = _address(code, array, index)
+    if len(array.sizes) > 1:
+        return Array(array.family, array.dtype, address, array.sizes[1:])
+    word: Word = code.value(f"load {llvm_type}, ptr {address}")
+    if dtype.kind == "U":
+        code.require(code.value(f"icmp ne i32 {word}, 0"))  # which is the empty string
+        return Num("char", code.value(f"zext i32 {word} to i64"))
+    scalar = shapes.INT if array.dtype == "bytes" else tables.scalar_of(dtype)
+    if dtype.kind == "b":
+        word = code.value(f"icmp ne i8 {word}, 0")
+    elif dtype.kind == "f":
+        arithmetic.not_nan(code, word)
+    elif dtype.itemsize < 8:
+        word = code.value(f"{'sext' if dtype.kind == 'i' else 'zext'} {llvm_type} {word} to i64")
+    elif dtype.kind == "u":
+        code.require(code.test("sge", word, 0))
+    return Num(scalar.kind, word, scalar.dtype)

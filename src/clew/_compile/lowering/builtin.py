@@ -1,0 +1,273 @@
+"""The built-in functions that become instructions directly."""
+
+import math
+import operator
+from collections.abc import Callable
+from functools import partial
+from types import GeneratorType
+
+import numpy as np
+
+from clew._compile.frontend.context import Context
+from clew._compile.lowering import (
+    arithmetic,
+    comparisons,
+    int128,
+    iteration,
+    lists,
+    memory,
+    sequences,
+)
+from clew._compile.lowering.library import emits
+from clew._compile.lowering.primitives import as_character
+from clew._compile.status import Raises, Unsupported
+from clew._compile.types.values import (
+    NONE,
+    Array,
+    Bundle,
+    Choice,
+    Known,
+    List,
+    Num,
+    Outcome,
+    Run,
+    Tup,
+    Value,
+    Word,
+    boolean,
+    integer,
+    is_huge,
+    is_number,
+    named,
+)
+
+_CONTAINERS = (tuple, list, str, set, frozenset, dict, range, slice)
+
+
+def _number(value: Value) -> Num:
+    if isinstance(value, Num) and is_number(value):
+        return value
+    if is_huge(value) or value.family is type(None):
+        raise Raises
+    raise Unsupported(f"it uses {named(value)} in place of a number")
+
+
+@emits(len)
+def _len(code: Context, value: Value) -> Value:
+    return integer(sequences.length(code, value))
+
+
+@emits(bool, operator.truth)
+def _bool(code: Context, value: Value) -> Value:
+    return boolean(comparisons.truth(code, value))
+
+
+@emits(abs)
+def _abs(code: Context, value: Value) -> Value:
+    return arithmetic.unary(code, "abs", _number(value))
+
+
+@emits(int)
+def _int(code: Context, value: Value) -> Value | None:
+    return None if value.family is str else _rounding("llvm.trunc.f64", code, value)
+
+
+@emits(math.trunc)
+def _trunc(code: Context, value: Value) -> Value | None:
+    is_numpys = _number(value).dtype and value.family is not float  # which Python refuses
+    return None if is_numpys else _int(code, value)
+
+
+def _rounding(intrinsic: str, code: Context, value: Value) -> Value:
+    value = _number(value)
+    if value.kind != "float":
+        return value if value.kind == "long" else integer(arithmetic.whole(code, value))
+    return arithmetic.truncate(code, code.call("double", intrinsic, ("double", value.word)))
+
+
+@emits(round)
+def _round(code: Context, value: Value) -> Value:
+    return _rounding("llvm.rint.f64", code, value)
+
+
+@emits(math.floor)
+def _floor(code: Context, value: Value) -> Value:
+    return _rounding("llvm.floor.f64", code, _via_float(code, value))
+
+
+@emits(math.ceil)
+def _ceil(code: Context, value: Value) -> Value:
+    return _rounding("llvm.ceil.f64", code, _via_float(code, value))
+
+
+def _via_float(code: Context, value: Value) -> Value:
+    """NumPy's integers are rounded as floats are."""
+    if isinstance(value, Num) and value.kind == "int" and value.dtype:
+        code.require(arithmetic.is_exact(code, value.word))
+    return value
+
+
+@emits(float)
+def _float(code: Context, value: Value) -> Value:
+    if (text := code.text_of(value)) is not None:
+        try:
+            return code.literal(float(text))
+        except ValueError:
+            raise Raises from None
+    return Num("float", arithmetic.real(code, _number(value)))
+
+
+def _real_function(name: str, code: Context, value: Value) -> Value:
+    """A function that Python, too, leaves to the processor or to the C library."""
+    argument = arithmetic.real(code, _number(value))
+    return Num("float", arithmetic.finite(code, code.call("double", name, ("double", argument))))
+
+
+for _name in ("exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan"):
+    emits(getattr(math, _name))(partial(_real_function, _name))
+emits(math.sqrt)(partial(_real_function, "llvm.sqrt.f64"))
+
+
+@emits(int.bit_count)
+def _bit_count(code: Context, value: Value) -> Value:
+    if (value := _number(value)).kind == "long":
+        return integer(int128.count_bits(code, "llvm.ctpop.i128", value.word))
+    return integer(code.call("i64", "llvm.ctpop.i64", ("i64", _magnitude(code, value))))
+
+
+@emits(int.bit_length)
+def _bit_length(code: Context, value: Value) -> Value:
+    if (value := _number(value)).dtype:
+        raise Unsupported("NumPy's integers have no `bit_length`; convert with int()")
+    if value.kind == "long":
+        zeros = int128.count_bits(code, "llvm.ctlz.i128", value.word, ("i1", 0))
+        return integer(code.subtract(128, zeros))
+    zeros = code.call("i64", "llvm.ctlz.i64", ("i64", _magnitude(code, value)), ("i1", 0))
+    return integer(code.subtract(64, zeros))
+
+
+def _magnitude(code: Context, value: Value) -> Word:
+    """The absolute value, as an unsigned word."""
+    return code.call("i64", "llvm.abs.i64", ("i64", arithmetic.as_index(code, value)), ("i1", 0))
+
+
+@emits(operator.index)
+def _index(code: Context, value: Value) -> Value:
+    return value if int128.is_long(value) else integer(arithmetic.as_index(code, value))
+
+
+@emits(ord)
+def _ord(code: Context, text: Value) -> Value | None:
+    return integer(as_character(code, text).word) if text.family is str else None
+
+
+@emits(chr)
+def _chr(code: Context, value: Value) -> Value:
+    word = arithmetic.as_index(code, value)
+    code.require(code.test("ult", word, 0x110000))
+    return Num("char", word)
+
+
+def _extreme(symbol: str, code: Context, *values: Value) -> Outcome | None:
+    if len(values) < 2:
+        return None
+    best = values[0]
+    for value in values[1:]:
+        is_better = comparisons.relation(code, symbol, value, best)
+        if isinstance(is_better, int):
+            best = value if is_better else best
+        elif blended := sequences.blend(code, is_better, value, best):
+            best = blended
+        elif len(values) == 2:
+            return Choice(code.widen(is_better), [lambda: values[0], lambda: values[1]])
+        else:
+            return None
+    return best
+
+
+emits(min)(partial(_extreme, "<"))
+emits(max)(partial(_extreme, ">"))
+
+
+@emits(range)
+def _range(code: Context, first: Value, *rest: Value) -> Value | None:
+    words = [arithmetic.as_index(code, value) for value in (first, *rest)]
+    start, stop, step = {1: [0, *words, 1], 2: [*words, 1]}.get(len(words), words)[:3]
+    code.require(code.test("ne", step, 0))
+    return Bundle(map(integer, (start, stop, step)), range) if len(words) <= 3 else None
+
+
+@emits(slice)
+def _slice(_code: Context, start: Value, stop: Value, step: Value = NONE) -> Value:
+    return Bundle([start, stop, step], slice)
+
+
+emits(iter)(iteration.iterator)
+
+
+@emits(reversed)
+def _reversed(code: Context, value: Value) -> Outcome | None:
+    if not isinstance(value, Run | Tup):
+        return None
+    backwards = Bundle([NONE, NONE, integer(-1)], slice)
+    return iteration.iterator(code, sequences.sliced(code, value, backwards))
+
+
+@emits(tuple)
+def _tuple(code: Context, value: Value = Tup(())) -> Value | None:  # noqa: B008
+    match value:
+        case Tup():
+            return Tup(value.items)
+        case Run():
+            return Run(tuple, value.item, value.start, value.length, value.stride, value.padded)
+        case List():
+            return lists.frozen(code, value, tuple)
+    return None
+
+
+@emits(list, list.copy)
+def _list(code: Context, value: Value | None = None) -> Value | None:
+    if value is None:
+        return lists.empty(code)
+    is_sequence = isinstance(value, Tup | Run | List)
+    return lists.made_of(code, [memory.sequence(code, value)]) if is_sequence else None
+
+
+@emits(list.append)
+def _append(code: Context, items: Value, value: Value) -> Value:
+    lists.append(code, lists.own(items), value)
+    return NONE
+
+
+def _searching(finish: Callable[[Context, Word], str]) -> Callable[..., Value | None]:
+    def search(code: Context, items: Value, wanted: Value) -> Value | None:
+        mask = comparisons.matches(code, items, wanted)
+        return None if mask is None else integer(finish(code, mask))
+
+    return search
+
+
+@emits(tuple.index, list.index)
+@_searching
+def _first_match(code: Context, mask: Word) -> str:
+    code.require(code.test("ne", mask, 0))
+    return code.call("i64", "llvm.cttz.i64", ("i64", mask), ("i1", 1))
+
+
+@emits(tuple.count, list.count)
+@_searching
+def _match_count(code: Context, mask: Word) -> str:
+    return code.call("i64", "llvm.ctpop.i64", ("i64", mask))
+
+
+@emits(isinstance)
+def _isinstance(_code: Context, value: Value, kinds: Value) -> Value | None:
+    given = kinds.items if isinstance(kinds, Tup) else [kinds]
+    classes = tuple(each.thing for each in given if isinstance(each, Known))
+    if len(classes) < len(given) or not all(type(each) is type for each in classes):
+        return None
+    is_vague = value.family in (GeneratorType, dict, bytes) or getattr(value, "dtype", None)
+    if is_vague and not all(each in _CONTAINERS for each in classes):
+        is_array = isinstance(value, Array) and classes == (np.ndarray,)
+        return boolean(value.family is np.ndarray) if is_array else None
+    return boolean(issubclass(value.family, classes))

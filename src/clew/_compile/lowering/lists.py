@@ -1,0 +1,137 @@
+"""The few ways to make and change a list that the prelude builds the others from."""
+
+from collections.abc import Sequence
+
+from clew._compile.frontend.context import Context
+from clew._compile.lowering import memory, sequences
+from clew._compile.lowering.arena import allocate, reallocate
+from clew._compile.status import Restart, Unsupported
+from clew._compile.types import shapes
+from clew._compile.types.shapes import Shape, Site, width
+from clew._compile.types.values import List, Run, Tup, Value, Word, named
+
+_FIRST_ROOM = 24
+
+
+def own(value: Value) -> List:
+    """A list that compiled code made, and so may change."""
+    if not isinstance(value, List):
+        is_outside = value.family not in (tuple, str)
+        reason = (
+            "from outside the function, a side effect" if is_outside else "which Python forbids"
+        )
+        raise Unsupported(f"it changes {'a table' if is_outside else named(value)}, {reason}")
+    return value
+
+
+def admit(site: Site, shape: Shape) -> Shape:
+    """Let a site's lists hold values of `shape`, and return the shape of their items."""
+    wider = shapes.join(site.item, shape)
+    if wider != site.item:
+        site.item = wider
+        if site.relied_on:
+            raise Restart
+    site.relied_on = True
+    return wider
+
+
+def empty(code: Context) -> List:
+    code.site().is_elastic = True
+    return _headed(code, allocate(code, _FIRST_ROOM), 0, _FIRST_ROOM)
+
+
+def made_of(code: Context, parts: Sequence[Run | Tup]) -> List:
+    shape = admit(code.site(), shapes.join_all(map(memory.item_shape, parts)))
+    return _adopt(code, memory.gather(code, list, parts, shape))
+
+
+def repeated(code: Context, items: Run | Tup, times: Word) -> List:
+    shape = admit(code.site(), memory.item_shape(items))
+    return _adopt(code, sequences.repeated(code, items, times, shape))
+
+
+def _adopt(code: Context, run: Run) -> List:
+    return _headed(code, run.start, run.length, code.multiply(run.length, width(run.item)))
+
+
+def _headed(code: Context, start: str, length: Word, room: Word) -> List:
+    site = code.site()
+    made = List(site, allocate(code, 3) if site.boxed else start)
+    _update(code, made, start, length, room)
+    return made
+
+
+def _update(code: Context, items: List, start: str, length: Word, room: Word) -> None:
+    if items.site.boxed:
+        code.store("ptr", start, items.start)
+        code.store("i64", length, code.offset(items.start, 1))
+        code.store("i64", room, code.offset(items.start, 2))
+    else:
+        items.start, items.length, items.room = start, length, room
+
+
+def _room(code: Context, items: List) -> Word:
+    return code.load("i64", code.offset(items.start, 2)) if items.site.boxed else items.room
+
+
+def _resize(code: Context, items: List, length: Word) -> Run:
+    """Give a list a new length, keeping the items that it has."""
+    run, room = memory.contents(code, items), _room(code, items)
+    words = code.multiply(length, width(run.item))
+    start_now, room_now = code.variable("ptr", run.start), code.variable("i64", room)
+    with code.when(code.test("sgt", words, room), rarely=True):
+        doubled = code.multiply(words, 2)
+        start = reallocate(code, run.start, code.multiply(run.length, width(run.item)), doubled)
+        code.store("ptr", start, start_now)
+        code.store("i64", doubled, room_now)
+    start = code.load("ptr", start_now)
+    _update(code, items, start, length, code.load("i64", room_now))
+    items.site.is_elastic = True
+    return Run(list, run.item, start, length)
+
+
+def append(code: Context, items: List, value: Value) -> None:
+    shape = admit(items.site, memory.shape_of(value))
+    end = memory.list_length(code, items)
+    run = _resize(code, items, code.add(end, 1))
+    memory.store(code, shape, memory.item_address(code, run, end), value)
+
+
+def assign(code: Context, items: List, index: Word, value: Value) -> None:
+    shape = admit(items.site, memory.shape_of(value))
+    run = memory.contents(code, items)
+    address = memory.item_address(code, run, sequences.position(code, index, run.length))
+    memory.store(code, shape, address, value)
+
+
+def splice(code: Context, items: List, start: Word, count: Word, source: Value) -> None:
+    """Put the items of a sequence in place of the `count` items from `start` on."""
+    new = memory.sequence(code, source)
+    shape = admit(items.site, memory.item_shape(new))
+    if isinstance(source, List) and source.site is items.site:  # it may be the same list
+        new = memory.gather(code, list, [new], shape)
+    stop, size = code.add(start, count), memory.list_length(code, items)
+    tail, new_stop = code.subtract(size, stop), code.add(start, memory.length_of(new))
+    run = _resize(code, items, code.add(new_stop, tail))
+    with code.when(code.both(code.test("ne", stop, new_stop), code.test("ne", tail, 0))):
+        code.spend(tail)
+        old, moved = (memory.item_address(code, run, each) for each in (stop, new_stop))
+        memory.move_words(code, old, moved, code.multiply(tail, width(shape)))
+    code.spend(memory.length_of(new))
+    memory.copy(code, new, shape, memory.item_address(code, run, start))
+
+
+def shorten(code: Context, items: List, front: int, back: Word) -> None:
+    """Drop items from the ends of a list that is long enough, without moving the rest."""
+    run = memory.contents(code, items)
+    length, items.site.is_elastic = code.subtract(run.length, code.add(front, back)), True
+    room = code.subtract(_room(code, items), front * width(run.item))
+    _update(code, items, memory.item_address(code, run, front), length, room)
+
+
+def frozen(code: Context, items: List, family: type) -> Run:
+    """A list's items as a tuple or string. A list that is never used again is not copied."""
+    run = memory.contents(code, items)
+    if items.site.boxed or code.is_reachable(items):
+        return memory.gather(code, family, [run], run.item)
+    return Run(family, run.item, run.start, run.length)

@@ -1,0 +1,101 @@
+"""Short runs of words handled as LLVM vectors, with no call and no branch on their length."""
+
+import os
+import platform
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clew._compile.lowering.emitter import Emitter
+from clew._compile.types.values import Word
+
+# Elsewhere LLVM spells a masked load out lane by lane, and plain copies are faster.
+HAS_MASKS = (
+    platform.machine().lower() in ("x86_64", "amd64")
+    and os.environ.get("NUMBA_CPU_NAME") != "generic"
+)
+LANES = 8
+LONGEST = 64  # words that may be compared at once
+_VECTOR, _FLAGS = f"<{LANES} x i64>", f"<{LANES} x i1>"
+
+
+class Piece(NamedTuple):
+    """`size` words, to stand from `offset` on."""
+
+    offset: Word
+    size: Word
+    source: Word  # an address; or with a stride of 0, the word itself
+    stride: int
+
+
+def _splat(code: Emitter, word: Word, lanes: int = LANES) -> str:
+    vector = f"<{lanes} x i64>"
+    one = code.value(f"insertelement {vector} poison, i64 {word}, i64 0")
+    order = f"<{lanes} x i32> zeroinitializer"
+    return code.value(f"shufflevector {vector} {one}, {vector} poison, {order}")
+
+
+def _listed(llvm_type: str, numbers: range) -> str:
+    return f"<{', '.join(f'{llvm_type} {number}' for number in numbers)}>"
+
+
+def _covered(code: Emitter, skipped: Word, size: Word, order: range) -> str:
+    """Which lanes fall within a piece, of which `skipped` words lie before the first lane."""
+    numbers = code.value(f"add {_VECTOR} {_splat(code, skipped)}, {_listed('i64', order)}")
+    return code.value(f"icmp ult {_VECTOR} {numbers}, {_splat(code, size)}")
+
+
+def _chunk(code: Emitter, pieces: Sequence[Piece], first: Word) -> str:
+    """Words `first` onward of what the pieces make up. Later pieces cover earlier ones."""
+    words = "zeroinitializer"
+    for offset, size, source, stride in pieces:
+        skipped = code.subtract(first, offset)
+        if stride == 0:
+            own = _splat(code, source)
+        else:
+            order = range(LANES)[::stride]
+            lowest = skipped if stride == 1 else code.subtract(1 - LANES, skipped)
+            address = ("ptr", code.offset(str(source), lowest))
+            rest = ("i32", 8), (_FLAGS, _covered(code, skipped, size, order)), (_VECTOR, "poison")
+            own = code.call(_VECTOR, f"llvm.masked.load.v{LANES}i64.p0", address, *rest)
+            own = own if stride == 1 else _shuffled(code, own, order)
+        mask = _covered(code, skipped, size, range(LANES))
+        words = code.value(f"select {_FLAGS} {mask}, {_VECTOR} {own}, {_VECTOR} {words}")
+    return words
+
+
+def _shuffled(code: Emitter, words: str, order: range) -> str:
+    vector, lanes = f"<{LANES} x i64>", f"<{len(order)} x i32> {_listed('i32', order)}"
+    return code.value(f"shufflevector {vector} {words}, {vector} poison, {lanes}")
+
+
+def assemble(code: Emitter, pieces: Sequence[Piece], target: str, size: Word) -> None:
+    """Write `size` words made of pieces, with zeros where there is none.
+
+    Each is stored once, so that it can be read back at once. If `size` is not a constant, it is
+    rounded up to whole vectors.
+    """
+    is_constant = isinstance(size, int)
+    spare = int(size) % LANES if is_constant else 0
+    whole = code.subtract(size, spare)
+    with code.loop(whole, step=LANES) as (first, _):
+        code.store(_VECTOR, _chunk(code, pieces, first), code.offset(target, first))
+    if spare:
+        words = _shuffled(code, _chunk(code, pieces, whole), range(spare))
+        code.store(f"<{spare} x i64>", words, code.offset(target, whole))
+
+
+def are_equal(code: Emitter, first: str, second: str, count: int) -> Word:
+    mask = _equal_lanes(code, first, code.load(f"<{count} x i64>", second), count)
+    return code.value(f"icmp eq i{count} {mask}, -1")
+
+
+def matches(code: Emitter, start: str, count: int, wanted: Word) -> Word:
+    """A bit for each of `count` words that equals `wanted`."""
+    mask = _equal_lanes(code, start, _splat(code, wanted, count), count)
+    return mask if count == LONGEST else code.value(f"zext i{count} {mask} to i64")
+
+
+def _equal_lanes(code: Emitter, start: str, other: str, count: int) -> str:
+    vector = f"<{count} x i64>"
+    flags = code.value(f"icmp eq {vector} {code.load(vector, start)}, {other}")
+    return code.value(f"bitcast <{count} x i1> {flags} to i{count}")

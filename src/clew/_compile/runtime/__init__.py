@@ -1,0 +1,1 @@
+"""Loading and calling compiled code, and converting the data that it reads and writes."""

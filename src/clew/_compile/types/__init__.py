@@ -1,0 +1,1 @@
+"""What the compiler knows of values, and how they lie in memory."""

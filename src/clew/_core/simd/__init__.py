@@ -1,0 +1,1 @@
+"""The SIMD type for kernels. They import `vector`."""

@@ -1,0 +1,1 @@
+"""Distance fields and shortest paths on grids."""

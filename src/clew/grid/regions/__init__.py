@@ -1,0 +1,1 @@
+"""Connected-component labelling, flood fill and the measures of regions."""

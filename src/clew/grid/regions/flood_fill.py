@@ -1,0 +1,101 @@
+"""Flood fill."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clew._core import array_checks
+from clew._core.errors import InputError
+from clew.grid.regions.bitboard_fill import Ranges, flood_tiles, room_for, unpack_tiles
+from clew.grid.regions.connectivity import reach_of, solid_shape
+
+
+def fill(
+    image: ArrayLike, seed: array_checks.Cell, connectivity: int | None = None, tolerance: float = 0
+) -> NDArray[np.bool_]:
+    """Mark the cells joined to `seed` whose values are within `tolerance` of the seed's.
+
+    `connectivity` is 4 or 8, or in 3-D 6, 18 or 26; by default, sides only. O(cells).
+
+    >>> fill([[5, 6, 7], [9, 9, 5]], (0, 0), tolerance=1).astype(int).tolist()
+    [[1, 1, 0], [0, 0, 0]]
+    """
+    grid = array_checks.values(image, "image")
+    reach = reach_of(connectivity, grid.ndim)
+    index = 0
+    for position, length in zip(
+        array_checks.cell(seed, grid.shape, "seed"), grid.shape, strict=False
+    ):
+        index = index * length + position
+    if type(tolerance) is not int:
+        tolerance = array_checks.number(tolerance, "tolerance")
+    if tolerance < 0:
+        raise InputError(f"tolerance must be a number from 0 up, not {tolerance}")
+    if not array_checks.is_compiled(grid):
+        tolerance = math.inf if array_checks.is_beyond(tolerance, grid.dtype) else tolerance
+        with np.errstate(all="ignore"):
+            grid = (grid == grid.item(index)) | (abs(grid - grid.item(index)) <= tolerance)
+        tolerance = 0
+    lane, ranges = _wanted_bits(grid.dtype, grid.item(index), tolerance)
+    shape, wet_at, length = _tiling(grid.shape)
+    room = np.zeros(length, np.uint8)
+    extent = flood_tiles(array_checks.flat(grid, lane), shape, ranges, reach, index, room, wet_at)
+    unpack_tiles(room, shape, wet_at, extent)
+    mask = np.ndarray(grid.shape, np.bool_, room)
+    return mask if length < 2 * grid.size + 4096 else mask.copy()  # thin grids need far more room
+
+
+@lru_cache(maxsize=64)
+def _tiling(shape: array_checks.Shape) -> tuple[tuple[int, int, int], int, int]:
+    solid = solid_shape(shape)
+    return solid, *room_for(solid)
+
+
+@lru_cache(maxsize=256)
+def _wanted_bits(dtype: np.dtype[Any], seed: Any, tolerance: float) -> tuple[np.dtype[Any], Ranges]:
+    """Describe the values near the seed's by their bits, so that a kernel serves each size."""
+    if dtype.kind == "f":
+        spans = _float_spans(dtype, seed, tolerance)
+    else:
+        least, greatest = array_checks.range_of(dtype)
+        slack = math.floor(min(tolerance, greatest - least))
+        low, high = max(least, seed - slack), min(greatest, seed + slack)
+        spans = [(low, 255 if dtype.kind == "b" and high else high)]  # any byte but 0 is true
+    (low, high), (other_low, other_high) = spans[0], spans[-1]
+    a, b, c, d = map(array_checks.as_int64, (low, high - low, other_low, other_high - other_low))
+    return np.dtype(f"u{dtype.itemsize}"), (a, b, c, d)
+
+
+def _float_spans(dtype: np.dtype[Any], seed: float, tolerance: float) -> list[tuple[int, int]]:
+    """The bit patterns of the floats with `abs(value - seed) <= tolerance`, in their own precision.
+
+    They rise with the magnitude, so there is one span for each sign.
+    """
+    low, high = -_greatest_near(dtype, -seed, tolerance), _greatest_near(dtype, seed, tolerance)
+    ends = [[abs(max(low, 0.0)), abs(high)]] if high >= 0 else []
+    if low <= 0:
+        ends.append([-abs(min(high, 0.0)), -abs(low)])
+    return [
+        (first, last) for first, last in np.array(ends, dtype).view(f"u{dtype.itemsize}").tolist()
+    ]
+
+
+def _greatest_near(dtype: np.dtype[Any], seed: float, tolerance: float) -> float:
+    """The greatest float whose rounded distance above `seed` is within `tolerance`."""
+    largest = np.finfo(dtype).max
+    if tolerance > float(largest):
+        return math.inf
+    if math.isinf(seed):
+        return seed
+    centre, slack, up = dtype.type(seed), dtype.type(tolerance), dtype.type(math.inf)
+    with np.errstate(over="ignore"):
+        # A distance rounds to the slack until half way to the next float, so this is nearly right.
+        value = centre + slack + np.spacing(min(slack, np.nextafter(largest, -up))) / 2
+        while value - centre <= slack:
+            value = np.nextafter(value, up)
+        while value - centre > slack:
+            value = np.nextafter(value, -up)
+    return float(value)

@@ -1,0 +1,1 @@
+"""`explore` spread over the workers of a Dask cluster."""

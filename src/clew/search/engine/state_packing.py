@@ -1,0 +1,177 @@
+"""Packs rows of integers, one word each, into keys of as few words as their values allow.
+
+A layout gives each field an offset and a number of bits. It is a guess from the values seen so
+far: packing reports a row that does not fit, and the search then moves to a wider layout.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from clew._core.bits import signed, unsigned
+from clew._core.hash_table import Words
+from clew._core.jit import inline, kernel
+from clew._core.simd import vector
+
+#: Fields are handled this many at once, so a buffer of rows needs as many spare words at its end.
+LANES = 8
+# A group of up to LANES neighbouring fields of one key word is described by these entries.
+_FIELD, _WORD, _ENDS_WORD, _LOWS, _MASKS, _SHIFTS, _EXCESS, _GROUP = 0, 1, 2, 8, 16, 24, 32, 40
+_LEAST, _MOST = -(1 << 63), (1 << 63) - 1
+
+
+class Layout:
+    """Where each field lies in a key, given the bounds of each field's values."""
+
+    def __init__(self, bounds: Words) -> None:
+        lows, highs = bounds.reshape(2, -1).tolist()
+        self.width = len(lows)
+        needs = [_bits(low, high) for low, high in zip(lows, highs, strict=True)]
+        self.words = _word_count(needs)
+        # Fields tend to be alike, as in a permutation, so let each take any value if it can.
+        alike = [_bits(min(lows), max(highs))] * self.width
+        if _word_count(alike) == self.words:
+            needs, lows, highs = alike, [min(lows)] * self.width, [max(highs)] * self.width
+        floor = bisect_right(
+            range(1, 65), self.words, key=lambda least: _word_count([max(n, least) for n in needs])
+        )
+        needs = [max(need, floor) for need in needs]
+        groups = []
+        for word, fields in enumerate(_fields_by_word(needs)):
+            spare, odd = divmod(64 - sum(needs[field] for field in fields), len(fields))
+            shift = 0
+            for place, field in enumerate(fields):
+                lane = place % LANES
+                if lane == 0:
+                    groups.append(
+                        [field, word, int(place + LANES >= len(fields))] + [0] * (_GROUP - 3)
+                    )
+                bits = needs[field] + spare + (place >= len(fields) - odd)
+                mask = -1 if bits == 64 else (1 << bits) - 1
+                offset = _offset(lows[field], highs[field], bits)
+                groups[-1][_LOWS + lane :: LANES] = offset, mask, shift, ~mask
+                shift += bits
+        self.groups = np.array(groups, np.int64).ravel()
+
+    def pack(self, rows: Words, nodes: Words) -> None:
+        """Write the key of each row, which must fit, at the start of a row of `nodes`."""
+        padded = np.concatenate([rows.ravel(), np.zeros(LANES, np.int64)])
+        _convert(True, self.groups, padded, self.width, nodes)
+
+    def unpack(self, nodes: Words) -> Words:
+        """Return the row of each node."""
+        padded = np.empty(len(nodes) * self.width + LANES, np.int64)
+        _convert(False, self.groups, padded, self.width, nodes)
+        return padded[:-LANES].reshape(-1, self.width)
+
+    def repack(self, old: "Layout", old_nodes: Words, nodes: Words) -> None:
+        """Like `pack`, for states that another layout has packed."""
+        _repack(old.groups, old_nodes, np.empty(self.width + LANES, np.int64), self.groups, nodes)
+
+    def bounds(self, nodes: Words) -> Words:
+        """What `bounds_of` gives for the rows of some nodes."""
+        ends = np.empty((2, self.width + LANES), np.int64)
+        _find_bounds(self.groups, nodes, *ends)
+        return ends[:, : self.width].ravel()
+
+
+def bounds_of(rows: Words) -> Words:
+    """The least value of each field, and then the greatest of each."""
+    if not len(rows):
+        return np.repeat([_MOST, _LEAST], rows.shape[1])
+    return np.concatenate([rows.min(axis=0), rows.max(axis=0)], dtype=np.int64)
+
+
+def joint_bounds(bounds: Sequence[Words]) -> Words:
+    """The bounds that take in all of these."""
+    ends = np.array(bounds).reshape(len(bounds), 2, -1)
+    return np.concatenate([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
+
+
+def _bits(low: int, high: int) -> int:
+    return max(1, (high - low).bit_length())
+
+
+def _offset(low: int, high: int, bits: int) -> int:
+    """The least value that a field can hold: zero if possible, else with room on both sides."""
+    if bits == 64 or (low >= 0 and high >> bits == 0):
+        return 0
+    return max(_LEAST, low - ((1 << bits) - 1 - (high - low)) // 2)
+
+
+def _fields_by_word(bits: Sequence[int]) -> Iterator[range]:
+    first = used = 0
+    for field, size in enumerate(bits):
+        if used + size > 64:
+            yield range(first, field)
+            first, used = field, 0
+        used += size
+    yield range(first, len(bits))
+
+
+def _word_count(bits: Sequence[int]) -> int:
+    return sum(1 for _ in _fields_by_word(bits))
+
+
+@inline
+def pack(groups: Words, rows: Words, row: int, keys: Words, key: int) -> int:
+    """Pack the fields from `rows[row]` on into `keys[key:]`. Nonzero if they do not fit."""
+    nothing = vector.splat(0, np.int64, LANES)
+    word = excess = nothing
+    for group in range(0, len(groups), _GROUP):
+        fields = vector.load(rows, row + groups[unsigned(group + _FIELD)], LANES)
+        fields -= vector.load(groups, group + _LOWS, LANES)
+        excess |= fields & vector.load(groups, group + _EXCESS, LANES)
+        fields &= vector.load(groups, group + _MASKS, LANES)
+        word |= fields << vector.load(groups, group + _SHIFTS, LANES)
+        if groups[unsigned(group + _ENDS_WORD)]:
+            keys[unsigned(key + groups[unsigned(group + _WORD)])] = vector.total(word)
+            word = nothing
+    misfits: int = signed(excess != 0)
+    return misfits
+
+
+@inline
+def _fields(groups: Words, group: int, keys: Words, key: int) -> Any:
+    """The vector of one group's fields."""
+    word = keys[unsigned(key + groups[unsigned(group + _WORD)])]
+    fields = word >> vector.load(groups, group + _SHIFTS, LANES)
+    fields &= vector.load(groups, group + _MASKS, LANES)
+    return fields + vector.load(groups, group + _LOWS, LANES)
+
+
+@inline
+def unpack(groups: Words, keys: Words, key: int, rows: Words, row: int) -> None:
+    """Undo `pack`. It may overwrite the LANES words after the row."""
+    for group in range(0, len(groups), _GROUP):
+        fields = _fields(groups, group, keys, key)
+        vector.store(rows, row + groups[unsigned(group + _FIELD)], fields)
+
+
+@kernel
+def _convert(packing: bool, groups: Words, rows: Words, width: int, nodes: Words) -> None:
+    for node in range(len(nodes)):
+        if packing:
+            pack(groups, rows, node * width, nodes[node], 0)
+        else:
+            unpack(groups, nodes[node], 0, rows, node * width)
+
+
+@kernel
+def _repack(old_groups: Words, old_nodes: Words, row: Words, groups: Words, nodes: Words) -> None:
+    for node in range(len(nodes)):
+        unpack(old_groups, old_nodes[node], 0, row, 0)
+        pack(groups, row, 0, nodes[node], 0)
+
+
+@kernel
+def _find_bounds(groups: Words, nodes: Words, lows: Words, highs: Words) -> None:
+    for group in range(0, len(groups), _GROUP):
+        low, high = vector.splat(_MOST, np.int64, LANES), vector.splat(_LEAST, np.int64, LANES)
+        for node in range(len(nodes)):
+            fields = _fields(groups, group, nodes[node], 0)
+            low, high = vector.minimum(low, fields), vector.maximum(high, fields)
+        vector.store(lows, groups[group + _FIELD], low)
+        vector.store(highs, groups[group + _FIELD], high)

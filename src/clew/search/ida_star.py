@@ -1,0 +1,305 @@
+"""Compiled IDA*. Each round is a job for the slice runner, whose threads share its subtrees."""
+
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from clew._compile import FULL, PUNT, Program, call_step
+from clew._core.bits import signed, unsigned
+from clew._core.clock import nanoseconds
+from clew._core.errors import LimitReached
+from clew._core.hash_table import Words, home_slot, mix
+from clew._core.jit import inline, kernel
+from clew._run.job import Job
+from clew._run.limits import Budget
+from clew._run.runner import run_job
+from clew.search.engine.base import (
+    EXHAUSTED,
+    FOUND,
+    OVERDUE_NANOSECONDS,
+    RUNNING,
+    STATES_BETWEEN_CLOCKS,
+    PathEngine,
+    Unsuited,
+)
+from clew.search.engine.kernel_program import (
+    EXACT,
+    KernelProgram,
+    as_float,
+    as_word,
+    estimate_of,
+    give_up,
+)
+from clew.search.results import Path
+from clew.search.task import Task
+
+# A node is a state and these. The last is a depth while the node waits. On the path it links to
+# the next node up whose hash has the same home, so that a cycle is seen at once.
+_CODE, _COST, _PLACE, _COLUMNS = range(4)
+_WAITING, _ON_PATH, _EXPANDED, _NEXT_LIMIT = range(4)
+_NONE = -1
+_FIRST_ROOM, _MOST_WORDS = 256, 1 << 26
+
+
+class Subtrees(NamedTuple):
+    """The nodes that wait, the next one last, and a path that holds the ancestors of all."""
+
+    waiting: Words
+    path: Words
+
+
+class Findings(NamedTuple):
+    expanded: int
+    next_limit: float
+    path: Words | None
+
+
+class Scratch(NamedTuple):
+    counts: Words
+    homes: Words
+    rows: Words
+    answer: Words
+
+
+class CompiledIDAStar(PathEngine):
+    """The rounds of IDA*, one for each call of `advance`."""
+
+    def __init__(
+        self, task: Task, program: Program, machine: KernelProgram, budget: Budget, threads: int
+    ) -> None:
+        self._round, self._threads = _Round(task, program, machine, budget), threads
+        self._ranks = [task.estimate(start) for start in task.starts[::-1]]
+        self._roots = self._round.nodes(program.encode(task.starts[::-1]))
+        self._findings = Findings(0, min(self._ranks), None)
+
+    def advance(self, effort: int) -> int:
+        job, limit = self._round, self._findings.next_limit
+        if limit >= EXACT:
+            if limit < inf:
+                raise Unsuited(PUNT)
+            return EXHAUSTED
+        job.limit = float(limit)
+        roots = Subtrees(self._roots[[rank <= limit for rank in self._ranks]], self._roots[:0])
+        later = min((rank for rank in self._ranks if rank > limit), default=inf)
+        try:
+            found = run_job(job, [roots], job.budget, threads=self._threads)
+        except LimitReached as limit_reached:
+            self._count(limit_reached.partial)
+            raise
+        self._findings = job.merge(found, Findings(0, later, None))
+        self._count(found)
+        return RUNNING if found.path is None else FOUND
+
+    def _count(self, found: Findings) -> None:
+        self.visited = self.expanded = self.expanded + found.expanded
+
+    def path(self) -> Path:
+        assert self._findings.path is not None
+        return self._round.task.path(self._round.program.decode(self._findings.path))
+
+    def lower_bound(self) -> float:
+        return self._round.limit
+
+
+class _Round(Job[Subtrees, Findings]):
+    """A depth-first search of all paths whose rank stays within `limit`."""
+
+    nothing = Findings(0, inf, None)
+    first_effort = 1 << 8
+
+    def __init__(
+        self, task: Task, program: Program, machine: KernelProgram, budget: Budget
+    ) -> None:
+        self.task, self.program, self._machine, self.budget = task, program, machine, budget
+        self.limit, self._room = 0.0, _FIRST_ROOM
+        # A sum of products hashes a wide row at a fraction of the cost of mixing word by word.
+        self._factors = np.random.PCG64(0).random_raw(machine.width).view(np.int64) | 1
+        goals = self.nodes(program.encode(task.goals))
+        self._goals = goals[np.argsort(goals[:, machine.width + _CODE])]
+
+    def nodes(self, rows: Words) -> Words:
+        """Make root nodes."""
+        nodes = np.pad(rows, ((0, 0), (0, _COLUMNS)))
+        nodes[:, self._machine.width + _CODE] = rows @ self._factors
+        return nodes
+
+    def advance(
+        self, unit: Subtrees, before: Findings, effort: int
+    ) -> tuple[Findings, Subtrees | None]:
+        machine, room = self._machine, self._room
+        effort += (len(unit.waiting) + len(unit.path)) // 4  # to outweigh copying a deep unit
+        self.budget.check_memory(4 * (unit.waiting.nbytes + unit.path.nbytes) + 32 * room)
+        waiting, path = _with_room(unit.waiting, 2 * room), _with_room(unit.path, _FIRST_ROOM)
+        counts = np.array([len(unit.waiting), len(unit.path), 0, 0])
+        counts.view(np.float64)[_NEXT_LIMIT] = inf
+        rows = np.empty((room + 1, machine.record), np.int64)
+        scratch = Scratch(counts, np.full(2 * len(path), _NONE), rows[:-1].ravel(), rows[-1])
+        status = _descend(
+            effort, self.limit, machine, self._factors, self._goals, waiting, path, scratch
+        )
+        path = path[: counts[_ON_PATH]]
+        if status == FULL and rows.size < _MOST_WORDS:
+            self._room = 4 * room
+        elif status < 0:
+            give_up(PUNT if status == FULL else status, self.task, self.program, path[-1:])
+        next_limit = float(counts.view(np.float64)[_NEXT_LIMIT])
+        found = Findings(int(counts[_EXPANDED]), next_limit, path if status == FOUND else None)
+        is_over = status in (FOUND, EXHAUSTED)
+        return found, None if is_over else Subtrees(waiting[: counts[_WAITING]], path)
+
+    def split(self, unit: Subtrees) -> list[Subtrees]:
+        # The shallow nodes hold most of the work, so the shallowest is half enough.
+        depths = unit.waiting[:, self._machine.width + _PLACE]
+        cut = (int(np.count_nonzero(depths == depths[0])) + 1) // 2
+        if cut == len(depths):
+            return [unit]
+        later = Subtrees(unit.waiting[:cut], unit.path[: depths[0]])
+        return [Subtrees(unit.waiting[cut:], unit.path), later]
+
+    def merge(self, earlier: Findings, later: Findings) -> Findings:
+        path = later.path if earlier.path is None else earlier.path
+        next_limit = min(earlier.next_limit, later.next_limit)
+        return Findings(earlier.expanded + later.expanded, next_limit, path)
+
+    def settles(self, result: Findings) -> bool:
+        return result.path is not None
+
+    def describe(self, result: Findings, seconds: float) -> str:
+        return f"cost {self.limit:g}: {result.expanded:,} states so far"
+
+
+def _with_room(nodes: Words, room: int) -> Words:
+    larger = np.empty((2 * len(nodes) + room, nodes.shape[1]), np.int64)
+    larger[: len(nodes)] = nodes
+    return larger
+
+
+@inline
+def _same_state(node: Words, other: Words, width: int) -> bool:
+    difference = 0
+    for word in range(width):
+        difference |= node[unsigned(word)] ^ other[unsigned(word)]
+    return difference == 0
+
+
+@inline
+def _is_listed(goals: Words, node: Words, width: int) -> bool:
+    """Whether a node is among some that are sorted by their hash."""
+    low, high = 0, len(goals)
+    while low < high:
+        middle = (low + high) >> 1
+        if goals[middle, width + _CODE] < node[width + _CODE]:
+            low = middle + 1
+        else:
+            high = middle
+    while low < len(goals) and goals[low, width + _CODE] == node[width + _CODE]:
+        if _same_state(goals[low], node, width):
+            return True
+        low += 1
+    return False
+
+
+@inline
+def _home(homes: Words, code: int) -> int:
+    home: int = unsigned(home_slot(mix(code), len(homes)))
+    return home
+
+
+@inline
+def _link(path: Words, homes: Words, depth: int, width: int) -> None:
+    home = _home(homes, path[depth, width + _CODE])
+    path[depth, width + _PLACE], homes[home] = homes[home], depth
+
+
+@inline
+def _is_on_path(path: Words, homes: Words, node: Words, width: int) -> bool:
+    depth = homes[_home(homes, node[width + _CODE])]
+    while depth != _NONE and not _same_state(path[depth], node, width):
+        depth = path[depth, width + _PLACE]
+    return bool(depth != _NONE)
+
+
+@inline
+def _push_children(
+    limit: float,
+    machine: KernelProgram,
+    factors: Words,
+    waiting: Words,
+    path: Words,
+    scratch: Scratch,
+    made: int,
+) -> int:
+    """Push those moves from the end of the path that stay within the limit, last first."""
+    counts, rows, width = scratch.counts, scratch.rows, machine.width
+    so_far = as_float(path[counts[_ON_PATH] - 1, width + _COST])
+    for row in range((made - 1) * machine.record, -1, -machine.record):
+        child, code = waiting[counts[_WAITING]], 0
+        for word in range(width):
+            child[unsigned(word)] = value = rows[unsigned(row + word)]
+            code = signed(unsigned(code) + unsigned(value) * unsigned(factors[unsigned(word)]))
+        child[width + _CODE] = code
+        step = as_float(rows[unsigned(row + width)])
+        if not step >= 0:
+            return PUNT
+        if step == inf or _is_on_path(path, scratch.homes, child, width):
+            continue
+        status, estimate = estimate_of(machine, rows, row, scratch.answer)
+        if status != RUNNING:
+            return status
+        rank = so_far + step + estimate
+        if rank <= limit:
+            child[width + _COST], child[width + _PLACE] = as_word(so_far + step), counts[_ON_PATH]
+            counts[_WAITING] += 1
+        else:
+            counts[_NEXT_LIMIT] = min(counts[_NEXT_LIMIT], as_word(rank))
+    return RUNNING
+
+
+@kernel
+def _descend(
+    effort: int,
+    limit: float,
+    machine: KernelProgram,
+    factors: Words,
+    goals: Words,
+    waiting: Words,
+    path: Words,
+    scratch: Scratch,
+) -> int:
+    counts, homes, width = scratch.counts, scratch.homes, machine.width
+    room = len(scratch.rows) // machine.record
+    for depth in range(counts[_ON_PATH]):
+        _link(path, homes, depth, width)
+    deadline = nanoseconds() + OVERDUE_NANOSECONDS
+    while counts[_WAITING]:
+        node = waiting[counts[_WAITING] - 1]
+        depth = node[width + _PLACE]
+        if (
+            counts[_EXPANDED] == effort
+            or depth == len(path)
+            or counts[_WAITING] + room > len(waiting)
+        ):
+            return RUNNING
+        for left in range(counts[_ON_PATH] - 1, depth - 1, -1):
+            homes[_home(homes, path[left, width + _CODE])] = path[left, width + _PLACE]
+        for word in range(width + _PLACE):
+            path[depth, unsigned(word)] = node[unsigned(word)]
+        _link(path, homes, depth, width)
+        counts[_ON_PATH] = depth + 1
+        counts[_EXPANDED] += 1
+        if counts[_EXPANDED] % STATES_BETWEEN_CLOCKS == 0 and nanoseconds() > deadline:
+            effort = counts[_EXPANDED]
+        hits: int = _is_listed(goals, node, width)
+        if machine.goal:
+            hits = call_step(machine.goal, machine.data, node, 0, scratch.answer, 0, 1)
+        if hits:
+            return FOUND if hits > 0 else hits
+        made: int = call_step(machine.moves, machine.data, node, 0, scratch.rows, 0, room)
+        if made < 0:
+            return made
+        counts[_WAITING] -= 1
+        status: int = _push_children(limit, machine, factors, waiting, path, scratch, made)
+        if status != RUNNING:
+            return status
+    return EXHAUSTED

@@ -1,0 +1,93 @@
+"""`clew tiles` and its reader."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clew import InputError
+from clew.cli import main
+from clew.cli.common.boards import framed
+from clew.formats import parse_tile_boards
+
+BOARD = [[1, 2, 3], [0, 4, 6], [7, 5, 8]]
+
+
+def run(content, *options):
+    result = CliRunner().invoke(main, ["tiles", *options], input=content)
+    return result.exit_code, result.stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 3\n0 4 6\n7 5 8",
+        "Board one\n\n1\t2\t3\n\nx\t4\t6  # the blank\n\n7\t5\t8",
+        "1,2,3\n,4,6\n7,5,8\n,,",
+        "1;2;3;\n0;4;6;\n7;5;8;",
+        "1,2,3,\n0,4,6,\n7,5,8,",
+        "1 2 3 _ 4 6 7 5 8",
+        "123046758",
+        "```\n1.0,2.0,3.0\n,4.0,6.0\n7e+00,5.0,8.0\n```",
+        "1 2 3 / . 4 6 / 7 5 8",
+        str(BOARD),
+        framed([[str(tile) for tile in row] for row in BOARD]),
+        "+---+\n|1|2|3|\n|0|4|6|\n|7|5|8|\n+---+",
+        'id,Tiles,optimal\n7,"1,2,3,0,4,6,7,5,8",3',
+    ],
+)
+def test_every_form_reads_alike(text):
+    assert [board.tolist() for board in parse_tile_boards(text)] == [BOARD]
+    assert [board.tolist() for board in parse_tile_boards(f"{text}\n{text}\n")] == [BOARD] * 2
+
+
+def test_numbered_lines():
+    tiles = " ".join(map(str, range(16)))
+    boards = parse_tile_boards(f"15  {tiles}\n16  {tiles}\n17  {tiles}")
+    assert [board.ravel().tolist() for board in boards] == [list(range(16))] * 3
+
+
+def test_a_board_whose_first_rows_look_whole():
+    assert parse_tile_boards("0 1 2 3\n4 5 6 7\n8 9 10 11")[0].shape == (3, 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no board"),
+        ("1 2 3\n4 0", "line 2: a row of 2"),
+        ("1 2\n2 0", "line 2: the board has 2 twice"),
+        ("1 2\n3 4", "has 4 but no blank"),
+        ("1 2\n3 q", "line 2: expected a tile's number, not 'q'"),
+        ("1 2 3\n4 5 0\nnan 7 8", "line 3: expected a tile's number"),
+        ("1 2 3 4 5 0", "no square"),
+        ("first: 123046758\n123456780", "line 1: this may be a title or a board"),
+    ],
+)
+def test_bad_files_are_named(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_tile_boards(text)
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from([*'0123 \n\n,;/x"[]#-²\0', "id,tiles\n"]), max_size=14).map("".join)
+)
+def test_fuzzed_text_gives_boards_or_an_input_error(text):
+    try:
+        boards = parse_tile_boards(text)
+    except InputError:
+        return
+    assert all(sorted(board.ravel()) == list(range(board.size)) for board in boards)
+
+
+def test_the_command():
+    assert run("\ufeff123046758\r\n213456780\r\n123456780") == (1, "3 RDR\nno solution\n0\n")
+    assert run("102345678", "--goal", "blank-first") == (0, "1 L\n")
+    assert run("123840765", "--goal", "1 2 3 / 8 0 4 / 7 6 5") == (0, "1 L\n")
+    assert run("1 2 3 0 5 4", "--shape", "3x2") == (0, "1 D\n")
+    assert json.loads(run("123046758", "--json")[1]) == {"cost": 3, "moves": "RDR"}
+    assert run("123046758", "--time-limit", "0")[0] == 3
+    assert run("123046758", "--goal", "1230") == run("1 1") == (2, "")

@@ -1,0 +1,336 @@
+"""distances, shortest_path and trace against a naive Dijkstra."""
+
+import math
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from clew import InputError, grid
+from tests.grid.paths.oracle import Rules
+
+COSTS = {
+    "none": lambda rng, shape: None,
+    "zero-one": lambda rng, shape: rng.random(shape) < 0.5,
+    "small": lambda rng, shape: rng.integers(1, 10, shape).astype(">i2"),
+    "large": lambda rng, shape: rng.integers(0, 2**40, shape),
+    "real": lambda rng, shape: rng.random(shape),
+    "wild": lambda rng, shape: 10 ** rng.uniform(-12, 12, shape),
+    "soft": lambda rng, shape: rng.choice([1, 2, 3, 2000, 1e17], shape),
+    "huge": lambda rng, shape: rng.choice([1e307, 1e308], shape),
+    "tiny": lambda rng, shape: rng.choice([1e-305, 1e-300], shape),
+    "walls": lambda rng, shape: rng.choice([0, 0.5, 3, math.inf], shape),
+    "free": lambda rng, shape: np.zeros(shape),
+}
+LAYOUTS = [
+    lambda array: array,
+    np.asfortranarray,
+    lambda array: np.repeat(array * -2.5, 2, axis=-1)[..., ::2],
+    lambda array: array.astype(">i4"),
+    lambda array: (array * np.uint8(6)).view(bool),
+    lambda array: array.tolist(),
+]
+
+
+@st.composite
+def problems(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    ndim = draw(st.sampled_from([2, 2, 3]))
+    shape = tuple(rng.integers(1, 14 if ndim == 2 else 6, ndim).tolist())
+    passable = rng.random(shape) < draw(st.sampled_from([0.6, 0.8, 1]))
+    listed = rng.integers(-3, 4, (rng.integers(0, 12), ndim)).tolist()
+    options = {
+        "moves": draw(st.sampled_from(["sides", "king", "octile", "knight", listed])),
+        "cost": COSTS[draw(st.sampled_from(list(COSTS)))](rng, shape),
+        "cut_corners": draw(st.booleans()),
+    }
+    cells = list(map(tuple, rng.integers(0, shape, (3, ndim)).tolist()))
+    return draw(st.sampled_from(LAYOUTS))(passable), options, cells
+
+
+@given(problems(), st.integers(0, 3), st.booleans())
+@settings(max_examples=300)
+def test_distances_match_dijkstra(problem, count, as_mask):
+    passable, options, cells = problem
+    expected = Rules(passable, **options).distances(cells[:count])
+    mask = np.zeros(expected.shape, bool)
+    for cell in cells[:count]:
+        mask[cell] = True
+    found = grid.distances(passable, mask if as_mask else cells[:count], **options)
+    if options["cost"] is None and options["moves"] != "octile":
+        assert found.dtype == np.int32
+        expected[expected == math.inf] = -1
+    else:
+        assert found.dtype == np.float64
+    assert found.flags.c_contiguous
+    np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+
+@given(problems())
+@settings(max_examples=300)
+def test_paths_are_legal_and_shortest(problem):
+    passable, options, (start, goal, _) = problem
+    rules = Rules(passable, **options)
+    least = rules.distances([start])[goal]
+    rules.check(grid.shortest_path(passable, start, goal, **options), start, goal, least)
+    rules.check(grid.Map(passable, **options).path(start, goal), start, goal, least)
+
+
+@given(problems(), st.sampled_from(["sides", "king", "knight"]))
+@settings(max_examples=400)
+def test_searching_from_both_ends(problem, moves):
+    passable, options, (start, goal, _) = problem
+    options["moves"] = moves
+    rules = Rules(passable, **options)
+    with mock.patch("clew.grid.paths.dijkstra._WORTH_MEETING", 0):
+        path = grid.shortest_path(passable, start, goal, **options)
+    rules.check(path, start, goal, rules.distances([start])[goal])
+
+
+@given(problems(), st.sampled_from(["sides", "king"]), st.sampled_from([1, 8]))
+@settings(max_examples=200)
+def test_homing_in_and_handing_over(problem, moves, cells_per_push):
+    passable, options, (start, goal, _) = problem
+    options.update(moves=moves, cost=None)
+    rules = Rules(passable, **options)
+    with (
+        mock.patch("clew.grid.paths.shortest_path._WORTH_HOMING", 0),
+        mock.patch("clew.grid.paths.astar._CELLS_PER_PUSH", cells_per_push),
+    ):
+        path = grid.shortest_path(passable, start, goal, **options)
+    rules.check(path, start, goal, rules.distances([start])[goal])
+
+
+def test_a_king_crosses_open_ground_without_wandering():
+    path = grid.shortest_path(np.ones((200, 200)), (99, 0), (99, 199), "king", cut_corners=True)
+    assert set(path.cells[:, 0].tolist()) == {99}
+
+
+@given(
+    st.integers(0, 2**32),
+    st.sampled_from([(150, 150), (5, 900), (40, 36, 36)]),
+    st.sampled_from(["sides", "king", "octile"]),
+    st.sampled_from(["none", "zero-one", "small", "real", "walls"]),
+    st.booleans(),
+)
+@settings(max_examples=60)
+def test_short_paths_in_windows(seed, shape, moves, kind, cut_corners):
+    rng = np.random.default_rng(seed)
+    passable = rng.random(shape) < rng.choice([0.45, 0.62, 0.9])
+    options = {"moves": moves, "cost": COSTS[kind](rng, shape), "cut_corners": cut_corners}
+    start = rng.integers(0, shape)
+    field = grid.distances(passable, start, **options)
+    with (
+        mock.patch("clew.grid.paths.shortest_path._WORTH_A_WINDOW", 0),
+        mock.patch.dict("clew.grid.paths.windows._LEAST_SIDE", {2: 1, 3: 1}),
+    ):
+        for goal in (start + rng.integers(-3, 4, (8, len(shape)))).clip(0, np.subtract(shape, 1)):
+            path, least = grid.shortest_path(passable, start, goal, **options), field[tuple(goal)]
+            assert (path is not None) == (0 <= least < math.inf)
+            if path is not None:
+                assert path.cost == pytest.approx(least, rel=1e-12)
+                assert np.array_equal(path.cells[[0, -1]], [start, goal])
+                assert passable[tuple(path.cells.T)].all()
+
+
+@pytest.mark.parametrize("gap", [230, 150, 0])
+def test_a_short_gap_may_need_a_long_way_round(gap):
+    passable = np.ones((800, 800), bool)
+    passable[:, 400] = np.arange(800) == gap
+    for path in (
+        grid.shortest_path(passable, (250, 399), (250, 401)),
+        grid.Map(passable, "sides", passable).path((250, 399), (250, 401)),
+    ):
+        assert path.directions == "U" * (250 - gap) + "RR" + "D" * (250 - gap)
+        assert path.cells.dtype == np.int32
+
+
+@given(problems(), st.sampled_from(["bfs", "dijkstra", "astar"]))
+def test_a_trace_runs_from_start_to_goal(problem, method):
+    passable, options, (start, goal, _) = problem
+    rules = Rules(passable, **options)
+    least = rules.distances([start])[goal]
+    found = grid.trace(passable, start, goal, method=method, **options)
+    settled = list(map(tuple, found.settled.tolist()))
+    assert len(set(settled)) == len(settled)
+    assert set(settled) <= rules.free
+    if least < math.inf:
+        assert (settled[0], settled[-1]) == (start, goal)
+        assert set(map(tuple, found.path.cells.tolist())) <= set(settled)
+        least = max(least, found.path.cost) if method == "bfs" else least
+    rules.check(found.path, start, goal, least)
+
+
+def test_astar_settles_fewer_cells_than_dijkstra():
+    counts = {
+        method: len(grid.trace(np.ones((31, 31)), (15, 15), (15, 30), method=method).settled)
+        for method in ("astar", "dijkstra")
+    }
+    assert counts["astar"] == 16
+    assert counts["dijkstra"] > 400
+
+
+def simple_paths(rules, cells, goal, letters="", cost=0.0):
+    if cells[-1] == goal:
+        yield cost, letters
+        return
+    for letter, (down, right) in zip("DLRU", [(1, 0), (0, -1), (0, 1), (-1, 0)], strict=True):
+        near = cells[-1][0] + down, cells[-1][1] + right
+        if near in rules.free and near not in cells:
+            price = cost + rules.price(cells[-1], near)
+            yield from simple_paths(rules, [*cells, near], goal, letters + letter, price)
+
+
+@given(st.integers(0, 2**32), st.sampled_from(["none", "zero-one", "small", "walls", "free"]))
+def test_lexicographic_is_the_first_of_all_shortest(seed, kind):
+    rng = np.random.default_rng(seed)
+    passable, cost = rng.random((4, 4)) < 0.9, COSTS[kind](rng, (4, 4))
+    start, goal = map(tuple, rng.integers(0, 4, (2, 2)).tolist())
+    rules = Rules(passable, cost=cost)
+    every = simple_paths(rules, [start], goal) if start in rules.free else []
+    path = grid.shortest_path(passable, start, goal, cost=cost, lexicographic=True)
+    assert (path and (path.cost, path.directions)) == min(every, default=None)
+
+
+@pytest.mark.parametrize("shape", [(70, 64), (1100, 1001), (3000, 1), (1, 3001), (9, 20, 37)])
+@pytest.mark.parametrize("density", [0, 0.001, 0.5])
+def test_open_ground_matches_scipy(shape, density):
+    sources = np.random.default_rng(0).random(shape) < density
+    sources.flat[sources.size // 3] = True
+    expected = ndimage.distance_transform_cdt(~sources, "taxicab")
+    for form, threads in (sources, 2), (np.argwhere(sources), 1):
+        found = grid.distances(np.ones(shape), form, threads=threads)
+        np.testing.assert_array_equal(found, expected)
+    assert (grid.distances(np.ones(shape), []) == -1).all()
+
+
+@pytest.mark.parametrize("shape", [(70, 37), (2100, 1), (2, 1100), (9, 20, 13), (50, 1, 50)])
+@pytest.mark.parametrize("moves", ["king", "octile"])
+def test_open_ground_with_diagonals(shape, moves):
+    sources = np.random.default_rng(0).integers(0, shape, (5, len(shape)))
+    gaps = np.sort(abs(np.moveaxis(np.indices(shape), 0, -1)[..., None, :] - sources))[..., ::-1]
+    lengths = np.diff(np.sqrt([0, 1, 2, 3])) if moves == "octile" else np.array([1, 0, 0])
+    found = grid.distances(np.ones(shape), sources, moves)
+    assert found.dtype == (np.float64 if moves == "octile" else np.int32)
+    np.testing.assert_allclose(found, (gaps @ lengths[: len(shape)]).min(axis=-1), rtol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(512, 70), (32, 16, 64)])
+@pytest.mark.parametrize("dtype", [bool, ">i2", np.float64, np.longdouble, object])
+def test_fortran_order_with_round_sides(shape, dtype):
+    passable = np.random.default_rng(0).random(shape) < 0.8
+    turned, sources = np.asfortranarray(passable, dtype), np.argwhere(passable)[:1]
+    np.testing.assert_array_equal(
+        grid.distances(turned, sources), grid.distances(passable, sources)
+    )
+
+
+@pytest.mark.parametrize("kind", ["none", "small", "real", "wild"])
+def test_grids_wide_enough_to_be_staggered(kind):
+    rng = np.random.default_rng(1)
+    passable, cost = rng.random((2, 16, 300)) < 0.8, COSTS[kind](rng, (2, 16, 300))
+    passable[0, 0, 0] = passable[-1, -1, -1] = True
+    rules = Rules(passable, cost=cost)
+    expected = rules.distances([(0, 0, 0)])
+    found = grid.distances(passable, (0, 0, 0), cost=cost)
+    np.testing.assert_allclose(np.where(found < 0, math.inf, found), expected, rtol=1e-12)
+    path = grid.shortest_path(passable, (0, 0, 0), (1, 15, 299), cost=cost)
+    rules.check(path, (0, 0, 0), (1, 15, 299), expected[-1, -1, -1])
+
+
+def test_costs_that_defeat_the_buckets():
+    # Most cells are dear, so buckets are wide, and all the cheap ones share the first.
+    cost = np.ones((200, 60))
+    cost[:40] = 10 ** np.random.default_rng(0).uniform(-14, -3, (40, 60))
+    cost = np.tile(cost[:, ::-1], 3)
+    expected = Rules(cost, cost=cost).distances([(0, 0)])
+    np.testing.assert_allclose(grid.distances(cost, (0, 0), cost=cost), expected, rtol=1e-12)
+
+
+def test_more_moves_than_a_byte_can_number():
+    moves = [(0, right) for right in range(1, 200)] + [(10**30, 0)]
+    assert grid.shortest_path(np.ones((1, 399)), (0, 0), (0, 398), moves).cost == 2
+
+
+def test_a_long_corridor():
+    path = grid.shortest_path(np.ones((1, 300_000)), (0, 0), (0, 299_999), lexicographic=True)
+    assert path.directions == "R" * 299_999
+
+
+def test_rows_come_before_columns():
+    path = grid.shortest_path(np.ones((2, 5)), (0, 0), (0, 4))
+    assert repr(path) == "Path((0, 0) to (0, 4), steps=4, cost=4)"
+    assert isinstance(path.cost, int)
+
+
+def test_corners_are_cut_only_on_request():
+    assert grid.shortest_path(np.eye(2), (0, 0), (1, 1), "octile") is None
+    path = grid.shortest_path(np.eye(2), (0, 0), (1, 1), "octile", cut_corners=True)
+    assert (path.cost, path.directions) == (math.sqrt(2), None)
+
+
+def test_directions_in_three_dimensions():
+    cube = np.ones((2, 2, 2))
+    assert grid.shortest_path(cube, (0, 0, 0), (1, 1, 1), lexicographic=True).directions == "DFR"
+    assert grid.shortest_path(cube, (1, 1, 1), (0, 0, 0), lexicographic=True).directions == "BLU"
+
+
+@pytest.mark.parametrize("shape", [(0, 0), (0, 3), (3, 0), (2, 0, 2)])
+def test_empty_grids(shape):
+    assert grid.distances(np.ones(shape), []).shape == shape
+    assert grid.distances(np.ones(shape), np.ones(shape, bool), cost=np.ones(shape)).shape == shape
+    assert grid.Map(np.ones(shape)).paths([], []) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"start": (-1, 0)}, r"start \(-1, 0\) is outside"),
+        ({"goal": (0, 3)}, r"goal \(0, 3\) is outside"),
+        ({"moves": "queen"}, "moves must be .* not 'queen'"),
+        ({"moves": 8}, "moves must be"),
+        ({"moves": [(0.5, 1)]}, "moves must be"),
+        ({"moves": [(1, 1, 1)]}, r"holds \(1, 1, 1\)"),
+        ({"moves": "king", "lexicographic": True}, "needs moves='sides'"),
+        ({"cost": np.ones((3, 2))}, "cost is 3 × 2, but passable is 2 × 3"),
+        ({"cost": [[1, 1, 1], [1, -1, 1]]}, r"cost is negative at \(1, 1\)"),
+        ({"cost": [[1, math.nan, 1], [1, 1, 1]]}, r"cost is NaN at \(0, 1\)"),
+        ({"cost": np.ones((2, 3), complex)}, "real numbers"),
+        ({"cost": [[10**400] * 3] * 2}, "too large"),
+    ],
+)
+def test_bad_arguments(change, message):
+    with pytest.raises(InputError, match=message):
+        grid.shortest_path(np.ones((2, 3)), **{"start": (0, 0), "goal": (1, 1), **change})
+
+
+@pytest.mark.parametrize(
+    ("sources", "message"),
+    [
+        ([(0, 0), (2, 0)], r"sources\[1\] \(2, 0\) is outside"),
+        (np.ones((3, 2), bool), "mask is 3 × 2"),
+        (np.ones((2, 3), int), "must be boolean"),
+        ([(0, 0), (1,)], "rectangular"),
+    ],
+)
+def test_bad_sources(sources, message):
+    with pytest.raises(InputError, match=message):
+        grid.distances(np.ones((2, 3)), sources)
+
+
+def test_a_mask_of_two_columns_is_not_taken_for_cells():
+    passable = np.ones((6, 2))
+    with pytest.raises(InputError, match="must be boolean"):
+        grid.distances(passable, np.eye(6, 2, -4, int))
+    assert grid.distances(passable, [(row, 0) for row in range(6)]).tolist() == [[0, 1]] * 6
+
+
+def test_a_doubtful_meeting_is_searched_again_from_one_end():
+    cost = np.random.default_rng(0).random((64, 64))
+    with mock.patch("clew.grid.paths.bidirectional.best_crossing", return_value=None) as meeting:
+        path = grid.shortest_path(cost, (3, 4), (60, 50), cost=cost)
+    assert meeting.called
+    assert path == grid.shortest_path(cost, (3, 4), (60, 50), cost=cost)
