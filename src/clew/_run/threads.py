@@ -28,6 +28,11 @@ def thread_count(threads: int | None, parts: int | None = None) -> int:
     return threads if parts is None else min(threads, parts)
 
 
+def share(total: int, part: int, parts: int) -> tuple[int, int]:
+    """The start and the stop of one of `parts` nearly equal ranges that cover `range(total)`."""
+    return total * part // parts, total * (part + 1) // parts
+
+
 def in_parallel(
     work: Callable[[int], Result], parts: int, stop: Callable[[], object] | None = None
 ) -> list[Result]:
