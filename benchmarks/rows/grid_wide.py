@@ -11,38 +11,10 @@ import numpy as np
 from benchmarks import grids
 from benchmarks.harness import Bench, Race, output_of, row
 from benchmarks.rows.graph import same_distances
-from benchmarks.rows.regions import opencv, same_regions
+from benchmarks.rows.regions import opencv
 from clew import grid
 
 SQUARE = (2048, 2048)
-IMAGES = {
-    "fortran": lambda: np.asfortranarray(grids.blobs(SQUARE), np.uint8),
-    "strided": lambda: np.dstack([grids.blobs(SQUARE)] * 3).view(np.uint8)[..., 0],
-    "int64": lambda: grids.blobs(SQUARE).astype(np.int64),
-    "float64": lambda: grids.blobs(SQUARE).astype(np.float64),
-    "four-columns": lambda: grids.noise((2**20, 4), 0.9).view(np.uint8),
-    "one-column": lambda: grids.noise((2**22, 1), 0.9).view(np.uint8),
-}
-
-
-@row("wide/grid/label", cases=IMAGES)
-def label(bench: Bench, kind: str) -> Race:
-    """With measures. OpenCV takes only bytes, so its time includes making them."""
-    cv2, image = opencv(bench), IMAGES[kind]()
-
-    def ours() -> grid.Regions:
-        regions = grid.label(image)
-        assert len(regions.sizes) == regions.count
-        return regions
-
-    def theirs(threads: int) -> Any:
-        cv2.setNumThreads(threads)
-        return cv2.connectedComponentsWithStats(np.asarray(image, np.uint8), connectivity=4)[1]
-
-    peers = {"OpenCV, 1 thread": partial(theirs, 1)}
-    if image.shape == SQUARE:  # on a thin image, two of its threads take far longer than one
-        peers["OpenCV"] = partial(theirs, 2)
-    return Race(ours, peers, same_regions, threads=(2, len(peers)))
 
 
 @row("wide/grid/nearest", cases=["king", "octile"])
@@ -181,31 +153,14 @@ def growth(bench: Bench) -> Race:
     return Race(large, peers, lambda *right: all(right), (1, 1))
 
 
-@row("wide/grid/command", cases=["regions", "path"])
-def command(bench: Bench, name: str) -> Race:
-    """Whole commands that print a million lines or cells, against plain Python's printing alone."""
-    file = bench.scratch / "map.npy"
-    if name == "regions":
-        np.save(file, image := grids.noise((4096, 4096)))
-        found, options = grid.label(image), []
-        table = np.c_[np.arange(found.count) + 1, found.sizes, found.boxes, found.centroids]
-
-        def plain() -> str:
-            line = "%d " * 6 + "%.2f %.2f\n"
-            return line * len(table) % tuple(table.ravel().tolist())
-
-        def agree(ours: str, theirs: str) -> bool:
-            return ours.split("\n", 2)[2].split() == theirs.split()
-    else:
-        np.save(file, image := grids.spiral((1448, 1448)))
-        cells = grid.shortest_path(image, (0, 0), (722, 722)).cells
-        options = ["--from", "0,0", "--to", "722,722", "--json"]
-
-        def plain() -> str:
-            return json.dumps(cells.tolist())
-
-        def agree(ours: str, theirs: str) -> bool:
-            return json.loads(ours)["cells"] == json.loads(theirs)
-
-    ours = partial(output_of, sys.executable, "-m", "clew", name, file, *options)
-    return Race(ours, {"Python": plain}, agree)
+@row("wide/grid/command/path")
+def command(bench: Bench) -> Race:
+    """A whole command that prints a million cells, against plain Python's printing alone."""
+    np.save(file := bench.scratch / "map.npy", image := grids.spiral((1448, 1448)))
+    cells = grid.shortest_path(image, (0, 0), (722, 722)).cells
+    options = ["--from", "0,0", "--to", "722,722", "--json"]
+    return Race(
+        partial(output_of, sys.executable, "-m", "clew", "path", file, *options),
+        {"Python": lambda: json.dumps(cells.tolist())},
+        lambda ours, theirs: json.loads(ours)["cells"] == json.loads(theirs),
+    )

@@ -1,5 +1,6 @@
 """Labelling and filling, beside OpenCV, cc3d and SciPy."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from benchmarks import grids
-from benchmarks.harness import Bench, Race, row
+from benchmarks.harness import Bench, Race, output_of, row
 from benchmarks.peak import peak_bytes
 from clew import grid
 
-FLAT, SOLID, SMALL = (4096, 4096), (256, 256, 256), (32, 32)
+FLAT, SOLID, SQUARE, SMALL = (4096, 4096), (256, 256, 256), (2048, 2048), (32, 32)
 BINARY = ["noise", "blobs", "maze", "open", "spiral", "checkerboard"]
 
 
@@ -200,4 +201,48 @@ def growth(bench: Bench, kind: str) -> Race:
         {"ten small ones": lambda: [solved(small) for _ in range(10)]},
         lambda ours, theirs: is_whole(ours, large) and is_whole(theirs[0], small),
         (2, 2),
+    )
+
+
+IMAGES = {
+    "fortran": lambda: np.asfortranarray(grids.blobs(SQUARE), np.uint8),
+    "strided": lambda: np.dstack([grids.blobs(SQUARE)] * 3).view(np.uint8)[..., 0],
+    "int64": lambda: grids.blobs(SQUARE).astype(np.int64),
+    "float64": lambda: grids.blobs(SQUARE).astype(np.float64),
+    "four-columns": lambda: grids.noise((2**20, 4), 0.9).view(np.uint8),
+    "one-column": lambda: grids.noise((2**22, 1), 0.9).view(np.uint8),
+}
+
+
+@row("regions/layouts", cases=IMAGES)
+def other_layouts(bench: Bench, kind: str) -> Race:
+    """With measures. OpenCV takes only bytes, so its time includes making them."""
+    cv2, image = opencv(bench), IMAGES[kind]()
+
+    def ours() -> grid.Regions:
+        regions = grid.label(image)
+        assert len(regions.sizes) == regions.count
+        return regions
+
+    def theirs(threads: int) -> Any:
+        cv2.setNumThreads(threads)
+        return cv2.connectedComponentsWithStats(np.asarray(image, np.uint8), connectivity=4)[1]
+
+    peers = {"OpenCV, 1 thread": partial(theirs, 1)}
+    if image.shape == SQUARE:  # on a thin image, two of its threads take far longer than one
+        peers["OpenCV"] = partial(theirs, 2)
+    return Race(ours, peers, same_regions, threads=(2, len(peers)))
+
+
+@row("regions/command")
+def command(bench: Bench) -> Race:
+    """The whole command, which prints a million lines, against plain Python's printing alone."""
+    np.save(file := bench.scratch / "map.npy", image := grids.noise(FLAT))
+    found = grid.label(image)
+    table = np.c_[np.arange(found.count) + 1, found.sizes, found.boxes, found.centroids]
+    line = "%d " * 6 + "%.2f %.2f\n"
+    return Race(
+        partial(output_of, sys.executable, "-m", "clew", "regions", file),
+        {"Python": lambda: line * len(table) % tuple(table.ravel().tolist())},
+        lambda ours, theirs: ours.split("\n", 2)[2].split() == theirs.split(),
     )
