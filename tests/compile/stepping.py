@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from clew._compile.runtime.program import prepare
-from clew._compile.status import FULL, PUNT
+from clew._compile.status import DEOPT, FULL
 
 _STEP = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_int64)
 
@@ -25,7 +25,7 @@ def rows_of(program, loaded, state, address=None):
 
 
 def run(step, states):
-    """For each state, its records as Python values, or PUNT. A key is given as its words."""
+    """For each state, its records as Python values, or DEOPT. A key is given as its words."""
     program, results = prepare(step, states), []
     loaded = program.load()
     for state in states:
@@ -33,7 +33,7 @@ def run(step, states):
             if (wider := program.widened(rows)) is None:
                 break
             program, loaded = wider, wider.load()
-        results.append(PUNT if isinstance(rows, int) else _records(program, rows))
+        results.append(DEOPT if isinstance(rows, int) else _records(program, rows))
     return results
 
 
@@ -56,14 +56,14 @@ def _extra(field, row):
 
 
 def successors(moves, states):
-    """For each state, what `moves` gives when compiled, or PUNT."""
+    """For each state, what `moves` gives when compiled, or DEOPT."""
 
     def step(state):
         for child in moves(state):
             yield (child,)
 
     return [
-        found if found == PUNT else [child for (child,) in found] for found in run(step, states)
+        found if found == DEOPT else [child for (child,) in found] for found in run(step, states)
     ]
 
 
@@ -77,10 +77,10 @@ def plain(value):
 
 
 def check(moves, states):
-    """Require Python's very answer, and PUNT exactly where Python raises."""
+    """Require Python's very answer, and DEOPT exactly where Python raises."""
     for state, found in zip(states, successors(moves, states), strict=True):
         try:
             expected = plain(list(moves(state)))
         except Exception:
-            expected = PUNT
+            expected = DEOPT
         assert repr(found) == repr(expected), state

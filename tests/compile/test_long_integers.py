@@ -7,7 +7,7 @@ import pytest
 
 import clew
 from clew import backtrack, search
-from clew._compile.status import PUNT
+from clew._compile.status import DEOPT
 from tests.compile.stepping import check, successors
 
 SIZES = [1, 3, 63, 64, 127, 10**9 + 7, 2**62 + 1, 2**63 - 1, 2**63, 2**64 - 1, 3**60, 2**127 - 1]
@@ -44,8 +44,8 @@ def test_each_operator_at_the_edges(body, may_hand_over):
         except (ArithmeticError, ValueError):
             expected = None
         if expected is None or not fits(expected):
-            assert found == PUNT, pair
-        elif found != PUNT or not is_excused(*pair):
+            assert found == DEOPT, pair
+        elif found != DEOPT or not is_excused(*pair):
             assert found == [(expected, 0)], pair
 
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from clew._compile.fingerprint import fingerprint
 from clew._compile.runtime import encoding
 from clew._compile.runtime.program import prepare
-from clew._compile.status import PUNT
+from clew._compile.status import DEOPT
 from tests.compile.stepping import check, rows_of, run, successors
 
 Place = namedtuple("Place", "row lit")
@@ -55,7 +55,7 @@ def test_a_tuple_that_keeps_its_length_stays_fixed():
 
 def test_tuples_grow_up_to_the_limit():
     found = successors(lambda s: [s[:1] * s[0]], [(1, 1), (20, 1), (4096, 1), (4097, 1), (0, 1)])
-    assert found == [[(1,)], [(20,) * 20], [(4096,) * 4096], PUNT, [()]]
+    assert found == [[(1,)], [(20,) * 20], [(4096,) * 4096], DEOPT, [()]]
 
 
 def test_extras_take_the_kind_that_holds_all_their_values():
@@ -150,7 +150,7 @@ def test_a_snapshot_knows_when_it_is_out_of_date():
         change()
         assert not loaded.unchanged()
         assert rows_of(program, loaded, 1) == before
-    assert rows_of(program, program.load(), 1) == PUNT  # the keys are no longer all integers
+    assert rows_of(program, program.load(), 1) == DEOPT  # the keys are no longer all integers
 
 
 def test_large_sets_and_dicts_of_every_kind_of_key():

@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pytest
 
-from clew._compile.status import PUNT
+from clew._compile.status import DEOPT
 from tests.compile.stepping import check, plain, run, successors
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
@@ -27,7 +27,7 @@ def attempt(operation, *operands):
         with warnings.catch_warnings(action="error"):  # NumPy only warns as it wraps round
             return plain(operation(*operands))
     except (ArithmeticError, ValueError, RuntimeWarning):
-        return PUNT, "raised"
+        return DEOPT, "raised"
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_integers_are_exact_or_left_to_python(body):
     operation, pairs = function(body), list(itertools.product(EDGES, EDGES))
     for (a, b), found in zip(pairs, successors(lambda s: [(operation(*s), 0)], pairs), strict=True):
         expected = attempt(operation, a, b)
-        if found != PUNT or (fits(expected) and a != LOWEST):
+        if found != DEOPT or (fits(expected) and a != LOWEST):
             assert found == [(expected, 0)], (a, b)
 
 
@@ -50,7 +50,7 @@ def test_powers_and_shifts_are_exact_or_left_to_python(body):
     )
     for (a, b), found in zip(pairs, successors(lambda s: [(operation(*s), 0)], pairs), strict=True):
         expected = attempt(operation, a, b)
-        if found != PUNT or (fits(expected) and b < 63):
+        if found != DEOPT or (fits(expected) and b < 63):
             assert found == [(expected, 0)], (a, b)
 
 
@@ -70,9 +70,9 @@ def test_floats_are_bit_for_bit_pythons(body):
 
     results = run(step, pairs)
     for (i, j), found in zip(pairs, results, strict=True):
-        if found != PUNT:
+        if found != DEOPT:
             assert repr(found[0][1]) == repr(float(operation(MIXED[i], MIXED[j]))), (i, j)
-    assert results.count(PUNT) < 0.6 * len(results)
+    assert results.count(DEOPT) < 0.6 * len(results)
 
 
 @pytest.mark.parametrize("dtypes", ["i1 i1", "u1 i1", "u1 u2", "i4 i8", "u8 u4", "? u1", ">i2 u1"])
@@ -94,8 +94,8 @@ def test_numpy_scalars_never_wrap_unlike_numpys(dtypes):
     states = list(itertools.product(range(5), range(5), range(len(operations))))
     results = successors(moves, states)
     for state, found in zip(states, results, strict=True):
-        assert found in (PUNT, attempt(moves, state)), state
-    assert results.count(PUNT) < 0.7 * len(results)
+        assert found in (DEOPT, attempt(moves, state)), state
+    assert results.count(DEOPT) < 0.7 * len(results)
 
 
 def test_a_state_remembers_that_it_may_hold_a_small_numpy_integer():
@@ -104,7 +104,7 @@ def test_a_state_remembers_that_it_may_hold_a_small_numpy_integer():
     def moves(x):
         yield weights[0] if x == 0 else x + 100
 
-    assert successors(moves, [0, 100, 200]) == [[200], [200], PUNT]
+    assert successors(moves, [0, 100, 200]) == [[200], [200], DEOPT]
 
 
 def test_indices_count_from_the_end_and_are_checked():
@@ -132,7 +132,7 @@ def test_errors_of_every_sort_are_left_to_python():
 
 def test_wide_constants_compare_and_mask():
     check(lambda x: [x & (1 << 64) - 1, x % 10**20, int(x < 10**30), min(x, 2**70)], [0, HIGHEST])
-    assert successors(lambda x: [x + 10**50 - 10**50], [1]) == [PUNT]
+    assert successors(lambda x: [x + 10**50 - 10**50], [1]) == [DEOPT]
 
 
 def test_an_endless_loop_hands_over_so_that_ctrl_c_can_stop_it():
@@ -141,7 +141,7 @@ def test_an_endless_loop_hands_over_so_that_ctrl_c_can_stop_it():
             x ^= 2
         return [x]
 
-    assert successors(moves, [2, 1]) == [[0], PUNT]
+    assert successors(moves, [2, 1]) == [[0], DEOPT]
 
 
 def test_scratch_memory_grows_up_to_its_limit():
@@ -149,7 +149,7 @@ def test_scratch_memory_grows_up_to_its_limit():
         rows = [[i] * 1000 for i in range(n)]
         return [sum(row[-1] for row in rows)]
 
-    assert successors(moves, [1000, 10**6]) == [[499500], PUNT]
+    assert successors(moves, [1000, 10**6]) == [[499500], DEOPT]
 
 
 def test_closures_and_generators_see_later_assignments():

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from clew import search
-from clew._compile.status import PUNT
+from clew._compile.status import DEOPT
 from tests.compile.programs import random_moves
 from tests.compile.stepping import plain, successors
 
@@ -32,7 +32,7 @@ def test_each_step_is_pythons_or_is_left_to_python():
         states = GROWING + EXTREME if seed % 3 else FIXED
         for state, found in zip(states, successors(moves, states), strict=True):
             asked += 1
-            if found != PUNT:
+            if found != DEOPT:
                 answered += 1
                 assert repr(found) == repr(plain(list(moves(state)))), (state, source)
     assert answered > 0.75 * asked

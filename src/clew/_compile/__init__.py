@@ -34,45 +34,45 @@ from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from clew._compile.fingerprint import fingerprint
-    from clew._compile.frontend.outside import Fixed
+    from clew._compile.frontend.environment import Fixed
     from clew._compile.lowering.records import emit
     from clew._compile.lowering.recursive_steps import (
         FIRST_FREE_REGISTER,
         add_to_register,
-        can_descend,
-        descend,
-        dives,
+        can_recurse,
         real_register,
+        recurse,
+        recursive,
         register,
     )
     from clew._compile.policy import checked_compile, choose_program, have_compiled_form
-    from clew._compile.runtime.call import call_diving_step, call_step
+    from clew._compile.runtime.call import call_recursive_step, call_step
     from clew._compile.runtime.encoding import decode_stored
     from clew._compile.runtime.program import Program, Step, prepare
-    from clew._compile.status import FULL, PUNT, Uncompilable
+    from clew._compile.status import DEOPT, FULL, Uncompilable
 
 __all__ = [
+    "DEOPT",
     "FIRST_FREE_REGISTER",
     "FULL",
-    "PUNT",
     "Fixed",
     "Program",
     "Step",
     "Uncompilable",
     "add_to_register",
-    "call_diving_step",
+    "call_recursive_step",
     "call_step",
-    "can_descend",
+    "can_recurse",
     "checked_compile",
     "choose_program",
     "decode_stored",
-    "descend",
-    "dives",
     "emit",
     "fingerprint",
     "have_compiled_form",
     "prepare",
     "real_register",
+    "recurse",
+    "recursive",
     "register",
 ]
 
@@ -80,21 +80,21 @@ __getattr__, __dir__ = lazy_exports(
     __name__,
     {
         "clew._compile.fingerprint": ["fingerprint"],
-        "clew._compile.frontend.outside": ["Fixed"],
+        "clew._compile.frontend.environment": ["Fixed"],
         "clew._compile.lowering.records": ["emit"],
         "clew._compile.lowering.recursive_steps": [
             "FIRST_FREE_REGISTER",
             "add_to_register",
-            "can_descend",
-            "descend",
-            "dives",
+            "can_recurse",
+            "recurse",
+            "recursive",
             "real_register",
             "register",
         ],
         "clew._compile.policy": ["checked_compile", "choose_program", "have_compiled_form"],
-        "clew._compile.runtime.call": ["call_diving_step", "call_step"],
+        "clew._compile.runtime.call": ["call_recursive_step", "call_step"],
         "clew._compile.runtime.encoding": ["decode_stored"],
         "clew._compile.runtime.program": ["Program", "Step", "prepare"],
-        "clew._compile.status": ["FULL", "PUNT", "Uncompilable"],
+        "clew._compile.status": ["FULL", "DEOPT", "Uncompilable"],
     },
 )

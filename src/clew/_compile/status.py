@@ -3,7 +3,7 @@
 FULL = -1
 """The records do not fit the room given. Call again with more."""
 
-PUNT = -2
+DEOPT = -2
 """Python must decide: an overflow, an exception or a very long loop. Start again, interpreted."""
 
 LONG_SHIFTS, LONG_PRODUCTS = -3, -4
@@ -31,7 +31,7 @@ class Unsupported(Exception):
 class Raises(Exception):
     """The path being translated cannot go on: if it is ever taken, the step returns `status`."""
 
-    def __init__(self, status: int = PUNT) -> None:
+    def __init__(self, status: int = DEOPT) -> None:
         self.status = status
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile import FULL, PUNT, Program
+from clew._compile import DEOPT, FULL, Program
 from clew._core.hash_table import Words
 from clew.backtrack import dfs_kernel
 from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
@@ -129,7 +129,7 @@ class CompiledWalk:
                 walk["best"] = as_key(before.cost, machine.tree.aim is Aim.MOST)
                 walk["has_best"] = True
         except OverflowError:
-            return Findings(), PUNT
+            return Findings(), DEOPT
         counters, records = _apart(COUNTERS), self._records.reshape(-1)
         run = partial(
             machine.kernel,
@@ -161,7 +161,7 @@ class CompiledWalk:
             room = len(self._records) - int(self._levels[self._depth, END])
             if self.can_be_shared:
                 machine.room = max(machine.room, min(2 * room, 2 * _MOST_CHILDREN))
-            status = PUNT if room > _MOST_CHILDREN else dfs_kernel.PAUSED
+            status = DEOPT if room > _MOST_CHILDREN else dfs_kernel.PAUSED
         found = self._answers(self._found[: walk["found"]])
         cost = None
         if found and machine.tree.cost is not None:

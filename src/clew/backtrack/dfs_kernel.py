@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._compile import PUNT, call_diving_step
+from clew._compile import DEOPT, call_recursive_step
 from clew._core.bits import unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
@@ -188,7 +188,7 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                 known = memo.nodes[entry]
                 mark = UNDER_WAY if tallies else depth * walk.deepening
                 if tallies and (known == UNDER_WAY or total >= _LARGEST_TOTAL - known - 2):
-                    status, cursor = PUNT, record
+                    status, cursor = DEOPT, record
                     break
                 if 0 <= known <= (_LARGEST_TOTAL if goals == COUNTS else max(mark, 0)):
                     total += known if tallies else 0
@@ -201,7 +201,7 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
             if walk.dives:
                 _fill_up(registers, effort - expanded, walk)
             top = end * stride
-            children = call_diving_step(
+            children = call_recursive_step(
                 address, data, records, at, records, top, room - end, registers
             )
             if children < 0:

@@ -16,11 +16,11 @@ from clew._compile import (
     FIRST_FREE_REGISTER,
     Fixed,
     add_to_register,
-    can_descend,
-    descend,
-    dives,
+    can_recurse,
     emit,
     real_register,
+    recurse,
+    recursive,
     register,
 )
 from clew._core.problem import State
@@ -109,9 +109,9 @@ def _visitor(tree: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
             add_to_register(GOALS, 1)
         elif is_cut(record):
             add_to_register(BOUNDED, 1)
-        elif register(FUEL) > 0 and can_descend():
+        elif register(FUEL) > 0 and can_recurse():
             add_to_register(FUEL, -1)
-            descend(record)
+            recurse(record)
         else:
             surface(record)
 
@@ -123,7 +123,7 @@ def step_function(tree: Problem, keeps_cuts: bool) -> Callable[[State], Any]:
     moves, order, canonical = tree.moves, tree.order, tree.canonical
     record, visit = record_maker(tree), _visitor(tree, keeps_cuts)
 
-    @dives
+    @recursive
     def step(state: State) -> None:
         children = moves(state) if order is None else sorted(moves(state), key=order)
         if canonical is None:

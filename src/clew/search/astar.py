@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew._compile import PUNT, Program, call_step
+from clew._compile import DEOPT, Program, call_step
 from clew._core.atomics import publish
 from clew._core.bits import prefetch, unsigned
 from clew._core.hash_table import EMPTY, Words, find_slot, hash_words
@@ -160,7 +160,7 @@ def _enter_starts(
             below = _push(queue, _rank(estimate, estimate), as_word(estimate), node)
             table.nodes[_column(table, node, _LINK)] = 2 * below
         elif estimate < inf:
-            return PUNT
+            return DEOPT
     return RUNNING
 
 
@@ -208,7 +208,7 @@ def _sift(
 ) -> tuple[int, bool]:
     step, cost = _step_and_cost(table, machine, desk, row)
     if not step >= 0:
-        return PUNT, False
+        return DEOPT, False
     slot = locate(table, out, at, desk.codes[unsigned(row)])
     if slot >= 0 and _outdoes(table, machine, desk, node_in(table.slots, slot), row):
         return RUNNING, False
@@ -218,7 +218,7 @@ def _sift(
         if status != RUNNING:
             return status, False
     if cost + estimate >= EXACT:
-        return RUNNING if max(step, estimate) == inf else PUNT, False
+        return RUNNING if max(step, estimate) == inf else DEOPT, False
     out[unsigned(at + table.words + COST)] = as_word(cost)
     out[unsigned(at + table.words + RANK)] = _rank(cost + estimate, estimate)
     out[unsigned(at + table.words + TOTAL)] = as_word(cost + estimate)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile import PUNT, Program, decode_stored, fingerprint
+from clew._compile import DEOPT, Program, decode_stored, fingerprint
 from clew._core.errors import InputError, LimitReached
 from clew._core.problem import State
 from clew._run.checkpoint import Checkpoint
@@ -92,7 +92,7 @@ class Saver:
         try:
             return np.concatenate([program.encode(part) for part in parts])
         except OverflowError:
-            raise Unsuited(PUNT) from None
+            raise Unsuited(DEOPT) from None
 
     def _decoded(self, block: Block) -> list[State]:
         if isinstance(block, list):

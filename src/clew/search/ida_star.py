@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clew._compile import FULL, PUNT, Program, call_step
+from clew._compile import DEOPT, FULL, Program, call_step
 from clew._core.bits import signed, unsigned
 from clew._core.clock import nanoseconds
 from clew._core.errors import LimitReached
@@ -77,7 +77,7 @@ class CompiledIDAStar(PathEngine):
         job, limit = self._round, self._findings.next_limit
         if limit >= EXACT:
             if limit < inf:
-                raise Unsuited(PUNT)
+                raise Unsuited(DEOPT)
             return EXHAUSTED
         job.limit = float(limit)
         roots = Subtrees(self._roots[[rank <= limit for rank in self._ranks]], self._roots[:0])
@@ -142,7 +142,7 @@ class _Round(Job[Subtrees, Findings]):
         if status == FULL and rows.size < _MOST_WORDS:
             self._room = 4 * room
         elif status < 0:
-            give_up(PUNT if status == FULL else status, self.task, self.program, path[-1:])
+            give_up(DEOPT if status == FULL else status, self.task, self.program, path[-1:])
         next_limit = float(counts.view(np.float64)[_NEXT_LIMIT])
         found = Findings(int(counts[_EXPANDED]), next_limit, path if status == FOUND else None)
         is_over = status in (FOUND, EXHAUSTED)
@@ -241,7 +241,7 @@ def _push_children(
         child[width + _CODE] = code
         step = as_float(rows[unsigned(row + width)])
         if not step >= 0:
-            return PUNT
+            return DEOPT
         if step == inf or _is_on_path(path, scratch.homes, child, width):
             continue
         status, estimate = estimate_of(machine, rows, row, scratch.answer)

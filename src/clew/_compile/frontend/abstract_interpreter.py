@@ -9,7 +9,7 @@ from typing import Any
 from clew._compile.frontend import bytecode, calls
 from clew._compile.frontend.bytecode import Op
 from clew._compile.frontend.control_flow import routine_of
-from clew._compile.frontend.outside import Read
+from clew._compile.frontend.environment import Read
 from clew._compile.frontend.paths import Ended, Paths
 from clew._compile.lowering import comparisons, iteration, operators
 from clew._compile.status import Raises, Unsupported
@@ -20,10 +20,10 @@ from clew._compile.types.values import (
     Call,
     Cell,
     Closure,
-    Cursor,
     Frame,
-    Known,
     Outcome,
+    SequenceIterator,
+    Static,
     Tup,
     Value,
 )
@@ -80,8 +80,8 @@ class AbstractInterpreter(Paths):
 
     def load_cell(self, frame: Frame, op: Op) -> None:
         cell = _bound(frame.slots[op.argument])
-        if isinstance(cell, Known):
-            self._finish(frame, self.code.read(cell.thing))
+        if isinstance(cell, Static):
+            self._finish(frame, self.code.read(cell.value))
         else:
             assert isinstance(cell, Cell)
             self._finish(frame, _bound(cell.content))
@@ -90,25 +90,25 @@ class AbstractInterpreter(Paths):
         cell, value = frame.slots[op.argument], _assigned(frame, op.argument)
         if isinstance(cell, Cell):
             cell.content = value
-        elif cell is UNBOUND:  # nothing could see the old cell, so a walk dropped it
+        elif cell is UNBOUND:  # nothing could see the old cell, so a copy dropped it
             frame.slots[op.argument] = Cell(value)
         else:
-            assert isinstance(cell, Known)
+            assert isinstance(cell, Static)
             frame.at -= 1
-            raise Unsupported(f"it assigns to `{cell.thing.name}` outside itself, a side effect")
+            raise Unsupported(f"it assigns to `{cell.value.name}` outside itself, a side effect")
 
     def load_global(self, frame: Frame, op: Op) -> None:
         if frame.scope is not None:
             self._finish(frame, self.code.read(Read(frame.scope, "global", op.argument)))
         else:
             names = _own_globals(frame.routine.code.co_filename)
-            thing = names[op.argument] if op.argument in names else getattr(builtins, op.argument)
-            self._finish(frame, self.code.own_global(thing))
+            value = names[op.argument] if op.argument in names else getattr(builtins, op.argument)
+            self._finish(frame, self.code.own_global(value))
 
     def function(self, frame: Frame, _op: Op) -> None:
         body = frame.stack.pop()
-        assert isinstance(body, Known)
-        self._finish(frame, Closure(routine_of(body.thing), frame.scope, Tup(()), Tup(())))
+        assert isinstance(body, Static)
+        self._finish(frame, Closure(routine_of(body.value), frame.scope, Tup(()), Tup(())))
 
     def equip(self, frame: Frame, op: Op) -> None:
         part, old = _popped(frame, 2)
@@ -136,7 +136,7 @@ class AbstractInterpreter(Paths):
     def insert(self, frame: Frame, op: Op) -> None:
         method, count, depth = op.argument
         arguments = _popped(frame, count)
-        self._finish(frame, Call(Known(method), [frame.stack[-depth], *arguments]))
+        self._finish(frame, Call(Static(method), [frame.stack[-depth], *arguments]))
 
     def jump(self, frame: Frame, op: Any) -> None:
         frame.at = op.target
@@ -155,7 +155,7 @@ class AbstractInterpreter(Paths):
         if isinstance(iterator, Frame):
             self._resume(frame, iterator, is_delegated=op.argument)
             return
-        assert isinstance(iterator, Cursor)
+        assert isinstance(iterator, SequenceIterator)
         flag = iteration.has_next(self.code, iterator)
         if flag == 0:
             self._exhaust(frame, NONE)
@@ -228,7 +228,7 @@ def _assigned(frame: Frame, slot: int) -> Value:
     """Pop the value for a slot, and complete the instruction."""
     value = frame.stack.pop()
     frame.at += 1
-    return value.loosened() if slot in frame.routine.reassigned else value
+    return value.generalised() if slot in frame.routine.reassigned else value
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.control_flow import Routine, routine_of
-from clew._compile.frontend.outside import Read
+from clew._compile.frontend.environment import Read
 from clew._compile.lowering import builtin, sequences, tuple_edits  # noqa: F401  # fill the library
 from clew._compile.lowering.attributes import REPLACE
 from clew._compile.lowering.library import EMITTED, PRELUDE
@@ -18,12 +18,12 @@ from clew._compile.types import tables
 from clew._compile.types.values import (
     NONE,
     UNBOUND,
-    Bundle,
     Call,
     Closure,
     Frame,
-    Known,
     Outcome,
+    Static,
+    Struct,
     Tup,
     Value,
     integer,
@@ -39,27 +39,27 @@ class Enter(NamedTuple):
 
 def resolve(code: Context, call: Call) -> Outcome | Enter:
     """Take one step towards the result of a call."""
-    callee = call.function if isinstance(call.function, Value) else Known(call.function)
+    callee = call.function if isinstance(call.function, Value) else Static(call.function)
     match callee:
         case Closure():
             slots = _bind(
                 callee.routine.code, call, len(callee.defaults.items), _own_defaults(callee)
             )
             return _enter(code, callee.routine, callee.scope, slots, list(callee.cells.items))
-        case Bundle() if callee.family is MethodType:
+        case Struct() if callee.family is MethodType:
             return Call(callee.items[0], [callee.items[1], *call.arguments], call.keywords)
-        case Known() if callee.family is FunctionType and callee.thing not in EMITTED:
+        case Static() if callee.family is FunctionType and callee.value not in EMITTED:
             return _enter_function(code, callee, call)
-        case Known(source=None):
-            return _call_constant(code, callee.thing, call)
-        case Known() if callee.family is functools.partial:
+        case Static(source=None):
+            return _call_constant(code, callee.value, call)
+        case Static() if callee.family is functools.partial:
             return code.partial_call(callee, call)
-        case Known() if tables.overrides(callee.family, "__call__"):
+        case Static() if tables.overrides(callee.family, "__call__"):
             method = code.plain(Read(callee.source, "attribute", "__call__"))
             return Call(method, call.arguments, call.keywords)
-        case Known():
+        case Static():
             raise Unsupported(
-                f"it calls `{getattr(callee.thing, '__name__', callee.family.__name__)}`"
+                f"it calls `{getattr(callee.value, '__name__', callee.family.__name__)}`"
             )
     raise Unsupported(f"it calls {named(callee)}")
 
@@ -74,7 +74,7 @@ def starred(code: Context, callee: Value, arguments: Value, pairs: Any = None) -
     count = sequences.length(code, arguments) if sequences.has_length(arguments) else None
     if isinstance(count, int) and (items := sequences.fixed(code, arguments, count)) is not None:
         return Call(callee, items, keywords)
-    if isinstance(callee, Known) and callee.thing is zip:
+    if isinstance(callee, Static) and callee.value is zip:
         return Call(iterators.transposed, [arguments], keywords)
     if keywords:
         raise Unsupported("it passes keywords beside `*arguments`")
@@ -86,15 +86,15 @@ def _fixed_arity(callee: Value) -> int:
     if isinstance(callee, Closure) and not callee.defaults.items:
         signature = callee.routine.code
     elif (
-        isinstance(callee, Known)
+        isinstance(callee, Static)
         and callee.family is FunctionType
-        and not callee.thing.__defaults__
+        and not callee.value.__defaults__
     ):
-        signature = callee.thing.__code__
+        signature = callee.value.__code__
     elif (
-        isinstance(callee, Known) and callee.family is type and tables.is_named_tuple(callee.thing)
+        isinstance(callee, Static) and callee.family is type and tables.is_named_tuple(callee.value)
     ):
-        return len(callee.thing._fields)
+        return len(callee.value._fields)
     else:
         signature = None
     if signature is None or signature.co_flags & inspect.CO_VARARGS:
@@ -105,15 +105,15 @@ def _fixed_arity(callee: Value) -> int:
 def _call_constant(code: Context, callee: Any, call: Call) -> Outcome:
     if callee is None:
         raise Raises
-    if callee is REPLACE.thing:
+    if callee is REPLACE.value:
         return _replaced(call)
     if isinstance(callee, type) and tables.is_named_tuple(callee):
-        source = code.source(
-            Read(code.source(code.known.outside.constant(callee)), "part", "__new__")
-        )
+        owner = code.source(code.inferred.environment.constant(callee))
+        source = code.source(Read(owner, "part", "__new__"))
         with_class = Call(callee, [NONE, *call.arguments], call.keywords)
         return Tup(
-            _bind_function(code, Known(code.known.things[source], source), with_class)[1:], callee
+            _bind_function(code, Static(code.inferred.objects[source], source), with_class)[1:],
+            callee,
         )
     emitter = EMITTED.get(callee)
     fits = emitter and not call.keywords and len(call.arguments) in _arities(emitter)
@@ -151,21 +151,21 @@ def _own_defaults(closure: Closure) -> Callable[[int | str], Value]:
     return default
 
 
-def _enter_function(code: Context, callee: Known, call: Call) -> Value | Enter:
-    routine = routine_of(callee.thing.__code__)
+def _enter_function(code: Context, callee: Static, call: Call) -> Value | Enter:
+    routine = routine_of(callee.value.__code__)
     values = _bind_function(code, callee, call)
     if routine.code in EMITTED and isinstance(
         result := EMITTED[routine.code](code, *values), Value
     ):
         return result
     cells: list[Value] = [
-        Known(Read(callee.source, "cell", name)) for name in routine.code.co_freevars
+        Static(Read(callee.source, "cell", name)) for name in routine.code.co_freevars
     ]
     return _enter(code, routine, callee.source, values, cells)
 
 
-def _bind_function(code: Context, callee: Known, call: Call) -> list[Value]:
-    function = callee.thing
+def _bind_function(code: Context, callee: Static, call: Call) -> list[Value]:
+    function = callee.value
 
     def default(which: int | str) -> Value:
         if callee.source is None:
@@ -214,7 +214,7 @@ def _enter(
     code: Context, routine: Routine, scope: int | None, values: list[Value], cells: list[Value]
 ) -> Value | Enter:
     slots = [
-        value.loosened() if i in routine.reassigned else value for i, value in enumerate(values)
+        value.generalised() if i in routine.reassigned else value for i, value in enumerate(values)
     ]
     slots += [UNBOUND] * (routine.first_free - len(slots)) + cells
     frame = Frame(routine, scope, slots, code.place_of_call(routine))

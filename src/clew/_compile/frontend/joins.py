@@ -10,7 +10,7 @@ from clew._compile.frontend.context import Context
 from clew._compile.lowering import memory
 from clew._compile.lowering.emitter import Join
 from clew._compile.status import Unsupported
-from clew._compile.types.values import Bundle, Cell, List, Run, Tup, Value, Walk
+from clew._compile.types.values import Cell, FrameCopy, List, Span, Struct, Tup, Value
 
 _MOST_VERSIONS = 48
 
@@ -29,23 +29,23 @@ class Joins:
         if at_loop_head:
             self._forget_lengths()
         elif has_result and frame.stack:
-            frame.stack[-1] = frame.stack[-1].loosened()
+            frame.stack[-1] = frame.stack[-1].generalised()
         label = code.label()
-        walk = Walk(code.frames, f"%{label}")
-        key, words = tuple(walk.key), [word for _, word in walk.words]
+        copy = FrameCopy(code.frames, f"%{label}")
+        key, words = tuple(copy.key), [word for _, word in copy.words]
         if key in self._blocks:
             code.arrive(self._blocks[key], words)
             return False
-        self._count_version(walk)
-        block = self._blocks[key] = Join(label, [llvm_type for llvm_type, _ in walk.words])
+        self._count_version(copy)
+        block = self._blocks[key] = Join(label, [llvm_type for llvm_type, _ in copy.words])
         code.arrive(block, words)
         code.enter_join(block)
-        code.frames = walk.frames
+        code.frames = copy.frames
         return True
 
-    def _count_version(self, walk: Walk) -> None:
-        position = tuple(getattr(each, "at", None) for _, each in walk.copies.values())
-        key = (walk.frames[-1].place, *(at for at in position if at is not None))
+    def _count_version(self, copy: FrameCopy) -> None:
+        position = tuple(getattr(each, "at", None) for _, each in copy.copies.values())
+        key = (copy.frames[-1].place, *(at for at in position if at is not None))
         self._versions[key] = self._versions.get(key, 0) + 1
         if self._versions[key] > _MOST_VERSIONS:
             raise Unsupported("its variables take too many combinations of types")
@@ -70,17 +70,17 @@ class Joins:
             value.site.is_elastic = True
         elif isinstance(value, Tup) and isinstance(first, tuple) and len(first) == len(value.items):
             return Tup(map(self._relaxed, value.items, first), value.family)
-        elif isinstance(value, Run) or (isinstance(value, Tup) and value.family is tuple):
+        elif isinstance(value, Span) or (isinstance(value, Tup) and value.family is tuple):
             run = memory.in_memory(self._code, value)
-            return Run(run.family, run.item, run.start, str(run.length), run.stride)
+            return Span(run.family, run.item, run.start, str(run.length), run.stride)
         return value
 
 
 def _outline(value: Value) -> Any:
     """The lengths within a value. Of those known only at run time, the limits."""
-    if isinstance(value, Bundle):
+    if isinstance(value, Struct):
         return tuple(map(_outline, value.items))
-    if isinstance(value, Run | List):
+    if isinstance(value, Span | List):
         unknown = f"at most {getattr(value, 'padded', 0) or 'any'}"
         return value.length if isinstance(value.length, int) else unknown
     return None

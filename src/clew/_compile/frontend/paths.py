@@ -16,11 +16,11 @@ from clew._compile.types.values import (
     Call,
     Choice,
     Frame,
-    Known,
+    FrameCopy,
     Num,
     Outcome,
+    Static,
     Value,
-    Walk,
 )
 
 _MOST_LINES = 150_000
@@ -106,7 +106,7 @@ class Paths:
         """Leave a copy of the frames to be followed later: from `label`, or from here."""
         if label is None:
             self.code.jump(label := self.code.label())
-        self._waiting.append(_Path(label, Walk(self.code.frames).frames, self._origin))
+        self._waiting.append(_Path(label, FrameCopy(self.code.frames).frames, self._origin))
         self.code.forks += 1
 
     def _blame(self) -> Place:
@@ -114,7 +114,7 @@ class Paths:
 
     def _users_line(self, frame: Frame) -> Place | None:
         """Where a frame stands, unless it is in a step function or in a library."""
-        if frame.scope in (None, *self.code.known.step_sources()):
+        if frame.scope in (None, *self.code.inferred.step_sources()):
             return None
         filename = frame.routine.code.co_filename
         is_library = filename.startswith(_LIBRARIES) and _SITE not in filename.removeprefix(
@@ -154,6 +154,6 @@ class Paths:
         frames = self.code.frames
         line = self._users_line(frames.pop())
         is_outermost = not any(map(self._users_line, frames))
-        if line and is_outermost and (is_yield or not isinstance(handed, Num | Known)):
+        if line and is_outermost and (is_yield or not isinstance(handed, Num | Static)):
             self._origin = line
         return frames[-1]

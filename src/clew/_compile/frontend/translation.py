@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from clew._compile.frontend.abstract_interpreter import AbstractInterpreter
-from clew._compile.frontend.context import Context, Knowledge
-from clew._compile.frontend.outside import Outside, Read
+from clew._compile.frontend.context import Context, Inference
+from clew._compile.frontend.environment import Environment, Read
 from clew._compile.lowering import arena
 from clew._compile.lowering.emitter import METADATA, Join
 from clew._compile.lowering.records import emit, read_state
-from clew._compile.lowering.recursive_steps import diving_step
-from clew._compile.status import PUNT, Restart, Uncompilable, Unsupported
+from clew._compile.lowering.recursive_steps import recursive_step
+from clew._compile.status import DEOPT, Restart, Uncompilable, Unsupported
 from clew._compile.types.shapes import Shape
 from clew._compile.types.values import Call
 
@@ -22,9 +22,9 @@ _PARAMETERS = "ptr noalias readonly %data, ptr noalias readonly %state, ptr noal
 
 @dataclass
 class Translation:
-    """The functions `step0`, `step1` and so on, and `punt`; or else the `refusal` to give."""
+    """The functions `step0`, `step1` and so on, and `deopt`; or else the `refusal` to give."""
 
-    outside: Outside
+    environment: Environment
     fields: tuple[Shape, ...] = ()
     longs: frozenset[int] = frozenset()
     checked: Sequence[tuple[int, ...]] = ()
@@ -41,13 +41,13 @@ def _drive(step: Any, state: Any) -> None:
 
 
 def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[int]) -> Translation:
-    known = Knowledge(steps, list(fields), longs)
+    inferred = Inference(steps, list(fields), longs)
     reason: tuple[Any, ...] = ("the types of its values never settle",)
     for _ in range(_MOST_ATTEMPTS):
         try:
-            text = _module(known)
+            text = _module(inferred)
         except Restart:
-            known.forget_code()
+            inferred.forget_code()
             continue
         except (Uncompilable, Unsupported) as refusal:
             reason = refusal.args
@@ -56,27 +56,27 @@ def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[in
         else:
             digest = hashlib.sha256(text.encode()).hexdigest()
             return Translation(
-                known.outside, tuple(known.fields), longs, known.checked, text, digest
+                inferred.environment, tuple(inferred.fields), longs, inferred.checked, text, digest
             )
         break
-    return Translation(known.outside, refusal=reason)
+    return Translation(inferred.environment, refusal=reason)
 
 
-def _module(known: Knowledge) -> str:
+def _module(inferred: Inference) -> str:
     definitions: dict[str, str] = {}
-    functions = [_function(Context(known, definitions), i) for i in range(len(known.steps))]
-    punt = f"define i64 @punt({_PARAMETERS}) nounwind {{ ret i64 {PUNT} }}"
-    return "\n".join([*functions, punt, *definitions.values(), METADATA])
+    functions = [_function(Context(inferred, definitions), i) for i in range(len(inferred.steps))]
+    deopt = f"define i64 @deopt({_PARAMETERS}) nounwind {{ ret i64 {DEOPT} }}"
+    return "\n".join([*functions, deopt, *definitions.values(), METADATA])
 
 
 def _function(code: Context, number: int) -> str:
-    if hasattr(code.known.steps[number], "dives"):
-        return diving_step(code, number, _PARAMETERS)
+    if hasattr(code.inferred.steps[number], "recursive"):
+        return recursive_step(code, number, _PARAMETERS)
     arena.begin(code)
     code.prologue += ["%count = alloca i64", "store i64 0, ptr %count"]
     step = code.plain(Read(None, "step", number))
     AbstractInterpreter(code).run(
-        Call(_drive, [step, read_state(code, code.known.fields[0], "%state")]), "done"
+        Call(_drive, [step, read_state(code, code.inferred.fields[0], "%state")]), "done"
     )
     end = Join("end", ["i64"])
     code.enter("done")

@@ -10,7 +10,7 @@ from typing import Any
 
 from clew._compile.lowering import int128
 from clew._compile.lowering.emitter import BITWISE, CHECKED, Emitter
-from clew._compile.status import LONG_PRODUCTS, LONG_SHIFTS, PUNT, Raises, Unsupported
+from clew._compile.status import DEOPT, LONG_PRODUCTS, LONG_SHIFTS, Raises, Unsupported
 from clew._compile.types.shapes import (
     HIGHEST,
     INT64,
@@ -82,7 +82,7 @@ def binary(code: Emitter, symbol: str, left: Num, right: Num, *, may_grow: bool 
         return Num("float", _floating(code, symbol, real(code, left), real(code, right)), dtype)
     if symbol == "**" and left.word == 2 and not dtype:
         symbol, left = "<<", integer(1)
-    overflow = _LONGER.get(symbol, PUNT) if may_grow and not dtype else PUNT
+    overflow = _LONGER.get(symbol, DEOPT) if may_grow and not dtype else DEOPT
     has_long = not dtype and "long" in (left.kind, right.kind)
     if has_long and symbol in ("//", "%"):
         return int128.divide(code, left, right)[symbol == "%"]
@@ -135,7 +135,7 @@ def _within(code: Emitter, word: Word, dtype: Dtype | None) -> Word:
     return word
 
 
-def checked(code: Emitter, symbol: str, left: Word, right: Word, overflow: int = PUNT) -> Word:
+def checked(code: Emitter, symbol: str, left: Word, right: Word, overflow: int = DEOPT) -> Word:
     """Add, subtract or multiply, unless the result needs more than 64 bits."""
     if isinstance(left, int) and isinstance(right, int):
         return as_index(code, fold(symbol, left, right))

@@ -7,17 +7,17 @@ from types import FunctionType, MethodType, ModuleType
 import numpy as np
 
 from clew._compile.frontend.context import Context
-from clew._compile.frontend.outside import Read
+from clew._compile.frontend.environment import Read
 from clew._compile.lowering.library import EMITTED, PRELUDE
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types import tables
 from clew._compile.types.values import (
     Array,
-    Bundle,
     Call,
-    Known,
     Num,
     Outcome,
+    Static,
+    Struct,
     Tup,
     Value,
     integer,
@@ -25,14 +25,14 @@ from clew._compile.types.values import (
     named,
 )
 
-REPLACE = Known("_replace")
+REPLACE = Static("_replace")
 _CONVERSIONS = {"int": int, "bool": bool, "float": float}
 
 
 def attribute(code: Context, owner: Value, name: str) -> Outcome:
     if name == "__index__":
-        return _bound(Known(operator.index), owner)
-    if isinstance(owner, Known):
+        return _bound(Static(operator.index), owner)
+    if isinstance(owner, Static):
         return _of_known(code, owner, name)
     if isinstance(owner, Array) and owner.family is np.ndarray:
         if name == "shape":
@@ -42,8 +42,8 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
                 len(owner.sizes) if name == "ndim" else reduce(code.multiply, owner.sizes)
             )
     if isinstance(owner, Num) and owner.dtype and owner.dtype.sure and name == "item":
-        return _bound(Known(_CONVERSIONS[owner.kind]), owner)
-    if isinstance(owner, Bundle) and (fields := tables.field_names(owner.family)):
+        return _bound(Static(_CONVERSIONS[owner.kind]), owner)
+    if isinstance(owner, Struct) and (fields := tables.field_names(owner.family)):
         if name in fields:
             return owner.items[fields.index(name)]
         if name == "_replace" and isinstance(owner, Tup):
@@ -52,36 +52,38 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
             return found
     method = getattr(owner.family, name, None)
     if callable(method) and (method in EMITTED or method in PRELUDE):
-        return _bound(Known(method), owner)
+        return _bound(Static(method), owner)
     raise Unsupported(f"it uses `.{name}` of {named(owner)}")
 
 
 def _bound(function: Value, owner: Value) -> Value:
-    return Bundle([function, owner], MethodType)
+    return Struct([function, owner], MethodType)
 
 
-def _of_known(code: Context, owner: Known, name: str) -> Outcome:
-    if owner.thing is None or is_huge(owner):
+def _of_known(code: Context, owner: Static, name: str) -> Outcome:
+    if owner.value is None or is_huge(owner):
         raise Raises
     if owner.source is not None:
         return code.read(Read(owner.source, "attribute", name))
-    if not isinstance(owner.thing, ModuleType | type):
+    if not isinstance(owner.value, ModuleType | type):
         raise Unsupported(f"it uses `.{name}` of {named(owner)}")
     if code.frames[-1].scope is None:
-        return code.own_global(getattr(owner.thing, name))
-    return code.read(Read(code.source(code.known.outside.constant(owner.thing)), "attribute", name))
+        return code.own_global(getattr(owner.value, name))
+    return code.read(
+        Read(code.source(code.inferred.environment.constant(owner.value)), "attribute", name)
+    )
 
 
-def _of_class(code: Context, owner: Bundle, name: str) -> Outcome | None:
+def _of_class(code: Context, owner: Struct, name: str) -> Outcome | None:
     """A method or property of a named tuple or dataclass."""
     if owner.family in (range, slice):
         return None
     source = code.source(
-        Read(code.source(code.known.outside.constant(owner.family)), "member", name)
+        Read(code.source(code.inferred.environment.constant(owner.family)), "member", name)
     )
-    member = code.known.things[source]
+    member = code.inferred.objects[source]
     if type(member) is FunctionType:
-        return _bound(Known(member, source), owner)
+        return _bound(Static(member, source), owner)
     if type(member) is property:
         return Call(code.plain(Read(source, "part", "fget")), [owner])
     return None

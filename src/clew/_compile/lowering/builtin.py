@@ -24,13 +24,13 @@ from clew._compile.status import Raises, Unsupported
 from clew._compile.types.values import (
     NONE,
     Array,
-    Bundle,
     Choice,
-    Known,
     List,
     Num,
     Outcome,
-    Run,
+    Span,
+    Static,
+    Struct,
     Tup,
     Value,
     Word,
@@ -194,12 +194,12 @@ def _range(code: Context, first: Value, *rest: Value) -> Value | None:
     words = [arithmetic.as_index(code, value) for value in (first, *rest)]
     start, stop, step = {1: [0, *words, 1], 2: [*words, 1]}.get(len(words), words)[:3]
     code.require(code.test("ne", step, 0))
-    return Bundle(map(integer, (start, stop, step)), range) if len(words) <= 3 else None
+    return Struct(map(integer, (start, stop, step)), range) if len(words) <= 3 else None
 
 
 @emits(slice)
 def _slice(_code: Context, start: Value, stop: Value, step: Value = NONE) -> Value:
-    return Bundle([start, stop, step], slice)
+    return Struct([start, stop, step], slice)
 
 
 emits(iter)(iteration.iterator)
@@ -207,9 +207,9 @@ emits(iter)(iteration.iterator)
 
 @emits(reversed)
 def _reversed(code: Context, value: Value) -> Outcome | None:
-    if not isinstance(value, Run | Tup):
+    if not isinstance(value, Span | Tup):
         return None
-    backwards = Bundle([NONE, NONE, integer(-1)], slice)
+    backwards = Struct([NONE, NONE, integer(-1)], slice)
     return iteration.iterator(code, sequences.sliced(code, value, backwards))
 
 
@@ -218,8 +218,8 @@ def _tuple(code: Context, value: Value = Tup(())) -> Value | None:  # noqa: B008
     match value:
         case Tup():
             return Tup(value.items)
-        case Run():
-            return Run(tuple, value.item, value.start, value.length, value.stride, value.padded)
+        case Span():
+            return Span(tuple, value.item, value.start, value.length, value.stride, value.padded)
         case List():
             return lists.frozen(code, value, tuple)
     return None
@@ -229,7 +229,7 @@ def _tuple(code: Context, value: Value = Tup(())) -> Value | None:  # noqa: B008
 def _list(code: Context, value: Value | None = None) -> Value | None:
     if value is None:
         return lists.empty(code)
-    is_sequence = isinstance(value, Tup | Run | List)
+    is_sequence = isinstance(value, Tup | Span | List)
     return lists.made_of(code, [memory.sequence(code, value)]) if is_sequence else None
 
 
@@ -263,7 +263,7 @@ def _match_count(code: Context, mask: Word) -> str:
 @emits(isinstance)
 def _isinstance(_code: Context, value: Value, kinds: Value) -> Value | None:
     given = kinds.items if isinstance(kinds, Tup) else [kinds]
-    classes = tuple(each.thing for each in given if isinstance(each, Known))
+    classes = tuple(each.value for each in given if isinstance(each, Static))
     if len(classes) < len(given) or not all(type(each) is type for each in classes):
         return None
     is_vague = value.family in (GeneratorType, dict, bytes) or getattr(value, "dtype", None)

@@ -10,12 +10,12 @@ from clew._compile.status import Raises, Unsupported
 from clew._compile.types.shapes import Scalar, is_one_word
 from clew._compile.types.values import (
     Array,
-    Bundle,
     Choice,
-    Known,
     List,
     Num,
-    Run,
+    Span,
+    Static,
+    Struct,
     Tup,
     Value,
     Word,
@@ -36,8 +36,8 @@ def truth(code: Emitter, value: Value) -> Word:
             return int128.test(code, "ne", value.word, 0)
         case Num():
             return code.test("ne", value.word, 0)
-        case Known(source=None) if not isinstance(value.thing, type):
-            return int(bool(value.thing))
+        case Static(source=None) if not isinstance(value.value, type):
+            return int(bool(value.value))
         case _ if value.family in (FunctionType, GeneratorType, MethodType, type):
             return 1
         case _ if not isinstance(value, Array) and sequences.has_length(value):
@@ -47,11 +47,11 @@ def truth(code: Emitter, value: Value) -> Word:
 
 def _sort(value: Value) -> str:
     """Values of different sorts are unequal, and have no order."""
-    if isinstance(value, Known) and value.source is None:
+    if isinstance(value, Static) and value.source is None:
         return "number" if is_huge(value) else "constant"
     if isinstance(value, Num):
         return "str" if value.kind == "char" else "number"
-    if isinstance(value, Tup | Run | List):
+    if isinstance(value, Tup | Span | List):
         return "tuple" if issubclass(value.family, tuple) else value.family.__name__
     raise Unsupported(f"it compares {named(value)}")
 
@@ -78,8 +78,8 @@ def equal(code: Emitter, left: Value, right: Value) -> Word:
         if sorts & {"tuple", "list"} and arithmetic.comparison_dtype(left, right):
             raise Unsupported(f"it compares {named(left)} with {named(right)}")
         return 0
-    if isinstance(left, Known) and isinstance(right, Known):
-        return int(left.thing == right.thing)
+    if isinstance(left, Static) and isinstance(right, Static):
+        return int(left.value == right.value)
     if isinstance(left, Num) and isinstance(right, Num):
         return arithmetic.compare(code, "==", left, right)
     if sorts == {"number"}:
@@ -87,7 +87,7 @@ def equal(code: Emitter, left: Value, right: Value) -> Word:
     return _equal_items(code, memory.sequence(code, left), memory.sequence(code, right))
 
 
-def _equal_items(code: Emitter, left: Run | Tup, right: Run | Tup) -> Word:
+def _equal_items(code: Emitter, left: Span | Tup, right: Span | Tup) -> Word:
     lengths = memory.length_of(left), memory.length_of(right)
     same_length = code.test("eq", *lengths)
     if same_length == 0:
@@ -103,12 +103,12 @@ def _equal_items(code: Emitter, left: Run | Tup, right: Run | Tup) -> Word:
     def compare(one: Value, other: Value, leave: str) -> None:
         same = equal(code, one, other)
         code.store("i1", code.both(code.load("i1", result), same), result)
-        if isinstance(left, Run) and isinstance(right, Run):
+        if isinstance(left, Span) and isinstance(right, Span):
             code.leave_if(code.negate(same), leave)
 
     with code.when(same_length):
         runs = [
-            each for each in (left, right) if isinstance(each, Run) and _vector_kind(each, count)
+            each for each in (left, right) if isinstance(each, Span) and _vector_kind(each, count)
         ]
         if len(runs) == 2 and _vector_kind(runs[0], count) == _vector_kind(runs[1], count):
             code.store(
@@ -121,8 +121,8 @@ def _equal_items(code: Emitter, left: Run | Tup, right: Run | Tup) -> Word:
 
 def _pairwise(
     code: Emitter,
-    left: Run | Tup,
-    right: Run | Tup,
+    left: Span | Tup,
+    right: Span | Tup,
     count: Word,
     action: Callable[[Value, Value, str], None],
 ) -> None:
@@ -134,7 +134,7 @@ def _pairwise(
 
         code.each(_item(code, left, index), with_first)
 
-    if isinstance(left, Run) and isinstance(right, Run):
+    if isinstance(left, Span) and isinstance(right, Span):
         code.spend(count)
         with code.loop(count) as (index, after):
             visit(index, after)
@@ -150,8 +150,10 @@ def _pairwise(
     code.enter(after)
 
 
-def _item(code: Emitter, items: Run | Tup, index: Word) -> Value | Choice:
-    return memory.element(code, items, index) if isinstance(items, Run) else items.items[int(index)]
+def _item(code: Emitter, items: Span | Tup, index: Word) -> Value | Choice:
+    return (
+        memory.element(code, items, index) if isinstance(items, Span) else items.items[int(index)]
+    )
 
 
 def _order(code: Emitter, left: Value, right: Value) -> Word:
@@ -169,7 +171,7 @@ def _order(code: Emitter, left: Value, right: Value) -> Word:
             if isinstance(each, Num) and each.kind == "long":  # only 64 bits are surely smaller
                 fits = code.test("eq", int128.halves(code, each.word)[1], 0)
                 code.require(fits, int128.failure(code, left, right).status)
-        one, other = (each.thing if isinstance(each, Known) else 0 for each in (left, right))
+        one, other = (each.value if isinstance(each, Static) else 0 for each in (left, right))
         return int(one > other) - int(one < other)
     first, second = memory.sequence(code, left), memory.sequence(code, right)
     lengths = memory.length_of(first), memory.length_of(second)
@@ -188,8 +190,8 @@ def _order(code: Emitter, left: Value, right: Value) -> Word:
 def identical(code: Emitter, left: Value, right: Value) -> Word:
     """The `is` operator, where its answer does not depend on what CPython happens to share."""
     for one, other in ((left, right), (right, left)):
-        if isinstance(one, Known) and one.source is None and not is_huge(one):
-            return int(isinstance(other, Known) and one.thing is other.thing)
+        if isinstance(one, Static) and one.source is None and not is_huge(one):
+            return int(isinstance(other, Static) and one.value is other.value)
         if isinstance(one, Num) and one.kind == "bool" and not one.dtype:
             if other.family is not bool:
                 return 0
@@ -201,20 +203,20 @@ def identical(code: Emitter, left: Value, right: Value) -> Word:
 def matches(code: Emitter, items: Value, wanted: Value) -> Word | None:
     """A bit for each item that equals `wanted`, if that can be had without a loop."""
     if isinstance(items, Tup) and len(items.items) < vectors.LONGEST:
-        if any(type(item) is Bundle for item in items.items):
+        if any(type(item) is Struct for item in items.items):
             return None
         flags = (equal(code, item, wanted) for item in items.items)
         bits = [code.select(flag, "i64", 1 << i, 0) for i, flag in enumerate(flags)]
         return reduce(code.add, bits) if bits else 0
-    if not (isinstance(items, Run | List) and isinstance(wanted, Num)):
+    if not (isinstance(items, Span | List) and isinstance(wanted, Num)):
         return None
-    run = items if isinstance(items, Run) else memory.contents(code, items)
+    run = items if isinstance(items, Span) else memory.contents(code, items)
     if _vector_kind(run, run.length) != wanted.kind:
         return None
     return vectors.matches(code, run.start, int(run.length), arithmetic.whole(code, wanted))
 
 
-def _vector_kind(run: Run, count: Word) -> str | None:
+def _vector_kind(run: Span, count: Word) -> str | None:
     """The kind of a run's items, if the first `count` can be compared as one vector of words."""
     is_short = isinstance(count, int) and 0 < count <= vectors.LONGEST and run.stride == 1
     kind = run.item.kind if isinstance(run.item, Scalar) else None

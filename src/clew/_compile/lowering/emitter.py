@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from clew._compile.status import PUNT, Raises
+from clew._compile.status import DEOPT, Raises
 from clew._compile.types.values import Choice, Value, Word
 
 #: LLVM's names for Python's operators on integers: those that cannot overflow, and those that can.
@@ -176,7 +176,7 @@ class Emitter:
         self.statuses.add(status)
         self.jump(f"status{-status}")
 
-    def require(self, flag: Word, status: int = PUNT) -> None:
+    def require(self, flag: Word, status: int = DEOPT) -> None:
         """Return `status` from the step unless `flag` is true."""
         if flag == 0:
             raise Raises(status)
@@ -186,7 +186,7 @@ class Emitter:
             self.lines.append(f"br i1 {flag}, label %{onward}, label %status{-status}, !prof !0")
             self.enter(onward)
 
-    def checked(self, name: str, kind: str, left: Word, right: Word, status: int = PUNT) -> str:
+    def checked(self, name: str, kind: str, left: Word, right: Word, status: int = DEOPT) -> str:
         """The result of an operation such as "sadd". If it overflows, return `status`."""
         both = f"{{{kind}, i1}}"
         pair = self.call(both, f"llvm.{name}.with.overflow.{kind}", (kind, left), (kind, right))

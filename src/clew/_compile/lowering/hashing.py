@@ -15,7 +15,7 @@ from clew._compile.lowering import int128, memory
 from clew._compile.lowering.emitter import Emitter
 from clew._compile.status import Unsupported
 from clew._compile.types.shapes import HIGHEST, LOWEST, fits_long
-from clew._compile.types.values import Known, Num, Run, Tup, Value, Word, is_huge, named
+from clew._compile.types.values import Num, Span, Static, Tup, Value, Word, is_huge, named
 
 _MULTIPLIER = 0x5851F42D4C957F2D
 _FOLD, _DROPPED = 29, 33
@@ -39,9 +39,9 @@ def _emit_folded(code: Emitter, key: Value) -> Word:
             return code.call("i64", "llvm.fptosi.sat.i64.f64", ("double", key.word))
         case Num():
             return code.widen(key.word) if key.kind == "bool" else key.word
-        case Known() if key.thing in (None, ...):
+        case Static() if key.value in (None, ...):
             return 0
-        case Tup() | Run() if key.family is not list:
+        case Tup() | Span() if key.family is not list:
             total = code.variable("i64", 0)
 
             def absorb(item: Value) -> None:

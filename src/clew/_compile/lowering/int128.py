@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._compile.lowering.emitter import BITWISE, CHECKED, Emitter
-from clew._compile.status import LONG_SHIFTS, PUNT, Raises
+from clew._compile.status import DEOPT, LONG_SHIFTS, Raises
 from clew._compile.types.shapes import HIGHEST, LOWEST, fits_long
-from clew._compile.types.values import Known, Num, Value, Word, integer, is_huge
+from clew._compile.types.values import Num, Static, Value, Word, integer, is_huge
 
 
 def is_long(value: Value) -> bool:
@@ -24,15 +24,15 @@ def is_long(value: Value) -> bool:
 
 def lengthened(code: Emitter, value: Value) -> Value:
     """A constant beyond 64 bits as a long, once the code has longs."""
-    if code.longs and isinstance(value, Known) and is_huge(value) and fits_long(value.thing):
-        return Num("long", value.thing)
+    if code.longs and isinstance(value, Static) and is_huge(value) and fits_long(value.value):
+        return Num("long", value.value)
     return value
 
 
 def failure(code: Emitter, *values: Value) -> Raises:
     """What to raise for an operation on these values, which longs might manage."""
-    may_fit = any(isinstance(v, Known) and is_huge(v) and fits_long(v.thing) for v in values)
-    return Raises(LONG_SHIFTS if may_fit and not code.longs else PUNT)
+    may_fit = any(isinstance(v, Static) and is_huge(v) and fits_long(v.value) for v in values)
+    return Raises(LONG_SHIFTS if may_fit and not code.longs else DEOPT)
 
 
 def extended(code: Emitter, value: Num) -> Word:

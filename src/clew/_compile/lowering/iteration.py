@@ -5,14 +5,14 @@ from clew._compile.lowering.emitter import Emitter
 from clew._compile.lowering.library import PRELUDE
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types.values import (
-    Bundle,
     Call,
     Choice,
-    Cursor,
     Frame,
     List,
     Outcome,
-    Run,
+    SequenceIterator,
+    Span,
+    Struct,
     Tup,
     Value,
     Word,
@@ -24,7 +24,7 @@ _LONGEST_PREPAID = 1024
 
 
 def iterator(code: Emitter, value: Value) -> Outcome:
-    if isinstance(value, Cursor | Frame):
+    if isinstance(value, SequenceIterator | Frame):
         return value
     if value.family in sequences.WRAPPERS:
         return Call(PRELUDE[vars(value.family)["__iter__"]], [value])
@@ -39,19 +39,19 @@ def iterator(code: Emitter, value: Value) -> Outcome:
         turns, first = sequences.length(code, value) if is_constant else None, parts[0]
     else:
         turns, first = None if isinstance(value, List) else sequences.length(code, value), 0
-    turns = (isinstance(value, Run) and value.padded) or turns
+    turns = (isinstance(value, Span) and value.padded) or turns
     prepaid = isinstance(turns, int) and turns <= _LONGEST_PREPAID
     if prepaid and turns:
         code.spend(turns)
-    return Cursor(value, first, prepaid)
+    return SequenceIterator(value, first, prepaid)
 
 
 def _range_parts(code: Emitter, value: Value) -> list[Word]:
-    is_range = isinstance(value, Bundle) and value.family is range
+    is_range = isinstance(value, Struct) and value.family is range
     return [arithmetic.as_index(code, part) for part in value.items] if is_range else []  # type: ignore[attr-defined]
 
 
-def has_next(code: Emitter, cursor: Cursor) -> Word:
+def has_next(code: Emitter, cursor: SequenceIterator) -> Word:
     if not (parts := _range_parts(code, cursor.source)):
         size = sequences.length(code, cursor.source)
         return size and code.test("slt", cursor.position, size)
@@ -60,7 +60,7 @@ def has_next(code: Emitter, cursor: Cursor) -> Word:
     return code.select(code.test("sgt", step, 0), "i1", rising, falling)
 
 
-def take_next(code: Emitter, cursor: Cursor) -> Value | Choice:
+def take_next(code: Emitter, cursor: SequenceIterator) -> Value | Choice:
     if not cursor.prepaid:
         code.spend(1)
     position, parts = cursor.position, _range_parts(code, cursor.source)

@@ -10,7 +10,7 @@ from typing import Any
 from clew._compile.frontend.context import Context
 from clew._compile.lowering.library import emits
 from clew._compile.status import Unsupported
-from clew._compile.types.values import Bundle, Label, Tup, Value, named
+from clew._compile.types.values import Label, Struct, Tup, Value, named
 
 _SAMPLES = {int: 1, bool: True, float: float("inf"), str: "ab", Label: "ab", type(None): None}
 _DEPENDS_ON_VALUE = re.compile(r"%[^a-zA-Z%]*[c*]|\{[^}]*(c\}|[\[{])")
@@ -33,7 +33,7 @@ def _tried(template: str | None, fill: Callable[..., str], values: Sequence[Valu
         fill(template, *map(_sample, values))
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise Unsupported(f"the template {template!r} may not suit its values") from None
-    return Bundle((), Label)
+    return Struct((), Label)
 
 
 def build_label(_code: Context, *pieces: Value) -> Value:

@@ -8,7 +8,7 @@ from clew._compile.lowering.arena import allocate, reallocate
 from clew._compile.status import Restart, Unsupported
 from clew._compile.types import shapes
 from clew._compile.types.shapes import Shape, Site, width
-from clew._compile.types.values import List, Run, Tup, Value, Word, named
+from clew._compile.types.values import List, Span, Tup, Value, Word, named
 
 _FIRST_ROOM = 24
 
@@ -40,17 +40,17 @@ def empty(code: Context) -> List:
     return _headed(code, allocate(code, _FIRST_ROOM), 0, _FIRST_ROOM)
 
 
-def made_of(code: Context, parts: Sequence[Run | Tup]) -> List:
+def made_of(code: Context, parts: Sequence[Span | Tup]) -> List:
     shape = admit(code.site(), shapes.join_all(map(memory.item_shape, parts)))
     return _adopt(code, memory.gather(code, list, parts, shape))
 
 
-def repeated(code: Context, items: Run | Tup, times: Word) -> List:
+def repeated(code: Context, items: Span | Tup, times: Word) -> List:
     shape = admit(code.site(), memory.item_shape(items))
     return _adopt(code, sequences.repeated(code, items, times, shape))
 
 
-def _adopt(code: Context, run: Run) -> List:
+def _adopt(code: Context, run: Span) -> List:
     return _headed(code, run.start, run.length, code.multiply(run.length, width(run.item)))
 
 
@@ -74,7 +74,7 @@ def _room(code: Context, items: List) -> Word:
     return code.load("i64", code.offset(items.start, 2)) if items.site.boxed else items.room
 
 
-def _resize(code: Context, items: List, length: Word) -> Run:
+def _resize(code: Context, items: List, length: Word) -> Span:
     """Give a list a new length, keeping the items that it has."""
     run, room = memory.contents(code, items), _room(code, items)
     words = code.multiply(length, width(run.item))
@@ -87,7 +87,7 @@ def _resize(code: Context, items: List, length: Word) -> Run:
     start = code.load("ptr", start_now)
     _update(code, items, start, length, code.load("i64", room_now))
     items.site.is_elastic = True
-    return Run(list, run.item, start, length)
+    return Span(list, run.item, start, length)
 
 
 def append(code: Context, items: List, value: Value) -> None:
@@ -129,9 +129,9 @@ def shorten(code: Context, items: List, front: int, back: Word) -> None:
     _update(code, items, memory.item_address(code, run, front), length, room)
 
 
-def frozen(code: Context, items: List, family: type) -> Run:
+def frozen(code: Context, items: List, family: type) -> Span:
     """A list's items as a tuple or string. A list that is never used again is not copied."""
     run = memory.contents(code, items)
     if items.site.boxed or code.is_reachable(items):
         return memory.gather(code, family, [run], run.item)
-    return Run(family, run.item, run.start, run.length)
+    return Span(family, run.item, run.start, run.length)

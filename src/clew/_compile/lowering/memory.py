@@ -26,12 +26,12 @@ from clew._compile.types.shapes import (
 from clew._compile.types.values import (
     LLVM_TYPES,
     Array,
-    Bundle,
     Choice,
-    Known,
     List,
     Num,
-    Run,
+    Span,
+    Static,
+    Struct,
     Tup,
     Value,
     Word,
@@ -46,15 +46,15 @@ def shape_of(value: Value) -> Shape:
     match value:
         case Num():
             return Scalar(value.kind, value.dtype)
-        case Bundle():
+        case Struct():
             return Record(value.family, tuple(map(shape_of, value.items)))
-        case Run():
+        case Span():
             length = value.length if isinstance(value.length, int) else None
             return Ref(value.family, value.item, length)
         case Array():
             return Grid(value.dtype, len(value.sizes))
-        case Known(source=None):
-            return Constant(value.thing)
+        case Static(source=None):
+            return Constant(value.value)
         case List():
             if not value.site.boxed:
                 value.site.boxed = True
@@ -75,11 +75,11 @@ def load(code: Emitter, shape: Shape, address: str) -> Value | Choice:
             return _load_rest(code, shape, address, ())
         case Ref():
             length = shape.length or code.load("i64", code.offset(address, 1))
-            return Run(shape.family, shape.item, code.load("ptr", address), length)
+            return Span(shape.family, shape.item, code.load("ptr", address), length)
         case Growing():
             is_short = shapes.is_one_word(shape.item) and shape.capacity <= _MOST_PADDED
             start, length = code.offset(address, 1), code.load("i64", address)
-            return Run(tuple, shape.item, start, length, padded=shape.capacity * is_short)
+            return Span(tuple, shape.item, start, length, padded=shape.capacity * is_short)
         case Grid():
             sizes = [code.load("i64", code.offset(address, 1 + i)) for i in range(shape.ndim)]
             family = bytes if shape.dtype == "bytes" else np.ndarray
@@ -89,7 +89,7 @@ def load(code: Emitter, shape: Shape, address: str) -> Value | Choice:
             loaders = [partial(load, code, option, payload) for option in shape.options]
             return Choice(code.load("i64", address), loaders)
         case Constant() if shape != shapes.HUGE:
-            return Known(shape.value)
+            return Static(shape.value)
         case Site():
             return List(shape, code.load("ptr", address))
     raise Raises
@@ -102,7 +102,7 @@ def _load_rest(
     items = list(loaded)
     while not (items and isinstance(items[-1], Choice)):
         if len(items) == len(shape.items):
-            kind = Tup if issubclass(shape.family, tuple) else Bundle
+            kind = Tup if issubclass(shape.family, tuple) else Struct
             return kind([item for item in items if isinstance(item, Value)], shape.family)
         offset = sum(map(width, shape.items[: len(items)]))
         items.append(load(code, shape.items[len(items)], code.offset(address, offset)))
@@ -125,13 +125,13 @@ def store(code: Emitter, shape: Shape, address: str, value: Value) -> None:
             code.store("i64", code.widen(value.word), address)
         case Scalar(), Num():
             code.store(LLVM_TYPES[value.kind], value.word, address)
-        case Record(), Bundle():
+        case Record(), Struct():
             for part, item in zip(shape.items, value.items, strict=True):
                 store(code, part, address, item)
                 address = code.offset(address, width(part))
-        case Ref(), Run() | Tup() | Num():
+        case Ref(), Span() | Tup() | Num():
             if not (
-                isinstance(value, Run)
+                isinstance(value, Span)
                 and value.stride == 1
                 and shapes.same_words(value.item, shape.item)
             ):
@@ -154,21 +154,21 @@ def store(code: Emitter, shape: Shape, address: str, value: Value) -> None:
             assert isinstance(shape, Constant), (shape, value)
 
 
-def contents(code: Emitter, items: List) -> Run:
+def contents(code: Emitter, items: List) -> Span:
     """A list's items as they are now. The view is good only until the list changes."""
     items.site.relied_on = True
     start = code.load("ptr", items.start) if items.site.boxed else items.start
-    return Run(list, items.site.item, start, list_length(code, items))
+    return Span(list, items.site.item, start, list_length(code, items))
 
 
 def list_length(code: Emitter, items: List) -> Word:
     return code.load("i64", code.offset(items.start, 1)) if items.site.boxed else items.length
 
 
-def sequence(code: Emitter, value: Value) -> Run | Tup:
+def sequence(code: Emitter, value: Value) -> Span | Tup:
     """The items of a tuple, list or string."""
     match value:
-        case Run() | Tup():
+        case Span() | Tup():
             return value
         case List():
             return contents(code, value)
@@ -177,33 +177,33 @@ def sequence(code: Emitter, value: Value) -> Run | Tup:
     raise Unsupported(f"it uses {named(value)} where only a tuple, list or string is compiled")
 
 
-def length_of(items: Run | Tup) -> Word:
-    return items.length if isinstance(items, Run) else len(items.items)
+def length_of(items: Span | Tup) -> Word:
+    return items.length if isinstance(items, Span) else len(items.items)
 
 
-def item_shape(items: Run | Tup) -> Shape:
+def item_shape(items: Span | Tup) -> Shape:
     """The shape for copies of these items."""
-    if isinstance(items, Run):
+    if isinstance(items, Span):
         return shapes.unbounded(items.item)
     return shapes.join_all(map(shape_of, items.items))
 
 
-def item_address(code: Emitter, run: Run, index: Word) -> str:
+def item_address(code: Emitter, run: Span, index: Word) -> str:
     return code.offset(run.start, code.multiply(index, run.stride * width(run.item)))
 
 
-def element(code: Emitter, run: Run, index: Word) -> Value | Choice:
+def element(code: Emitter, run: Span, index: Word) -> Value | Choice:
     """An item, by an index known to be in range."""
     return load(code, run.item, item_address(code, run, index))
 
 
-def in_memory(code: Emitter, items: Run | Tup) -> Run:
-    if isinstance(items, Run):
+def in_memory(code: Emitter, items: Span | Tup) -> Span:
+    if isinstance(items, Span):
         return items
     family = tuple if issubclass(items.family, tuple) else items.family
     item, words = item_shape(items), constant_words(items)
     if words and all(shape_of(each) == item for each in items.items):
-        return Run(family, item, code.constants(words), len(items.items))
+        return Span(family, item, code.constants(words), len(items.items))
     return gather(code, family, [items], item)
 
 
@@ -221,7 +221,7 @@ def constant_words(value: Value) -> list[int] | None:
     return words
 
 
-def gather(code: Emitter, family: type, parts: Sequence[Run | Tup], item: Shape) -> Run:
+def gather(code: Emitter, family: type, parts: Sequence[Span | Tup], item: Shape) -> Span:
     """A new run of the items of all the parts."""
     lengths: list[Word] = [0, *map(length_of, parts)]
     *offsets, total = accumulate(lengths, code.add)
@@ -230,39 +230,43 @@ def gather(code: Emitter, family: type, parts: Sequence[Run | Tup], item: Shape)
 
 
 def overlay(
-    code: Emitter, family: type, placed: Sequence[tuple[Word, Run | Tup]], item: Shape, length: Word
-) -> Run:
+    code: Emitter,
+    family: type,
+    placed: Sequence[tuple[Word, Span | Tup]],
+    item: Shape,
+    length: Word,
+) -> Span:
     """A new run of parts at given positions, of which the later cover the earlier."""
     words = code.multiply(length, width(item))
     (_, base), *others = placed or [(0, Tup(()))]
     is_edit = all(isinstance(part, Tup) and _is_flat(part, item) for _, part in others)
-    if isinstance(base, Run) and base.padded and is_edit and _is_flat(base, item):
+    if isinstance(base, Span) and base.padded and is_edit and _is_flat(base, item):
         size = base.padded + (length != base.length) * vectors.LANES * len(others)
         pieces = [piece for at, part in others for piece in _pieces(code, at, part)]
         start = allocate(code, size)
         vectors.assemble(code, [vectors.Piece(0, base.padded, base.start, 1), *pieces], start, size)
-        return Run(family, item, start, length, padded=size)
+        return Span(family, item, start, length, padded=size)
     is_varying = any(isinstance(w, str) for at, part in placed for w in (at, length_of(part)))
     if vectors.HAS_MASKS and is_varying and all(_is_flat(part, item) for _, part in placed):
         start = allocate(code, code.add(words, vectors.LANES * isinstance(words, str)))
         pieces = [piece for at, part in placed for piece in _pieces(code, at, part)]
         vectors.assemble(code, pieces, start, words)
-        return Run(family, item, start, length)
-    run = Run(family, item, allocate(code, words), length)
+        return Span(family, item, start, length)
+    run = Span(family, item, allocate(code, words), length)
     for at, part in placed:
         copy(code, part, item, item_address(code, run, at))
     return run
 
 
-def _is_flat(part: Run | Tup, item: Shape) -> bool:
+def _is_flat(part: Span | Tup, item: Shape) -> bool:
     """Whether a part can be copied as vectors of its words."""
-    if isinstance(part, Run):
+    if isinstance(part, Span):
         return shapes.same_words(part.item, item) and (part.stride == 1 or width(item) == 1)
     return shapes.is_one_word(item) and len(part.items) <= _MOST_BLENDED
 
 
-def _pieces(code: Emitter, at: Word, part: Run | Tup) -> Iterator[vectors.Piece]:
-    if isinstance(part, Run):
+def _pieces(code: Emitter, at: Word, part: Span | Tup) -> Iterator[vectors.Piece]:
+    if isinstance(part, Span):
         offset, count = (code.multiply(each, width(part.item)) for each in (at, part.length))
         yield vectors.Piece(offset, count, part.start, part.stride)
         return
@@ -272,9 +276,9 @@ def _pieces(code: Emitter, at: Word, part: Run | Tup) -> Iterator[vectors.Piece]
         yield vectors.Piece(code.add(at, i), 1, word, 0)
 
 
-def copy(code: Emitter, source: Run | Tup, item: Shape, start: str) -> None:
+def copy(code: Emitter, source: Span | Tup, item: Shape, start: str) -> None:
     """Write all of `source` from `start` on, in the shape `item`."""
-    target = Run(tuple, item, start, length_of(source))
+    target = Span(tuple, item, start, length_of(source))
     if isinstance(source, Tup):
         for i, value in enumerate(source.items):
             store(code, item, item_address(code, target, i), value)

@@ -16,13 +16,13 @@ from clew._compile.types.tables import SETS
 from clew._compile.types.values import (
     NONE,
     Array,
-    Bundle,
     Call,
-    Known,
     Label,
     Num,
     Outcome,
-    Run,
+    Span,
+    Static,
+    Struct,
     Tup,
     Value,
     boolean,
@@ -34,7 +34,7 @@ from clew._compile.types.values import (
 
 __all__ = ["attribute", "build_label", "format_label", "iterator"]
 
-_ANNOTATION = Bundle(
+_ANNOTATION = Struct(
     (), GenericAlias
 )  # what `tuple[int, int]` comes to, in a nested function's signature
 _MOST_REPEATS_APART = 8
@@ -65,8 +65,8 @@ def identical(code: Context, left: Value, right: Value) -> Value:
 def unary(code: Context, value: Value, symbol: str) -> Value:
     if isinstance(value, Num) and is_number(value):
         return arithmetic.unary(code, symbol, value)
-    if isinstance(value, Known) and is_huge(value) and symbol == "-":
-        return code.literal(-value.thing)
+    if isinstance(value, Static) and is_huge(value) and symbol == "-":
+        return code.literal(-value.value)
     raise _failure(f"it applies `{symbol}` to {named(value)}", value)
 
 
@@ -79,18 +79,18 @@ def _failure(reason: str, *operands: Value) -> Exception:
 def partial_sum(code: Context, left: Value, right: Value) -> Outcome:
     """A `+` whose result is only ever the left operand of another."""
     parts = _summands(left, right)
-    if parts and any(isinstance(part, Run) for part in parts):
-        return Bundle(parts, _Summands)
+    if parts and any(isinstance(part, Span) for part in parts):
+        return Struct(parts, _Summands)
     return binary(code, left, right, "+")
 
 
-def _summands(left: Value, right: Value) -> list[Run | Tup] | None:
+def _summands(left: Value, right: Value) -> list[Span | Tup] | None:
     """The tuples that a `+` joins, if it joins tuples."""
     values = [
-        *(left.items if isinstance(left, Bundle) and left.family is _Summands else [left]),
+        *(left.items if isinstance(left, Struct) and left.family is _Summands else [left]),
         right,
     ]
-    parts = [each for each in values if isinstance(each, Run | Tup) and _sort(each) is tuple]
+    parts = [each for each in values if isinstance(each, Span | Tup) and _sort(each) is tuple]
     return parts if len(parts) == len(values) else None
 
 
@@ -105,10 +105,10 @@ def binary(code: Context, left: Value, right: Value, operator: str) -> Outcome:
     if is_huge(left) or is_huge(right):
         return _with_huge(code, symbol, left, right)
     if left.family in SETS and symbol in _SET_OPERATIONS:
-        operation = Known(_SET_OPERATIONS[symbol])
+        operation = Static(_SET_OPERATIONS[symbol])
         return Call(mappings.combined, [operation, left, right, boolean(in_place)])
     if symbol == "+" and {left.family, right.family} in ({Label}, {Label, str}):
-        return Bundle((), Label)
+        return Struct((), Label)
     if symbol == "%" and left.family is str:
         return percent_label(code, left, right)
     if symbol == "|" and (_is_annotation(left) or _is_annotation(right)):
@@ -138,7 +138,7 @@ def _sort(value: Value) -> type | None:
 
 def _with_huge(code: Context, symbol: str, left: Value, right: Value) -> Value:
     """Constants fold, and a mask or modulus wider than 64 bits leaves a natural number alone."""
-    first, second = (getattr(each, "thing", getattr(each, "word", None)) for each in (left, right))
+    first, second = (getattr(each, "value", getattr(each, "word", None)) for each in (left, right))
     if isinstance(first, int) and isinstance(second, int):
         return int128.lengthened(code, arithmetic.fold(symbol, first, second))
     if isinstance(left, Num) and (left.kind, left.dtype) == ("int", None) and symbol in "&%":
@@ -175,7 +175,7 @@ def compare(code: Context, left: Value, right: Value, symbol: str) -> Outcome:
 def contains(code: Context, wanted: Value, items: Value) -> Outcome:
     if items.family in (dict, *SETS):
         return Call(mappings.holds, [items, wanted])
-    if isinstance(items, Bundle) and items.family is sequences.KEYS:
+    if isinstance(items, Struct) and items.family is sequences.KEYS:
         return Call(mappings.holds, [items.items[0], wanted])
     if items.family is range:
         return Call(folds.is_in_range, [items, wanted])
@@ -193,7 +193,7 @@ def get_item(code: Context, items: Value, key: Value) -> Outcome:
     if isinstance(items, Array):
         return sequences.array_subscript(code, items, key)
     if _sort(items):
-        if isinstance(key, Bundle) and key.family is slice:
+        if isinstance(key, Struct) and key.family is slice:
             part = sequences.sliced(code, memory.sequence(code, items), key)
             return lists.made_of(code, [part]) if items.family is list else part
         index = arithmetic.as_index(code, key)
@@ -204,7 +204,7 @@ def get_item(code: Context, items: Value, key: Value) -> Outcome:
         return Call(mappings.value_of, [items, key])
     if items.family is range:
         return Call(folds.range_item, [items, key])
-    if isinstance(items, Bundle) and items.family is deque and key.family is not slice:
+    if isinstance(items, Struct) and items.family is deque and key.family is not slice:
         return get_item(code, items.items[0], key)
     if _is_annotation(items):
         return _ANNOTATION
@@ -238,7 +238,7 @@ def unpack_starred(_code: Context, value: Value, before: int, after: int) -> Out
 
 
 def tuple_of(_code: Context, items: Value) -> Outcome:
-    return Call(Known(tuple), [items])
+    return Call(Static(tuple), [items])
 
 
 def build_tuple(_code: Context, *items: Value) -> Value:
@@ -250,7 +250,7 @@ def build_list(code: Context, *items: Value) -> Value:
 
 
 def build_slice(_code: Context, *parts: Value) -> Value:
-    return Bundle((*parts, NONE)[:3], slice)
+    return Struct((*parts, NONE)[:3], slice)
 
 
 def build_set(_code: Context, *items: Value) -> Outcome:

@@ -9,11 +9,11 @@ from clew._compile.status import Unsupported
 from clew._compile.types import shapes
 from clew._compile.types.values import (
     NONE,
-    Bundle,
-    Known,
     List,
     Num,
-    Run,
+    Span,
+    Static,
+    Struct,
     Tup,
     Value,
     boolean,
@@ -22,19 +22,19 @@ from clew._compile.types.values import (
 
 
 @primitive
-def bundle(_code: Context, family: Known, *items: Value) -> Value:
-    return Bundle(items, family.thing)
+def struct(_code: Context, family: Static, *items: Value) -> Value:
+    return Struct(items, family.value)
 
 
 @primitive
-def parts(_code: Context, whole: Bundle) -> Value:
+def parts(_code: Context, whole: Struct) -> Value:
     return Tup(whole.items)
 
 
 @primitive
-def refuse(_code: Context, reason: Known) -> Value:
+def refuse(_code: Context, reason: Static) -> Value:
     """Stop compiling. The reason is one of the prelude's global strings."""
-    raise Unsupported(reason.thing)
+    raise Unsupported(reason.value)
 
 
 @primitive
@@ -59,13 +59,13 @@ def is_constant(_code: Context, value: Value) -> Value:
 
 
 @primitive
-def is_plain(_code: Context, value: Value, family: Known) -> Value:
+def is_plain(_code: Context, value: Value, family: Static) -> Value:
     """Whether a value is an instance of int or float, and not one of NumPy's."""
     if isinstance(value, Num) and value.dtype:
         if value.kind == "float" and not value.dtype.sure:
             raise Unsupported("it sums a mixture of NumPy's floats and Python's")
         return boolean(False)
-    return boolean(issubclass(value.family, family.thing))
+    return boolean(issubclass(value.family, family.value))
 
 
 @primitive
@@ -82,7 +82,7 @@ def shorten(code: Context, items: Value, front: Num, back: Num) -> Value:
 
 
 @primitive
-def selected(code: Context, key: Bundle, size: Num) -> Value:
+def selected(code: Context, key: Struct, size: Num) -> Value:
     """The first index, the number of items and the step that a slice selects."""
     return Tup(map(integer, sequences.bounds(code, key, size.word)))
 
@@ -95,7 +95,7 @@ def as_text(code: Context, characters: List) -> Value:
 
 
 @primitive
-def as_character(code: Context, text: Num | Run) -> Value:
+def as_character(code: Context, text: Num | Span) -> Value:
     """A string that must be one character long."""
     if isinstance(text, Num):
         return text

@@ -24,7 +24,7 @@ from clew._compile.types.shapes import (
     width,
     within,
 )
-from clew._compile.types.values import NONE, Num, Run, Tup, Value, Word, named
+from clew._compile.types.values import NONE, Num, Span, Tup, Value, Word, named
 
 _LONGEST_APART = 4
 _WHOLE = ("bool", "long")  # kinds that a key holds as 64-bit integers
@@ -37,7 +37,7 @@ def read_state(code: Context, shape: Shape, address: str) -> Value:
         assert isinstance(value, Value)
         return value
     if shape.family is tuple and len(shape.items) > _LONGEST_APART and len(set(shape.items)) == 1:
-        return Run(tuple, shape.items[0], address, len(shape.items))
+        return Span(tuple, shape.items[0], address, len(shape.items))
     items = []
     for part in shape.items:
         items.append(read_state(code, part, address))
@@ -69,27 +69,27 @@ def emit(code: Context, record: Value) -> Value:
 
 def learn_fields(code: Context, record: Tup) -> list[Shape]:
     """Widen the fields to hold this record. A constant 0 holds the place of any extra."""
-    known = code.known
-    if len(known.fields) == 1 and not known.has_written:
-        known.fields += [NOTHING] * (len(record.items) - 1)
-    if len(known.fields) != len(record.items):
+    inferred = code.inferred
+    if len(inferred.fields) == 1 and not inferred.has_written:
+        inferred.fields += [NOTHING] * (len(record.items) - 1)
+    if len(inferred.fields) != len(record.items):
         raise Unsupported("a step yields records of different lengths")
     is_stale = False
     for i, value in enumerate(record.items):
         if not (i and isinstance(value, Num) and (value.kind, value.word) == ("int", 0)):
-            old = known.fields[i]
+            old = inferred.fields[i]
             offered = memory.shape_of(value)
             if i == 0 and _has_float(offered) and _reads_mixed_numbers(code):
                 raise Raises  # most likely an infinity for "no way", which a test keeps out
-            new = known.fields[i] = state_layout.fitted(old, offered, is_key=i > 0)
+            new = inferred.fields[i] = state_layout.fitted(old, offered, is_key=i > 0)
             is_alike = isinstance(new, Scalar) and (old == NOTHING or (old, new) == (BOOL, INT))
-            is_stale |= new != old and (i == 0 or (known.has_written and not is_alike))
-    if sum(map(width, known.fields)) > state_layout.MOST_WORDS:
+            is_stale |= new != old and (i == 0 or (inferred.has_written and not is_alike))
+    if sum(map(width, inferred.fields)) > state_layout.MOST_WORDS:
         raise Unsupported(f"a state takes more than {state_layout.MOST_WORDS} words")
     if is_stale:
         raise Restart
-    known.has_written = True
-    return known.fields
+    inferred.has_written = True
+    return inferred.fields
 
 
 def _has_float(shape: Shape) -> bool:
@@ -97,7 +97,7 @@ def _has_float(shape: Shape) -> bool:
 
 
 def _reads_mixed_numbers(code: Context) -> bool:
-    tables = (detail for kind, detail in code.known.outside.descriptions if kind == "data")
+    tables = (detail for kind, detail in code.inferred.environment.descriptions if kind == "data")
     return any({INT, FLOAT} <= set(options(part)) for table in tables for part in within(table))
 
 
@@ -111,11 +111,11 @@ def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], valu
             memory.store(code, shape, address, value)
         case Scalar(), Num() if value.kind == shape.kind or (is_key and value.kind in _WHOLE):
             code.store("i64", arithmetic.whole(code, value), address)
-        case Record(), Tup() | Run() if value.family is shape.family:
+        case Record(), Tup() | Span() if value.family is shape.family:
             count = len(shape.items)
             _check(code, code.test("eq", memory.length_of(value), count), path)
-            if isinstance(value, Run) and all(_is_verbatim(value, part) for part in shape.items):
-                known = Run(tuple, value.item, value.start, count, value.stride)
+            if isinstance(value, Span) and all(_is_verbatim(value, part) for part in shape.items):
+                known = Span(tuple, value.item, value.start, count, value.stride)
                 memory.copy(code, known, value.item, address)
                 return
             for i, part in enumerate(shape.items):
@@ -123,23 +123,23 @@ def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], valu
                     sequences.item(code, value, i), partial(write, code, part, address, (*path, i))
                 )
                 address = code.offset(address, width(part))
-        case Growing(), Tup() | Run() if value.family is tuple:
+        case Growing(), Tup() | Span() if value.family is tuple:
             _write_growing(code, shape, address, path, value)
         case _:
             raise int128.failure(code, value)
 
 
 def _write_growing(
-    code: Context, shape: Growing, address: str, path: tuple[int, ...], value: Tup | Run
+    code: Context, shape: Growing, address: str, path: tuple[int, ...], value: Tup | Span
 ) -> None:
     """In a key the length comes last and empty slots are lowest, so words order like tuples."""
     is_key, length, size = path[0] > 0, memory.length_of(value), width(shape) - 1
     _check(code, code.test("sle", length, shape.capacity), path)
-    slots = Run(tuple, shape.item, code.offset(address, 0 if is_key else 1), length)
+    slots = Span(tuple, shape.item, code.offset(address, 0 if is_key else 1), length)
     code.store("i64", length, code.offset(address, size if is_key else 0))
     if (
         not is_key
-        and isinstance(value, Run)
+        and isinstance(value, Span)
         and value.padded >= size
         and _is_verbatim(value, shape.item)
     ):
@@ -148,7 +148,7 @@ def _write_growing(
     is_short = vectors.HAS_MASKS and not is_key and size <= vectors.LONGEST
     if (
         is_short
-        and isinstance(value, Run)
+        and isinstance(value, Span)
         and value.stride == 1
         and _is_verbatim(value, shape.item)
     ):
@@ -168,12 +168,12 @@ def _write_growing(
             code.each(memory.element(code, value, index), write_item)
 
 
-def _is_verbatim(run: Run, shape: Shape) -> bool:
+def _is_verbatim(run: Span, shape: Shape) -> bool:
     return is_one_word(shape) and same_words(run.item, shape)
 
 
 def _check(code: Context, fits: Word, path: tuple[int, ...]) -> None:
-    checked = code.known.checked
+    checked = code.inferred.checked
     if path not in checked:
         checked.append(path)
     code.require(fits, WIDER - checked.index(path))

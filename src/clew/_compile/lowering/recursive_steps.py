@@ -1,6 +1,6 @@
 """Steps that call themselves on a child, so that a subtree runs as a recursion does in C.
 
-Such a step is a plain function that calls `emit` for each record and `descend` for each child that
+Such a step is a plain function that calls `emit` for each record and `recurse` for each child that
 it searches itself. All its frames share an array of registers, which the kernel passes along.
 Registers from `FIRST_FREE_REGISTER` on are the engine's to use.
 """
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from clew._compile.frontend.abstract_interpreter import AbstractInterpreter
 from clew._compile.frontend.context import Context
-from clew._compile.frontend.outside import Read
+from clew._compile.frontend.environment import Read
 from clew._compile.lowering import arena, records
 from clew._compile.lowering.emitter import Join
 from clew._compile.lowering.library import primitive
@@ -24,14 +24,14 @@ _OUT, _ROOM, _COUNT = range(3)
 FIRST_FREE_REGISTER = 3
 _SHARED_PARAMETERS = "ptr noalias readonly %data, ptr noalias %registers, i64 %frames"
 _WIDEST_IN_REGISTERS = 4
-_STACK_BYTES = 1 << 19  # what the frames of one dive may take of a thread's stack
+_STACK_BYTES = 1 << 19  # what the frames of one recursion may take of a thread's stack
 _FRAME_BYTES = 1 << 11  # generous, apart from states
 _CHILD = " ; a child"
 
 
-def dives(step: Function) -> Function:
-    """Mark a step as one that calls `emit` and `descend`."""
-    vars(step)["dives"] = True
+def recursive(step: Function) -> Function:
+    """Mark a step as one that calls `emit` and `recurse`."""
+    vars(step)["recursive"] = True
     return step
 
 
@@ -53,13 +53,13 @@ def add_to_register(code: Context, number: Num, amount: Num) -> Value:
 
 
 @primitive
-def can_descend(code: Context) -> Value:
+def can_recurse(code: Context) -> Value:
     """Whether the stack has room for another frame."""
     return boolean(code.test("sgt", "%frames", 0))
 
 
 @primitive
-def descend(code: Context, record: Tup) -> Value:
+def recurse(code: Context, record: Tup) -> Value:
     """Run the step on the state that begins `record`. Its failure is this step's failure."""
     shape = records.learn_fields(code, record)[0]
     place, skew = f"%{code.label()}", -_first_slot(shape) % LANES
@@ -81,9 +81,9 @@ def _first_slot(shape: Shape) -> int:
     return sum(map(width, shape.items[: shape.items.index(widest)])) + _first_slot(widest)
 
 
-def diving_step(code: Context, number: int, parameters: str) -> str:
+def recursive_step(code: Context, number: int, parameters: str) -> str:
     """The text of the recursive function, and of the step that enters it."""
-    words = width(code.known.fields[0])
+    words = width(code.inferred.fields[0])
     arena.begin(code, is_inherited=True)
     code.prologue += [
         "%failure = alloca i64",
@@ -102,22 +102,22 @@ def diving_step(code: Context, number: int, parameters: str) -> str:
     )
     step = code.plain(Read(None, "step", number))
     AbstractInterpreter(code).run(
-        Call(step, [records.read_state(code, code.known.fields[0], "%state")]), "done"
+        Call(step, [records.read_state(code, code.inferred.fields[0], "%state")]), "done"
     )
     end = Join("end", ["i64"])
     code.enter("done")
     code.arrive(end, [0])
     code.enter("failed")
     code.arrive(end, [code.load("i64", "%failure")])
-    head = f"define internal fastcc i64 @dive({_SHARED_PARAMETERS}, {arena.PARAMETERS}{state})"
+    head = f"define internal fastcc i64 @recursion({_SHARED_PARAMETERS}, {arena.PARAMETERS}{state})"
     return "\n".join([code.function(head, end), _entry(code, number, parameters)])
 
 
-def _entry(dive: Context, number: int, parameters: str) -> str:
-    code = Context(dive.known, dive.definitions)
+def _entry(body: Context, number: int, parameters: str) -> str:
+    code = Context(body.inferred, body.definitions)
     arena.begin(code)
-    children = sum(line.endswith(_CHILD) for line in dive.prologue)
-    frame = _FRAME_BYTES + 8 * children * width(code.known.fields[0])
+    children = sum(line.endswith(_CHILD) for line in body.prologue)
+    frame = _FRAME_BYTES + 8 * children * width(code.inferred.fields[0])
     code.store("ptr", "%out", code.offset("%registers", _OUT))
     code.store("i64", "%room", code.offset("%registers", _ROOM))
     code.store("i64", 0, count := code.offset("%registers", _COUNT))
@@ -130,10 +130,10 @@ def _entry(dive: Context, number: int, parameters: str) -> str:
 
 
 def _call(code: Context, state: str, frames: int | str) -> str:
-    words = width(code.known.fields[0])
+    words = width(code.inferred.fields[0])
     if words <= _WIDEST_IN_REGISTERS:
         passed = "".join(f", i64 {code.load('i64', code.offset(state, i))}" for i in range(words))
     else:
         passed = f", ptr {state}"
     shared = f"ptr %data, ptr %registers, i64 {frames}, {arena.lend(code)}"
-    return code.value(f"call fastcc i64 @dive({shared}{passed})")
+    return code.value(f"call fastcc i64 @recursion({shared}{passed})")

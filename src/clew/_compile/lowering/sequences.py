@@ -16,12 +16,12 @@ from clew._compile.types.shapes import Shape, width
 from clew._compile.types.values import (
     LLVM_TYPES,
     Array,
-    Bundle,
     Choice,
-    Known,
     List,
     Num,
-    Run,
+    Span,
+    Static,
+    Struct,
     Tup,
     Value,
     Word,
@@ -37,7 +37,7 @@ _LONGEST_BLEND = 12
 
 
 def has_length(value: Value) -> bool:
-    return isinstance(value, Tup | Run | List | Array) or value.family in (str, range, *WRAPPERS)
+    return isinstance(value, Tup | Span | List | Array) or value.family in (str, range, *WRAPPERS)
 
 
 def length(code: Emitter, value: Value) -> Word:
@@ -46,11 +46,11 @@ def length(code: Emitter, value: Value) -> Word:
             return memory.list_length(code, value)
         case Array():
             return value.sizes[0]
-        case Bundle() if value.family in WRAPPERS:
+        case Struct() if value.family in WRAPPERS:
             return length(code, value.items[0])
-        case Bundle() if value.family is range:
+        case Struct() if value.family is range:
             return _count(code, *(arithmetic.as_index(code, part) for part in value.items))
-        case Known(thing=None):
+        case Static(value=None):
             raise Raises
     return memory.length_of(memory.sequence(code, value))
 
@@ -83,7 +83,7 @@ def item(code: Emitter, value: Value, index: Word) -> Value | Choice:
     if isinstance(value, Array):
         return arrays.item(code, value, index)
     items = memory.sequence(code, value)
-    if isinstance(items, Run):
+    if isinstance(items, Span):
         return memory.element(code, items, index)
     if isinstance(index, int):
         return items.items[index]
@@ -99,7 +99,7 @@ def item(code: Emitter, value: Value, index: Word) -> Value | Choice:
 def is_better_in_memory(items: Tup) -> bool:
     """Whether to index a tuple there. Otherwise each item is selected or branched to."""
     if len(items.items) > _LONGEST_BLEND:
-        return all(isinstance(each, Num | Bundle | Run) for each in items.items)
+        return all(isinstance(each, Num | Struct | Span) for each in items.items)
     return bool(memory.constant_words(items)) and len(set(map(memory.shape_of, items.items))) == 1
 
 
@@ -112,14 +112,14 @@ def blend(code: Emitter, flag: Word, chosen: Value, other: Value) -> Value | Non
         case Tup(), Tup() if (chosen.family, len(chosen.items)) == (other.family, len(other.items)):
             parts = list(map(partial(blend, code, flag), chosen.items, other.items))
             return Tup(filter(None, parts), chosen.family) if all(parts) else None
-        case Run(), Run() if _layout(chosen) == _layout(other):
+        case Span(), Span() if _layout(chosen) == _layout(other):
             start = str(code.select(flag, "ptr", chosen.start, other.start))
             size = code.select(flag, "i64", chosen.length, other.length)
-            return Run(chosen.family, chosen.item, start, size, chosen.stride)
+            return Span(chosen.family, chosen.item, start, size, chosen.stride)
     return None
 
 
-def _layout(run: Run) -> tuple[Any, ...]:
+def _layout(run: Span) -> tuple[Any, ...]:
     return run.family, run.item, run.stride
 
 
@@ -135,7 +135,7 @@ def array_subscript(code: Emitter, array: Array, key: Value) -> Value:
             at = position(code, arithmetic.whole(code, index), result.sizes[0])
             result = arrays.item(code, result, at)
         elif isinstance(result, Array) and i == len(indices) and _is_plain_slice(index):
-            assert isinstance(index, Bundle)
+            assert isinstance(index, Struct)
             result = arrays.rows(code, result, *bounds(code, index, result.sizes[0])[:2])
         else:
             raise Unsupported(f"it indexes {named(array)} with {named(index)} in that place")
@@ -143,12 +143,12 @@ def array_subscript(code: Emitter, array: Array, key: Value) -> Value:
 
 
 def _is_plain_slice(key: Value) -> bool:
-    return isinstance(key, Bundle) and key.family is slice and key.items[2].family is type(None)
+    return isinstance(key, Struct) and key.family is slice and key.items[2].family is type(None)
 
 
 def fixed(code: Emitter, value: Value, count: int) -> tuple[Value, ...] | None:
     """The items of a sequence that must have `count`; None if they cannot be had directly."""
-    if not isinstance(value, Tup | Run | List | Array):
+    if not isinstance(value, Tup | Span | List | Array):
         return None
     code.require(code.test("eq", length(code, value), count))
     items = [item(code, value, i) for i in range(count)]
@@ -156,7 +156,7 @@ def fixed(code: Emitter, value: Value, count: int) -> tuple[Value, ...] | None:
     return plain if len(plain) == count else None
 
 
-def bounds(code: Emitter, key: Bundle, size: Word) -> tuple[Word, Word, Word]:
+def bounds(code: Emitter, key: Struct, size: Word) -> tuple[Word, Word, Word]:
     """The first index, the number of items and the step that a slice selects."""
     given = [
         None if part.family is type(None) else arithmetic.as_index(code, part) for part in key.items
@@ -182,7 +182,7 @@ def bounds(code: Emitter, key: Bundle, size: Word) -> tuple[Word, Word, Word]:
     return start, _count(code, start, stop, step), step
 
 
-def sliced(code: Emitter, items: Run | Tup, key: Bundle) -> Run | Tup:
+def sliced(code: Emitter, items: Span | Tup, key: Struct) -> Span | Tup:
     """The items that a slice selects. With a step of 1 or -1 they are not copied."""
     start, count, step = bounds(code, key, memory.length_of(items))
     constants = [word for word in (start, count, step) if isinstance(word, int)]
@@ -192,7 +192,7 @@ def sliced(code: Emitter, items: Run | Tup, key: Bundle) -> Run | Tup:
     run = memory.in_memory(code, items)
     if isinstance(step, int) and abs(step) == 1:
         first = memory.item_address(code, run, start)
-        return Run(run.family, run.item, first, count, run.stride * step)
+        return Span(run.family, run.item, first, count, run.stride * step)
     result = _reserve(code, run.family, memory.item_shape(run), count)
     with code.loop(count) as (index, _):
         source = memory.element(code, run, code.add(start, code.multiply(index, step)))
@@ -201,11 +201,11 @@ def sliced(code: Emitter, items: Run | Tup, key: Bundle) -> Run | Tup:
     return result
 
 
-def _reserve(code: Emitter, family: type, shape: Shape, count: Word) -> Run:
-    return Run(family, shape, allocate(code, code.multiply(count, width(shape))), count)
+def _reserve(code: Emitter, family: type, shape: Shape, count: Word) -> Span:
+    return Span(family, shape, allocate(code, code.multiply(count, width(shape))), count)
 
 
-def concatenated(code: Emitter, family: type, parts: Sequence[Run | Tup]) -> Run | Tup:
+def concatenated(code: Emitter, family: type, parts: Sequence[Span | Tup]) -> Span | Tup:
     parts = [part for part in parts if memory.length_of(part) != 0]
     apart = [item for part in parts if isinstance(part, Tup) for item in part.items]
     is_apart = family is tuple and all(isinstance(part, Tup) for part in parts)
@@ -215,7 +215,7 @@ def concatenated(code: Emitter, family: type, parts: Sequence[Run | Tup]) -> Run
     return memory.gather(code, family, parts, shape)
 
 
-def repeated(code: Emitter, items: Run | Tup, times: Word, shape: Shape) -> Run:
+def repeated(code: Emitter, items: Span | Tup, times: Word, shape: Shape) -> Span:
     """A new run, of items in the given shape."""
     size, times = memory.length_of(items), code.most(times, 0)
     total = arithmetic.checked(code, "*", size, times)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import bundle, is_plain, parts, selected, shorten, splice
+from clew._compile.lowering.primitives import is_plain, parts, selected, shorten, splice, struct
 from clew._compile.prelude.mappings import in_any_order
 
 _LONGEST_INSERTED = 32
@@ -168,7 +168,7 @@ def _bisect(items: Any, wanted: Any, after_equals: bool) -> int:
 
 @implements(deque)
 def new_deque(items: Any = (), /) -> Any:
-    return bundle(deque, list(items), [0])  # its items, and how often they have changed
+    return struct(deque, list(items), [0])  # its items, and how often they have changed
 
 
 def _changing(queue: Any) -> Any:

@@ -13,7 +13,7 @@ from clew._compile.prelude.mappings import in_any_order
 # Python's sum keeps track of its rounding error: for floats since 3.12, for integers since 3.14.
 _COMPENSATES = sys.version_info >= (3, 12)
 _COMPENSATES_INTEGERS = sys.version_info >= (3, 14)
-_ORDERED_SUM = "it sums a set of other things than integers, where their order matters"
+_ORDERED_SUM = "it sums a set of other objects than integers, where their order matters"
 
 
 @implements(list)

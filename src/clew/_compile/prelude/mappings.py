@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import bundle, hashed, is_own, parts, refuse, splice
+from clew._compile.lowering.primitives import hashed, is_own, parts, refuse, splice, struct
 from clew._compile.lowering.sequences import ITEMS, KEYS, VALUES
 from clew._compile.prelude.iterators import ABSENT
 
@@ -35,7 +35,7 @@ def _find(table: Any, key: Any) -> int:
 def _append_key(table: Any, key: Any) -> None:
     keys, heads, links = parts(table)[:3]
     keys.append(key)
-    if len(keys) > _MOST_SCANNED:
+    if heads or len(keys) > _MOST_SCANNED:  # a copy of a table has an index at any size
         if len(keys) > len(heads):
             size = 2 << len(keys).bit_length()
             _drop_index(table)
@@ -82,22 +82,22 @@ def members(items: Any, /) -> Any:
 
 def _set_like(model: Any, distinct: Any) -> Any:
     family = set if isinstance(model, set) else frozenset
-    return bundle(family, distinct, _empty_index(), _empty_index())
+    return struct(family, distinct, _empty_index(), _empty_index())
 
 
 @implements(set, set.copy)
 def new_set(items: Any = (), /) -> Any:
     if isinstance(items, (set, frozenset)):
         keys, heads, links = parts(items)
-        return bundle(set, list(keys), list(heads), list(links))
-    made = bundle(set, [], _empty_index(), _empty_index())
+        return struct(set, list(keys), list(heads), list(links))
+    made = struct(set, [], _empty_index(), _empty_index())
     update(made, items)
     return made
 
 
 @implements(frozenset)
 def new_frozenset(items: Any = (), /) -> Any:
-    return bundle(frozenset, *parts(new_set(items)))
+    return struct(frozenset, *parts(new_set(items)))
 
 
 @implements(set.add)
@@ -133,7 +133,7 @@ def _as_set(items: Any) -> Any:
 def union(items: Any, more: Any, /) -> Any:
     made = new_set(items)
     update(made, more)
-    return made if isinstance(items, set) else bundle(frozenset, *parts(made))
+    return made if isinstance(items, set) else struct(frozenset, *parts(made))
 
 
 @implements(set.intersection, frozenset.intersection)
@@ -203,7 +203,7 @@ def sets_differ(left: Any, right: Any) -> bool:
 
 @implements(dict)
 def new_dict(pairs: Any = (), /) -> Any:
-    made = bundle(dict, [], _empty_index(), _empty_index(), [])
+    made = struct(dict, [], _empty_index(), _empty_index(), [])
     for key, value in pairs.items() if isinstance(pairs, dict) else pairs:
         made[key] = value
     return made
@@ -240,17 +240,17 @@ def set_default(table: Any, key: Any, default: Any = None, /) -> Any:
 
 @implements(dict.keys)
 def keys_view(table: Any, /) -> Any:
-    return bundle(KEYS, table)
+    return struct(KEYS, table)
 
 
 @implements(dict.values)
 def values_view(table: Any, /) -> Any:
-    return bundle(VALUES, table)
+    return struct(VALUES, table)
 
 
 @implements(dict.items)
 def items_view(table: Any, /) -> Any:
-    return bundle(ITEMS, table)
+    return struct(ITEMS, table)
 
 
 def _walk(table: Any, first: Any, second: Any = ABSENT) -> Iterator[Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import as_text, bundle, is_plain, parts, refuse
+from clew._compile.lowering.primitives import as_text, is_plain, parts, refuse, struct
 
 _NOT_WRITABLE = "it applies str() to something other than an integer or a string"
 _CASE_GAP = ord("a") - ord("A")
@@ -141,7 +141,7 @@ implements(BinaryDigits.count)(BinaryDigits.count)
 
 @implements(bin)
 def binary_digits(number: int, /) -> Any:
-    return bundle(BinaryDigits, number.__index__())
+    return struct(BinaryDigits, number.__index__())
 
 
 @implements(int)

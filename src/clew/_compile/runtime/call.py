@@ -48,7 +48,7 @@ def call_step(
 
 
 @intrinsic
-def call_diving_step(
+def call_recursive_step(
     _typing: Any,
     _address: Any,
     data: Any,
@@ -59,6 +59,6 @@ def call_diving_step(
     _room: Any,
     registers: Any,
 ) -> Any:
-    """Like `call_step`, for a step that dives, with its int64 `registers`."""
+    """Like `call_step`, for a recursive step, with its int64 `registers`."""
     word = types.int64
     return word(word, data, states, word, out, word, word, registers), _call

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from clew._compile.frontend.translation import Translation, translate
 from clew._compile.runtime import encoding, native, snapshot
-from clew._compile.runtime.watch import Watch
+from clew._compile.runtime.change_detector import ChangeDetector
 from clew._compile.status import LONG_PRODUCTS, LONG_SHIFTS, WIDER, Uncompilable, Unsupported
 from clew._compile.types import state_layout
 from clew._compile.types.shapes import LONG, NOTHING, Scalar, Shape, width, within
@@ -43,32 +43,34 @@ class Loaded:
     """Machine code, and a snapshot of the outside values that it reads.
 
     `data` holds addresses: pass this very array, and never a copy or a pickle. If a value has
-    changed its type since `prepare`, every step returns PUNT.
+    changed its type since `prepare`, every step returns DEOPT.
     """
 
     def __init__(self, steps: Sequence[Step], translation: Translation) -> None:
-        self._steps, self._outside = steps, translation.outside
-        self._things = self._outside.replay(steps)
-        names = [f"step{i}" if self._things else "punt" for i in range(len(steps))]
+        self._steps, self._environment = steps, translation.environment
+        self._objects = self._environment.replay(steps)
+        names = [f"step{i}" if self._objects else "deopt" for i in range(len(steps))]
         text, digest = translation.text, translation.digest
         self.address, *others = (native.address_of(text, digest, name) for name in names)
         self.also = tuple(others)  # the addresses of the further step functions
-        entries = self._outside.data(self._things) if self._things else []
+        entries = self._environment.data(self._objects) if self._objects else []
         self.data, self._content = snapshot.snapshot(entries)
-        self._watch: Watch | None = None
+        self._detector: ChangeDetector | None = None
 
     def unchanged(self) -> bool:
         """Whether the snapshot is still true. Each mutable table is read through again."""
-        if self._watch is not None and self._watch.finds_same():
+        if self._detector is not None and self._detector.finds_same():
             return True
-        if not (self._things and (things := self._outside.replay(self._steps))):
+        if not (self._objects and (objects := self._environment.replay(self._steps))):
             return False
-        _, content = snapshot.snapshot(self._outside.data(things))
+        _, content = snapshot.snapshot(self._environment.data(objects))
         is_same = len(content) == len(self._content) and all(
             now.shape == then.shape and now.tobytes() == then.tobytes()
             for now, then in zip(content, self._content, strict=True)
         )
-        self._watch = Watch(self._outside, self._steps, things) if is_same else None
+        self._detector = (
+            ChangeDetector(self._environment, self._steps, objects) if is_same else None
+        )
         return is_same
 
 
@@ -173,7 +175,7 @@ def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> 
 def _prepare(steps: Sequence[Step], fields: tuple[Shape, ...], longs: frozenset[int]) -> Program:
     global _kept
     key, began = (len(steps), fields, longs), time.perf_counter()
-    usable = (each for each in _kept if each[0] == key and each[1].outside.replay(steps))
+    usable = (each for each in _kept if each[0] == key and each[1].environment.replay(steps))
     entry = next(usable, None) or (key, translate(steps, fields, longs))
     _kept = [entry, *(each for each in _kept if each is not entry)][:_MOST_KEPT]
     if entry[1].refusal:

@@ -27,7 +27,7 @@ class Scalar(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A fixed number of parts side by side: a tuple, or the parts of a `Bundle`."""
+    """A fixed number of parts side by side: a tuple, or the parts of a `Struct`."""
 
     family: type
     items: tuple["Shape", ...]
@@ -173,13 +173,13 @@ def merged(first: Shape, second: Shape) -> Shape | None:
         case Record(), Record() if len(first.items) == len(second.items):
             return Record(first.family, tuple(map(join, first.items, second.items)))
         case Record() | Ref(), Record() | Ref():
-            one, other = as_run(first), as_run(second)
+            one, other = as_span(first), as_span(second)
             length = one.length if one.length == other.length else None
             return Ref(one.family, join(one.item, other.item), length)
     return None
 
 
-def as_run(shape: Record | Ref) -> Ref:
+def as_span(shape: Record | Ref) -> Ref:
     if isinstance(shape, Ref):
         return shape
     return Ref(shape.family, join_all(shape.items), len(shape.items))

@@ -100,7 +100,7 @@ def fitted(current: Shape, offered: Shape, *, is_key: bool) -> Shape:
             ):
                 parts = (fit_all(NOTHING, parts),) * len(parts)
             return Record(tuple, parts)
-        case _ if (old := _as_run(current)) and (new := _as_run(offered)):
+        case _ if (old := _as_span(current)) and (new := _as_span(offered)):
             item = fit_all(NOTHING, [*old[0], *new[0]])
             return _growing(item, max(old[1], new[1]))
     raise _misfit(current, offered, is_key)
@@ -115,7 +115,7 @@ def _may_keep_length(current: Record, offered: Ref) -> bool:
     return is_plain and bool(current.items) and offered.length in (None, len(current.items))
 
 
-def _as_run(shape: Shape) -> tuple[Sequence[Shape], int] | None:
+def _as_span(shape: Shape) -> tuple[Sequence[Shape], int] | None:
     """A plain tuple's item shapes, and how many items it is known to need room for."""
     match shape:
         case Either():

@@ -120,7 +120,7 @@ def columns(kind: type, items: Collection[Any]) -> list[list[Any]]:
 
 
 def field_names(kind: type) -> Sequence[str]:
-    """The attributes that are the parts of a `Bundle` or a named tuple."""
+    """The attributes that are the parts of a `Struct` or a named tuple."""
     if kind is range or kind is slice:
         return ("start", "stop", "step")
     if is_named_tuple(kind):

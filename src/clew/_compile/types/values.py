@@ -1,7 +1,7 @@
 """What the translator knows of a Python value: its type, and the registers that will hold it.
 
 Lists, cells, iterators and frames are mutable here as they are in Python, so aliasing needs no
-analysis. A `Walk` copies them where a path forks.
+analysis. A `FrameCopy` copies them where a path forks.
 """
 
 import struct
@@ -22,11 +22,11 @@ _SCALAR_FAMILIES = {"int": int, "long": int, "char": str, "bool": bool, "float":
 class Value:
     family: type  # its Python type
 
-    def rebuilt(self, walk: "Walk") -> Self:
-        """Tell `walk` all about this value, and return a copy in the registers that it gives."""
+    def rebuilt(self, copy: "FrameCopy") -> Self:
+        """Tell `copy` all about this value, and return a copy in the registers that it gives."""
         raise NotImplementedError
 
-    def loosened(self) -> "Value":
+    def generalised(self) -> "Value":
         """This value with its constants forgotten, so that paths that differ in them can join."""
         return self
 
@@ -38,44 +38,44 @@ class Num(Value):
         self.kind, self.word, self.dtype = kind, word, dtype
         self.family = _SCALAR_FAMILIES[kind]
 
-    def rebuilt(self, walk: "Walk") -> "Num":
-        walk.key += (self.kind, self.dtype)
-        return Num(self.kind, walk.word(LLVM_TYPES[self.kind], self.word), self.dtype)
+    def rebuilt(self, copy: "FrameCopy") -> "Num":
+        copy.key += (self.kind, self.dtype)
+        return Num(self.kind, copy.word(LLVM_TYPES[self.kind], self.word), self.dtype)
 
-    def loosened(self) -> Value:
+    def generalised(self) -> Value:
         return Num(self.kind, str(self.word), self.dtype)
 
 
-class Known(Value):
+class Static(Value):
     """None, a class, a built-in or such; or, given a `source`, an outside function or object."""
 
-    def __init__(self, thing: Any, source: int | None = None) -> None:
-        self.thing, self.source, self.family = thing, source, type(thing)
+    def __init__(self, value: Any, source: int | None = None) -> None:
+        self.value, self.source, self.family = value, source, type(value)
 
-    def rebuilt(self, walk: "Walk") -> Self:
-        walk.key.append((self.thing,) if self.source is None else (None, self.source))
+    def rebuilt(self, copy: "FrameCopy") -> Self:
+        copy.key.append((self.value,) if self.source is None else (None, self.source))
         return self
 
 
-class Bundle(Value):
+class Struct(Value):
     """A value made of a fixed number of others: a range, slice, set, dict or bound method."""
 
     def __init__(self, items: Iterable[Value], family: type = tuple) -> None:
         self.items, self.family = tuple(items), family
 
-    def rebuilt(self, walk: "Walk") -> Self:
-        walk.key += (type(self), self.family, len(self.items))
-        return type(self)([item.rebuilt(walk) for item in self.items], self.family)
+    def rebuilt(self, copy: "FrameCopy") -> Self:
+        copy.key += (type(self), self.family, len(self.items))
+        return type(self)([item.rebuilt(copy) for item in self.items], self.family)
 
 
-class Tup(Bundle):
+class Tup(Struct):
     """A tuple, named or not, whose items are held apart. Also an outside list of functions."""
 
-    def loosened(self) -> Value:
-        return Tup([item.loosened() for item in self.items], self.family)
+    def generalised(self) -> Value:
+        return Tup([item.generalised() for item in self.items], self.family)
 
 
-class Run(Value):
+class Span(Value):
     """A tuple, string or outside list in memory. It runs backwards if `stride` is -1.
 
     If `padded`, that many words can be read from its start, and those past its end are zero.
@@ -87,14 +87,14 @@ class Run(Value):
         self.family, self.item = family, item
         self.start, self.length, self.stride, self.padded = start, length, stride, padded
 
-    def rebuilt(self, walk: "Walk") -> "Run":
-        walk.key += (Run, self.family, self.item, self.stride, self.padded)
-        start, length = walk.address(self.start), walk.word("i64", self.length)
-        return Run(self.family, self.item, start, length, self.stride, self.padded)
+    def rebuilt(self, copy: "FrameCopy") -> "Span":
+        copy.key += (Span, self.family, self.item, self.stride, self.padded)
+        start, length = copy.address(self.start), copy.word("i64", self.length)
+        return Span(self.family, self.item, start, length, self.stride, self.padded)
 
-    def loosened(self) -> Value:
+    def generalised(self) -> Value:
         length = str(self.length) if self.family is str else self.length
-        return Run(self.family, self.item, self.start, length, self.stride, self.padded)
+        return Span(self.family, self.item, self.start, length, self.stride, self.padded)
 
 
 class Array(Value):
@@ -103,10 +103,10 @@ class Array(Value):
     def __init__(self, family: type, dtype: str, start: str, sizes: Sequence[Word]) -> None:
         self.family, self.dtype, self.start, self.sizes = family, dtype, start, sizes
 
-    def rebuilt(self, walk: "Walk") -> "Array":
-        walk.key += (Array, self.dtype, len(self.sizes))
-        start = walk.address(self.start)
-        return Array(self.family, self.dtype, start, [walk.word("i64", n) for n in self.sizes])
+    def rebuilt(self, copy: "FrameCopy") -> "Array":
+        copy.key += (Array, self.dtype, len(self.sizes))
+        start = copy.address(self.start)
+        return Array(self.family, self.dtype, start, [copy.word("i64", n) for n in self.sizes])
 
 
 class Closure(Value):
@@ -117,28 +117,28 @@ class Closure(Value):
     def __init__(self, routine: Routine, scope: int | None, cells: Tup, defaults: Tup) -> None:
         self.routine, self.scope, self.cells, self.defaults = routine, scope, cells, defaults
 
-    def rebuilt(self, walk: "Walk") -> "Closure":
-        walk.key += (self.routine, self.scope)
-        cells = self.cells.rebuilt(walk)
-        return Closure(self.routine, self.scope, cells, self.defaults.rebuilt(walk))
+    def rebuilt(self, copy: "FrameCopy") -> "Closure":
+        copy.key += (self.routine, self.scope)
+        cells = self.cells.rebuilt(copy)
+        return Closure(self.routine, self.scope, cells, self.defaults.rebuilt(copy))
 
 
 class Mutable(Value):
     """A value with an identity."""
 
-    def rebuilt(self, walk: "Walk") -> Self:
-        if id(self) in walk.copies:
-            number, twin = walk.copies[id(self)]
-            walk.key.append(("again", number))
+    def rebuilt(self, copy: "FrameCopy") -> Self:
+        if id(self) in copy.copies:
+            number, twin = copy.copies[id(self)]
+            copy.key.append(("again", number))
             return cast(Self, twin)
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        walk.copies[id(self)] = len(walk.copies), twin
-        walk.key.append(type(self))
-        twin.rebuild_parts(walk)
+        copy.copies[id(self)] = len(copy.copies), twin
+        copy.key.append(type(self))
+        twin.rebuild_parts(copy)
         return twin
 
-    def rebuild_parts(self, walk: "Walk") -> None:
+    def rebuild_parts(self, copy: "FrameCopy") -> None:
         raise NotImplementedError
 
 
@@ -150,11 +150,11 @@ class List(Mutable):
     def __init__(self, site: Site, start: str, length: Word = 0, room: Word = 0) -> None:
         self.site, self.start, self.length, self.room = site, start, length, room
 
-    def rebuild_parts(self, walk: "Walk") -> None:
-        walk.key.append(self.site)
-        self.start = walk.address(self.start)
-        self.length = walk.word("i64", str(self.length) if self.site.is_elastic else self.length)
-        self.room = walk.word("i64", str(self.room))
+    def rebuild_parts(self, copy: "FrameCopy") -> None:
+        copy.key.append(self.site)
+        self.start = copy.address(self.start)
+        self.length = copy.word("i64", str(self.length) if self.site.is_elastic else self.length)
+        self.room = copy.word("i64", str(self.room))
 
 
 class Cell(Mutable):
@@ -163,11 +163,11 @@ class Cell(Mutable):
     def __init__(self, content: Value) -> None:
         self.content = content
 
-    def rebuild_parts(self, walk: "Walk") -> None:
-        self.content = self.content.rebuilt(walk)
+    def rebuild_parts(self, copy: "FrameCopy") -> None:
+        self.content = self.content.rebuilt(copy)
 
 
-class Cursor(Mutable):
+class SequenceIterator(Mutable):
     """An iterator over a sequence or a range. A `prepaid` one has spent its fuel already."""
 
     family = GeneratorType
@@ -175,10 +175,10 @@ class Cursor(Mutable):
     def __init__(self, source: Value, position: Word, prepaid: bool) -> None:
         self.source, self.position, self.prepaid = source, position, prepaid
 
-    def rebuild_parts(self, walk: "Walk") -> None:
-        walk.key.append(self.prepaid)
-        self.source = self.source.rebuilt(walk)
-        self.position = walk.word("i64", str(self.position))
+    def rebuild_parts(self, copy: "FrameCopy") -> None:
+        copy.key.append(self.prepaid)
+        self.source = self.source.rebuilt(copy)
+        self.position = copy.word("i64", str(self.position))
 
 
 class Frame(Mutable):
@@ -195,8 +195,8 @@ class Frame(Mutable):
         self.has_branched = False  # at run time, since paths last met in it
         self.forks_before = -1  # how often the translation had forked when it was made
 
-    def rebuild_parts(self, walk: "Walk") -> None:
-        walk.key += (
+    def rebuild_parts(self, copy: "FrameCopy") -> None:
+        copy.key += (
             self.place,
             self.scope,
             self.at,
@@ -208,13 +208,13 @@ class Frame(Mutable):
         old, self.slots = self.slots, [UNBOUND] * len(self.slots)
         for slot, value in enumerate(old):
             if live >> slot & 1:
-                self.slots[slot] = value.rebuilt(walk)
+                self.slots[slot] = value.rebuilt(copy)
             elif isinstance(value, Cell):
-                walk.idle_cells.append((self, slot, value))
-        self.stack = [value.rebuilt(walk) for value in self.stack]
+                copy.idle_cells.append((self, slot, value))
+        self.stack = [value.rebuilt(copy) for value in self.stack]
 
 
-class Walk:
+class FrameCopy:
     """A copy of all the live values. Two paths with equal `key` can share their code from here.
 
     Given a `prefix`, the copy is held in new registers, and `words` lists what to put in them.
@@ -267,9 +267,9 @@ class Label:
 
 Outcome: TypeAlias = Value | Choice | Call
 
-NONE = Known(None)
-UNBOUND = Known(UnboundLocalError)
-NULL = Known(SystemError)  # fills the place of `self` in a call without one
+NONE = Static(None)
+UNBOUND = Static(UnboundLocalError)
+NULL = Static(SystemError)  # fills the place of `self` in a call without one
 
 
 def integer(word: Word) -> Num:
@@ -285,7 +285,7 @@ def number(value: int | float) -> Value:
     if isinstance(value, bool):
         return boolean(value)
     if isinstance(value, int):
-        return integer(value) if LOWEST <= value <= HIGHEST else Known(value)
+        return integer(value) if LOWEST <= value <= HIGHEST else Static(value)
     return Num("float", "0x" + struct.pack(">d", value).hex())
 
 
@@ -294,7 +294,7 @@ def is_number(value: Value) -> bool:
 
 
 def is_huge(value: Value) -> bool:
-    return isinstance(value, Known) and value.family is int
+    return isinstance(value, Static) and value.family is int
 
 
 def named(value: Value) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from numba import types
 
-from clew._compile import PUNT, Program, call_step
+from clew._compile import DEOPT, Program, call_step
 from clew._core.bits import unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, intrinsic
@@ -50,7 +50,7 @@ def give_up(
     """
     [state] = program.decode(row)
     is_true_state = not program.loses_dtypes  # a NumPy scalar wraps round, and its int does not
-    if status == PUNT and is_true_state and (ends_at or not task.goal_test()(state)):
+    if status == DEOPT and is_true_state and (ends_at or not task.goal_test()(state)):
         for _, following, cost in islice(task.steps(state), _MOST_MOVES_TRIED):
             if ends_at and ends_at(following):
                 break

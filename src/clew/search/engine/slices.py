@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from clew._compile import FULL, PUNT, Program, call_step
+from clew._compile import DEOPT, FULL, Program, call_step
 from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.problem import State, Test
@@ -138,7 +138,7 @@ class SliceRunner(PathEngine):
         elif words < _MOST_WORDS:
             self._ring = self._new_ring(block, room * (2 if block == 1 else 4))
         else:
-            raise Unsuited(PUNT)
+            raise Unsuited(DEOPT)
 
     def _new_ring(self, block: int, room: int) -> Ring:
         self._desks, self._ring_layout = [], self.space.layout

@@ -1,7 +1,7 @@
 """What a function reads from outside itself: globals, closures, defaults and attributes.
 
 Each read is recorded with a description of what it found, and the translation depends on nothing
-else. So it serves again whenever the same reads find things of the same description.
+else. So it serves again whenever the same reads find objects of the same description.
 """
 
 import functools
@@ -59,8 +59,8 @@ class Getter(NamedTuple):
     fget: Any
 
 
-class Outside:
-    """The reads of one translation. `things` are their results, given alongside and not kept."""
+class Environment:
+    """The reads of one translation. `objects` are their results, given alongside and not kept."""
 
     def __init__(self) -> None:
         self.reads: dict[Read, int] = {}
@@ -69,39 +69,39 @@ class Outside:
         self.offsets: dict[int, int] = {}  # where each read of data lies in the data array
         self._words = 0
 
-    def number(self, read: Read, steps: Sequence[Any], things: list[Any]) -> int:
+    def number(self, read: Read, steps: Sequence[Any], objects: list[Any]) -> int:
         """Make a read unless it has been made, and return its number."""
         if read not in self.reads:
-            self.reads[read] = len(things)
-            things.append(self.fetch(read, steps, things))
-            self.descriptions.append(description := _describe(things[-1]))
+            self.reads[read] = len(objects)
+            objects.append(self.fetch(read, steps, objects))
+            self.descriptions.append(description := _describe(objects[-1]))
             if description.kind == "data":
                 self.offsets[self.reads[read]] = self._words
                 self._words += width(description.detail)
         return self.reads[read]
 
-    def constant(self, thing: Any) -> Read:
+    def constant(self, value: Any) -> Read:
         """The read that finds something which the code itself names."""
-        if not any(thing is constant for constant in self.constants):
-            self.constants.append(thing)
-        return Read(None, "constant", [thing is each for each in self.constants].index(True))
+        if not any(value is constant for constant in self.constants):
+            self.constants.append(value)
+        return Read(None, "constant", [value is each for each in self.constants].index(True))
 
     def replay(self, steps: Sequence[Any]) -> list[Any] | None:
         """Make the reads again. Return what they find, or None if its description differs."""
-        things: list[Any] = []
+        objects: list[Any] = []
         for read, description in zip(self.reads, self.descriptions, strict=True):
-            things.append(self.fetch(read, steps, things))
-            if _describe(things[-1]) != description:
+            objects.append(self.fetch(read, steps, objects))
+            if _describe(objects[-1]) != description:
                 return None
-        return things
+        return objects
 
-    def data(self, things: list[Any]) -> list[tuple[Shape, Any]]:
-        return [(self.descriptions[read].detail, things[read]) for read in self.offsets]
+    def data(self, objects: list[Any]) -> list[tuple[Shape, Any]]:
+        return [(self.descriptions[read].detail, objects[read]) for read in self.offsets]
 
-    def fetch(self, read: Read, steps: Sequence[Any], things: list[Any]) -> Any:
+    def fetch(self, read: Read, steps: Sequence[Any], objects: list[Any]) -> Any:
         if read.parent is None:
             return (steps if read.how == "step" else self.constants)[read.name]
-        parent = things[read.parent]
+        parent = objects[read.parent]
         match read.how:
             case "global":
                 builtin = parent.__builtins__.get(read.name, MISSING)
@@ -143,36 +143,36 @@ def _attribute(owner: Any, name: str) -> Any:
     return Unsupported(f"is computed by a {type(found).__name__}")
 
 
-def _describe(thing: Any) -> Description:
-    """All that a translation may assume about a thing."""
-    kind = type(thing)
-    is_huge = kind is int and not LOWEST <= thing <= HIGHEST
-    if thing is None or thing is MISSING or kind in (bool, Fixed) or is_huge:
-        return Description("constant", (kind, thing))
-    if kind is FunctionType and thing in EMITTED:
-        return Description("constant", (kind, thing))
+def _describe(value: Any) -> Description:
+    """All that a translation may assume about a value."""
+    kind = type(value)
+    is_huge = kind is int and not LOWEST <= value <= HIGHEST
+    if value is None or value is MISSING or kind in (bool, Fixed) or is_huge:
+        return Description("constant", (kind, value))
+    if kind is FunctionType and value in EMITTED:
+        return Description("constant", (kind, value))
     if kind is FunctionType:
-        code = thing.__code__
-        return Description("function", (id(code), code, len(thing.__defaults__ or ())))
-    if isinstance(thing, _UNCHANGING):
-        return Description("constant", (kind, thing))
+        code = value.__code__
+        return Description("function", (id(code), code, len(value.__defaults__ or ())))
+    if isinstance(value, _UNCHANGING):
+        return Description("constant", (kind, value))
     if kind in (BuiltinFunctionType, MethodWrapperType):
-        if isinstance(thing.__self__, ModuleType | type | None):
-            return Description("constant", (kind, thing))
-        return Description("built-in method", getattr(type(thing.__self__), thing.__name__))
+        if isinstance(value.__self__, ModuleType | type | None):
+            return Description("constant", (kind, value))
+        return Description("built-in method", getattr(type(value.__self__), value.__name__))
     if kind in (MethodType, Getter, property):
         return Description(kind.__name__)
     if kind is functools.partial:
-        return Description("partial", (len(thing.args), tuple(thing.keywords)))
+        return Description("partial", (len(value.args), tuple(value.keywords)))
     if kind is Unsupported:
-        return Description("refused", str(thing))
+        return Description("refused", str(value))
     if not issubclass(kind, _DATA):
         return Description("object", kind)
     try:
-        return Description("data", tables.shape_of_table(thing))
+        return Description("data", tables.shape_of_table(value))
     except Unsupported as refusal:
-        if (kind in (tuple, list) or tables.is_named_tuple(kind)) and len(thing) <= _MOST_FUNCTIONS:
-            is_mixed = any(callable(item) or type(item) is tuple for item in thing)
+        if (kind in (tuple, list) or tables.is_named_tuple(kind)) and len(value) <= _MOST_FUNCTIONS:
+            is_mixed = any(callable(item) or type(item) is tuple for item in value)
             if is_mixed or kind not in (tuple, list):
-                return Description("items", (kind, len(thing)))
+                return Description("items", (kind, len(value)))
         return Description("refused", str(refusal))

@@ -7,26 +7,26 @@ from operator import call, is_
 from types import FunctionType
 from typing import Any
 
-from clew._compile.frontend.outside import Outside
+from clew._compile.frontend.environment import Environment
 from clew._compile.types import tables
 
 _MARSHAL_VERSION = 2  # later ones depend on reference counts
 
 
-class Watch:
+class ChangeDetector:
     """Remembers which objects the reads of a translation find, and what the mutable ones hold."""
 
-    def __init__(self, outside: Outside, steps: Sequence[Any], things: list[Any]) -> None:
+    def __init__(self, environment: Environment, steps: Sequence[Any], objects: list[Any]) -> None:
         self._readers: list[Callable[[], Any]] = []
         self._tables = []
-        for read, thing, (kind, shape) in zip(
-            outside.reads, things, outside.descriptions, strict=True
+        for read, value, (kind, shape) in zip(
+            environment.reads, objects, environment.descriptions, strict=True
         ):
-            parent: Any = None if read.parent is None else things[read.parent]
+            parent: Any = None if read.parent is None else objects[read.parent]
             if kind == "data" and not tables.is_frozen(shape):
-                self._tables.append(thing)
-            if type(thing) is FunctionType and not _is_clews(thing):
-                self._readers.append(partial(getattr, thing, "__code__"))
+                self._tables.append(value)
+            if type(value) is FunctionType and not _is_clews(value):
+                self._readers.append(partial(getattr, value, "__code__"))
             if read.parent is None or _is_clews(parent):
                 continue
             if read.how == "global":
@@ -35,7 +35,7 @@ class Watch:
                 cell = parent.__closure__[parent.__code__.co_freevars.index(read.name)]
                 self._readers.append(partial(getattr, cell, "cell_contents"))
             else:
-                self._readers.append(partial(outside.fetch, read, steps, things))
+                self._readers.append(partial(environment.fetch, read, steps, objects))
         try:
             self._found = [*map(call, self._readers)]
             self._content = marshal.dumps(self._tables, _MARSHAL_VERSION)
@@ -52,6 +52,6 @@ class Watch:
             return False
 
 
-def _is_clews(thing: Any) -> bool:
+def _is_clews(value: Any) -> bool:
     """Whether it is part of an engine, whose cells and globals stay as they are."""
-    return type(thing) is FunctionType and (thing.__module__ or "").startswith("clew.")
+    return type(value) is FunctionType and (value.__module__ or "").startswith("clew.")
