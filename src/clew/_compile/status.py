@@ -1,5 +1,7 @@
 """How a translation or a compiled step says that it cannot go on."""
 
+from clew._run.tiering import CompileRefusal
+
 FULL = -1
 """The records do not fit the room given. Call again with more."""
 
@@ -13,7 +15,7 @@ WIDER = -5
 """This code and all below it: a tuple outgrew its slots. Start again with `Program.widened`."""
 
 
-class Uncompilable(Exception):
+class Uncompilable(CompileRefusal):
     """Code or a state that has no compiled form. Without a file, no one line is to blame."""
 
     def __init__(self, reason: str, filename: str | None = None, line: int = 0) -> None:

@@ -17,6 +17,7 @@ class Stats:
         cuts: branches cut, by the name of the option that cut them: `canonical`, `prune`,
             `bound` and `memo`. `order` cuts nothing itself: its gain shows in the other figures.
         compiled: whether the search ended in compiled code.
+        reason: why the search ended interpreted, or None if it did not.
         seconds: time spent in the call.
     """
 
@@ -25,6 +26,7 @@ class Stats:
     cuts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(PRUNINGS, 0))
     compiled: bool = False
     seconds: float = 0.0
+    reason: str | None = None
 
 
 def check_stats(stats: object) -> None:

@@ -1,0 +1,199 @@
+"""The one choice between interpreting a search and compiling it.
+
+Compiling has a price: loading machine code, and converting the tables that the functions read. So
+a search begins in the interpreter, and is compiled once it has done enough work to make that price
+small. Work is counted in expanded states. For functions that are slow, the thread's processor time
+counts too, which unlike the clock does not depend on the machine's load.
+"""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil
+from time import thread_time
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from clew._core.checks import one_of
+from clew._core.errors import CompileWarning, InputError
+
+#: States to interpret before loading machine code, and before starting code that is loaded.
+STATES_BEFORE_LOADING, STATES_BEFORE_STARTING = 2000, 500
+#: A state counts as several if it takes longer than this.
+SECONDS_PER_STATE = 25e-6
+#: More to interpret for each item of the tables: about five times what converting it costs.
+STATES_PER_TABLE_ITEM, SECONDS_PER_TABLE_ITEM = 1, 0.5e-6
+#: Short searches with the same functions add up, and after this many states their code is loaded.
+STATES_OF_SHORT_SEARCHES = 20_000
+#: A search is expected to be as long as the last, but at most this many times what it has done.
+MOST_EXPECTED = 16
+
+_NEVER = 1 << 62
+
+
+class CompileRefusal(Exception):
+    """What preparing a program raises for code or a state that has no compiled form."""
+
+    reason: str
+    filename: str | None
+    line: int
+
+
+class Compiled(Protocol):
+    """What this module needs of a `clew._compile.Program`."""
+
+    def widened(self, status: int) -> Self | None: ...
+
+
+Program = TypeVar("Program", bound=Compiled)
+
+
+@dataclass
+class _History:
+    """How the searches with the same functions have gone in this process."""
+
+    is_loaded: bool = False
+    last_states: int = 0
+    #: The states of the searches that were too short to compile.
+    short_states: int = 0
+
+
+@lru_cache(maxsize=256)
+def _history_of(*_code: object) -> _History:
+    return _History()
+
+
+def _code_of(function: Any) -> object:
+    function = getattr(function, "func", function)  # within a `partial`
+    return getattr(function, "__code__", type(function))
+
+
+class Tiering(Generic[Program]):
+    """What `compile=None`, `True` or `False` means for one call.
+
+    An engine interprets `states_left(done)` more states, or for one slice if that ends sooner, and
+    then asks `is_due(done)`. If so it takes `program()`, which may still be None.
+
+    Args:
+        functions: the user's, by whose code earlier searches are recognised.
+        prepare: translates them, or raises `CompileRefusal`. It is called at most once.
+        table_cost: estimates how many items of tables that would have to convert.
+    """
+
+    def __init__(
+        self,
+        compile: bool | None,
+        functions: Iterable[object],
+        prepare: Callable[[], Program],
+        table_cost: Callable[[], int] = lambda: 0,
+    ) -> None:
+        self.compile = one_of("compile", compile, (None, True, False))
+        self._prepare, self._table_cost = prepare, table_cost
+        self._program: Program | None = None
+        #: Why the search cannot be compiled from here on, if that is so.
+        self.obstacle = "compile=False was passed" if self.compile is False else None
+        self._history = history = _history_of(*map(_code_of, functions))
+        is_cheap = history.is_loaded or history.short_states > STATES_OF_SHORT_SEARCHES
+        states = STATES_BEFORE_STARTING if is_cheap else STATES_BEFORE_LOADING
+        self._states = 0 if self.compile else states
+        self._seconds = self._states * SECONDS_PER_STATE
+        self._expected, self._began = history.last_states, thread_time()
+        self._has_weighed_tables = bool(self.compile)
+
+    @property
+    def may_compile(self) -> bool:
+        """Whether nothing is known that rules compiling out."""
+        return self.obstacle is None
+
+    def states_left(self, done: int) -> int:
+        """How many more states to interpret, after `done`, before asking `is_due` again."""
+        if not self.may_compile:
+            return _NEVER
+        is_expected = self._expected >= self._states
+        return max(1, ceil(self._states / (MOST_EXPECTED if is_expected else 1)) - done)
+
+    def is_due(self, done: int) -> bool:
+        """Whether to compile, now that the interpreter has expanded `done` states in this call."""
+        if not self.may_compile:
+            return False
+        expected = max(done, min(self._expected, MOST_EXPECTED * done))
+        seconds = (thread_time() - self._began) * max(1, expected) / max(1, done)
+        if expected < self._states and seconds < self._seconds:
+            return False
+        if self._has_weighed_tables:
+            return True
+        self._has_weighed_tables, items = True, self._table_cost()
+        self._states += items * STATES_PER_TABLE_ITEM
+        self._seconds += items * SECONDS_PER_TABLE_ITEM
+        return self.is_due(done)
+
+    def postpone(self, done: int, states: int) -> None:
+        """Interpret `states` more after `done`, since moving to machine code would cost as much."""
+        self._states, self._expected = done + states, 0
+        self._seconds = thread_time() - self._began + states * SECONDS_PER_STATE
+
+    def program(self) -> Program | None:
+        """The program, due or not, or None if the search must be interpreted.
+
+        What cannot be compiled gets one `CompileWarning`, or with `compile=True` an `InputError`.
+        """
+        if self._program is None and self.may_compile:
+            try:
+                self._program = self._prepare()
+            except CompileRefusal as refusal:
+                if self.compile:
+                    raise InputError(f"cannot compile: {refusal}") from None
+                self.stop(str(refusal))
+                self._history.short_states = 0
+                _warn(refusal.reason, refusal.filename, refusal.line)
+        return self._program
+
+    def use(self, program: Program) -> None:
+        """Go on with another program, such as one that was prepared for longer states."""
+        self._program = program
+
+    def widen(self, status: int) -> Program | None:
+        """After a step returned a negative status: a program that gets further, if there is one."""
+        if self._program is not None:
+            self._program = self._program.widened(status)
+            if self._program is None:
+                self.stop("compiled code met a value or a very long loop that needs Python")
+        return self._program
+
+    def stop(self, obstacle: str) -> None:
+        """Interpret from here on. `obstacle` ends the sentence "it ran interpreted because"."""
+        self._program, self.obstacle = None, self.obstacle or obstacle
+
+    def reason(self, is_compiled: bool) -> str | None:
+        """What `Stats.reason` should say."""
+        return None if is_compiled else self.obstacle or "the search was too short to gain"
+
+    def finish(self, states: int, is_compiled: bool) -> None:
+        """Learn from a search that has given its answer or reached a limit, after `states`."""
+        history = self._history
+        history.last_states = states if self.may_compile else 0
+        history.is_loaded |= is_compiled
+        if self.may_compile and not is_compiled:
+            history.short_states += states
+        if self.compile and self.obstacle and not is_compiled:
+            _warn(self.obstacle)
+
+
+def _warn(reason: str, filename: str | None = None, line: int = 0) -> None:
+    """Warn at the line to blame, or else at the user's call."""
+    caller = sys._getframe()
+    while caller.f_back and caller.f_globals.get("__name__", "").startswith(
+        ("clew.", "contextlib")
+    ):
+        caller = caller.f_back
+    place = f" ({filename}, line {line})" if filename else ""
+    warnings.warn_explicit(
+        f"this search runs interpreted, because {reason}{place}. clew.explain(moves, start) lists "
+        "what does not compile, and compile=False silences this warning.",
+        CompileWarning,
+        filename or caller.f_code.co_filename,
+        line or caller.f_lineno,
+        module=caller.f_globals.get("__name__", "<unknown>"),
+        registry=caller.f_globals.setdefault("__warningregistry__", {}),
+    )
