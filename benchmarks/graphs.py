@@ -92,7 +92,7 @@ class Subject:
         return built
 
     def saved(self, path: Path, weighted: bool = False) -> Path:
-        from clew.formats.tables import write_rows
+        from clew.formats import write_rows
 
         with path.open("wb") as file:
             write_rows(file, np.column_stack((self.edges, self.weights)[: 1 + weighted]))

@@ -22,7 +22,7 @@ def read(bench: Bench, kind: str) -> Race:
     bench.module("pyarrow")
     file = bench.scratch / "edges.txt"
     if kind == "floats":
-        from clew.formats.tables import format_rows
+        from clew.formats import format_rows
 
         table = np.column_stack((given.edges, np.random.default_rng(0).random(len(given.edges))))
         file.write_bytes(format_rows(table).replace(b".0 ", b" "))

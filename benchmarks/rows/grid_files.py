@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.harness import Bench, Race, row
 from clew import formats
-from clew.formats.tables import format_rows
+from clew.formats import format_rows
 
 SIDE = 2048
 

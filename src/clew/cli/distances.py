@@ -88,7 +88,7 @@ def _print_summary(field: NDArray[Any], as_json: bool) -> None:
 
 def _print_table(passable: NDArray[Any], field: NDArray[Any]) -> None:
     from clew.draw.terminal import Screen, distances_text
-    from clew.formats.tables import write_rows
+    from clew.formats import write_rows
 
     screen = Screen.of(sys.stdout)
     if screen.is_terminal and (picture := distances_text(passable, field, screen)):

@@ -15,7 +15,6 @@ from clew import InputError, draw, formats, graph
 from clew.cli import NO_SOLUTION
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import printing, reading, working
-from clew.formats.fields import as_seen
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -172,7 +171,8 @@ def _exit_without_path(source: str, target: str | None) -> NoReturn:
 def _node(network: "graph.Graph", typed: str, option: str) -> Any:
     """The node that was typed, whether the file names its nodes or numbers them."""
     number = typed.removeprefix("-")
-    for name in (as_seen(typed), int(typed) if number.isdecimal() and len(number) < 20 else None):
+    is_id = number.isdecimal() and len(number) < 20
+    for name in (formats.normalize_name(typed), int(typed) if is_id else None):
         if name in network.names:
             return name
     raise InputError(f"{option} {typed}: the graph has no such node")
@@ -194,7 +194,7 @@ def _print_column(network: "graph.Graph", title: str, values: "NDArray[Any]", st
     import numpy as np
 
     from clew.cli.common.arrays import write_beside
-    from clew.formats.tables import write_rows
+    from clew.formats import write_rows
 
     separator, names = "," if style == "csv" else "\t", np.asarray(network.names)
     if style == "csv":

@@ -7,7 +7,7 @@ import click
 from clew import judge
 from clew.cli.common.options import file_argument, json_option, time_limit_option
 from clew.cli.common.progress import working
-from clew.formats.source import read_text
+from clew.formats import read_text
 
 _LIMIT = 256 << 20  # the largest original input is 11 MB
 

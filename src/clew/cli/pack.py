@@ -1,6 +1,7 @@
 """`clew pack`: the fewest bins for a file of weights, or parts of equal sum."""
 
 import json
+from decimal import Decimal
 
 import click
 
@@ -10,7 +11,7 @@ from clew.cli import NO_SOLUTION
 from clew.cli.common.drawing import plot_option
 from clew.cli.common.options import file_argument, json_option, time_limit_option
 from clew.cli.common.progress import reading
-from clew.formats.weights import LAYOUTS, Number, Weights, number, read_weights
+from clew.formats import Weights, parse_weight, read_weights
 
 
 @click.command("pack")
@@ -18,7 +19,9 @@ from clew.formats.weights import LAYOUTS, Number, Weights, number, read_weights
 @click.option("--capacity", metavar="NUMBER", help="What one bin holds.")
 @click.option("--parts", type=click.IntRange(min=1), metavar="N", help="Make N equal sums instead.")
 @click.option("--column", metavar="NAME", help="A table's column of weights: title or number.")
-@click.option("--layout", type=click.Choice(LAYOUTS), help="How to read a file of bare numbers.")
+@click.option(
+    "--layout", type=click.Choice(["bpplib", "list"]), help="How to read a file of bare numbers."
+)
 @plot_option("the bins")
 @time_limit_option
 @json_option
@@ -42,7 +45,7 @@ def command(
         raise click.UsageError("give --capacity or --parts, not both")
     if plot is not None and parts is not None:
         raise click.UsageError("--plot draws bins, so it cannot go with --parts")
-    room = None if capacity is None else number(capacity, "--capacity")
+    room = None if capacity is None else parse_weight(capacity, "--capacity")
     if room is None and parts is None and layout is None and column is None:
         layout = "bpplib"
     with reading(file):
@@ -56,7 +59,11 @@ def command(
 
 
 def _pack(
-    items: Weights, capacity: Number, time_limit: float | None, plot: str | None, as_json: bool
+    items: Weights,
+    capacity: int | Decimal,
+    time_limit: float | None,
+    plot: str | None,
+    as_json: bool,
 ) -> None:
     from clew.solvers.packing import pack
 

@@ -19,10 +19,9 @@ from clew.cli.common import options
 from clew.cli.common.boards import framed
 from clew.cli.common.drawing import plot_option
 from clew.cli.common.progress import printing
-from clew.formats.source import name_of
 
 if TYPE_CHECKING:
-    from clew.formats.sudoku import SudokuBlock
+    from clew.formats import SudokuBlock
 
 _MOST_DRAWN = 4  # more boards than this would scroll off a terminal
 _LINE = 82
@@ -60,7 +59,8 @@ def command(
     malformed or unsolvable gets the line "malformed" or "no solution". Those, and puzzles with
     several solutions, are named on standard error.
     """
-    printer = _Printer(name_of(file), as_json, checks_uniqueness=not any_will_do)
+    name = "standard input" if file == "-" else file
+    printer = _Printer(name, as_json, checks_uniqueness=not any_will_do)
     blocks = formats.read_sudokus(file, side)
     with options.connected(scheduler) as client, ExitStack() as progress:
         solver = _Solver(1 if any_will_do else 2, threads, time_limit, client)

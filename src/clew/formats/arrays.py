@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.fields import MARGIN, NUMBER, doubtful_mark, separators, shown, split_fields
+from clew._core.messages import shown
+from clew.formats.fields import MARGIN, NUMBER, doubtful_mark, separators, split_fields
 from clew.formats.lines import Lines
 
 _TRUTH = re.compile(r"true|false", re.IGNORECASE)

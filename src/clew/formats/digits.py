@@ -1,4 +1,4 @@
-"""The kernels behind `tables`: integers and floats to decimal digits."""
+"""The kernels behind `printing`: integers and floats to decimal digits."""
 
 from typing import Any
 

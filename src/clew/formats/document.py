@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.fields import shown
+from clew._core.messages import shown
 from clew.formats.source import NOT_TEXT, Source, error_at, line_number, map_bytes, name_of
 from clew.formats.tokens import bounds
 

@@ -11,9 +11,9 @@ from clew.formats.document import Document
 from clew.formats.edge_titles import Fields, titled
 from clew.formats.fields import (
     MARGIN,
-    as_seen,
     is_number,
     is_surely_decimal,
+    normalize_name,
     separators,
     split_fields,
     uncommented,
@@ -102,7 +102,7 @@ def _header_shows(separator: str, lines: list[str]) -> bool:
 def _read(
     document: Document, rows: list[tuple[int, str]], separator: str, choices: Choices
 ) -> Edges:
-    table = [list(map(as_seen, split_fields(line, separator))) for _, line in rows]
+    table = [list(map(normalize_name, split_fields(line, separator))) for _, line in rows]
     above = titling.rows_above_edges(table, choices.header)
     titles, sample = table[above - 1] if above else [], table[above:]
     if sample and not choices.names and (other := _other_format(titles, sample)):

@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
@@ -118,17 +118,12 @@ def doubtful_mark(texts: Sequence[str], separator: str) -> tuple[int, str] | Non
     return None
 
 
-def as_seen(name: str) -> str:
+def normalize_name(name: str) -> str:
     r"""One spelling for all that look alike: accents composed, spaces plain, nothing invisible.
 
-    >>> as_seen("San\xa0Jose\u0301\u200b\xa0")
+    >>> normalize_name("San\xa0Jose\u0301\u200b\xa0")
     'San José'
     """
     if name.isascii():
         return name
     return unicodedata.normalize("NFC", _UNUSUAL_SPACE.sub(" ", _INVISIBLE.sub("", name))).strip()
-
-
-def shown(field: str, spell: Callable[[str], str] = repr, limit: int = 40) -> str:
-    """A field made short and safe enough for a message."""
-    return spell(field if len(field) <= limit else field[:limit] + "...")

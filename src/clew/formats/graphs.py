@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from clew._core.messages import shown
 from clew.formats.document import Document
 from clew.formats.edge_lists import read_edge_list
-from clew.formats.fields import as_seen, shown
+from clew.formats.fields import normalize_name
 from clew.formats.row_kernels import COUNTED, FLOAT, HEAD, IGNORED, TAG, TAIL, WEIGHT, WHOLE
 from clew.formats.rows import Choices, Edges, Layout, read_rows
 from clew.formats.source import Source, suffix_of
@@ -101,7 +102,7 @@ def read_pairs(source: Source) -> Graph:
     if not lines.isascii():
         firsts: dict[str, str] = {}
         for token, piece in zip(tokens, distinct, strict=True):
-            if (first := firsts.setdefault(as_seen(token), token)) != token:
+            if (first := firsts.setdefault(normalize_name(token), token)) != token:
                 cause = f"{shown(token, ascii)} looks like {shown(first, ascii)}; spell them alike"
                 raise document.error(bounds(int(piece))[0], cause)
     pairs, names = numbers.reshape(-1, 2), named(tokens)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from clew._core.array_checks import size_text
 from clew._core.errors import InputError
-from clew.formats.fields import MARGIN, is_number, shown
+from clew._core.messages import shown
+from clew.formats.fields import MARGIN, is_number
 from clew.formats.lines import Lines
 from clew.formats.source import Source
 

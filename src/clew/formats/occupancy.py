@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from clew._core.checks import one_of
 from clew._core.errors import InputError
+from clew._core.messages import shown
 from clew._core.optional import require
 from clew.formats import images
-from clew.formats.fields import shown
 from clew.formats.lines import MAX_BYTES
 from clew.formats.source import Source, decoded, name_of, read_bytes
 
@@ -59,8 +59,8 @@ def parse_map(content: bytes, source: Source, unknown_free: bool) -> NDArray[np.
     return free
 
 
-def picture_of(source: Source) -> Path:
-    """The picture that a map's YAML file names."""
+def ros_image_path(source: Source) -> Path:
+    """The picture that a ROS map's YAML file names."""
     return _picture(source, _settings(read_bytes(source, MAX_BYTES), name_of(source))["image"])
 
 

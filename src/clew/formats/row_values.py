@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clew._core.hash_table import Words
 from clew.formats.document import FOLD, Document
-from clew.formats.fields import as_seen, doubtful_mark, is_number, without_point
+from clew.formats.fields import doubtful_mark, is_number, normalize_name, without_point
 from clew.formats.source import NOT_TEXT
 from clew.formats.tokens import bounds, number_tokens
 from clew.graph.nodes import Nodes, named
@@ -28,9 +28,11 @@ def number_nodes(
     names = _decoded(document, distinct, lines)
     if (at := lines.find(FOLD)) >= 0:
         raise document.blame(distinct[lines.count(b"\n", 0, at)], "node {} has a line break")
-    if b'""' in lines or (not lines.isascii() and as_seen(joined := "|".join(names)) != joined):
+    if b'""' in lines or (
+        not lines.isascii() and normalize_name(joined := "|".join(names)) != joined
+    ):
         spellings = [
-            as_seen(name.replace('""', '"') if _is_quoted(document, piece) else name)
+            normalize_name(name.replace('""', '"') if _is_quoted(document, piece) else name)
             for name, piece in zip(names, distinct.tolist(), strict=True)
         ]
         if spellings != names:
@@ -53,7 +55,7 @@ def finish_floats(
         return floats
     rows = np.flatnonzero(weights < 0)
     numbers, distinct, lines = number_tokens(document.text, ~weights[rows])
-    fields = list(map(as_seen, _decoded(document, distinct, lines)))
+    fields = list(map(normalize_name, _decoded(document, distinct, lines)))
     if all_left:  # only the whole column can show what a comma or a point means
         numeric = [field if is_number(field) else "" for field in fields]
         if doubt := doubtful_mark(numeric, separator):

@@ -15,8 +15,8 @@ from clew._core import array_checks
 from clew._core.errors import InputError
 from clew._core.files import write_whole
 from clew._core.optional import require
+from clew.formats.printing import write_rows
 from clew.formats.source import Source, is_gzipped, suffix_of
-from clew.formats.tables import write_rows
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.fields import DELIMITER, WORD, separators, shown, split_fields, without_point
+from clew._core.messages import shown
+from clew.formats.fields import DELIMITER, WORD, separators, split_fields, without_point
 from clew.formats.lines import Lines
 from clew.formats.source import Source, name_of, read_text
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew._core.garbage import collection_paused
+from clew._core.messages import shown
 from clew.formats.fields import (
     MISSING,
     doubtful_mark,
     is_number,
     separators,
-    shown,
     split_fields,
     uncommented,
 )
@@ -140,7 +140,7 @@ def _refuse_hidden_rows(lines: Lines, separator: str) -> None:
                 )
 
 
-def number(text: str, place: str) -> Number:
+def parse_weight(text: str, place: str) -> Number:
     """Read a weight exactly. `place` begins the message if it is none."""
     if text.isascii() and text.isdigit() and len(text) < 20:
         return int(text)
@@ -162,7 +162,7 @@ def _numbers(fields: list[tuple[int, str]], separator: str) -> list[Number]:
     read: dict[str, Number] = {}
     for line, field in fields:
         if field not in read:
-            read[field] = number(field, f"line {line}")
+            read[field] = parse_weight(field, f"line {line}")
     return [read[field] for _, field in fields]
 
 
@@ -209,7 +209,7 @@ def _instance(rows: list[Row]) -> Weights:
     if len(fields) < 2:
         raise InputError("line 1: an instance begins with its count and its capacity")
     (line, stated), rest = fields[0], fields[2:]
-    count, capacity = _count(stated, line), number(fields[1][1], f"line {fields[1][0]}")
+    count, capacity = _count(stated, line), parse_weight(fields[1][1], f"line {fields[1][0]}")
     if len(rest) == count:
         return Weights(_numbers(rest, ""), capacity)
     if len(rest) == 2 * count and all(len(row) == 2 for _, row in rows[-count:]):
@@ -290,7 +290,7 @@ def _field(row: tuple[str, ...], place: int) -> str:
 
 
 def _count(text: str, line: int) -> int:
-    count = number(text, f"line {line}")
+    count = parse_weight(text, f"line {line}")
     if count != int(count):
         raise InputError(f"line {line}: a count must be a whole number, not {text}")
     return int(count)

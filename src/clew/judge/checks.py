@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from clew.formats.fields import shown
+from clew._core.messages import shown
 from clew.judge.problem import same_tokens
 from clew.judge.shapes.graphs import Network
 from clew.judge.shapes.grids import Cells

@@ -9,9 +9,9 @@ from typing import IO, Generic, Protocol, TypeVar
 import numpy as np
 
 from clew._core.errors import InputError, LimitReached
+from clew._core.messages import shown
 from clew._run.limits import Budget
-from clew.formats.fields import shown
-from clew.formats.tables import write_rows
+from clew.formats import write_rows
 from clew.judge.shapes.base import Shape
 from clew.judge.tokens import Tokens
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.fields import shown
+from clew._core.messages import shown
 
 _WHITESPACE = b" \t\n\r\v\f"
 _DIGITS = 18  # every number this long fits in 64 bits

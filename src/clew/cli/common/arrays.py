@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew.formats.tables import format_rows
+from clew.formats import format_rows
 
 _BLOCK = 1 << 17  # numbers that are spelled at once
 

@@ -40,8 +40,7 @@ def _option(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
 
 
 def _check(name: str, target: str, others: list[str]) -> None:
-    from clew import draw
-    from clew.formats import occupancy
+    from clew import draw, formats
 
     (draw.Picture if name == "plot" else draw.Replay).check_name(target)
     if name == "plot":
@@ -52,7 +51,7 @@ def _check(name: str, target: str, others: list[str]) -> None:
         maps = [
             it for it in others if it.lower().endswith((".yaml", ".yml")) and os.path.isfile(it)
         ]
-        others = [*others, *(str(occupancy.picture_of(it)) for it in maps)]
+        others = [*others, *(str(formats.ros_image_path(it)) for it in maps)]
     if any(_is_same_file(target, other) for other in others):
         raise InputError(f"--{name} {target} would overwrite a file that this command uses")
 

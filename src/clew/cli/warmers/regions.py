@@ -1,9 +1,11 @@
 """Labelling and filling, for values of every size."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
-from clew import grid
-from clew.formats.plain_tables import plain_table
+from clew import formats, grid
 
 
 def warm() -> None:
@@ -13,4 +15,7 @@ def warm() -> None:
         grid.extrema(image).peaks.sizes.sum()
     grid.label(np.eye(256, dtype=bool), connectivity=8)  # two rows at a time
     grid.label(np.eye(512, dtype=bool, order="F"))
-    plain_table(["0 1"], " ")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "grid.txt")
+        file.write_bytes(b"0 1\n" * 1_000_000)
+        formats.read_grid(file)

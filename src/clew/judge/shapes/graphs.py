@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from clew.formats.tables import format_rows
+from clew.formats import format_rows
 from clew.judge.dice import Dice
 from clew.judge.shapes.base import Shape, spans
 from clew.judge.tokens import Tokens

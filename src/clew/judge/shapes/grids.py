@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from clew.formats.tables import format_rows
+from clew.formats import format_rows
 from clew.judge.dice import Dice
 from clew.judge.shapes.base import Shape, line, lower, spans
 from clew.judge.shapes.lists import read_cell

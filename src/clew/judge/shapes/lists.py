@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clew.formats.fields import shown
+from clew._core.messages import shown
 from clew.judge.dice import Dice
 from clew.judge.shapes.base import Shape, line, lower, replaced, shorter
 from clew.judge.tokens import LARGEST, Tokens

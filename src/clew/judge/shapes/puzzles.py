@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from clew import solvers
-from clew.formats.fields import shown
+from clew._core.messages import shown
 from clew.judge.dice import Dice
 from clew.judge.shapes.base import Shape, line, spans
 from clew.judge.tokens import Tokens

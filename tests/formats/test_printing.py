@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clew import InputError
-from clew.formats.tables import format_rows, write_rows
+from clew.formats import format_rows, write_rows
 
 MANY = 70_000
 rng = np.random.default_rng(1)
