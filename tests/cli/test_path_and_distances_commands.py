@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from clew.cli import main
-from clew.draw.terminal import Screen, distances_text, route_text
+from clew.cli.common.terminal import Screen, distances_text, route_text
 
 MAZE = "S#G\n...\n"
 MOVING_AI = "type octile\nheight 2\nwidth 4\nmap\n..@.\n..@.\n"

@@ -7,8 +7,10 @@ with the caller's, so nothing may write to it; `flat` gives the view that kernel
 from __future__ import annotations
 
 import math
+import numbers
 import operator
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -16,14 +18,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core.errors import InputError
+from clew._core.problem import AnyOf
+from clew._core.slabs import copied, slabs
 
 Cell: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
 Shape: TypeAlias = tuple[int, ...]
+#: A name, a list of offsets, or a dict that gives each offset the cost of its step.
+MoveKind: TypeAlias = str | Sequence[Sequence[int]] | NDArray[Any] | Mapping[Any, float]
+Spacing: TypeAlias = float | Sequence[float] | NDArray[Any] | None
+Wrap: TypeAlias = bool | Sequence[bool] | NDArray[np.bool_]
 
 #: Cells are numbered with 32 bits, and a grid may be given a border.
 MAX_CELLS = 2_000_000_000
 
 _COMPILED = frozenset(np.dtype(code) for code in "?bBhHiIlLqQfd")
+# These can be iterated, but what they give is not the coordinates of a cell in order.
+_NOT_CELLS = (set, frozenset, dict, bytes, AnyOf)
 
 
 def values(array: ArrayLike, name: str, finds_nan: bool = True) -> NDArray[Any]:
@@ -31,7 +41,7 @@ def values(array: ArrayLike, name: str, finds_nan: bool = True) -> NDArray[Any]:
 
     The dtype is bool, an integer, float32 or float64, unless the values need a wider one
     (long double, complex, or objects holding huge integers): `is_compiled` tells. A caller that
-    takes the minimum anyway may spare the pass that `finds_nan`, and call `refuse_nan` itself.
+    reads every value anyway may spare the pass that `finds_nan`, and look for NaN itself.
 
     >>> values([[1, 2], [3, 4]], "image").shape
     (2, 2)
@@ -47,7 +57,7 @@ def values(array: ArrayLike, name: str, finds_nan: bool = True) -> NDArray[Any]:
     dtype = grid.dtype
     if dtype not in _COMPILED:
         grid = _converted(grid, name)
-    if not grid.flags.carray:
+    if not (grid.flags.c_contiguous and grid.flags.aligned):
         from clew._core.c_order import in_c_order
 
         grid = in_c_order(grid)
@@ -68,7 +78,7 @@ def mask(array: ArrayLike, name: str) -> NDArray[np.bool_]:
     [[False, True]]
     """
     grid = values(array, name)
-    return grid if grid.dtype.kind == "b" else grid.astype(np.bool_)
+    return grid if grid.dtype.kind == "b" else copied(grid, np.bool_)
 
 
 def flat(grid: NDArray[Any], dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
@@ -91,8 +101,9 @@ def cell(position: Cell, shape: Shape, name: str) -> tuple[int, ...]:
         found = tuple(map(operator.index, position))
     except TypeError:
         found = ()
-    if len(found) != len(shape) or isinstance(position, (set, frozenset, dict, bytes)):
-        raise InputError(f"{name} must be {len(shape)} integers, {_axes(shape)}, not {position!r}")
+    if len(found) != len(shape) or isinstance(position, _NOT_CELLS) or bool in map(type, position):
+        shown = reprlib.repr(position)
+        raise InputError(f"{name} must be {len(shape)} integers, {_axes(shape)}, not {shown}")
     for index, length in zip(found, shape, strict=False):
         if not 0 <= index < length:
             raise InputError(f"{name} {found} is outside the {size_text(shape)} grid")
@@ -105,6 +116,11 @@ def cells(positions: ArrayLike, shape: Shape, name: str) -> NDArray[np.int64]:
     >>> cells((0, 1), (2, 2), "sources").tolist(), cells([], (2, 2), "sources").shape
     ([[0, 1]], (0, 2))
     """
+    if _is_like_nonzero(positions, len(shape)):
+        raise InputError(
+            f"{name} is a tuple of {len(shape)} arrays, which may be cells or, as np.nonzero gives"
+            " them, an array for each axis; write np.argwhere(mask), or a list of cells"
+        )
     found = as_array(positions, name)
     if found.shape in ((0,), (0, len(shape))):
         return np.empty((0, len(shape)), np.int64)
@@ -113,11 +129,63 @@ def cells(positions: ArrayLike, shape: Shape, name: str) -> NDArray[np.int64]:
     if found.ndim != 2 or found.shape[1] != len(shape) or found.dtype.kind not in "iu":
         form = f"{len(shape)} integers each, {_axes(shape)}, as np.argwhere gives them"
         raise InputError(f"{name} must be cells of {form}")
-    outside = (found < 0) | (found >= np.array(shape))
-    if outside.any():
-        first = int(outside.any(axis=1).argmax())
-        cell(found[first], shape, f"{name}[{first}]")
-    return found.astype(np.int64, order="C")
+    for slab in slabs(found.shape):
+        outside = (found[slab] < 0) | (found[slab] >= np.array(shape))
+        if outside.any():
+            first = first_cell(outside, slab)[0]
+            cell(found[first], shape, f"{name}[{first}]")
+    return copied(found, np.int64)
+
+
+def _is_like_nonzero(positions: Any, ndim: int) -> bool:
+    if not isinstance(positions, tuple) or len(positions) != ndim:
+        return False
+    return all(getattr(item, "ndim", 0) == 1 for item in positions)
+
+
+def spacing(value: Any, ndim: int) -> tuple[float, ...]:
+    """Check the size of a cell along each axis. One number serves every axis, and None means 1.
+
+    >>> spacing(None, 2), spacing(0.5, 2), spacing((3, 1, 1), 3)
+    ((1.0, 1.0), (0.5, 0.5), (3.0, 1.0, 1.0))
+    """
+    sizes = _per_axis(1 if value is None else value, ndim)
+    if not sizes or not all(_is_real(size) and 1e-100 <= size <= 1e100 for size in sizes):
+        raise InputError(
+            f"spacing must be a positive number (from 1e-100 to 1e100), or one for each of the"
+            f" {ndim} axes, not {reprlib.repr(value)}"
+        )
+    return tuple(map(float, sizes))
+
+
+def wrap(value: Any, ndim: int) -> tuple[bool, ...]:
+    """Check which axes join their two ends. Integers are refused, since they could number axes.
+
+    >>> wrap(True, 2), wrap([False, True], 2)
+    ((True, True), (False, True))
+    """
+    if isinstance(value, bool):
+        return (value,) * ndim
+    flags = _per_axis(value, ndim)
+    if not flags or not all(isinstance(flag, bool) for flag in flags):
+        raise InputError(
+            f"wrap must be True or False, or one of them for each of the {ndim} axes,"
+            f" not {reprlib.repr(value)}"
+        )
+    return flags
+
+
+def _per_axis(value: Any, ndim: int) -> tuple[Any, ...]:
+    """Give a plain Python value for each axis, or none if there are too many or too few."""
+    value = value.tolist() if isinstance(value, np.ndarray) else value
+    items = value if isinstance(value, Sequence) else [value] * ndim
+    if len(items) != ndim:
+        return ()
+    return tuple(item.item() if isinstance(item, np.generic) else item for item in items)
+
+
+def _is_real(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
 def number(value: Any, name: str) -> int | float:
@@ -155,9 +223,12 @@ def size_text(shape: Shape) -> str:
     return " × ".join(map(str, shape))
 
 
-def first_cell(where: NDArray[np.bool_]) -> tuple[int, ...]:
-    """Find the first true cell, for a message that names the place of a bad value."""
-    return tuple(map(int, np.unravel_index(where.argmax(), where.shape)))
+def first_cell(where: NDArray[np.bool_], slab: tuple[slice, ...] = ()) -> tuple[int, ...]:
+    """Find the first true cell of an array or of its `slab`, to name the place of a bad value."""
+    found = list(map(int, np.unravel_index(where.argmax(), where.shape)))
+    for axis, span in enumerate(slab):
+        found[axis] += span.start
+    return tuple(found)
 
 
 def _axes(shape: Shape) -> str:
@@ -192,14 +263,14 @@ def _converted(grid: NDArray[Any], name: str) -> NDArray[Any]:
     if grid.dtype.kind not in "biufc":
         hint = "; compare them to get numbers, as in grid == '.'" if grid.dtype.kind in "SU" else ""
         raise InputError(f"{name} must hold numbers, not values of type {grid.dtype}{hint}")
-    dtype = grid.dtype.newbyteorder("=")
-    return grid.astype(np.float32 if dtype == np.float16 else dtype, copy=False)
+    native = grid.dtype.newbyteorder("=")
+    dtype = np.float32 if native == np.float16 else native
+    return grid if grid.dtype == dtype else copied(grid, dtype)
 
 
 def refuse_nan(grid: NDArray[Any], name: str) -> None:
-    # A minimum carries NaN along, so clean input needs no temporary array.
-    if grid.dtype.kind == "f" and not np.isnan(grid.min()):
-        return
-    undefined = grid != grid
-    if undefined.any():
-        raise InputError(f"{name} is NaN at {first_cell(undefined)}")
+    for slab in slabs(grid.shape):
+        part = grid[slab]
+        # A minimum carries NaN along, so clean input needs no temporary array.
+        if (part.dtype.kind != "f" or np.isnan(part.min())) and (undefined := part != part).any():
+            raise InputError(f"{name} is NaN at {first_cell(undefined, slab)}")

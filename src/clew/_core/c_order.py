@@ -1,4 +1,4 @@
-"""Copying a grid into C order."""
+"""Copying a grid into C order, with a blocked transpose for masks in Fortran order."""
 
 from typing import Any, TypeAlias
 
@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
 from clew._core.simd import vector
+from clew._core.slabs import copied, copy_into
+from clew._core.views import read_only
 
 Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -17,44 +20,43 @@ _WORTH_A_KERNEL = 1 << 18
 
 def in_c_order(grid: NDArray[Any]) -> NDArray[Any]:
     """Copy a grid of any layout into an aligned one in C order, unless it is one."""
+    if grid.flags.c_contiguous and grid.flags.aligned:
+        return grid
     *others, last = map(abs, grid.strides)
     if last > max(others) and grid.shape[-1] >= _BLOCK:  # as in Fortran order
         is_bytes = grid.itemsize == 1 and grid.flags.f_contiguous
         if is_bytes and len(grid) >= _BLOCK and grid.size >= _WORTH_A_KERNEL:
-            return _turned(grid)
+            return _transposed_bytes(grid)
         if last % (8 * _CACHE_LINE) == 0:
-            grid = _spaced(grid)
-    return np.require(grid, requirements=("C", "A"))
+            grid = _with_odd_stride(grid)
+    return copied(grid)
 
 
-def _spaced(grid: NDArray[Any]) -> NDArray[Any]:
+def _with_odd_stride(grid: NDArray[Any]) -> NDArray[Any]:
     """Move a row's cells an odd number of cache lines apart.
 
     With round sides they all compete for a few sets of the cache, which slows a copy fivefold.
     """
     length, line = grid.size // grid.shape[-1], _CACHE_LINE // grid.itemsize
     room = np.empty((grid.shape[-1], (length // line + 1 | 1) * line), grid.dtype)
-    spaced = room[:, :length].reshape(grid.T.shape)
-    spaced[...] = grid.T
-    return spaced.T
+    return copy_into(room[:, :length].reshape(grid.T.shape), grid.T).T
 
 
-def _turned(grid: NDArray[Any]) -> NDArray[Any]:
-    """NumPy moves one item at a time, which is quick enough only for items wider than bytes."""
-    source, result = grid.T.ravel().view(np.uint8), np.empty(grid.size, np.uint8)
-    source.flags.writeable = False  # so that one compiled form serves all arrays
-    _turn(source, result, np.empty(_BLOCK * _BLOCK, np.uint8), len(grid), grid.shape[-1])
+def _transposed_bytes(grid: NDArray[Any]) -> NDArray[Any]:
+    """NumPy moves one item at a time, which for bytes takes longer than labelling them does."""
+    source, result = read_only(grid.T.ravel().view(np.uint8)), np.empty(grid.size, np.uint8)
+    _transpose(source, result, np.empty(_BLOCK * _BLOCK, np.uint8), len(grid), grid.shape[-1])
     return result.view(grid.dtype).reshape(grid.shape)
 
 
 @kernel
-def _turn(source: Bytes, result: Bytes, block: Bytes, rows: int, columns: int) -> None:
+def _transpose(source: Bytes, result: Bytes, block: Bytes, rows: int, columns: int) -> None:
     """Set `result[row, middle, column]` to `source[column, middle, row]`, both given flat.
 
     Where the sides are round numbers, a block's lines compete for one set of the cache. So each
     is read just once, into `block`.
     """
-    middles = len(source) // (rows * columns)
+    middles, steps = len(source) // (rows * columns), 0
     for middle in range(middles):
         for first_row in range(0, rows, _BLOCK):
             for first_column in range(0, columns, _BLOCK):
@@ -64,11 +66,12 @@ def _turn(source: Bytes, result: Bytes, block: Bytes, rows: int, columns: int) -
                     start = ((column + line) * middles + middle) * rows + row
                     vector.store(block, line * _BLOCK, vector.load(source, start, _BLOCK))
                 corner = (row * middles + middle) * columns + column
-                _write_turned(block, result, corner, middles * columns)
+                _write_transposed(block, result, corner, middles * columns)
+                steps = poll_after(steps + 8 * _BLOCK)
 
 
 @inline
-def _write_turned(block: Bytes, result: Bytes, corner: int, stride: int) -> None:
+def _write_transposed(block: Bytes, result: Bytes, corner: int, stride: int) -> None:
     every_eighth = vector.lane_numbers(np.uint8, 8) * 8
     for row in range(0, _BLOCK, 8):
         for column in range(0, _BLOCK, 8):

@@ -87,7 +87,7 @@ def _print_summary(field: NDArray[Any], as_json: bool) -> None:
 
 
 def _print_table(passable: NDArray[Any], field: NDArray[Any]) -> None:
-    from clew.draw.terminal import Screen, distances_text
+    from clew.cli.common.terminal import Screen, distances_text
     from clew.formats import write_rows
 
     screen = Screen.of(sys.stdout)

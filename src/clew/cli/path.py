@@ -105,7 +105,7 @@ def _print_json(path: Path | None) -> None:
 
 
 def _print_path(level: GridFile, path: Path) -> None:
-    from clew.draw.terminal import Screen, route_text
+    from clew.cli.common.terminal import Screen, route_text
     from clew.formats import format_rows
 
     screen = Screen.of(sys.stdout)
