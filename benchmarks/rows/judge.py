@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from benchmarks.harness import Bench, Race, output_of, row
 from clew import judge, stress
-from clew.judge.dice import Dice
+from clew.judge.random_source import RandomSource
 
 CLEW = (sys.executable, "-m", "clew")
 ONE_KERNEL = """\
@@ -24,7 +24,10 @@ print(double(21))
 
 def legal_inputs(name: str, reach: float, many: int) -> list[str]:
     problem = judge.find(name)
-    texts = (problem.shape.write(problem.shape.random(Dice(seed, 8, reach))) for seed in count())
+    texts = (
+        problem.input_format.write(problem.input_format.random(RandomSource(seed, 8, reach)))
+        for seed in count()
+    )
     return list(islice((text for text in texts if problem.answer_if_legal(text) is not None), many))
 
 

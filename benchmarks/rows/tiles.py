@@ -38,8 +38,9 @@ def timings(output: str) -> list[float]:
 
 
 def prepare_tables() -> None:
-    heuristic.large_tables(heuristic.fit_for(4, 4, 15, heuristic.LARGE).layout, None, Budget())
-    heuristic.detours_for(4, 4, thorough=True)
+    heuristic.large_tables(
+        heuristic.mapping_for(4, 4, 15, heuristic.LARGE).partition, None, Budget()
+    )
 
 
 @row("tiles/tables", goal=1)
@@ -50,7 +51,6 @@ def tables(bench: Bench) -> Race:
     def ours() -> None:
         shutil.rmtree(folder, ignore_errors=True)
         heuristic._kept.clear()
-        heuristic.detours_for.cache_clear()
         with mock.patch.dict(os.environ, CLEW_CACHE_DIR=str(folder)):
             prepare_tables()
 

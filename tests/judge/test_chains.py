@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from clew import judge
-from clew.judge.assignment import best_assignment
+from clew.judge.hungarian import best_assignment
 
 
 def test_no_assignment_is_better():
@@ -41,9 +41,9 @@ def solve(words):
 
 @pytest.mark.parametrize(("count", "letters"), [(6, "ab"), (8, "abcd"), (12, "abcdefgh")])
 def test_agrees_with_adding_a_word_at_a_time(count, letters):
-    dice = random.Random(count)
+    source = random.Random(count)
     for _ in range(60):
-        words = ["".join(dice.choices(letters, k=dice.randint(1, 6))) for _ in range(count)]
+        words = ["".join(source.choices(letters, k=source.randint(1, 6))) for _ in range(count)]
         assert solve(words) == word_by_word(words), words
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from clew import InputError, judge
 from clew.cli import main
-from clew.judge.dice import Dice
+from clew.judge.random_source import RandomSource
 
 
 @pytest.mark.parametrize(
@@ -62,14 +62,16 @@ def test_bad_input_gets_one_line_and_status_2(name, text, message):
 @pytest.mark.parametrize("name", judge.NAMES)
 def test_what_is_written_reads_back_however_it_is_saved(name):
     problem = judge.find(name)
-    shape = problem.shape
+    input_format = problem.input_format
     for seed in range(5):
-        case = shape.random(Dice(seed))
-        for text in map(shape.write, [case, *islice(shape.simpler(case), 3)]):
+        case = input_format.random(RandomSource(seed))
+        for text in map(input_format.write, [case, *islice(input_format.simpler(case), 3)]):
             saved = "\ufeff\r\n" + text.replace(" ", " \t").replace("\n", " \r\n\r\n").rstrip()
             with suppress(InputError):  # a simpler grid may have lost its start
-                assert shape.write(problem.read(saved)) == text
-        assert shape.write(problem.read(shape.write(case))) == shape.write(case)
+                assert input_format.write(problem.read(saved)) == text
+        assert input_format.write(problem.read(input_format.write(case))) == input_format.write(
+            case
+        )
 
 
 @settings(max_examples=300)
@@ -82,13 +84,13 @@ def test_what_is_written_reads_back_however_it_is_saved(name):
 )
 def test_damaged_input_is_read_or_refused(name, seed, at, lost, added):
     problem = judge.find(name)
-    text = problem.shape.write(problem.shape.random(Dice(seed, size=3)))
+    text = problem.input_format.write(problem.input_format.random(RandomSource(seed, size=3)))
     try:
         case = problem.read(text[:at] + added + text[at + lost :])
     except InputError as error:
         assert str(error).startswith("line ")  # noqa: PT017
     else:
-        assert problem.shape.write(case)
+        assert problem.input_format.write(case)
 
 
 def test_the_command_lists_the_problems():

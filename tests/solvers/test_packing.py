@@ -13,15 +13,15 @@ from scipy.optimize import linprog
 
 from clew import InputError, LimitReached
 from clew.solvers.packing import equal_parts, pack
-from clew.solvers.packing.bin_completion import complete_bins
+from clew.solvers.packing.bin_completion import bin_completion
 from clew.solvers.packing.bounds import quick_bound
-from clew.solvers.packing.branch_and_price import _rounded, _search, _search_rest
-from clew.solvers.packing.exact_cover import cover
-from clew.solvers.packing.linear_grouping import bracket
-from clew.solvers.packing.node import Node
+from clew.solvers.packing.branch_and_price import _rounded, _search, _search_residual
+from clew.solvers.packing.column_generation import Node
+from clew.solvers.packing.exact_cover import exact_cover
+from clew.solvers.packing.instance import Bounds, Instance
+from clew.solvers.packing.linear_grouping import linear_grouping
 from clew.solvers.packing.pricing import Pricer
-from clew.solvers.packing.stock import Record, Stock
-from clew.solvers.packing.validate import scaled
+from clew.solvers.packing.validate import to_integers
 
 
 def exact(number):
@@ -91,16 +91,16 @@ def test_equal_parts_matches_brute_force(weights, count):
         assert loads_of(weights, parts) == [share] * count
 
 
-def random_stock(seed, items):
+def random_instance(seed, items):
     draw = random.Random(seed)
     capacity = draw.choice([12, 30, 60, 200, 1000, 10**6])
     low, high = capacity // draw.choice([4, 6, 12]), capacity * draw.choice([2, 3]) // 5
-    return Stock.of(np.array([draw.randint(low, high) for _ in range(items)]), capacity)
+    return Instance.of(np.array([draw.randint(low, high) for _ in range(items)]), capacity)
 
 
-def check_loads(stock, loads):
-    assert sorted(loads.sizes.tolist(), reverse=True) == stock.items().tolist()
-    assert np.bincount(loads.bins, loads.sizes).max() <= stock.capacity
+def check_assignment(instance, loads):
+    assert sorted(loads.sizes.tolist(), reverse=True) == instance.items().tolist()
+    assert np.bincount(loads.bins, loads.sizes).max() <= instance.capacity
     assert loads.bins.max() < loads.used
 
 
@@ -108,50 +108,50 @@ def check_loads(stock, loads):
 def test_branching_alone_agrees_with_bin_completion(helped, monkeypatch):
     """Without the linear programme's bound, the branching rules must prove everything."""
     if not helped:
-        offer = Pricer.offer
-        monkeypatch.setattr(Pricer, "offer", lambda *given: offer(*given)._replace(bound=0))
+        offer = Pricer.price
+        monkeypatch.setattr(Pricer, "price", lambda *given: offer(*given)._replace(bound=0))
         monkeypatch.setattr("clew.solvers.packing.branch_and_price._FINISHING_STEPS", 0)
         monkeypatch.setattr("clew.solvers.packing.branch_and_price._FINISHING_TRIES", 1)
     for seed in range(150 if helped else 60):
-        stock = random_stock(seed, 22 if helped else 8)
-        truth = Record(-(-stock.total // stock.capacity), 99)
-        list(complete_bins(stock, truth))
-        assert quick_bound(stock) <= truth.upper
+        instance = random_instance(seed, 22 if helped else 8)
+        truth = Bounds(-(-instance.total // instance.capacity), 99)
+        list(bin_completion(instance, truth))
+        assert quick_bound(instance) <= truth.upper
         for bins in (truth.upper - 1, truth.upper):
-            if stock.waste(bins) >= 0:
-                record = Record(bins, bins + 1)
-                list(_search(Node.root(stock), bins, record))
-                assert (record.best is not None) == (bins == truth.upper)
-        check_loads(stock, record.best)
+            if instance.waste(bins) >= 0:
+                bounds = Bounds(bins, bins + 1)
+                list(_search(Node.root(instance), bins, bounds))
+                assert (bounds.best is not None) == (bins == truth.upper)
+        check_assignment(instance, bounds.best)
 
 
 def test_the_search_of_what_rounding_leaves_packs_everything():
-    stock = Stock.of(np.array(planted(400, 3, 150)), 150)
-    record = Record(400, 401)
+    instance = Instance.of(np.array(planted(400, 3, 150)), 150)
+    bounds = Bounds(400, 401)
 
     def search():
-        root = Node.root(stock)
+        root = Node.root(instance)
         _, solution = yield from root.relax(400, exactly=False)
-        yield from _search_rest(_rounded(root, solution), 400, record)
+        yield from _search_residual(_rounded(root, solution), 400, bounds)
 
     list(search())
-    assert record.best.used == 400
-    check_loads(stock, record.best)
+    assert bounds.best.used == 400
+    check_assignment(instance, bounds.best)
 
 
 def test_covering_alone_matches_brute_force():
     for seed in range(100):
-        stock = random_stock(seed, 9)
-        record = Record(-(-stock.total // stock.capacity), 99)
-        list(cover(stock, record))
-        assert record.lower == record.upper == fewest(stock.items().tolist(), stock.capacity)
-        check_loads(stock, record.best)
+        instance = random_instance(seed, 9)
+        bounds = Bounds(-(-instance.total // instance.capacity), 99)
+        list(exact_cover(instance, bounds))
+        assert bounds.lower == bounds.upper == fewest(instance.items().tolist(), instance.capacity)
+        check_assignment(instance, bounds.best)
 
 
 def test_the_relaxation_matches_a_full_linear_programme():
     for seed in range(30):
-        sizes, counts, capacity = random_stock(seed, 8)
-        stock = Stock(sizes, counts * 1000, capacity)
+        sizes, counts, capacity = random_instance(seed, 8)
+        instance = Instance(sizes, counts * 1000, capacity)
         patterns = [()]
         for size in sizes.tolist():
             patterns = [
@@ -159,21 +159,21 @@ def test_the_relaxation_matches_a_full_linear_programme():
                 for pattern in patterns
                 for copies in range((capacity - int(sizes[: len(pattern)] @ pattern)) // size + 1)
             ]
-        best = linprog(np.ones(len(patterns)), -np.transpose(patterns), -stock.counts).fun
+        best = linprog(np.ones(len(patterns)), -np.transpose(patterns), -instance.counts).fun
 
-        def relax(stock=stock, best=best):
-            bound, _ = yield from Node.root(stock).relax(0, exactly=False)
+        def relax(instance=instance, best=best):
+            bound, _ = yield from Node.root(instance).relax(0, exactly=False)
             assert best - 1e-3 <= bound < best + 1
 
         list(relax())
 
 
 def test_grouping_brackets_the_optimum():
-    stock = Stock.of(np.array(planted(100, 3, 10**6)), 10**6)
-    record = Record(1, 300)
-    list(bracket(stock, 60, record))
-    assert 97 <= record.lower <= 100 <= record.upper <= 103
-    check_loads(stock, record.best)
+    instance = Instance.of(np.array(planted(100, 3, 10**6)), 10**6)
+    bounds = Bounds(1, 300)
+    list(linear_grouping(instance, 60, bounds))
+    assert 97 <= bounds.lower <= 100 <= bounds.upper <= 103
+    check_assignment(instance, bounds.best)
 
 
 @pytest.mark.parametrize(
@@ -222,7 +222,7 @@ SHORT_FLOATS = st.builds(
 
 @given(st.lists(SHORT_FLOATS | st.integers(0, 2**64), min_size=1, max_size=3), SHORT_FLOATS)
 def test_a_float_is_the_decimal_that_it_prints_as(weights, capacity):
-    sizes, room = scaled(weights, capacity + 1)
+    sizes, room = to_integers(weights, capacity + 1)
     assert [Fraction(size, room) for size in sizes.tolist()] == [
         exact(weight) / exact(capacity + 1) for weight in weights
     ]
@@ -235,6 +235,38 @@ def test_floats_with_all_their_digits():
     for _ in range(30):
         weights = [draw.choice([1 / 3, 2 / 3, 1 / 6, 1 - 1 / 3, 1e-25, 0.5]) for _ in range(9)]
         assert proved(weights, 1) == fewest(map(exact, weights), 1)
+
+
+def test_long_decimals_do_not_overflow():
+    weights = [Decimal(1) / 6 * 3, Decimal(1) / 6 * 3, Decimal(5) / 7, Decimal(9) / 11]
+    assert proved(weights, 1) == 4
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(st.integers(1, 6), st.sampled_from([3, 6, 7, 11])), max_size=8))
+def test_long_decimals_match_brute_force(pairs):
+    weights = [Decimal(1) / below * min(above, below - 1) for above, below in pairs]
+    exacts = list(map(exact, weights))
+    assert proved(weights, 1) == fewest(exacts, 1)
+    for count in (2, 3):
+        share = sum(exacts) / count
+        parts = equal_parts(weights, count)
+        possible = max(exacts, default=0) <= share and fewest(exacts, share) <= count
+        assert (parts is not None) == possible
+        assert parts is None or loads_of(weights, parts) == [share] * count
+
+
+@pytest.mark.parametrize("time_limit", [None, 0])
+def test_many_long_floats_are_packed_without_exact_arithmetic(time_limit, monkeypatch):
+    monkeypatch.setattr("clew.solvers.packing.validate._MANY_FLOATS", 2)
+    draw = random.Random(4)
+    for _ in range(60):
+        pool = [1 / 3, 2 / 3, 1 - 1 / 3, 0.5, 1e-25, draw.random(), draw.random() / 4]
+        weights = draw.choices(pool, k=draw.randint(2, 8))
+        packing = pack(weights, 1, time_limit)
+        assert max(loads_of(weights, packing.bins)) <= 1
+        assert packing.lower_bound <= fewest(map(exact, weights), 1)
+        assert packing.optimal or time_limit == 0
 
 
 def test_any_sequence_is_taken_and_left_unchanged():
@@ -256,6 +288,7 @@ def test_any_sequence_is_taken_and_left_unchanged():
         ([Decimal("1e999999999")], 10, "must be 0 or lie between"),
         (np.ones((2, 2)), 10, "1 dimension"),
         ({1, 2}, 10, "sequence"),
+        (np.ma.array([1, 2], mask=[0, 1]), 10, "masked"),
         (5, 10, "sequence"),
         ([1], -1, "capacity"),
         ([1], float("inf"), "capacity"),

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clew import InputError, LimitReached
+from clew import AnyOf, InputError, LimitReached
 from clew._core.jit import kernel
 from clew._core.ranking import arrangements, rank, unrank
 from clew._run.limits import Budget
 from clew.solvers.permutation import Puzzle
-from clew.solvers.permutation.coset_bfs import Cosets
+from clew.solvers.permutation.coset_bfs import CosetBFS
 
 
 def naive(moves, start):
@@ -60,7 +60,7 @@ def test_matches_plain_search(case):
 @given(puzzles(longest=8))
 def test_bitmaps_match_plain_search(case):
     moves, start, _ = case
-    cosets = Cosets(np.unique(start, return_inverse=True)[1], np.array(list(moves.values())))
+    cosets = CosetBFS(np.unique(start, return_inverse=True)[1], np.array(list(moves.values())))
     if cosets.usable:
         assert [1, *cosets.layer_sizes(1, Budget())] == sizes_of(naive(moves, start))
 
@@ -154,3 +154,11 @@ def test_ranking_is_alphabetical(counts):
             round_trip(number, len(expected), np.array(counts), np.array(counts), symbols) == number
         )
         assert tuple(symbols) == arrangement
+
+
+@pytest.mark.parametrize(
+    "goal", [[(1, 2, 3), (3, 2, 1), (2, 1, 3)], AnyOf((1, 2, 3), (3, 2, 1), (2, 1, 3)), "123"]
+)
+def test_a_goal_that_is_no_arrangement_of_the_start_is_refused(goal):
+    with pytest.raises(InputError, match="goal must be"):
+        pancakes(3).solve((2, 3, 1), goal)

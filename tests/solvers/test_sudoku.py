@@ -134,7 +134,7 @@ def test_a_search_that_is_resumed_finds_the_same_solution(monkeypatch):
     rng = random.Random(5)
     puzzles = [random_puzzle(3, rng.randrange(50, 82), rng) for _ in range(30)]
     monkeypatch.setattr(select, "_QUICK_STEPS", 1)
-    monkeypatch.setattr(jobs.InOrder, "first_effort", 1)
+    monkeypatch.setattr(jobs.OrderedSearch, "first_effort", 1)
     assert [sudoku.solve(puzzle, threads=3) for puzzle in puzzles] == sudoku.solve_many(puzzles)
 
 
@@ -202,7 +202,7 @@ def test_bad_options_are_refused_even_for_a_quick_puzzle(options):
         ("." * 40 + "\n" + "." * 40, r"cell \(4, 4\)"),
         ("5" + "." * 15, "expected one of 1234"),
         (np.full((9, 9), np.nan), "holds nan"),
-        ([[1, 2], [3]], "different lengths"),
+        ([[1, 2], [3]], "differ in length"),
         (None, "must be a string"),
     ],
 )

@@ -152,7 +152,7 @@ def test_a_time_limit_gives_a_lower_bound():
     [
         ([1, 2, 3, 0], None, "rows of numbers"),
         ([[]], None, "rows of numbers"),
-        ([[1, 2], [0]], None, "different lengths"),
+        ([[1, 2], [0]], None, "differ in length"),
         ([[1, 1], [2, 0]], None, r"\(0, 0\) and \(0, 1\) both hold 1"),
         ([[1, 2], [3, 4]], None, r"\(1, 1\) holds 4"),
         ([[1, np.nan], [3, 0]], None, "holds nan"),

@@ -10,7 +10,7 @@ from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew.solvers import tours
 from clew.solvers.tours.board import Board
-from clew.solvers.tours.counting import Counting
+from clew.solvers.tours.counting import FrontierCount
 
 
 def squares(rows, columns):
@@ -69,14 +69,14 @@ def test_six_by_six(threads):
 
 def test_counts_beyond_a_word_add_up_over_ends():
     count = tours.count(3, 80, (1, 2))
-    job = Counting(Board.checked(3, 80, (1, 2)), 1, None)
+    job = FrontierCount(Board.checked(3, 80, (1, 2)), 1, None)
     assert count == run_job(job, job.split(job.sweeps()[0]), Budget()) > 2**80
 
 
 def test_small_limbs_carry(monkeypatch):
     count = tours.count(4, 40, (0, 0))
-    monkeypatch.setattr("clew.solvers.tours.tallies._FULLEST_TOP_LIMB", 0)
-    monkeypatch.setattr("clew.solvers.tours.counting._ROWS_A_PILE", 500)
+    monkeypatch.setattr("clew.solvers.tours.state_counts._FULLEST_TOP_LIMB", 0)
+    monkeypatch.setattr("clew.solvers.tours.counting._BYTES_PER_BUCKET", 12_000)
     assert tours.count(4, 40, (0, 0)) == count > 2**64
 
 

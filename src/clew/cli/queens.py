@@ -48,8 +48,10 @@ def command(
     """
     if first and every:
         raise click.UsageError("choose --first or --all")
-    if (first or every) and (time_limit, checkpoint, scheduler) != (None, None, None):
-        raise click.UsageError("--time-limit, --checkpoint and --scheduler are for counting")
+    if (first or every) and {threads, time_limit, checkpoint, scheduler} != {None}:
+        raise click.UsageError(
+            "--threads, --time-limit, --checkpoint and --scheduler are for counting"
+        )
     if plot is not None and not first:
         raise click.UsageError("--plot draws one placement, so give --first too")
     if replay is not None:

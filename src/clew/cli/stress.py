@@ -11,10 +11,9 @@ import click
 from clew import stress
 from clew._core.files import write_whole
 from clew.cli.common.options import json_option
-from clew.stress.process import ending_strays
 
 _FAILURE_FOUND = 1
-_MOST_LINES, _MOST_COLUMNS = 60, 400
+_MAX_LINES, _MAX_COLUMNS = 60, 400
 
 
 @click.command("stress", context_settings={"show_default": True})
@@ -55,7 +54,7 @@ def command(
     # The program has a session of its own, so these must end it as Ctrl-C does.
     for ending in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         signal.signal(getattr(signal, ending), signal.default_int_handler)
-    with ending_strays():
+    with stress.killing_orphans():
         report = stress.run(name, program, progress=sys.stderr.isatty(), **options)
     try:
         click.echo(json.dumps(asdict(report)) if as_json else _described(name, report))
@@ -88,10 +87,10 @@ def _excerpt(text: str) -> str:
     """The start of a text, with anything that a terminal would act on spelled out."""
     lines = text.splitlines() or ["(nothing)"]
     shown = [
-        "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line[:_MOST_COLUMNS])
-        + "..." * (len(line) > _MOST_COLUMNS)
-        for line in lines[:_MOST_LINES]
+        "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line[:_MAX_COLUMNS])
+        + "..." * (len(line) > _MAX_COLUMNS)
+        for line in lines[:_MAX_LINES]
     ]
-    if len(lines) > _MOST_LINES:
-        shown.append(f"... and {len(lines) - _MOST_LINES:,} more lines")
+    if len(lines) > _MAX_LINES:
+        shown.append(f"... and {len(lines) - _MAX_LINES:,} more lines")
     return "\n".join(shown)

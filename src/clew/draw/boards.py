@@ -11,14 +11,14 @@ from clew.draw import colours
 from clew.draw.canvas import Canvas, captioned
 from clew.draw.documents import Picture
 from clew.draw.text import counted
-from clew.solvers.sudoku.validate import checked
+from clew.solvers.sudoku import parse
 
 _USUAL_PIXELS = 900
-_MOST_PIXELS_A_SQUARE = 64
-_LEAST_PIXELS_FOR_DETAIL = 14
-_LEAST_PIXELS_FOR_NUMBERS = 36
+_MAX_PIXELS_PER_SQUARE = 64
+_MIN_PIXELS_FOR_DETAIL = 14
+_MIN_PIXELS_FOR_NUMBERS = 36
 _DARK_SQUARE = "#ddd3bd"
-_SHADES_OF_A_TOUR = 128
+_SHADES_OF_PER_TOUR = 128
 # A crown in a square of side 1: its five points, with the dips between them, then its base.
 _CROWN = np.array(
     [
@@ -30,8 +30,8 @@ _CROWN = np.array(
 
 def sudoku(puzzle: str | ArrayLike, solution: str | ArrayLike | None = None) -> Picture:
     """Draw a puzzle's givens in black, and the rest of its `solution` in blue."""
-    given = checked(puzzle)
-    shown = given if solution is None else checked(solution, "solution")
+    given = parse(puzzle)
+    shown = given if solution is None else parse(solution, "solution")
     if shown.side != given.side:
         raise InputError(f"solution has {shown.side} rows, but puzzle has {given.side}")
     differs = ((given.cells > 0) & (given.cells != shown.cells)).reshape(given.side, -1)
@@ -65,7 +65,7 @@ def queens(placement: ArrayLike) -> Picture:
         raise InputError("placement must list each row's column, from 0 to one below their number")
     canvas, pitch = _chessboard(n, n)
     corners = np.column_stack([columns, np.arange(n)]) * pitch
-    if pitch < _LEAST_PIXELS_FOR_DETAIL:
+    if pitch < _MIN_PIXELS_FOR_DETAIL:
         # Many queens share a pixel, and one dot serves them all.
         pixels = np.unique((corners + pitch / 2).astype(np.int64) @ [1 << 16, 1])
         for pixel in pixels.tolist():
@@ -88,13 +88,13 @@ def tour(cells: ArrayLike) -> Picture:
     rows, columns = (squares.max(axis=0) + 1).tolist()
     canvas, pitch = _chessboard(rows, columns)
     centres = (squares[:, ::-1] + 0.5) * pitch
-    shades = colours.scale(_SHADES_OF_A_TOUR)[_SHADES_OF_A_TOUR // 4 :]
+    shades = colours.scale(_SHADES_OF_PER_TOUR)[_SHADES_OF_PER_TOUR // 4 :]
     bounds = np.linspace(0, len(squares) - 1, len(shades) + 1).round().astype(int)
     for shade, first, last in zip(shades, bounds, bounds[1:], strict=False):
         canvas.line(centres[first : last + 1], max(0.08 * pitch, 1), colours.named(shade))
     radius = max(0.26 * pitch, 6)
     ends = {0: colours.START, len(squares) - 1: colours.GOAL}
-    is_numbered = pitch >= _LEAST_PIXELS_FOR_NUMBERS
+    is_numbered = pitch >= _MIN_PIXELS_FOR_NUMBERS
     for step in range(len(squares)) if is_numbered else ends:
         x, y = centres[step].tolist()
         canvas.disc(x, y, radius, ends.get(step, colours.PAPER))
@@ -107,10 +107,10 @@ def tour(cells: ArrayLike) -> Picture:
 
 def _chessboard(rows: int, columns: int) -> tuple[Canvas, float]:
     """An empty board, and the pixels to a square."""
-    pitch = min(_USUAL_PIXELS / max(rows, columns, 1), _MOST_PIXELS_A_SQUARE)
-    pitch = int(pitch) if pitch >= _LEAST_PIXELS_FOR_DETAIL else pitch
+    pitch = min(_USUAL_PIXELS / max(rows, columns, 1), _MAX_PIXELS_PER_SQUARE)
+    pitch = int(pitch) if pitch >= _MIN_PIXELS_FOR_DETAIL else pitch
     canvas = Canvas(max(columns * pitch, 1), max(rows * pitch, 1), colours.GROUND)
-    if pitch >= _LEAST_PIXELS_FOR_DETAIL:
+    if pitch >= _MIN_PIXELS_FOR_DETAIL:
         for row in range(rows):
             for column in range(1 - row % 2, columns, 2):
                 canvas.box(column * pitch, row * pitch, pitch, pitch, _DARK_SQUARE)

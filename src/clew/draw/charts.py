@@ -10,12 +10,11 @@ from clew.draw import colours
 from clew.draw.canvas import Canvas, captioned, font, ticks
 from clew.draw.documents import Picture
 from clew.draw.text import counted, figure
-from clew.solvers.packing import Packing
-from clew.solvers.packing.validate import scaled
+from clew.solvers.packing import Packing, to_integers
 
 _WIDTH, _HEIGHT = 960, 360
-_MOST_BINS = 480  # each is then two pixels wide
-_MOST_BARS = 240
+_MAX_BINS = 480  # each is then two pixels wide
+_MAX_BARS = 240
 _TEXT = 13
 
 
@@ -26,16 +25,12 @@ def packing(packing: Packing, weights: Iterable[SupportsFloat], capacity: Suppor
     """
     if not isinstance(packing, Packing):
         raise InputError(f"packing must be what pack returns, not {type(packing).__name__}")
-    sizes, room = scaled(weights, capacity)
+    integers, room = to_integers(weights, capacity)
+    sizes = integers.tolist()
     if len(sizes) != (items := sum(map(len, packing.bins))):
         raise InputError(f"there are {len(sizes):,} weights, but the packing has {items:,} items")
-    return stacks(packing, sizes.tolist(), room, capacity)
-
-
-def stacks(packing: Packing, sizes: list[int], room: int, capacity: SupportsFloat) -> Picture:
-    """Draw a packing whose weights and capacity are `sizes` and `room` of some common unit."""
     count = len(packing.bins)
-    shown = np.linspace(0, count - 1, min(count, _MOST_BINS)).round().astype(int).tolist()
+    shown = np.linspace(0, count - 1, min(count, _MAX_BINS)).round().astype(int).tolist()
     pitch = min(_WIDTH // max(len(shown), 1), 64)
     width = pitch - pitch // 7
     canvas = Canvas(max(pitch * (len(shown) - 1) + width, 1), _HEIGHT)
@@ -63,9 +58,9 @@ def stacks(packing: Packing, sizes: list[int], room: int, capacity: SupportsFloa
 
 def bars(heights: Sequence[int], caption: str) -> Picture:
     """Draw a bar for each number. Of too many, each bar is the tallest of several."""
-    each = max(1, -(-len(heights) // _MOST_BARS))
+    each = max(1, -(-len(heights) // _MAX_BARS))
     shown = [max(heights[first : first + each]) for first in range(0, len(heights), each)]
-    top, tall, wide = max(shown, default=0) or 1, 220, 2 * _MOST_BARS
+    top, tall, wide = max(shown, default=0) or 1, 220, 2 * _MAX_BARS
     left = round(font(_TEXT).getlength(figure(top))) + 12
     canvas = Canvas(left + wide + 2 * _TEXT, tall + 3 * _TEXT)
     for value in ticks(top, is_whole=True):

@@ -12,8 +12,8 @@ from clew.draw import colours
 from clew.draw.canvas import captioned
 from clew.draw.text import counted, figure, state_text
 
-_MOST_LINKS = 40
-_MOST_EDGES = 300
+_MAX_LINKS = 40
+_MAX_EDGES = 300
 
 
 def bundle(result: Any, drawer: str, *parts: Any) -> dict[str, Any]:
@@ -40,12 +40,7 @@ def _grid_path(path: Any, ground: Any) -> Any:
 
 
 def _packing(packing: Any, problem: Any) -> Any:
-    from clew.draw.charts import stacks
-
-    if problem is None:
-        return None
-    sizes, room, capacity = problem
-    return stacks(packing, sizes.tolist(), room, capacity)
+    return None if problem is None else draw.packing(packing, *problem)
 
 
 def _tiles(solution: Any, board: Any) -> Any:
@@ -53,7 +48,7 @@ def _tiles(solution: Any, board: Any) -> Any:
 
 
 def _graph(graph: Any) -> Any:
-    return draw.dot(graph) if graph.node_count + graph.edge_count <= 2 * _MOST_EDGES else None
+    return draw.dot(graph) if graph.node_count + graph.edge_count <= 2 * _MAX_EDGES else None
 
 
 def _exploration(found: Any) -> Any:
@@ -81,11 +76,11 @@ def _chain(states: Sequence[Any], moves: Sequence[Any] | None, cost: Any) -> str
         move = f"<sup>{html.escape(state_text(moves[at - 1]))}</sup>" if moves and at else ""
         return f"{move}→ {box}" if at else box
 
-    count, half = len(states), _MOST_LINKS // 2
-    if count <= _MOST_LINKS:
+    count, half = len(states), _MAX_LINKS // 2
+    if count <= _MAX_LINKS:
         links = list(map(link, range(count)))
     else:
-        gap = f"→ … {count - _MOST_LINKS:,} more …"
+        gap = f"→ … {count - _MAX_LINKS:,} more …"
         links = [*map(link, range(half)), gap, *map(link, range(count - half, count))]
     price = html.escape(figure(cost) if isinstance(cost, float) else str(cost))
     # These classes keep Jupyter from reading dollar signs in a state as mathematics.

@@ -5,7 +5,7 @@ from typing import Any
 
 _STATES = reprlib.Repr()
 _STATES.maxtuple = _STATES.maxlist = _STATES.maxset = _STATES.maxfrozenset = 24
-_STATES.maxother = _MOST_CHARACTERS = 80
+_STATES.maxother = _MAX_CHARACTERS = 80
 
 
 def counted(count: int, thing: str) -> str:
@@ -37,5 +37,5 @@ def legible(text: str) -> str:
 
 def state_text(state: Any) -> str:
     """A state, cut short if it is long. Text stands for itself."""
-    text = legible(state[: _MOST_CHARACTERS + 1] if isinstance(state, str) else _STATES.repr(state))
-    return text if len(text) <= _MOST_CHARACTERS else text[: _MOST_CHARACTERS - 1] + "…"
+    text = legible(state[: _MAX_CHARACTERS + 1] if isinstance(state, str) else _STATES.repr(state))
+    return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"

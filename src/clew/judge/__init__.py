@@ -9,8 +9,9 @@ from typing import Any
 
 from clew._core.checks import one_of
 from clew.judge.problem import Problem
+from clew.judge.random_source import RandomSource
 
-__all__ = ["FAMILIES", "NAMES", "Problem", "find", "solve"]
+__all__ = ["FAMILIES", "NAMES", "Problem", "RandomSource", "find", "solve"]
 
 FAMILIES = {
     "flood": ("ponds", "castle", "peaks-valleys", "maze-reach", "red-black"),

@@ -2,7 +2,7 @@
 
 Adding one word at a time drowns in the orders of twenty words that overlap freely. Instead, let
 every use of a word choose the use before it. That is an assignment problem, and its answer is the
-chain, perhaps with some closed loops beside it. Only such a loop makes the search branch.
+chain, perhaps with some subtours beside it. Only a subtour makes the search branch.
 """
 
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import InputError, backtrack
-from clew.judge.assignment import Numbers, best_assignment
-from clew.judge.problem import Lines, problem, proved
-from clew.judge.shapes.lists import Words
+from clew.judge.hungarian import Numbers, best_assignment
+from clew.judge.inputs.lists import Words
+from clew.judge.problem import Lines, TimeLeft, problem, proved
 
 Mask = NDArray[np.bool_]
 
@@ -22,31 +22,31 @@ _NEVER = -(2**32)
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Subproblem:
     """The chains whose links are all `allowed`. None of them is longer than `length`."""
 
     allowed: Mask
     length: int
-    astray: Mask | None
-    """The uses of the words that the best assignment's chain lacks, or None if it has no loop."""
+    in_subtours: Mask | None
+    """The uses of the words that the best assignment's chain lacks; None with no subtour."""
 
 
 @problem(Words(limit=20, longest=20), open_ended=True)
-def word_chain(case: tuple[list[str], str], time_limit: float | None) -> Lines:
+def word_chain(case: tuple[list[str], str], time_left: TimeLeft) -> Lines:
     """Find the longest string of overlapping words."""
     words, letter = case
     if not any(word[0] == letter for word in words):
         raise InputError(f"no word begins with the starting letter {letter}, but one is promised")
     n, gains = len(words), _gains(words, letter)
 
-    def moves(plan: Plan) -> Iterator[Plan]:
-        """Either all the words astray are left out, or one first follows a word not astray."""
-        assert plan.astray is not None
-        astray, rest = plan.astray, plan.allowed.copy()
-        yield _relaxed(gains, rest & (~astray | np.eye(len(gains), dtype=np.bool_)))
-        for word in np.flatnonzero((astray & rest[~astray].any(axis=0))[:n]):
+    def moves(node: Subproblem) -> Iterator[Subproblem]:
+        """Either all words in subtours are left out, or one first follows a word outside them."""
+        assert node.in_subtours is not None
+        in_subtours, rest = node.in_subtours, node.allowed.copy()
+        yield _relaxed(gains, rest & (~in_subtours | np.eye(len(gains), dtype=np.bool_)))
+        for word in np.flatnonzero((in_subtours & rest[~in_subtours].any(axis=0))[:n]):
             entered = rest.copy()
-            entered[astray, word] = rest[~astray, word] = False
+            entered[in_subtours, word] = rest[~in_subtours, word] = False
             yield _relaxed(gains, entered)
 
     allowed = gains > _NEVER
@@ -54,12 +54,12 @@ def word_chain(case: tuple[list[str], str], time_limit: float | None) -> Lines:
     best = backtrack.maximize(
         _relaxed(gains, allowed),
         moves,
-        lambda plan: plan.astray is None,
-        cost=lambda plan: plan.length,
-        bound=lambda plan: plan.length,
-        order=lambda plan: -plan.length,
+        lambda node: node.in_subtours is None,
+        cost=lambda node: node.length,
+        bound=lambda node: node.length,
+        order=lambda node: -node.length,
         compile=False,
-        time_limit=time_limit,
+        time_limit=time_left(),
     )
     yield proved(best).cost
 
@@ -83,36 +83,36 @@ def _gain(before: str, after: str) -> int:
     return next((len(after) - size for size in overlaps if before.endswith(after[:size])), _NEVER)
 
 
-def _relaxed(gains: Numbers, allowed: Mask) -> Plan:
+def _relaxed(gains: Numbers, allowed: Mask) -> Subproblem:
     uses = np.arange(len(gains))
     limited = np.where(allowed, gains, _NEVER)
     before = best_assignment(limited)
     length = int(limited[before, uses].sum())
     if length < 0:  # no assignment keeps to the allowed links
-        return Plan(allowed, length, None)
-    rings = _rings(gains, before)
-    in_chain = rings == rings[-1]
+        return Subproblem(allowed, length, None)
+    cycles = _cycles(gains, before)
+    in_chain = cycles == cycles[-1]
     if (in_chain | (before == uses)).all():
-        return Plan(allowed, length, None)
+        return Subproblem(allowed, length, None)
     lacking = ~in_chain[:-1].reshape(2, -1).any(axis=0)
-    return Plan(allowed, length, np.concatenate([lacking, lacking, [False]]))
+    return Subproblem(allowed, length, np.concatenate([lacking, lacking, [False]]))
 
 
-def _rings(gains: Numbers, before: Numbers) -> Numbers:
-    """Number the chain and the loops, once all that can be joined at no loss have been."""
-    rings = np.full(len(gains), -1)
+def _cycles(gains: Numbers, before: Numbers) -> Numbers:
+    """Number the chain and the subtours, once all that can be joined at no loss have been."""
+    cycles = np.full(len(gains), -1)
     used = np.flatnonzero(before != np.arange(len(gains)))
     for first in used.tolist():
         use = first
-        while rings[use] < 0:
-            rings[use], use = first, before[use]
+        while cycles[use] < 0:
+            cycles[use], use = first, before[use]
     while True:
-        # Two rings become one if a use in each takes the other's predecessor.
+        # Two cycles become one if a use in each takes the other's predecessor.
         links = gains[before[used]][:, used]
         change = links - links.diagonal()
-        joins = np.argwhere((change + change.T >= 0) & (rings[used] != rings[used, None]))
+        joins = np.argwhere((change + change.T >= 0) & (cycles[used] != cycles[used, None]))
         if not len(joins):
-            return rings
+            return cycles
         one, other = used[joins[0]]
         before[one], before[other] = before[other], before[one]
-        rings[rings == rings[other]] = rings[one]
+        cycles[cycles == cycles[other]] = cycles[one]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.messages import shown
+from clew.judge.inputs.graphs import EdgeList
+from clew.judge.inputs.grids import Cells
 from clew.judge.problem import same_tokens
-from clew.judge.shapes.graphs import Network
-from clew.judge.shapes.grids import Cells
 
 
 def any_shortest_route(maze: Cells, expected: list[str], actual: list[str]) -> str | None:
@@ -38,7 +38,7 @@ def boards_in_any_order(case: list[int], expected: list[str], actual: list[str])
     return None
 
 
-def any_valid_order(case: Network, expected: list[str], actual: list[str]) -> str | None:
+def any_valid_order(case: EdgeList, expected: list[str], actual: list[str]) -> str | None:
     if ["-1"] in (expected, actual):
         return same_tokens(case, expected, actual)
     n, edges = case

@@ -5,9 +5,9 @@ from math import gcd
 
 from clew import backtrack, solvers
 from clew.judge.checks import boards_in_any_order
-from clew.judge.problem import Lines, problem, proved
-from clew.judge.shapes.base import Several
-from clew.judge.shapes.lists import Board, Number, Numbers, Products
+from clew.judge.inputs.base import MultipleCases
+from clew.judge.inputs.lists import Board, Number, Numbers, Products
+from clew.judge.problem import Lines, TimeLeft, problem, proved
 
 State = tuple[int, int, int]
 
@@ -39,15 +39,15 @@ def queens(case: list[int]) -> Lines:
         yield "".join([rows[column] for column in columns])
 
 
-@problem(Several(Board(limit=9, area=30), limit=9), open_ended=True)
-def knight_tours(tests: list[list[int]], time_limit: float | None) -> Lines:
+@problem(MultipleCases(Board(limit=9, area=30), limit=9), open_ended=True)
+def knight_tours(tests: list[list[int]], time_left: TimeLeft) -> Lines:
     """Count the knight's tours from a square."""
     for rows, columns, row, column in tests:
-        yield solvers.tours.count(rows, columns, (row, column), time_limit=time_limit)
+        yield solvers.tours.count(rows, columns, (row, column), time_limit=time_left())
 
 
 @problem(Products("number", limit=10, largest=10_000), open_ended=True)
-def coprime_groups(numbers: list[int], time_limit: float | None) -> Lines:
+def coprime_groups(numbers: list[int], time_left: TimeLeft) -> Lines:
     """Divide numbers into the fewest groups without common factors."""
     n = len(numbers)
     later_friends = [
@@ -74,6 +74,6 @@ def coprime_groups(numbers: list[int], time_limit: float | None) -> Lines:
         cost=lambda state: state[2],
         bound=lambda state: state[2] + (1 if state[0] != state[1] else 0),
         memo=True,
-        time_limit=time_limit,
+        time_limit=time_left(),
     )
     yield proved(best).cost

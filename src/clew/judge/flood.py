@@ -3,12 +3,12 @@
 import numpy as np
 
 from clew import grid
+from clew.judge.inputs.base import MultipleCases
+from clew.judge.inputs.grids import Cell, Cells, CharacterGrid, GridWithEndpoints, Heights, Walls
 from clew.judge.problem import Lines, problem
-from clew.judge.shapes.base import Several
-from clew.judge.shapes.grids import Cell, Cells, Errand, Heights, Packed, Walls
 
 
-@problem(Packed("rows columns", 1000, ".W"))
+@problem(CharacterGrid("rows columns", 1000, ".W"))
 def ponds(water: Cells) -> Lines:
     """Count the ponds in a field."""
     yield grid.label(water, connectivity=8).count
@@ -29,14 +29,14 @@ def peaks_valleys(heights: Cells) -> Lines:
     yield f"{extrema.peaks.count} {extrema.valleys.count}"
 
 
-@problem(Several(Errand(Packed("side", 100, ".#")), limit=5))
+@problem(MultipleCases(GridWithEndpoints(CharacterGrid("side", 100, ".#")), limit=5))
 def maze_reach(tests: list[tuple[Cells, Cell, Cell]]) -> Lines:
     """Decide whether two cells of a maze are joined."""
     for blocked, start, goal in tests:
         yield "YES" if not blocked[start] and grid.fill(blocked, start)[goal] else "NO"
 
 
-@problem(Several(Packed("columns rows", 20, ".#@"), limit=5, ending="0 0"))
+@problem(MultipleCases(CharacterGrid("columns rows", 20, ".#@"), limit=5, ending="0 0"))
 def red_black(floors: list[Cells]) -> Lines:
     """Count the black tiles that can be reached."""
     red, start = 1, 2

@@ -4,12 +4,12 @@ import numpy as np
 
 from clew import InputError, graph
 from clew.judge.checks import any_valid_order
+from clew.judge.inputs.graphs import Digraph, EdgeList, Tree
 from clew.judge.problem import Lines, problem
-from clew.judge.shapes.graphs import Digraph, Network, Tree
 
 
 @problem(Tree(limit=10**5))
-def tree_centroid(case: Network) -> Lines:
+def tree_centroid(case: EdgeList) -> Lines:
     """Remove the vertex that leaves a tree in the smallest pieces."""
     n, edges = case
     try:
@@ -20,14 +20,14 @@ def tree_centroid(case: Network) -> Lines:
 
 
 @problem(Digraph(limit=10**5))
-def graph_levels(case: Network) -> Lines:
+def graph_levels(case: EdgeList) -> Lines:
     """Count the edges from the first vertex to the last."""
     n, edges = case
     yield graph.distances(graph.Graph.from_edges(edges, n=n), [0])[-1]
 
 
 @problem(Digraph(limit=10**5), check=any_valid_order)
-def toposort(case: Network) -> Lines:
+def toposort(case: EdgeList) -> Lines:
     """Order vertices so that every edge points forward."""
     n, edges = case
     try:

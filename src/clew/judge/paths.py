@@ -6,9 +6,9 @@ import numpy as np
 
 from clew import InputError, graph, grid
 from clew.judge.checks import any_shortest_route
+from clew.judge.inputs.base import MultipleCases
+from clew.judge.inputs.grids import Cells, CharacterGrid, CharacterMaze, Maze
 from clew.judge.problem import Lines, problem
-from clew.judge.shapes.base import Several
-from clew.judge.shapes.grids import Cells, Maze, Packed, PackedMaze
 
 
 def _corner_to_corner(walls: Cells, lexicographic: bool = False) -> grid.Path:
@@ -31,7 +31,7 @@ def maze_path(walls: Cells) -> Lines:
     yield _corner_to_corner(walls).cells
 
 
-@problem(PackedMaze("rows columns", 100, "01"))
+@problem(CharacterMaze("rows columns", 100, "01"))
 def maze_directions(walls: Cells) -> Lines:
     """Spell the alphabetically first shortest route through a maze."""
     path = _corner_to_corner(walls, lexicographic=True)
@@ -39,7 +39,7 @@ def maze_directions(walls: Cells) -> Lines:
     yield path.cost
 
 
-@problem(Packed("columns rows", 150, ".*KH"))
+@problem(CharacterGrid("columns rows", 150, ".*KH"))
 def knight_jumps(field: Cells) -> Lines:
     """Count the knight moves from K to H."""
     obstacle, knight, hay = 1, 2, 3
@@ -50,7 +50,7 @@ def knight_jumps(field: Cells) -> Lines:
     yield path.cost
 
 
-@problem(Packed("rows columns", 1000, "01"))
+@problem(CharacterGrid("rows columns", 1000, "01"))
 def matrix_distance(matrix: Cells) -> Lines:
     """Measure the distance from each cell to the nearest 1."""
     if not matrix.any():
@@ -58,7 +58,7 @@ def matrix_distance(matrix: Cells) -> Lines:
     yield grid.distances(np.ones(matrix.shape, np.bool_), sources=matrix == 1)
 
 
-@problem(Several(Packed("rows columns", 500, "\\/"), limit=5))
+@problem(MultipleCases(CharacterGrid("rows columns", 500, "\\/"), limit=5))
 def circuit(boards: list[Cells]) -> Lines:
     """Turn the fewest diagonal wires to join two corners."""
     for rising in boards:

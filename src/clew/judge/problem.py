@@ -8,17 +8,20 @@ from typing import IO, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from clew._core.cancellation import checking
 from clew._core.errors import InputError, LimitReached
 from clew._core.messages import shown
 from clew._run.limits import Budget
 from clew.formats import write_rows
-from clew.judge.shapes.base import Shape
+from clew.judge.inputs.base import InputFormat
 from clew.judge.tokens import Tokens
 
 T = TypeVar("T")
 
 Lines = Iterable[object]
 """What an adapter yields: each item is printed as a line, and an array as a line a row."""
+TimeLeft = Callable[[], float | None]
+"""Gives the `time_limit` for an adapter's next search, so that all its searches share one."""
 Check = Callable[[T, list[str], list[str]], str | None]
 """Given a case, clew's output and another, both as tokens: what is wrong with the other."""
 
@@ -39,14 +42,14 @@ class Problem(Generic[T]):
     def __init__(
         self,
         adapter: Callable[..., Lines],
-        shape: Shape[T],
+        input_format: InputFormat[T],
         check: Check[T],
         promise: Callable[[list[str]], bool] | None,
         open_ended: bool,
     ) -> None:
         self.name = adapter.__name__.replace("_", "-")
         self.summary = (adapter.__doc__ or "").partition("\n")[0]
-        self.shape = shape
+        self.input_format = input_format
         self._adapter, self._check = adapter, check
         self._promise, self._open_ended = promise, open_ended
 
@@ -58,20 +61,30 @@ class Problem(Generic[T]):
         if not isinstance(text, str):
             raise InputError(f"text must be a str, not {type(text).__name__}")
         tokens = Tokens(text.removeprefix("\ufeff"))
-        case = self.shape.read(tokens)
+        case = self.input_format.read(tokens)
         tokens.finish()
         return case
 
     def print_answer(self, text: str, out: IO[bytes], *, time_limit: float | None = None) -> None:
         """Write the answer to a binary stream, as it is found."""
-        limits = {"time_limit": time_limit} if self._open_ended else {}
         budget = Budget(time_limit)
-        for item in self._adapter(self.read(text), **limits):
-            budget.check_time()
-            if isinstance(item, np.ndarray):
-                write_rows(out, item)
-            else:
-                out.write(f"{item}\n".encode())
+
+        def time_left() -> float | None:
+            return None if time_limit is None else max(0, budget.remaining)
+
+        case = self.read(text)
+        items = self._adapter(case, time_left) if self._open_ended else self._adapter(case)
+        try:
+            with checking(budget.check_time):
+                for item in items:
+                    budget.check_time()
+                    if isinstance(item, np.ndarray):
+                        write_rows(out, item)
+                    else:
+                        out.write(f"{item}\n".encode())
+        except LimitReached as reached:
+            budget.check_time(reached.partial)  # name the whole limit, not what was left of it
+            raise
 
     def solve(self, text: str, *, time_limit: float | None = None) -> str:
         """The answer as text."""
@@ -93,19 +106,19 @@ class Problem(Generic[T]):
 
 
 def problem(
-    shape: Shape[T],
+    input_format: InputFormat[T],
     *,
     check: Check[T] = same_tokens,
     promise: Callable[[list[str]], bool] | None = None,
     open_ended: bool = False,
 ) -> Callable[[Callable[..., Lines]], Problem[T]]:
-    """Make a problem of an adapter, which takes a case as `shape` reads it and yields the output.
+    """Make a problem of an adapter, which takes a parsed case and yields the output.
 
     `check` is needed where several outputs are right. `promise` tests, on the answer's tokens,
     something that the original guarantees and clew can do without. An `open_ended` adapter also
-    takes a `time_limit`.
+    takes a `TimeLeft`.
     """
-    return lambda adapter: Problem(adapter, shape, check, promise, open_ended)
+    return lambda adapter: Problem(adapter, input_format, check, promise, open_ended)
 
 
 class _Optimised(Protocol):

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 from math import isqrt
 
 from clew import InputError, backtrack, solvers
-from clew.judge.problem import Lines, problem, proved
-from clew.judge.shapes.base import Several
-from clew.judge.shapes.lists import Loads, Number, Numbers, Pieces
-from clew.judge.shapes.puzzles import Sudoku
+from clew.judge.inputs.base import MultipleCases
+from clew.judge.inputs.lists import Number, Numbers, Pieces, WeightsAndCapacity
+from clew.judge.inputs.puzzles import Sudoku
+from clew.judge.problem import Lines, TimeLeft, problem, proved
 
 Cake = tuple[int, int, int, int, int]
 """The layers and the volume still to add, the top layer's radius and height, and the area."""
 
 
-@problem(Loads(limit=18, largest=10**8), open_ended=True)
-def cable_cars(case: tuple[list[int], int], time_limit: float | None) -> Lines:
+@problem(WeightsAndCapacity(limit=18, largest=10**8), open_ended=True)
+def cable_cars(case: tuple[list[int], int], time_left: TimeLeft) -> Lines:
     """Put cats into the fewest cable cars."""
     weights, capacity = case
-    yield len(proved(solvers.packing.pack(weights, capacity, time_limit=time_limit)).bins)
+    yield len(proved(solvers.packing.pack(weights, capacity, time_limit=time_left())).bins)
 
 
-@problem(Several(Sudoku(), limit=5, ending="end"))
-def sudoku(puzzles: list[str]) -> Lines:
+@problem(MultipleCases(Sudoku(), limit=5, ending="end"), open_ended=True)
+def sudoku(puzzles: list[str], time_left: TimeLeft) -> Lines:
     """Complete sudoku grids."""
     lines = "".join(puzzle + "\n" for puzzle in puzzles).encode()
-    solved = solvers.sudoku.solve_lines(lines, limit=2)
+    solved = solvers.sudoku.solve_lines(lines, limit=2, time_limit=time_left())
     for number, found in enumerate(solved.counts.tolist(), 1):
         if found != 1:
             cause = "several solutions" if found else "no solution"
@@ -32,8 +32,8 @@ def sudoku(puzzles: list[str]) -> Lines:
     yield from solved.lines.decode().split()
 
 
-@problem(Several(Pieces("piece", limit=64, largest=50), limit=3, ending="0"), open_ended=True)
-def sticks(tests: list[list[int]], time_limit: float | None) -> Lines:
+@problem(MultipleCases(Pieces("piece", limit=64, largest=50), limit=3, ending="0"), open_ended=True)
+def sticks(tests: list[list[int]], time_left: TimeLeft) -> Lines:
     """Find the least length of the equal sticks that were cut into pieces."""
     for pieces in tests:
         total = sum(pieces)
@@ -41,7 +41,7 @@ def sticks(tests: list[list[int]], time_limit: float | None) -> Lines:
             total // count
             for count in range(total // max(pieces), 0, -1)
             if total % count == 0
-            and solvers.packing.equal_parts(pieces, count, time_limit=time_limit)
+            and solvers.packing.equal_parts(pieces, count, time_limit=time_left())
         )
 
 
@@ -53,7 +53,7 @@ def _least_volume(layers: int) -> int:
 @problem(
     Numbers(Number("N", 1, 10_000, power=4), Number("M", 1, 20), separator="\n"), open_ended=True
 )
-def cake(case: list[int], time_limit: float | None) -> Lines:
+def cake(case: list[int], time_left: TimeLeft) -> Lines:
     """Stack cylinders of a given volume with the least surface."""
     total, count = case
 
@@ -80,6 +80,6 @@ def cake(case: list[int], time_limit: float | None) -> Lines:
         cost=lambda state: state[4],
         prune=lambda state: state[0] == 0 and state[1] > 0,
         bound=least_area,
-        time_limit=time_limit,
+        time_limit=time_left(),
     )
     yield 0 if best is None else proved(best).cost

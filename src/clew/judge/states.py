@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from clew import search, solvers
-from clew.judge.problem import Lines, problem
-from clew.judge.shapes.lists import Number, Numbers
-from clew.judge.shapes.puzzles import Arrangement
+from clew.judge.inputs.lists import Number, Numbers
+from clew.judge.inputs.puzzles import Arrangement
+from clew.judge.problem import Lines, TimeLeft, problem
 
 
 @problem(Numbers(Number("N", 0, 10**5, power=2), Number("K", 0, 10**5, power=2)), open_ended=True)
-def catch_cow(case: list[int], time_limit: float | None) -> Lines:
+def catch_cow(case: list[int], time_left: TimeLeft) -> Lines:
     """Turn one number into another by adding 1, subtracting 1 and doubling."""
     farmer, cow = case
 
@@ -23,7 +23,7 @@ def catch_cow(case: list[int], time_limit: float | None) -> Lines:
     if farmer >= cow:  # only one move leads down
         yield farmer - cow
         return
-    path = search.shortest_path(farmer, moves, cow, time_limit=time_limit)
+    path = search.shortest_path(farmer, moves, cow, time_limit=time_left())
     assert path is not None
     yield path.cost
 

@@ -14,7 +14,7 @@ import psutil
 
 from clew._core.errors import InputError
 
-_MOST_ERRORS = 64 << 20  # generous, since debugging prints go there
+_MAX_ERRORS = 64 << 20  # generous, since debugging prints go there
 _ERRORS_KEPT = 2000
 _PR_SET_CHILD_SUBREAPER = 36
 _WINDOWS_FAULTS = 0xC0000000  # exit statuses from here up are crashes, and are known by their hex
@@ -46,7 +46,7 @@ def run_program(command: Sequence[str], text: str, timeout: float, most_output: 
         except OSError as error:
             raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
         try:
-            kind, detail = _watch(process, timeout, {output: most_output, errors: _MOST_ERRORS})
+            kind, detail = _watch(process, timeout, {output: most_output, errors: _MAX_ERRORS})
         finally:
             _stop(process)
         last_errors = _text(errors, max(0, _size(errors) - _ERRORS_KEPT), _ERRORS_KEPT)
@@ -96,11 +96,16 @@ def _kill(processes: Iterable[psutil.Process]) -> None:
 
 
 @contextmanager
-def ending_strays() -> Iterator[None]:
+def killing_orphans() -> Iterator[None]:
     """On the way out, end every process that was started inside.
 
     Linux can hand this process even the descendants that detach themselves and outlive their
-    parents. That changes the whole process, so it is for the command line only.
+    parents. That changes the whole process, so `run` does not do it for you.
+
+    >>> with killing_orphans():
+    ...     sleeper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+    >>> sleeper.poll() is None
+    False
     """
     if sys.platform == "linux":
         import ctypes
@@ -111,9 +116,9 @@ def ending_strays() -> Iterator[None]:
     try:
         yield
     finally:
-        strays = set(this.children(recursive=True)) - earlier
-        _kill(strays)
-        psutil.wait_procs(list(strays), timeout=1)
+        orphans = set(this.children(recursive=True)) - earlier
+        _kill(orphans)
+        psutil.wait_procs(list(orphans), timeout=1)
 
 
 def _size(file: IO[bytes]) -> int:

@@ -18,7 +18,8 @@ def shrink(
 ) -> bool:
     """Keep replacing `case` with a simpler one that `fails`. False if time ran out first.
 
-    >>> from clew.judge.shapes.base import shorter
+    >>> def shorter(items):
+    ...     return (items[:at] + items[at + 1 :] for at in range(len(items)))
     >>> failed = []
     >>> def fails(items):
     ...     failed.extend([items] if {3, 8} <= set(items) else [])

@@ -10,7 +10,7 @@ from clew.draw.documents import Replay
 from clew.draw.replay.page import packed, page
 from clew.draw.text import counted, state_text
 
-_MOST_NODES = 3000
+_MAX_NODES = 3000
 
 
 def replay_tree(trace: Trace, *, title: str = "A backtracking search") -> Replay:
@@ -61,4 +61,4 @@ def _kept(parents: NDArray[np.int64]) -> NDArray[np.intp]:
     sizes = [1] * (len(parents) + 1)
     for node, parent in reversed(list(enumerate(parents.tolist()))):
         sizes[parent] += sizes[node]
-    return np.sort(np.argsort(-np.array(sizes)[parents], kind="stable")[:_MOST_NODES])
+    return np.sort(np.argsort(-np.array(sizes)[parents], kind="stable")[:_MAX_NODES])

@@ -7,54 +7,57 @@ import numpy as np
 
 from clew._core.hash_table import home_slot, mix
 from clew._core.jit import inline, kernel
-from clew.solvers.packing.stock import Ints, Loads, Method, Record, Stock, first_fitting
+from clew.solvers.packing.instance import Assignment, Bounds, Instance, Ints, Method, first_fitting
 
 _SEARCHING, _FOUND, _EXHAUSTED = 0, 1, 2
-_STEPS_A_SLICE = 1 << 16
-_NANOSECONDS_A_STEP = 5
+_STEPS_PER_SLICE = 1 << 16
+_NANOSECONDS_PER_STEP = 5
+_INTERPRETED_SLOWDOWN = 64
 _MEMO_SLOTS = 1 << 16
 
 
-def complete_bins(stock: Stock, record: Record) -> Method:
+def bin_completion(instance: Instance, bounds: Bounds) -> Method:
     """Try for the lower bound, and raise it by one at each failure."""
-    while record.open:
-        bins = record.lower
-        search = Completion(stock, bins)
-        while record.lower == bins and not search.advance(_STEPS_A_SLICE):
-            yield _STEPS_A_SLICE * _NANOSECONDS_A_STEP
-        if search.loads is not None:
-            record.offer(search.loads)
+    while bounds.open:
+        bins = bounds.lower
+        search = BinCompletion(instance, bins)
+        while bounds.lower == bins and not search.advance(_STEPS_PER_SLICE):
+            yield _STEPS_PER_SLICE * _NANOSECONDS_PER_STEP
+        if search.assignment is not None:
+            bounds.offer(search.assignment)
         else:
-            record.prove(bins + 1)
+            bounds.prove(bins + 1)
 
 
-class Completion:
+class BinCompletion:
     """The search for a packing into `bins` bins, which must have room for the total.
 
-    A stock of Python integers is searched by the same code, interpreted.
+    An instance of Python integers is searched by the same code, interpreted.
     """
 
-    def __init__(self, stock: Stock, bins: int) -> None:
-        self.loads: Loads | None = None
-        self._stock = stock
-        self._counts = stock.counts.copy()
-        self._path = np.empty(int(stock.counts.sum()), np.int64)
-        self._rooms = np.empty_like(self._path, stock.sizes.dtype)
-        self._digits = _place_values(stock.counts)
-        key = int(self._digits @ stock.counts)
-        self._failures = np.zeros((min(key + 1, _MEMO_SLOTS), 2), np.int64)
-        self._state = np.array([0, stock.waste(bins), key], stock.sizes.dtype)
+    def __init__(self, instance: Instance, bins: int) -> None:
+        self.assignment: Assignment | None = None
+        self._stock = instance
+        self._counts = instance.counts.copy()
+        self._path = np.empty(int(instance.counts.sum()), np.int64)
+        self._rooms = np.empty_like(self._path, instance.sizes.dtype)
+        self._digits = _place_values(instance.counts)
+        key = int(self._digits @ instance.counts)
+        self._failures = np.zeros((min(key + 1, _MEMO_SLOTS), 2), instance.sizes.dtype)
+        self._state = np.array([0, instance.waste(bins), key], instance.sizes.dtype)
 
     def advance(self, steps: int) -> bool:
-        """Search on, and say whether the search is over. Then `loads` holds any packing."""
+        """Search on, and say whether the search is over. Then `assignment` holds any packing."""
         sizes, _, capacity = self._stock
         stack = self._path, self._rooms, self._state
-        search = getattr(_search, "py_func", _search) if sizes.dtype == object else _search
+        search = _search
+        if sizes.dtype == object:
+            search, steps = getattr(_search, "py_func", _search), steps // _INTERPRETED_SLOWDOWN
         status = search(sizes, self._counts, capacity, self._digits, self._failures, *stack, steps)
         if status == _FOUND:
             placed = sizes[self._path]
             bins = np.cumsum(self._rooms + placed == capacity, dtype=np.int64) - 1
-            self.loads = Loads(placed, bins, int(bins[-1]) + 1)
+            self.assignment = Assignment(placed, bins, int(bins[-1]) + 1)
         return status != _SEARCHING
 
 
@@ -67,7 +70,7 @@ def _place_values(counts: Ints) -> Ints:
 
 @inline
 def _next_useful(sizes: Ints, counts: Ints, kind: int, needed: int) -> tuple[int, int]:
-    """The first kind in stock from `kind` on, and the last one looked at.
+    """The first kind with items left from `kind` on, and the last one looked at.
 
     The first is `len(sizes)` unless it and the smaller kinds add up to `needed`.
     """

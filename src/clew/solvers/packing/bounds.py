@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from clew.solvers.packing.stock import Stock
+from clew.solvers.packing.instance import Instance
 
 #: Sizes are multiplied by up to this, which must not overflow.
-MOST_SHARES = 16
+MAX_SHARES = 16
 
 
-def quick_bound(stock: Stock) -> int:
+def quick_bound(instance: Instance) -> int:
     """The better of two bounds, each of which rounds sizes in a way that overfills no bin."""
-    return max(_by_threshold(stock), _by_shares(stock))
+    return max(_martello_toth(instance), _fekete_schepers(instance))
 
 
-def _by_threshold(stock: Stock) -> int:
+def _martello_toth(instance: Instance) -> int:
     """Martello and Toth's L2: drop items below a size, and give a bin to all it cannot join."""
-    sizes, counts, capacity = stock
+    sizes, counts, capacity = instance
     weight_before = np.concatenate(([0], np.cumsum(sizes * counts)))
     count_before = np.concatenate(([0], np.cumsum(counts)))
     small = np.flatnonzero(2 * sizes <= capacity)
@@ -25,9 +25,9 @@ def _by_threshold(stock: Stock) -> int:
     return int((count_before[alone] - (-shared // capacity)).max(initial=over_half))
 
 
-def _by_shares(stock: Stock) -> int:
+def _fekete_schepers(instance: Instance) -> int:
     """After Fekete and Schepers: a bin holds at most k whole shares of over 1/(k + 1) of it."""
-    sizes, counts, capacity = stock
+    sizes, counts, capacity = instance
     return max(
-        -(-int((((k + 1) * sizes - 1) // capacity) @ counts) // k) for k in range(1, MOST_SHARES)
+        -(-int((((k + 1) * sizes - 1) // capacity) @ counts) // k) for k in range(1, MAX_SHARES)
     )

@@ -6,12 +6,13 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
+from clew._core.cancellation import checking
 from clew._core.checks import whole_number
 from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
 from clew._run.limits import Budget
-from clew.solvers.packing.validate import scaled
-from clew.solvers.packing.words import Bins, fewest_bins
+from clew.solvers.packing.scaling import Bins, fewest_bins, fewest_bins_for_shares
+from clew.solvers.packing.validate import listed, shares_of_long_floats, to_integers
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Packing(Pictured):
 
     bins: Bins
     lower_bound: int
-    #: For its picture: the weights and the capacity in a common unit, and the capacity as given.
-    _problem: tuple[Any, int, Any] | None = field(default=None, compare=False)
+    #: For its picture: the weights and the capacity.
+    _problem: tuple[Any, Any] | None = field(default=None, compare=False)
 
     @property
     def optimal(self) -> bool:
@@ -57,13 +58,18 @@ def pack(
         InputError: a weight is negative, not a finite number, or more than the capacity.
     """
     with Budget(time_limit, progress=progress) as budget:
-        sizes, room = scaled(weights, capacity)
+        values = listed(weights)
+        problem = values.copy(), capacity
+        shares = shares_of_long_floats(values, capacity)
+        if shares is not None and (packed := fewest_bins_for_shares(shares, budget)):
+            return Packing(*packed, problem)
+        sizes, room = to_integers(values, capacity)
         if len(sizes) and int(sizes.max()) > room:
             item = int(np.argmax(sizes > room))
             raise InputError(f"weights[{item}] is more than the capacity, {capacity}")
         bins, lower = fewest_bins(sizes, room, len(sizes), budget)
         assert bins is not None
-        return Packing(bins, lower, (sizes, room, capacity))
+        return Packing(bins, lower, problem)
 
 
 def equal_parts(
@@ -84,7 +90,8 @@ def equal_parts(
         LimitReached: `time_limit` seconds were not enough to tell.
     """
     with Budget(time_limit, progress=progress) as budget:
-        sizes, _ = scaled(weights)
+        with checking(budget.check_time):
+            sizes, _ = to_integers(weights)
         parts = whole_number("parts", parts, 1)
         share, odd = divmod(sum(sizes.tolist()), parts)
         if odd or (len(sizes) and int(sizes.max()) > share):

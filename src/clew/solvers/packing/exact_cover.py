@@ -6,28 +6,29 @@ many digits there are few of them, and a search item by item would take long to 
 
 import numpy as np
 
-from clew.solvers.packing.stock import Ints, Loads, Method, Record, Stock, Working
+from clew._core import cancellation
+from clew.solvers.packing.instance import Assignment, Bounds, Instance, Ints, Method, Resumable
 
-MOST_COVERED_ITEMS = 42
-_MOST_BINS = 1 << 21
-_NANOSECONDS_A_SUM, _NANOSECONDS_A_CHOICE = 60, 6000
+MAX_COVERED_ITEMS = 42
+_MAX_BINS = 1 << 21
+_NANOSECONDS_PER_SUM, _NANOSECONDS_PER_CHOICE = 60, 6000
 
 
-def cover(stock: Stock, record: Record) -> Method:
+def exact_cover(instance: Instance, bounds: Bounds) -> Method:
     """Try for the lower bound, and raise it at each failure, until there are too many bins."""
-    sizes = stock.items()
-    while record.open:
-        bins = record.lower
-        waste = stock.waste(bins)
-        yield _NANOSECONDS_A_SUM << (len(sizes) + 1) // 2  # ahead, so cheaper methods go first
-        if (listed := _full_bins(sizes, stock.capacity, waste)) is None:
+    sizes = instance.items()
+    while bounds.open:
+        bins = bounds.lower
+        waste = instance.waste(bins)
+        yield _NANOSECONDS_PER_SUM << (len(sizes) + 1) // 2  # ahead, so cheaper methods go first
+        if (listed := _full_bins(sizes, instance.capacity, waste)) is None:
             return
         chosen = yield from _choose(*listed, (1 << len(sizes)) - 1, waste)
         if chosen is None:
-            record.prove(bins + 1)
+            bounds.prove(bins + 1)
         else:
             holds = np.array(chosen, np.int64)[:, None] >> np.arange(len(sizes)) & 1
-            record.offer(Loads(sizes, holds.argmax(axis=0), len(chosen)))
+            bounds.offer(Assignment(sizes, holds.argmax(axis=0), len(chosen)))
 
 
 def _full_bins(sizes: Ints, capacity: int, waste: int) -> tuple[Ints, Ints] | None:
@@ -38,7 +39,7 @@ def _full_bins(sizes: Ints, capacity: int, waste: int) -> tuple[Ints, Ints] | No
     rooms = capacity + negated
     stops = np.searchsorted(sums, rooms, "right")
     matches = stops - np.searchsorted(sums, rooms - waste)
-    if (total := int(matches.sum())) > _MOST_BINS:
+    if (total := int(matches.sum())) > _MAX_BINS:
         return None
     low = np.repeat(np.arange(len(rooms)), matches)
     high = (stops - np.cumsum(matches))[low] + np.arange(total)
@@ -50,12 +51,13 @@ def _ascending_sums(sizes: Ints) -> tuple[Ints, Ints]:
     sums = masks = np.zeros(1, np.int64)
     for item, size in enumerate(sizes.tolist()):
         sums, masks = np.append(sums, sums + size), np.append(masks, masks | 1 << item)
+        cancellation.check()
         order = np.argsort(sums, kind="stable")
         sums, masks = sums[order], masks[order]
     return sums, masks
 
 
-def _choose(masks: Ints, rooms: Ints, items: int, spare: int) -> Working[list[int] | None]:
+def _choose(masks: Ints, rooms: Ints, items: int, spare: int) -> Resumable[list[int] | None]:
     """Masks that share out `items` and leave at most `spare` room. Each given one is eligible."""
     if not items:
         return []
@@ -64,7 +66,7 @@ def _choose(masks: Ints, rooms: Ints, items: int, spare: int) -> Working[list[in
     for mask, room in zip(
         masks[takes_largest].tolist(), rooms[takes_largest].tolist(), strict=True
     ):
-        yield _NANOSECONDS_A_CHOICE + len(others)
+        yield _NANOSECONDS_PER_CHOICE + len(others)
         kept = np.flatnonzero((others & mask == 0) & (other_rooms <= spare - room))
         rest = yield from _choose(others[kept], other_rooms[kept], items ^ mask, spare - room)
         if rest is not None:

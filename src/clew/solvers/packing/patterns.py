@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.jit import inline, kernel
-from clew.solvers.packing.stock import Ints, Loads, Stock
+from clew.solvers.packing.instance import Assignment, Instance, Ints
 
 #: Entry (a, b) is true if kinds a and b may not share a bin.
 Conflicts = NDArray[np.bool_]
@@ -42,12 +42,14 @@ class Patterns(NamedTuple):
         )
 
 
-def filled(patterns: Patterns, chosen: Ints, times: Ints, stock: Stock) -> tuple[Loads, Ints]:
+def filled(
+    patterns: Patterns, chosen: Ints, times: Ints, instance: Instance
+) -> tuple[Assignment, Ints]:
     """Fill `times[i]` bins with pattern `chosen[i]` while items last. Also count the rest."""
-    counts = stock.counts.copy()
+    counts = instance.counts.copy()
     kinds, bins = np.empty((2, int(counts.sum())), np.int64)
     items, used = _fill(*patterns, chosen, times, counts, kinds, bins)
-    return Loads(stock.sizes[kinds[:items]], bins[:items], used), counts
+    return Assignment(instance.sizes[kinds[:items]], bins[:items], used), counts
 
 
 def carried(
@@ -55,18 +57,18 @@ def carried(
     chosen: Ints,
     renamed: Ints,
     pair: tuple[int, int, int],
-    stock: Stock,
+    instance: Instance,
     conflicts: Conflicts,
     waste: int,
 ) -> tuple[Patterns, Ints]:
-    """Adapt `chosen` patterns to a changed stock. Return the valid ones, and their places in it.
+    """Adapt `chosen` patterns to another instance. Return the valid ones, and their places.
 
     `renamed` maps each old kind to its new number, or to -1. `pair` is two old kinds and the
     new kind that they make when joined.
     """
     kept = Patterns.blank(len(chosen), len(patterns.kinds) + len(chosen))
     places = np.empty(len(chosen), np.int64)
-    count = _carry(*patterns, chosen, renamed, *pair, *stock, conflicts, waste, *kept, places)
+    count = _carry(*patterns, chosen, renamed, *pair, *instance, conflicts, waste, *kept, places)
     return kept.first(count), places[:count]
 
 

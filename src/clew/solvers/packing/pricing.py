@@ -11,19 +11,20 @@ from numpy.typing import NDArray
 
 from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
+from clew.solvers.packing.instance import Floats, Instance, Ints, first_fitting
 from clew.solvers.packing.patterns import Conflicts, Patterns, clashes
-from clew.solvers.packing.stock import Floats, Ints, Stock, first_fitting
 
 Table = NDArray[np.int32]
 
-_MOST_WORTH = 1 << 29
+_MAX_WORTH = 1 << 29
 _UNFILLED = -(1 << 30)  # stays negative whatever is added
 _FIRST_CELLS = 1 << 11
-_MOST_TABLE_ENTRIES = 1 << 24
-_STEPS_A_KIND = 1 << 13
+_MAX_TABLE_ENTRIES = 1 << 24
+_STEPS_PER_KIND = 1 << 13
 
 
-class Offer(NamedTuple):
+class PricingResult(NamedTuple):
     """Patterns worth over one bin, the bins proved necessary, and the work that it took."""
 
     patterns: Patterns
@@ -38,13 +39,13 @@ class Pricer:
     For a large capacity the table counts room in coarse cells, made finer if the search is slow.
     """
 
-    def __init__(self, stock: Stock, conflicts: Conflicts, waste: int) -> None:
-        self._stock, self._conflicts = stock, conflicts
-        self._most = np.minimum(stock.counts, stock.capacity // stock.sizes)
+    def __init__(self, instance: Instance, conflicts: Conflicts, waste: int) -> None:
+        self._stock, self._conflicts = instance, conflicts
+        self._most = np.minimum(instance.counts, instance.capacity // instance.sizes)
         self._waste = waste
-        self._set_shift((stock.capacity // _FIRST_CELLS).bit_length())
-        kinds = len(stock.sizes)
-        width = int(np.searchsorted(np.cumsum(stock.sizes[::-1]), stock.capacity, "right"))
+        self._set_shift((instance.capacity // _FIRST_CELLS).bit_length())
+        kinds = len(instance.sizes)
+        width = int(np.searchsorted(np.cumsum(instance.sizes[::-1]), instance.capacity, "right"))
         self._found = Patterns.blank(kinds, kinds * width)
         self._stack = np.empty(width, np.int64), np.empty(width, np.int64)
 
@@ -53,12 +54,12 @@ class Pricer:
         shape = len(self._stock.sizes) + 2, (self._stock.capacity >> shift) + 1
         self._table = np.empty(shape, np.int32)
 
-    def offer(self, prices: Floats) -> Offer:
+    def price(self, prices: Floats) -> PricingResult:
         """For each kind, find the best pattern in which it is the largest."""
         sizes, counts, capacity = self._stock
         prices = np.fmin(np.fmax(prices, 0), 1)
         richest = min(prices @ self._most, capacity * (prices / sizes).max())
-        one_bin = int(_MOST_WORTH / max(1.0, richest))
+        one_bin = int(_MAX_WORTH / max(1.0, richest))
         values = (prices * one_bin).astype(np.int64)
         work = 0
         while True:
@@ -70,14 +71,14 @@ class Pricer:
                 *problem, self._conflicts, one_bin + 1, *self._stack, *self._found
             )
             work += self._table.size // 8 + 4 * steps
-            refinable = self._shift > 0 and 4 * self._table.size <= _MOST_TABLE_ENTRIES
+            refinable = self._shift > 0 and 4 * self._table.size <= _MAX_TABLE_ENTRIES
             if not (cut_short and refinable):
                 break
             self._set_shift(max(0, self._shift - 2))
             if found:
                 break
         # No bin holds more than `ceiling`, and the bins together hold everything.
-        return Offer(self._found.first(found), -(-int(values @ counts) // ceiling), work)
+        return PricingResult(self._found.first(found), -(-int(values @ counts) // ceiling), work)
 
 
 @inline
@@ -94,7 +95,7 @@ def _tabulate(
     sizes: Ints, most: Ints, values: Ints, capacity: int, waste: int, shift: int, table: Table
 ) -> None:
     """Make `table[k, room >> shift]` at least what kinds from k on can gain in that room."""
-    kinds = len(sizes)
+    kinds, steps = len(sizes), 0
     for cell in range(table.shape[1]):
         table[kinds, cell] = 0 if cell <= waste else _UNFILLED
     for kind in range(kinds - 1, -1, -1):
@@ -111,6 +112,7 @@ def _tabulate(
             size = (many * sizes[kind]) >> shift
             _add_item(table[source], table[target], size, many * values[kind])
             source = target
+        steps = poll_after(steps + lots * table.shape[1])
 
 
 @kernel
@@ -131,16 +133,16 @@ def _best_patterns(
     copies: Ints,
 ) -> tuple[int, int, int, bool]:
     """Return the number of patterns, a bound on any one's worth, the steps, and if any ran out."""
-    found = steps = 0
+    found = steps = unpolled = 0
     ceiling, cut_short = threshold, False
     for largest in range(len(sizes)):
         if table[largest, capacity >> shift] <= threshold:
             break
         best, room, worth, depth = threshold, capacity, 0, 0
         kind, many = largest, most[largest]
-        last_step = steps + _STEPS_A_KIND
+        last_step = steps + _STEPS_PER_KIND
         while (depth > 0 or many > 0) and steps < last_step:
-            steps += 1
+            steps, unpolled = steps + 1, poll_after(unpolled + 1 + depth)
             if many > 0:
                 left, gained = room - many * sizes[kind], worth + many * values[kind]
                 promising = gained + table[kind + 1, unsigned(left >> shift)] > best

@@ -8,25 +8,25 @@ from random import Random
 
 import numpy as np
 
-from clew.solvers.packing.stock import Ints, Loads, Method, Record, Stock
+from clew.solvers.packing.instance import Assignment, Bounds, Instance, Ints, Method
 
-_FEWEST_CHANGES, _MOST_CHANGES = 12, 42
-_NANOSECONDS_A_SUM, _NANOSECONDS_A_ROUND = 40, 150_000
+_MIN_CHANGES, _MAX_CHANGES = 12, 42
+_NANOSECONDS_PER_SUM, _NANOSECONDS_PER_ROUND = 40, 150_000
 
 
-def even_out(stock: Stock, record: Record) -> Method:
+def rebalance(instance: Instance, bounds: Bounds) -> Method:
     """Deal the items into as few bins as could hold them, and relieve the overfull ones."""
-    sizes, random = stock.items(), Random(0)
-    while record.open:
-        used = record.lower
+    sizes, random = instance.items(), Random(0)
+    while bounds.open:
+        used = bounds.lower
         turn, seat = np.divmod(np.arange(len(sizes)), used)
         bins = np.where(turn % 2, used - 1 - seat, seat).astype(np.int64)
-        excess = np.full(used, -stock.capacity, np.int64)
+        excess = np.full(used, -instance.capacity, np.int64)
         np.add.at(excess, bins, sizes)
-        changes, misses = _FEWEST_CHANGES, 0
-        while record.lower == used < record.upper:
+        changes, misses = _MIN_CHANGES, 0
+        while bounds.lower == used < bounds.upper:
             if excess.max() <= 0:
-                record.offer(Loads(sizes, bins, used))
+                bounds.offer(Assignment(sizes, bins, used))
                 return
             full = int(excess.argmax())
             # Now and then any other bin will do, so that the last two are not stuck together.
@@ -34,18 +34,18 @@ def even_out(stock: Stock, record: Record) -> Method:
             other = random.choice(np.flatnonzero(others).tolist())
             items = np.flatnonzero((bins == full) | (bins == other))
             gains = np.where(bins[items] == full, sizes[items], -sizes[items])
-            flipped = _relief(gains, int(excess[full]), changes, random)
+            flipped = _best_exchange(gains, int(excess[full]), changes, random)
             bins[items[flipped]] ^= full ^ other
             excess[full] -= gains[flipped].sum()
             excess[other] += gains[flipped].sum()
             misses += bool(excess[other] > 0 and (excess[full] or used == 2))
-            if misses > 2 and changes < _MOST_CHANGES:
+            if misses > 2 and changes < _MAX_CHANGES:
                 changes, misses = changes + 2, 0
             sums = 1 << min(changes, len(items)) // 2
-            yield _NANOSECONDS_A_SUM * sums + _NANOSECONDS_A_ROUND + 2 * len(sizes)
+            yield _NANOSECONDS_PER_SUM * sums + _NANOSECONDS_PER_ROUND + 2 * len(sizes)
 
 
-def _relief(gains: Ints, wanted: int, changes: int, random: Random) -> list[int]:
+def _best_exchange(gains: Ints, wanted: int, changes: int, random: Random) -> list[int]:
     """Items whose gains add up to little more than `wanted`, from so many possible changes.
 
     A change moves one item across. With items to spare, it swaps two of nearly the same size.

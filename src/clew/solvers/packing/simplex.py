@@ -9,19 +9,20 @@ import numpy as np
 
 from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
+from clew.solvers.packing.instance import Floats, Ints, Resumable
 from clew.solvers.packing.patterns import Patterns
-from clew.solvers.packing.stock import Floats, Ints, Working
 
 _TOLERANCE = 1e-9
-_LEAST_PIVOT = 1e-7
-_LEAST_CRASH_PIVOT = 1e-2
+_MIN_PIVOT = 1e-7
+_MIN_CRASH_PIVOT = 1e-2
 _NUDGE = 1e-6
 _NEGATED = -1
-_WORK_A_SLICE = 1 << 22
-_COLUMNS_A_SCAN = 256
+_WORK_PER_SLICE = 1 << 22
+_COLUMNS_PER_SCAN = 256
 
 
-class Cover:
+class MasterProblem:
     """With m kinds, the first m columns are surpluses and the next m are bins of one item."""
 
     def __init__(self, counts: Ints, patterns: Patterns) -> None:
@@ -45,10 +46,10 @@ class Cover:
         starts, kinds, copies = self.columns
         _crash(starts, kinds, copies, *self._state(), wanted)
 
-    def optimise(self) -> Working[None]:
+    def optimise(self) -> Resumable[None]:
         rows = len(self.basis)
-        work_a_pivot = rows * rows // 8 + 8 * _COLUMNS_A_SCAN
-        allowed = 1 + _WORK_A_SLICE // work_a_pivot
+        work_a_pivot = rows * rows // 8 + 8 * _COLUMNS_PER_SCAN
+        allowed = 1 + _WORK_PER_SLICE // work_a_pivot
         starts, kinds, copies = self.columns
         # The search is exact without an optimum, so a programme that stalls is given up.
         for _ in range(1 + 100 * rows // allowed):
@@ -107,10 +108,11 @@ def _crash(
     direction: Floats,
     wanted: Ints,
 ) -> None:
-    rows = len(basis)
+    rows, steps = len(basis), 0
     for column in wanted:
+        steps = poll_after(steps + rows * rows // 8)
         _express(starts, kinds, copies, column, inverse, direction)
-        leaving, largest = -1, _LEAST_CRASH_PIVOT
+        leaving, largest = -1, _MIN_CRASH_PIVOT
         for place in range(rows):
             if basis[place] == rows + place and abs(direction[place]) > largest:
                 leaving, largest = place, abs(direction[place])
@@ -150,7 +152,7 @@ def _improve(
     for pivots in range(allowed):
         entering, gain = -1, _TOLERANCE
         for scanned in range(columns):
-            if scanned >= _COLUMNS_A_SCAN and entering >= 0:
+            if scanned >= _COLUMNS_PER_SCAN and entering >= 0:
                 break
             column = (column if column > 0 else columns) - 1
             worth = -1.0 if column >= rows else 0.0
@@ -164,7 +166,7 @@ def _improve(
         _express(starts, kinds, copies, entering, inverse, direction)
         leaving, step = -1, np.inf
         for place in range(rows):
-            if direction[place] > _LEAST_PIVOT:
+            if direction[place] > _MIN_PIVOT:
                 # The slack favours a large pivot among near ties.
                 ratio = (max(amounts[place], 0.0) + 1e-11) / direction[place]
                 if ratio < step:

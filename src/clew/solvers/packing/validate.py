@@ -1,42 +1,69 @@
-"""The gate of the package: weights of any numeric type to exact integers."""
+"""Checking weights of any numeric type, and turning them into exact integers."""
 
 import math
 import numbers
 from collections.abc import Mapping, Set
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core import array_checks, cancellation
 from clew._core.errors import InputError
 
-_MOST_DIGITS = 400  # either side of the point, which covers every float
+_MAX_DIGITS = 400  # either side of the point, which covers every float
+_VALUES_PER_CHECK = 1 << 14
+_MANY_FLOATS = 1 << 14
 
 
-class Scaled(NamedTuple):
+class Integers(NamedTuple):
     """Numbers as whole multiples of one unit. Any too large for int64 makes them Python ints."""
 
     weights: NDArray[Any]
     capacity: int
 
 
-def scaled(weights: Any, capacity: Any = 0) -> Scaled:
-    """Check the weights and the capacity, and express them in a common unit."""
-    values = _listed(weights)
+def to_integers(weights: Any, capacity: Any = 0) -> Integers:
+    """Express weights and a capacity exactly as whole multiples of one unit, as `pack` does.
+
+    >>> to_integers([0.1, 0.25], 1)
+    Integers(weights=array([10, 25]), capacity=100)
+    """
+    values = listed(weights)
     room, parts = _ratio(capacity, "capacity")
+    places: Any = slice(None)
     if isinstance(values, np.ndarray):
         if plain := _short_decimals(values):
             counts, below = plain
             unit = math.lcm(parts, below)
             if max(int(counts.max()), 1) * (unit // below) < 1 << 63:
-                return Scaled(counts * (unit // below), room * (unit // parts))
+                return Integers(counts * (unit // below), room * (unit // parts))
+        if values.min() >= 0 and values.max() < np.inf:  # so no error needs an item's place
+            values, places = np.unique(values, return_inverse=True)
         values = values.tolist()
-    ratios = [_ratio(value, "weights", place) for place, value in enumerate(values)]
+    ratios = []
+    for place, value in enumerate(values):
+        ratios.append(_ratio(value, "weights", place))
+        if len(ratios) % _VALUES_PER_CHECK == 0:
+            cancellation.check()
     unit = math.lcm(parts, *{below for _, below in ratios})
     whole = [above * (unit // below) for above, below in ratios]
     kind = np.int64 if max(whole, default=0) < 1 << 63 else object
-    return Scaled(np.array(whole, kind), room * (unit // parts))
+    return Integers(np.array(whole, kind)[places], room * (unit // parts))
+
+
+def shares_of_long_floats(values: list[Any] | NDArray[Any], capacity: Any) -> NDArray[Any] | None:
+    """Each weight's share of a bin, if they are valid floats that would take long to convert."""
+    if not isinstance(values, np.ndarray) or values.dtype.kind != "f" or len(values) < _MANY_FLOATS:
+        return None
+    room = Fraction(*_ratio(capacity, "capacity"))
+    if not (1e-200 < room < 1e200 and values.min() >= 0 and values.max() < float(room)):
+        return None
+    if _short_decimals(values) or len(np.unique(values)) < _MANY_FLOATS:
+        return None
+    return np.asarray(values / float(room))
 
 
 def _short_decimals(values: NDArray[Any]) -> tuple[NDArray[np.int64], int] | None:
@@ -57,12 +84,12 @@ def _short_decimals(values: NDArray[Any]) -> tuple[NDArray[np.int64], int] | Non
     return None
 
 
-def _listed(weights: Any) -> list[Any] | NDArray[Any]:
+def listed(weights: Any) -> list[Any] | NDArray[Any]:
     """The weights as an array if that keeps each one exactly, and otherwise as a list."""
     if isinstance(weights, str | bytes | Mapping | Set):
         raise InputError(f"weights must be a sequence of numbers, not {type(weights).__name__}")
     if hasattr(weights, "__array__"):
-        values: Any = np.asarray(weights)
+        values: Any = array_checks.as_array(weights, "weights")
         if values.ndim != 1:
             raise InputError(f"weights must have 1 dimension, not {values.ndim}")
         is_plain = values.dtype.kind in "biu" or values.dtype == np.float64
@@ -84,9 +111,9 @@ def _ratio(value: Any, name: str, place: int | None = None) -> tuple[int, int]:
     fault = "must be a finite number from 0 up"
     if isinstance(number, Decimal):
         if number.is_finite() and number >= 0:
-            if abs(number.adjusted()) <= _MOST_DIGITS or not number:
+            if abs(number.adjusted()) <= _MAX_DIGITS or not number:
                 return number.as_integer_ratio()
-            fault = f"must be 0 or lie between 1e-{_MOST_DIGITS} and 1e{_MOST_DIGITS}"
+            fault = f"must be 0 or lie between 1e-{_MAX_DIGITS} and 1e{_MAX_DIGITS}"
     elif isinstance(number, numbers.Rational) and int(number.numerator) >= 0:
         return int(number.numerator), int(number.denominator)
     shown = value if isinstance(value, numbers.Number) else repr(value)

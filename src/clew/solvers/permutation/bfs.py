@@ -16,10 +16,10 @@ from clew._core.state_table import (
     table_length,
 )
 from clew._run.limits import Budget
-from clew.solvers.permutation.packed import Packing, successors
+from clew.solvers.permutation.encoding import Encoding, successors
 
 ABSENT = -1
-_WORDS_A_BATCH = 1 << 15
+_WORDS_PER_BATCH = 1 << 15
 _FIRST_ROOM = 1 << 12
 
 
@@ -29,12 +29,12 @@ class BFSTree:
     Within a layer, that is the order of the first shortest move sequences that reach them.
     """
 
-    def __init__(self, root: Words, moves: Words, packing: Packing, budget: Budget) -> None:
-        self._transfers, self._moves, self._budget = packing.transfers(moves), len(moves), budget
-        self._states, self._packing = packing.pack(root), packing
+    def __init__(self, root: Words, moves: Words, encoding: Encoding, budget: Budget) -> None:
+        self._transfers, self._moves, self._budget = encoding.transfers(moves), len(moves), budget
+        self._states, self._encoding = encoding.pack(root), encoding
         self._count = 1
         self._slots = np.empty(0, np.int64)
-        self._make_room(_FIRST_ROOM // packing.words + 1, 0)
+        self._make_room(_FIRST_ROOM // encoding.words + 1, 0)
         self.ends = [1]
 
     @property
@@ -55,14 +55,14 @@ class BFSTree:
     def grow(self, other_bytes: int = 0) -> bool:
         """Add a layer, or return false if there are no more states."""
         last = self.numbers(-1)
-        step = 1 + _WORDS_A_BATCH // (self._moves * self._states.shape[1])
+        step = 1 + _WORDS_PER_BATCH // (self._moves * self._states.shape[1])
         for first in range(0, len(last), step):
             self._budget.check_time()
             self._budget.show(lambda: f"depth {len(self.ends)}, {self._count:,} states")
             found = self.neighbours(self.states(last[first : first + step]))
             if self._count + len(found) > len(self._states):
                 self._make_room(self._count + len(found), other_bytes)
-            self._count = self._enter(found, self._count)
+            self._count = self._insert(found, self._count)
         if self._count == last.stop:
             return False
         self.ends.append(self._count)
@@ -74,8 +74,8 @@ class BFSTree:
         _find(states.ravel(), self._table(), numbers)
         return numbers
 
-    def _enter(self, states: Words, count: int) -> int:
-        return _enter(states.ravel(), self._table(), count)
+    def _insert(self, states: Words, count: int) -> int:
+        return _insert(states.ravel(), self._table(), count)
 
     def _table(self) -> Table:
         words = self._states.shape[1]
@@ -91,8 +91,8 @@ class BFSTree:
         self._budget.check_memory(other_bytes + 8 * (room * words + slots))
         self._slots = aligned_slots(slots)
         old, self._states = self._states[: self._count], np.empty((room, words), np.int64)
-        for first in range(0, self._count, _WORDS_A_BATCH):
-            self._enter(old[first : first + _WORDS_A_BATCH], first)
+        for first in range(0, self._count, _WORDS_PER_BATCH):
+            self._insert(old[first : first + _WORDS_PER_BATCH], first)
             if first:
                 self._budget.check_time()
 
@@ -101,14 +101,14 @@ class CountingBFSTree(BFSTree):
     """A tree that is never asked to `find`. Short states may then be ticked off in a bitmap."""
 
     def _slots_for(self, room: int) -> int:
-        hashed, direct = super()._slots_for(room), 1 << max(0, self._packing.bits - 6)
+        hashed, direct = super()._slots_for(room), 1 << max(0, self._encoding.bits - 6)
         self._direct = direct <= 2 * hashed
         return direct if self._direct else hashed
 
-    def _enter(self, states: Words, count: int) -> int:
+    def _insert(self, states: Words, count: int) -> int:
         if self._direct:
-            return _tick_off(states.ravel(), self._states.ravel(), self._slots, count)
-        return super()._enter(states, count)
+            return _insert_in_bitmap(states.ravel(), self._states.ravel(), self._slots, count)
+        return super()._insert(states, count)
 
 
 @inline
@@ -120,7 +120,7 @@ def _slot_of(table: Table, keys: Words, key: int, code: int) -> int:
 
 
 @kernel
-def _enter(keys: Words, table: Table, count: int) -> int:
+def _insert(keys: Words, table: Table, count: int) -> int:
     """Append the keys that are new to the `count` states. Return the new count."""
     for key in range(0, len(keys), table.words):
         code = hash_words(keys, key, table.words)
@@ -142,8 +142,8 @@ def _find(keys: Words, table: Table, numbers: Words) -> None:
 
 
 @kernel
-def _tick_off(keys: Words, states: Words, bitmap: Words, count: int) -> int:
-    """Like `_enter`, for states of one word that index a bitmap."""
+def _insert_in_bitmap(keys: Words, states: Words, bitmap: Words, count: int) -> int:
+    """Like `_insert`, for states of one word that index a bitmap."""
     for key in keys:
         word, bit = unsigned(key >> 6), 1 << (key & 63)
         states[unsigned(count)] = key

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import popcount, prefetch, signed, trailing_zeros, unsigned
+from clew._core.bits import popcount, signed, trailing_zeros, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.ranking import arrangements, rank, unrank
@@ -24,21 +24,21 @@ Bytes = NDArray[np.uint8]
 Shorts = NDArray[np.uint16]
 Blocks = NDArray[np.uint32]
 
-_MOST_GAPS = 6
-_LEAST_BLOCK = 6
-_MOST_BLOCKS = 1 << 32
-_PAIRS_A_SLICE = 1 << 16  # of a block and a move
-_STATES_A_THREAD = 1 << 18
+_MAX_GAPS = 6
+_MIN_BLOCK = 6
+_MAX_BLOCKS = 1 << 32
+_PAIRS_PER_SLICE = 1 << 16  # of a block and a move
+_STATES_PER_THREAD = 1 << 18
 _GAP = 0
 
 
-class Cosets:
+class CosetBFS:
     """The arrangements of the symbols of `start`, which are numbered from 0 without gaps."""
 
     def __init__(self, start: Words, moves: Words) -> None:
         counts = np.bincount(start).astype(np.int64)
         rarest = np.argsort(counts, kind="stable")
-        inner = int(np.count_nonzero(np.cumsum(counts[rarest]) <= _MOST_GAPS))
+        inner = int(np.count_nonzero(np.cumsum(counts[rarest]) <= _MAX_GAPS))
         renamed = np.argsort(rarest)[start]
         self._start = np.maximum(renamed - inner + 1, _GAP), renamed[renamed < inner]
         self._inner_counts = counts[rarest[:inner]]
@@ -50,25 +50,25 @@ class Cosets:
         self.blocks = arrangements(self._outer_counts.tolist())
         self.states = self.blocks * self._bits
         self.bytes = self.blocks * (3 * 8 * self._words + 2 + 6 * len(moves))
-        self.usable = self._bits >= _LEAST_BLOCK and self.blocks < _MOST_BLOCKS
+        self.usable = self._bits >= _MIN_BLOCK and self.blocks < _MAX_BLOCKS
 
     def layer_sizes(self, threads: int | None, budget: Budget) -> Iterator[int]:
         """The size of each layer after the start's own."""
-        threads = thread_count(threads, self.states // _STATES_A_THREAD)
+        threads = thread_count(threads, self.states // _STATES_PER_THREAD)
         sources, orders, reordered = self._tables(threads, budget)
         seen, layer, coming = (np.zeros((self.blocks, self._words), np.int64) for _ in range(3))
         active, reached = np.zeros((2, self.blocks), np.uint8)
-        block, bit = (_number(part, np.empty(len(part) + 1, np.int64)) for part in self._start)
+        block, bit = (_rank(part, np.empty(len(part) + 1, np.int64)) for part in self._start)
         seen[block, bit >> 6] = layer[block, bit >> 6] = np.int64(1) << (bit & 63)
         active[block] = 1
 
-        def spread(first: int, last: int) -> int:
+        def expand(first: int, last: int) -> int:
             marks = np.zeros(64 * self._words, np.uint8)
             bitmaps = seen, layer, active, coming, reached
-            return _spread(first, last, sources, orders, reordered, *bitmaps, marks)
+            return _expand(first, last, sources, orders, reordered, *bitmaps, marks)
 
         total, size = 1, 1
-        while total < self.states and (size := self._in_slices(spread, threads, budget, total)):
+        while total < self.states and (size := self._in_slices(expand, threads, budget, total)):
             total += size
             yield size
             layer, coming, active, reached = coming, layer, reached, active
@@ -79,12 +79,14 @@ class Cosets:
         orders = np.empty(sources.shape, np.uint16)
         used = np.zeros(math.factorial(self._gaps), np.uint8)
 
-        def link(first: int, last: int) -> int:
+        def tabulate(first: int, last: int) -> int:
             scratch = np.empty((4, self._moves.shape[1] + 1), np.int64)
-            _link(first, last, self._outer_counts, self._moves, scratch, sources, orders, used)
+            _tabulate_moves(
+                first, last, self._outer_counts, self._moves, scratch, sources, orders, used
+            )
             return 0
 
-        self._in_slices(link, threads, budget, 0)
+        self._in_slices(tabulate, threads, budget, 0)
         reordered = np.empty((len(used), self._bits), np.uint16)
         _reorder(self._inner_counts, used, np.ones((5, self._gaps), np.int64), reordered)
         return sources, orders, reordered
@@ -93,7 +95,7 @@ class Cosets:
         self, work: Callable[[int, int], int], threads: int, budget: Budget, known: int
     ) -> int:
         """Share the blocks among threads, and add up what `work` returns."""
-        step = 1 + min(_PAIRS_A_SLICE // len(self._moves), self.blocks // (4 * threads))
+        step = 1 + min(_PAIRS_PER_SLICE // len(self._moves), self.blocks // (4 * threads))
         firsts = list(range(0, self.blocks, step))
 
         def serve(part: int) -> int:
@@ -112,12 +114,12 @@ class Cosets:
 
 
 @kernel
-def _number(symbols: Words, tally: Words) -> int:
+def _rank(symbols: Words, tally: Words) -> int:
     return rank(symbols, tally)
 
 
 @kernel
-def _link(
+def _tabulate_moves(
     first: int,
     last: int,
     counts: Words,
@@ -164,7 +166,7 @@ def _reorder(counts: Words, used: Bytes, scratch: Words, reordered: Shorts) -> N
 
 
 @kernel
-def _spread(
+def _expand(
     first: int,
     last: int,
     sources: Blocks,
@@ -186,10 +188,6 @@ def _spread(
     for block in range(first, last):
         touched = False
         for move in range(moves):
-            soon = signed(sources[min(block + 2, last - 1), move])
-            if active[soon]:
-                prefetch(layer, soon * words)
-                prefetch(layer, soon * words + words - 1)
             source = sources[block, move]
             if active[source]:
                 touched = True

@@ -6,9 +6,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from clew._core import array_checks
 from clew._core.checks import whole_number
 from clew._core.errors import InputError, LimitReached
+from clew._core.garbage import collection_paused
 from clew._core.hash_table import Words
+from clew._core.problem import AnyOf
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
 from clew.search import Exploration
@@ -64,6 +67,12 @@ class Puzzle(Generic[Name]):
         """
         numbers: dict[Hashable, int] = {}
         source, target = self._state("start", start, numbers), self._state("goal", goal, numbers)
+        if target.min() > source.max():  # as with a list of goals, or "123" beside [1, 2, 3]
+            first = list(numbers)[target[0]]
+            raise InputError(
+                f"goal must be one arrangement of start's symbols, but it has none of them;"
+                f" its first is {first!r}"
+            )
         with Budget(time_limit, memory_limit, progress) as budget:
             path = shortest_moves(source, target, self._moves, budget)
         return None if path is None else [self._names[move] for move in path]
@@ -91,9 +100,10 @@ class Puzzle(Generic[Name]):
         threads = thread_count(threads)
 
         def layer(depth: int) -> list[Any]:
-            states = list_layer(source, self._moves, depth, Budget(memory_limit=memory_limit))
+            batches = list_layer(source, self._moves, depth, Budget(memory_limit=memory_limit))
             symbols = np.fromiter(numbers, object, len(numbers))
-            return list(map(tuple, symbols[states].tolist()))
+            with collection_paused():
+                return [tuple(state) for batch in batches for state in symbols[batch].tolist()]
 
         ends = [1]
         with Budget(time_limit, memory_limit, progress) as budget:
@@ -119,8 +129,8 @@ class Puzzle(Generic[Name]):
 
 
 def _listed(name: str, items: Any) -> list[Any]:
-    items = items.tolist() if isinstance(items, np.ndarray) else items
-    if not isinstance(items, Iterable) or isinstance(items, Set | Mapping):
+    items = array_checks.as_array(items, name).tolist() if isinstance(items, np.ndarray) else items
+    if not isinstance(items, Iterable) or isinstance(items, Set | Mapping | AnyOf):
         raise InputError(f"{name} must be a sequence, not {type(items).__name__}")
     return list(items)
 

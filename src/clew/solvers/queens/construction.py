@@ -1,5 +1,7 @@
 """One placement of any number of queens, built without search."""
 
+from itertools import chain, islice
+
 from clew._core.checks import whole_number
 
 _LARGEST = 10_000_000
@@ -18,9 +20,14 @@ def first(n: int) -> tuple[int, ...] | None:
     if n in (2, 3):
         return None
     odd, even = range(1, n, 2), range(0, n, 2)
+    runs = [odd, even]
     # For two remainders the runs would share a diagonal, which moving a few queens mends.
     if n % 6 == 2:
-        return (*odd, 2, 0, *even[3:], 4)
+        runs = [odd, range(2, -1, -2), even[3:], even[2:3]]
     if n % 6 == 3:
-        return (*odd[1:], 1, *even[2:], 0, 2)
-    return (*odd, *even)
+        runs = [odd[1:], odd[:1], even[2:], even[:2]]
+    columns = chain(*runs)
+    placement: list[int] = []
+    while len(placement) < n:  # in pieces, between which Ctrl-C is heard
+        placement += islice(columns, 1 << 18)
+    return tuple(placement)

@@ -20,15 +20,15 @@ Boards: TypeAlias = NDArray[np.uint32]
 Numbers: TypeAlias = NDArray[np.int64]
 # Rings `first` to `stop`; and, if the first is begun, the boards that wait at each level.
 Unit: TypeAlias = tuple[int, int, tuple[Numbers, Boards] | None]
-Tally: TypeAlias = tuple[int, int]  # placements, and rings finished
+Outcome: TypeAlias = tuple[int, int]  # placements, and rings finished
 
 _LARGEST = 32  # a row is a 32-bit mask
 _LANES = 16
-_SWEEP = 128  # boards advanced in one go
+_BATCH = 128  # boards advanced in one go
 
 # A level is a row that the ring leaves empty. It keeps its partial boards in four lists: the
 # squares of the row still to try, and those attacked along columns and each kind of diagonal.
-_LIST = 2 * _SWEEP + _LANES
+_LIST = 2 * _BATCH + _LANES
 _UNTRIED, _COLUMNS, _FALLING, _RISING = (index * _LIST for index in range(4))
 _LEVEL = 4 * _LIST
 
@@ -55,22 +55,22 @@ def count(
         job = _Count(max(n, 1))  # no queens, like one, can be placed in one way
         units: list[Unit] = [(0, len(rings(job.n)), None)]
         try:
-            tally = run_job(
+            outcome = run_job(
                 job, units, budget, threads=threads, client=client, checkpoint=checkpoint
             )
         except LimitReached as reached:
             raise LimitReached(str(reached), reached.partial[0]) from None
-    return tally[0]
+    return outcome[0]
 
 
-class _Count(Job[Unit, Tally]):
+class _Count(Job[Unit, Outcome]):
     nothing = (0, 0)
     first_effort = 1 << 20
 
     def __init__(self, n: int) -> None:
         self.n = n
 
-    def advance(self, unit: Unit, before: Tally, effort: int) -> tuple[Tally, Unit | None]:
+    def advance(self, unit: Unit, before: Outcome, effort: int) -> tuple[Outcome, Unit | None]:
         first, stop, begun = unit
         sizes, boards = np.zeros(self.n + 1, np.int64), np.zeros((self.n, 4, _LIST), np.uint32)
         if begun is not None:
@@ -85,10 +85,10 @@ class _Count(Job[Unit, Tally]):
         middle = (first + stop) // 2
         return [(first, middle, begun), (middle, stop, None)] if middle > first else [unit]
 
-    def merge(self, earlier: Tally, later: Tally) -> Tally:
+    def merge(self, earlier: Outcome, later: Outcome) -> Outcome:
         return earlier[0] + later[0], earlier[1] + later[1]
 
-    def describe(self, result: Tally, seconds: float) -> str:
+    def describe(self, result: Outcome, seconds: float) -> str:
         return f"{result[0]:,} placements, about {result[1] / len(rings(self.n)):.1%} done"
 
     def identity(self) -> object:
@@ -96,7 +96,7 @@ class _Count(Job[Unit, Tally]):
 
 
 @inline
-def _plan(ring: Numbers, rows: Numbers, allowed: Numbers) -> int:
+def _empty_rows(ring: Numbers, rows: Numbers, allowed: Numbers) -> int:
     """List the rows that a ring leaves empty, and their unattacked squares. Say how many."""
     n, levels = len(rows), 0
     queens = ((0, ring[0]), (n - 1, ring[1]), (ring[2], 0), (ring[3], n - 1))
@@ -112,10 +112,10 @@ def _plan(ring: Numbers, rows: Numbers, allowed: Numbers) -> int:
 
 
 @inline
-def _sweep(boards: Boards, sizes: Numbers, level: int, gap: int, allowed: int) -> int:
+def _expand(boards: Boards, sizes: Numbers, level: int, gap: int, allowed: int) -> int:
     """Try one more square on a level's last boards, `gap` rows above the next. Say how many."""
     here, below = level * _LEVEL, (level + 1) * _LEVEL
-    start, stop = here + max(sizes[level] - _SWEEP, 0), here + sizes[level]
+    start, stop = here + max(sizes[level] - _BATCH, 0), here + sizes[level]
     kept, added = start, below + sizes[level + 1]
     for at in range(start, stop, _LANES):
         real = (1 << min(stop - at, _LANES)) - 1
@@ -153,7 +153,7 @@ def _count_rings(
     """Try about `effort` squares. Return the placements found, and the rings finished."""
     found = 0
     for done in range(len(edges)):
-        levels, weight = _plan(edges[done], rows, allowed), edges[done, 4]
+        levels, weight = _empty_rows(edges[done], rows, allowed), edges[done, 4]
         if levels == 0:
             found += weight
             continue
@@ -164,15 +164,15 @@ def _count_rings(
             top, sizes[0] = 0, allowed[0] != 0
             boards[0, 0, 0] = allowed[0]
             boards[0, 1, 0] = boards[0, 2, 0] = boards[0, 3, 0] = 0
-        # Work on the deepest level with a sweep's worth of boards, so that vectors are full.
+        # Work on the deepest level with a batch of boards, so that vectors are full.
         level = top
         while top < levels:
             if level == levels - 1:  # one column is left, so a board that got here is complete
                 found += weight * sizes[level]
                 sizes[level] = 0
-            if sizes[level + 1] >= _SWEEP:
+            if sizes[level + 1] >= _BATCH:
                 level += 1
-            elif sizes[level] < _SWEEP and level > top:
+            elif sizes[level] < _BATCH and level > top:
                 level -= 1
             elif sizes[level] == 0:
                 top = level = level + 1
@@ -180,5 +180,5 @@ def _count_rings(
                 return found, done
             else:
                 gap = rows[level + 1] - rows[level]
-                effort -= _sweep(boards, sizes, level, gap, allowed[level + 1])
+                effort -= _expand(boards, sizes, level, gap, allowed[level + 1])
     return found, len(edges)

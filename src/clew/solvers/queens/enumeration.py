@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core import cancellation
 from clew._core.bits import trailing_zeros, unsigned
 from clew._core.checks import whole_number
 from clew._core.jit import kernel
@@ -31,6 +32,7 @@ def _placements(n: int) -> Iterator[tuple[int, ...]]:
     out = np.empty((n, _BATCH), np.uint8)
     row = 0
     while row >= 0:
+        cancellation.check()
         row, found = _find(stack, row, out)
         yield from zip(*out[:, :found].tolist(), strict=True)
 

@@ -17,9 +17,9 @@ from clew._run.threads import thread_count
 from clew.solvers.sudoku import batch, select
 from clew.solvers.sudoku.batch import Solved
 from clew.solvers.sudoku.simd_search import LINE, MALFORMED
-from clew.solvers.sudoku.validate import checked
+from clew.solvers.sudoku.validate import parse
 
-__all__ = ["Solved", "count", "solve", "solve_lines", "solve_many"]
+__all__ = ["Solved", "count", "parse", "solve", "solve_lines", "solve_many"]
 
 _NO_LIMIT = 2**63 - 1
 
@@ -40,10 +40,10 @@ def solve(
         InputError: the puzzle is malformed, or two givens clash.
     """
     _check_options(threads, time_limit)
-    if (quick := select.quickly(puzzle, 1)) and quick[0]:
+    if (quick := select.solve_if_quick(puzzle, 1)) and quick[0]:
         return quick[1]
     with Budget(time_limit, progress=progress) as budget:
-        return select.solution_of(checked(puzzle), budget, threads)
+        return select.solution_of(parse(puzzle), budget, threads)
 
 
 def count(
@@ -65,12 +65,12 @@ def count(
     most = _NO_LIMIT if limit is None else min(whole_number("limit", limit), _NO_LIMIT)
     _check_options(threads, time_limit)
     if most == 0:
-        checked(puzzle)
+        parse(puzzle)
         return 0
-    if (quick := select.quickly(puzzle, most)) and quick[0]:
+    if (quick := select.solve_if_quick(puzzle, most)) and quick[0]:
         return quick[0]
     with Budget(time_limit, progress=progress) as budget:
-        return select.count_of(checked(puzzle), most, budget, threads)
+        return select.count_of(parse(puzzle), most, budget, threads)
 
 
 def _check_options(threads: int | None, time_limit: float | None) -> None:
@@ -99,9 +99,8 @@ def solve_many(
     """
     if isinstance(puzzles, str | bytes) or not isinstance(puzzles, Iterable):
         raise InputError("puzzles must be a list of puzzles; for a single one, call solve")
-    given: list[Any] = puzzles if isinstance(puzzles, list) else list(puzzles)
     with Budget(time_limit, progress=progress) as budget:
-        return batch.solve_all(given, budget, threads, client)
+        return batch.solve_all(puzzles, budget, threads, client)
 
 
 def solve_lines(

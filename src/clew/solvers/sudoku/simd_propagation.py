@@ -87,7 +87,7 @@ def _narrow_cells(lanes: Words) -> tuple[int, int, int]:
 
 
 @inline
-def deduce(lanes: Words) -> tuple[int, int, int]:
+def propagate(lanes: Words) -> tuple[int, int, int]:
     """Apply each rule once. Return masks of the lanes that failed, are solved, and are stuck."""
     _narrow_digits(lanes)
     return _narrow_cells(lanes)

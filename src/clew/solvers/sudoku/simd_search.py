@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.bits import popcount, signed, trailing_zeros
-from clew._core.jit import inline, kernel
+from clew._core.jit import kernel
 from clew.solvers.sudoku import bands, simd_propagation
 from clew.solvers.sudoku.bands import DEEPEST, STORED_GRID, Text, Words
 from clew.solvers.sudoku.simd_propagation import LANE_WORDS, LANES
@@ -14,29 +14,22 @@ MALFORMED, UNFINISHED = 254, 255  # in place of a count
 
 _ALL_LANES = (1 << LANES) - 1
 _LANE_STACK = DEEPEST * STORED_GRID
-_MOST_GUESSES = 1 << 14  # a puzzle that needs more would hold up its slice
-_CACHE_LINE = 16  # words
+_MAX_GUESSES = 1 << 14  # a puzzle that needs more would hold up its slice
 
 
 def new_scratch() -> Words:
     """Room for the lanes, a stack for each, and three numbers for each."""
-    return np.empty(_CACHE_LINE + LANE_WORDS + LANES * (_LANE_STACK + 3), np.uint32)
-
-
-@inline
-def _first_aligned(scratch: Words) -> int:
-    return int(-signed(scratch.ctypes.data) // 4 % _CACHE_LINE)
+    return np.empty(LANE_WORDS + LANES * (_LANE_STACK + 3), np.uint32)
 
 
 @kernel
 def solve_lines(
-    text: Text, limit: int, passes: int, out: Text, counts: NDArray[np.uint8], scratch: Words
+    text: Text, limit: int, passes: int, out: Text, counts: NDArray[np.uint8], lanes: Words
 ) -> int:
     """Solve puzzles from the start of `text`, taking new ones for `passes`; say how many.
 
     Each gets its number of solutions, up to `limit`, in `counts`, and the first in `out`.
     """
-    lanes = scratch[_first_aligned(scratch) :]
     puzzles, tops = lanes[LANE_WORDS:], lanes[LANE_WORDS + LANES :]
     guesses, stack = lanes[LANE_WORDS + 2 * LANES :], lanes[LANE_WORDS + 3 * LANES :]
     taken, busy = 0, 0
@@ -53,7 +46,7 @@ def solve_lines(
         if not busy:
             return taken
         passes -= 1
-        failed, solved, stuck = simd_propagation.deduce(lanes)
+        failed, solved, stuck = simd_propagation.propagate(lanes)
         solved, stuck, ended = solved & busy, stuck & busy, (failed | solved) & busy
         while solved:
             lane = trailing_zeros(solved)
@@ -70,7 +63,7 @@ def solve_lines(
             simd_propagation.guess(lanes, lane, stack, signed(tops[lane]))
             tops[lane] += STORED_GRID
             guesses[lane] += 1
-            if guesses[lane] == _MOST_GUESSES:
+            if guesses[lane] == _MAX_GUESSES:
                 counts[puzzles[lane]] = UNFINISHED
                 busy ^= 1 << lane
         while ended:
@@ -84,12 +77,11 @@ def solve_lines(
 
 
 @kernel
-def count_grids(stack: Words, size: int, passes: int, scratch: Words) -> tuple[int, int]:
+def count_grids(stack: Words, size: int, passes: int, lanes: Words) -> tuple[int, int]:
     """Search the `size` grids on a stack that all lanes share, for a number of passes.
 
     Returns the solutions met, and the size of the stack, which holds all that is left.
     """
-    lanes = scratch[_first_aligned(scratch) :]
     top, busy, found = size * STORED_GRID, 0, 0
     while passes > 0 and (busy or top) and top + 2 * LANES * STORED_GRID <= len(stack):
         while busy != _ALL_LANES and top:
@@ -98,7 +90,7 @@ def count_grids(stack: Words, size: int, passes: int, scratch: Words) -> tuple[i
             top -= STORED_GRID
             simd_propagation.restore(lanes, lane, stack, top)
         passes -= 1
-        failed, solved, stuck = simd_propagation.deduce(lanes)
+        failed, solved, stuck = simd_propagation.propagate(lanes)
         found += popcount(solved & busy)
         busy &= ~(failed | solved)
         stuck &= busy

@@ -1,6 +1,6 @@
 """The search of one 9 × 9 grid, with a digit in each lane of a vector.
 
-It deduces and guesses exactly as a lane of `_abreast` does, so both find the same solution.
+It deduces and guesses exactly as a lane of `simd_search` does, so both find the same solution.
 """
 
 from typing import TypeAlias
@@ -75,7 +75,7 @@ def _pairs(band: Band) -> int:
 
 
 @inline
-def _deduce(stack: Words, at: int) -> tuple[int, Pairs]:
+def _propagate(stack: Words, at: int) -> tuple[int, Pairs]:
     """Apply the rules to the grid at `stack[at:]` until no more cells become single."""
     top, middle, bottom = _load(stack, at, 0), _load(stack, at, 1), _load(stack, at, 2)
     outcome = _CHANGED
@@ -103,7 +103,7 @@ def first_grid(text: Text, stack: Words) -> bool:
 
 
 @kernel
-def descend(stack: Words, size: int, steps: int, wanted: int, text: Text) -> tuple[int, int]:
+def dfs(stack: Words, size: int, steps: int, wanted: int, text: Text) -> tuple[int, int]:
     """Search the `size` grids on a stack, last first, for `steps` or until `wanted` are solved.
 
     Returns the solutions met and the size of the stack. The first is written to `text`.
@@ -112,7 +112,7 @@ def descend(stack: Words, size: int, steps: int, wanted: int, text: Text) -> tup
     while size and steps > 0 and found < wanted:
         steps -= 1
         at = (size - 1) * STORED_GRID
-        outcome, pairs = _deduce(stack, at)
+        outcome, pairs = _propagate(stack, at)
         if outcome == _STUCK:
             vector.store(stack, at + STORED_GRID, vector.load(stack, at, STORED_GRID))
             branching.guess(stack, at, pairs, stack, at + STORED_GRID, 1)

@@ -1,4 +1,4 @@
-"""The gate: a puzzle as the caller wrote it, checked, and a solution written the same way."""
+"""Checking a puzzle as the caller wrote it, and writing a solution the same way."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core import array_checks
 from clew._core.errors import InputError
 
 _SIDES = {side * side: side for side in (4, 9, 16, 25)}
@@ -58,8 +59,18 @@ def clashes(cells: NDArray[np.uint8]) -> NDArray[np.bool_]:
     return found
 
 
-def checked(puzzle: Any, name: str = "puzzle") -> Puzzle:
-    """Read text or an array, and refuse givens that clash."""
+def parse(puzzle: Any, name: str = "puzzle") -> Puzzle:
+    """Check a puzzle, given as text or an array. `name` is what an error calls it.
+
+    The result has `.side`; `.cells`, the numbers row by row with 0 for a blank; and `.symbols`,
+    the characters that stand for 1 and up, or None for an array.
+
+    >>> parse("1.3. ..1. .1.3 4..1").cells[:4].tolist()
+    [1, 0, 3, 0]
+
+    Raises:
+        InputError: the puzzle is malformed, or two givens clash.
+    """
     if isinstance(puzzle, bytes):
         puzzle = puzzle.decode(errors="replace")
     result = _from_text(puzzle, name) if isinstance(puzzle, str) else _from_array(puzzle, name)
@@ -112,10 +123,7 @@ def _symbols_of(text: str, side: int) -> str:
 
 
 def _from_array(puzzle: Any, name: str) -> Puzzle:
-    try:
-        array = np.asarray(puzzle)
-    except ValueError:
-        raise InputError(f"{name} has rows of different lengths") from None
+    array = array_checks.as_array(puzzle, name)
     if array.dtype.kind not in "iuf":
         raise InputError(f"{name} must be a string or a square array of numbers")
     side = _SIDES.get(array.size, 0)

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
-import numpy  # noqa: F401 (waits for another thread that is importing it)
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from clew._core.display import Pictured, Subject
-from clew._core.errors import LimitReached
+from clew._core.errors import InputError, LimitReached
 from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
-from clew.solvers.tiles.validate import MOVES, Board, checked
+from clew.solvers.tiles.validate import MOVES, STEPS, Board, checked, checked_tiles
 
-__all__ = ["Solution", "solve"]
+__all__ = ["Solution", "play", "solve"]
 
 
 @dataclass(frozen=True)
@@ -62,19 +62,42 @@ def solve(
             return None
         if position.homes.tolist() == list(range(len(position.homes))):
             return Solution("", position.tiles)
-        moves = _deepen(position, threads, budget)
+        moves = _ida_star(position, threads, budget)
         return Solution("".join(MOVES[move] for move in moves), position.tiles)
 
 
-def _deepen(board: Board, threads: int | None, budget: Budget) -> bytes:
+def play(board: ArrayLike, solution: Solution | str) -> NDArray[np.uint8]:
+    """Every position along a solution, or any string of the blank's moves, beginning with `board`.
+
+    >>> play([[1, 2], [0, 3]], "R").tolist()
+    [[[1, 2], [0, 3]], [[1, 2], [3, 0]]]
+    """
+    tiles = checked_tiles("board", board)
+    moves = solution.moves if isinstance(solution, Solution) else solution
+    if not isinstance(moves, str) or not set(moves) <= set(MOVES):
+        raise InputError(f"solution must be a Solution or letters of UDLR, not {solution!r}")
+    positions = np.empty((len(moves) + 1, *tiles.shape), np.uint8)
+    positions[0] = tiles
+    blank = divmod(int(tiles.argmin()), tiles.shape[1])
+    for number, move in enumerate(moves, 1):
+        down, right = STEPS[MOVES.index(move)]
+        cell = blank[0] + down, blank[1] + right
+        if not (0 <= cell[0] < tiles.shape[0] and 0 <= cell[1] < tiles.shape[1]):
+            raise InputError(f"move {number}, {move}, takes the blank off the board")
+        tiles[blank], tiles[cell] = tiles[cell], 0
+        positions[number], blank = tiles, cell
+    return positions
+
+
+def _ida_star(board: Board, threads: int | None, budget: Budget) -> bytes:
     """IDA*: search with a rising limit, and change to better tables once that is worth it."""
     from clew.solvers.tiles import heuristic, ida_star
 
     limit = tried = 0
     try:
         while True:
-            guide = heuristic.guide_for(board, tried, threads, budget)
-            search = ida_star.Round(board, guide, limit)
+            tables = heuristic.heuristic_for(board, tried, threads, budget)
+            search = ida_star.Iteration(board, tables, limit)
             limit = search.limit
             moves, more = run_job(search, [ida_star.WHOLE_TREE], budget, threads=threads)
             if moves is not None:

@@ -1,4 +1,4 @@
-"""One round of IDA*: a depth-first search of the move sequences that could end within a bound."""
+"""One iteration of IDA*: depth-first search of the move sequences within a bound."""
 
 from functools import lru_cache
 from typing import TypeAlias
@@ -6,11 +6,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, signed, trailing_zeros, unsigned
+from clew._core.bits import signed, trailing_zeros, unsigned
 from clew._core.jit import inline, kernel
 from clew._run.job import Job
-from clew.solvers.tiles.heuristic import Guide
-from clew.solvers.tiles.move_pruning import Automaton
+from clew.solvers.tiles.heuristic import Heuristic
 from clew.solvers.tiles.pattern_database import Table
 from clew.solvers.tiles.validate import STEPS, Board
 
@@ -22,10 +21,9 @@ Outcome: TypeAlias = tuple[bytes | None, int]  # a solution, and the moves tried
 WHOLE_TREE: Unit = (b"", bytes([0b1111]))
 
 # What the stack records of each position: its bounds are those of the two views.
-_UNTRIED, _MOVE, _BLANK, _STATE, _BOUND = range(5)
-_FRAME = 8
+_UNTRIED, _MOVE, _BLANK, _BOUND = range(4)
+_FRAME = 5
 _PIECES = 6
-_MARGIN = 16  # items in 128 bytes
 
 
 @lru_cache(maxsize=64)
@@ -41,36 +39,29 @@ def _neighbours(rows: int, columns: int) -> Numbers:
     return table
 
 
-def _apart(array: Numbers) -> Numbers:
-    """A copy that shares no cache line with anything another thread uses."""
-    copy = np.empty(array.size + 2 * _MARGIN, np.int64)[_MARGIN:-_MARGIN].reshape(array.shape)
-    copy[...] = array
-    return copy
-
-
-class Round(Job[Unit, Outcome]):
+class Iteration(Job[Unit, Outcome]):
     """Finds the alphabetically first solution of `limit` moves, given that none is shorter."""
 
     nothing = (None, 0)
     first_effort = 1 << 14
 
-    def __init__(self, board: Board, guide: Guide, least: int) -> None:
-        self.board, self.guide = board, guide
-        self.indices = guide.fit.indices(board.homes)
-        self.bounds = guide.tables[self.indices].reshape(2, -1).sum(axis=1).tolist()
+    def __init__(self, board: Board, heuristic: Heuristic, least: int) -> None:
+        self.board, self.heuristic = board, heuristic
+        self.indices = heuristic.mapping.indices(board.homes)
+        self.bounds = heuristic.tables[self.indices].reshape(2, -1).sum(axis=1).tolist()
         self.limit: int = max(least, *self.bounds)
 
     def advance(self, unit: Unit, before: Outcome, effort: int) -> tuple[Outcome, Unit | None]:
-        board, (fit, tables, detours), (moves, untried) = self.board, self.guide, unit
+        board, (mapping, tables), (moves, untried) = self.board, self.heuristic, unit
         neighbours = _neighbours(board.rows, board.columns)
-        stack = _apart(np.zeros((self.limit + 2, _FRAME), np.int64))
+        stack = np.zeros((self.limit + 2, _FRAME), np.int64)
         stack[0, _BLANK], stack[0, _BOUND : _BOUND + 2] = board.blank, self.bounds
         stack[: len(moves), _MOVE], stack[: len(untried), _UNTRIED] = list(moves), list(untried)
         stack[0, _UNTRIED] &= neighbours[board.blank, 4]
-        position = _apart(board.homes), _apart(self.indices)
-        views = fit.cells, fit.slots, fit.weights
+        position = board.homes.copy(), self.indices.copy()
+        views = mapping.cells, mapping.slots, mapping.weights
         depth, tried, solved = _search(
-            stack, len(moves), self.limit, effort, position, views, tables, neighbours, detours
+            stack, len(moves), self.limit, effort, position, views, tables, neighbours
         )
         moves = bytes(stack[: max(depth, 0), _MOVE].tolist())
         if solved or depth < 0:
@@ -112,7 +103,6 @@ def _search(
     views: tuple[Numbers, Numbers, Numbers],
     tables: Table,
     neighbours: Numbers,
-    detours: Automaton,
 ) -> tuple[int, int, bool]:
     """Replay the stack's first `resume` moves, then try about `effort` more.
 
@@ -154,19 +144,9 @@ def _search(
         for view in range(2):
             slot = unsigned(slots[view, unsigned(tile)])
             indices[slot] += _shift(cells, weights, view, tile, cell, blank)
-        state = below[_STATE] = detours[unsigned(here[_STATE]), unsigned(here[_MOVE])]
         below[_BLANK] = cell
         if resume:
             resume -= 1
             continue
-        moves = below[_UNTRIED] = neighbours[unsigned(cell), 4] & detours[unsigned(state), 4]
-        for move in range(4):
-            near = neighbours[unsigned(cell), move]
-            tile = homes[unsigned(near)]
-            for view in range(2):
-                index = indices[unsigned(slots[view, unsigned(tile)])]
-                prefetch(
-                    tables,
-                    index + (moves >> move & 1) * _shift(cells, weights, view, tile, near, cell),
-                )
+        below[_UNTRIED] = neighbours[unsigned(cell), 4] & ~(8 >> here[_MOVE])  # never undo a move
     return depth, tried, False

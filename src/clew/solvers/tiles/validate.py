@@ -1,4 +1,4 @@
-"""The gate: a board and its goal, checked, and whether one can reach the other."""
+"""Checking a board and its goal, and whether one can reach the other."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core import array_checks
 from clew._core.errors import InputError
 
 MOVES = "DLRU"  # in alphabetical order; move `3 - m` undoes move `m`
 STEPS = ((1, 0), (0, -1), (0, 1), (-1, 0))
-MOST_CELLS = 256
+MAX_CELLS = 256
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,11 @@ def checked(board: Any, goal: Any) -> Board:
 
 
 def checked_tiles(name: str, value: Any) -> NDArray[np.int64]:
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        raise InputError(f"{name} has rows of different lengths") from None
+    array = array_checks.as_array(value, name)
     if array.ndim != 2 or not array.size or array.dtype.kind not in "iuf":
         raise InputError(f"{name} must be rows of numbers, such as [[1, 2], [3, 0]]")
-    if array.size > MOST_CELLS:
-        raise InputError(f"{name} has {array.size:,} cells; the limit is {MOST_CELLS}")
+    if array.size > MAX_CELLS:
+        raise InputError(f"{name} has {array.size:,} cells; the limit is {MAX_CELLS}")
     cells: dict[int, tuple[int, int]] = {}
     for index, tile in enumerate(array.ravel().tolist()):
         cell = divmod(index, array.shape[1])

@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from clew._core.checks import whole_number
-from clew._core.errors import InputError
+import numpy as np
 
-Cell = tuple[int, int]
+from clew._core import array_checks
+from clew._core.checks import whole_number
+
 KNIGHT_MOVES = ((1, -2), (1, 2), (2, -1), (2, 1), (-1, 2), (-1, -2), (-2, 1), (-2, -1))
 
 
@@ -20,12 +21,7 @@ class Board(NamedTuple):
     @classmethod
     def checked(cls, rows: Any, columns: Any, start: Any) -> "Board":
         rows, columns = whole_number("rows", rows, 1), whole_number("columns", columns, 1)
-        try:
-            row, column = start
-        except (TypeError, ValueError):
-            raise InputError(f"start must be a (row, column) pair, not {start!r}") from None
-        row = whole_number("the row of start", row, 0, rows - 1)
-        column = whole_number("the column of start", column, 0, columns - 1)
+        row, column = array_checks.cell(start, (rows, columns), "start")
         if rows < columns:
             return cls(columns, rows, column, row)
         return cls(rows, columns, row, column)
@@ -38,7 +34,7 @@ class Board(NamedTuple):
     def start(self) -> int:
         return self.row * self.width + self.column
 
-    def plainly_has_no_tour(self) -> bool:
+    def is_ruled_out(self) -> bool:
         """Whether the board's shape or its colouring rules out every tour."""
         if self.width <= 2:  # it falls into separate pieces
             return self.squares > 1
@@ -56,25 +52,22 @@ class Board(NamedTuple):
         """
         starts = self._images(self.row, self.column)
         kept = [symmetry for symmetry, image in enumerate(starts) if image == self.start]
-        ends = []
-        for square in range(self.squares):
-            row, column = divmod(square, self.width)
-            if (row + column + self.row + self.column + self.squares) % 2 == 0:
-                continue
-            if square == self.start or self._replace(row=row, column=column).plainly_has_no_tour():
-                continue
-            images = self._images(row, column)
-            alike = {images[symmetry] for symmetry in kept}
-            if square == max(alike):
-                ends.append((square, len(alike)))
-        return ends
+        squares = np.arange(self.squares)
+        rows, columns = np.divmod(squares, self.width)
+        images = np.sort(np.array(self._images(rows, columns))[kept], axis=0)
+        alike = 1 + np.count_nonzero(np.diff(images, axis=0), axis=0)
+        listed = (rows + columns + self.row + self.column + self.squares) % 2 == 1
+        listed &= (squares != self.start) & (squares == images[-1])
+        if self.width == 4:  # see `is_ruled_out`
+            listed &= columns % 3 == 0
+        return list(zip(squares[listed].tolist(), alike[listed].tolist(), strict=True))
 
     def with_late_start(self) -> "Board":
         """The same problem, reflected so that the start's number is the largest that it can be."""
         row, column = divmod(max(self._images(self.row, self.column)), self.width)
         return self._replace(row=row, column=column)
 
-    def _images(self, row: int, column: int) -> list[int]:
+    def _images(self, row: Any, column: Any) -> list[Any]:
         cells = [
             (down, across)
             for down in (row, self.length - 1 - row)

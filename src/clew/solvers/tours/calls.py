@@ -12,13 +12,13 @@ from clew._run.limits import Budget
 from clew._run.runner import run_job
 from clew._run.threads import thread_count
 from clew.solvers.tours.board import Board
-from clew.solvers.tours.counting import Counting
-from clew.solvers.tours.frontier import MOST_WIDTH
+from clew.solvers.tours.counting import FrontierCount
+from clew.solvers.tours.frontier import MAX_WIDTH
 from clew.solvers.tours.splicing import SURE_LENGTH_OF_THREE, build_tour
 
-MOST_COUNTED_SQUARES = 100_000
-MOST_SQUARES = 1_000_000_000
-_BYTES_A_SQUARE = 21
+MAX_COUNTED_SQUARES = 100_000
+MAX_SQUARES = 1_000_000_000
+_BYTES_PER_SQUARE = 21
 
 
 def count(
@@ -47,12 +47,12 @@ def count(
     # A cluster's workers bring their own threads, and run a sweep on each.
     threads = thread_count(threads, None if client is None else 1)
     with Budget(time_limit, memory_limit, progress) as budget:
-        if board.squares == 1 or board.plainly_has_no_tour():
+        if board.squares == 1 or board.is_ruled_out():
             return int(board.squares == 1)
-        if board.width > MOST_WIDTH or board.squares > MOST_COUNTED_SQUARES:
-            limit = f"{MOST_WIDTH} squares across and {MOST_COUNTED_SQUARES:,} in all"
+        if board.width > MAX_WIDTH or board.squares > MAX_COUNTED_SQUARES:
+            limit = f"{MAX_WIDTH} squares across and {MAX_COUNTED_SQUARES:,} in all"
             raise InputError(f"a {rows} × {columns} board is over the limit for counting, {limit}")
-        job = Counting(board, threads, memory_limit)
+        job = FrontierCount(board, threads, memory_limit)
         return run_job(job, job.sweeps(), budget, client=client, checkpoint=checkpoint)
 
 
@@ -67,15 +67,12 @@ def first(rows: int, columns: int, start: Sequence[int]) -> NDArray[np.int32] | 
     True
     """
     board = Board.checked(rows, columns, start)
-    if board.plainly_has_no_tour():
+    if board.is_ruled_out():
         return None
     too_small = board.width <= 4 and board.squares < 3 * SURE_LENGTH_OF_THREE
     if too_small and count(rows, columns, start) == 0:
         return None
-    if board.squares > MOST_SQUARES:
-        raise InputError(
-            f"a {rows} × {columns} board is over the limit of {MOST_SQUARES:,} squares"
-        )
-    Budget().check_memory(_BYTES_A_SQUARE * board.squares)
-    cells = build_tour(board)
-    return cells if rows >= columns else np.ascontiguousarray(cells[:, ::-1])
+    if board.squares > MAX_SQUARES:
+        raise InputError(f"a {rows} × {columns} board is over the limit of {MAX_SQUARES:,} squares")
+    Budget().check_memory(_BYTES_PER_SQUARE * board.squares)
+    return build_tour(board, transposed=rows < columns)

@@ -7,21 +7,21 @@ from clew._run.limits import Budget
 from clew._run.threads import in_parallel
 from clew.solvers.tours.board import Board
 from clew.solvers.tours.frontier import state_words, successors, window
-from clew.solvers.tours.tallies import Dealt, added_up, dealt, total
+from clew.solvers.tours.state_counts import Partitioned, partitioned, summed, total
 
 #: The ends that the sweep allows, with their weights; its step; the rows that the last step
-#: made; and what this step has made of their first piles, one part for each.
-Sweep = tuple[list[tuple[int, int]], int, list[Dealt], list[Dealt]]
+#: made; and what this step has made of their first buckets, one part for each.
+Sweep = tuple[list[tuple[int, int]], int, list[Partitioned], list[Partitioned]]
 
-_ROWS_A_PILE = 1 << 15
-_MOST_PILES = 1 << 10
+_BYTES_PER_BUCKET = 3 << 18
+_MAX_BUCKETS = 1 << 10
 _WIDEST_SHARED = 6
 
 
-class Counting(Job[Sweep, int]):
+class FrontierCount(Job[Sweep, int]):
     """Sweeps for different ends are independent, but one sweep for all shares most of its states.
 
-    So threads divide the piles of one sweep, and only a cluster divides the ends.
+    So threads divide the buckets of one sweep, and only a cluster divides the ends.
     """
 
     nothing = 0
@@ -37,7 +37,7 @@ class Counting(Job[Sweep, int]):
         """All the work. A wide board takes its ends one at a time, to need less memory."""
         empty = np.zeros((1, self._words + 1), np.int64)
         empty[0, -1] = 1
-        sweep: Sweep = self._board.ends(), 0, [dealt(empty, self._words, 1)], []
+        sweep: Sweep = self._board.ends(), 0, [partitioned(empty, self._words, 1)], []
         return [sweep] if self._board.width <= _WIDEST_SHARED else self.split(sweep)
 
     def split(self, unit: Sweep) -> list[Sweep]:
@@ -51,27 +51,28 @@ class Counting(Job[Sweep, int]):
             rows = sum(len(rows) for rows, _ in parts)
             if rows == 0 or step == self._board.squares + window(self._board.width) - 1:
                 return sum(total(rows, self._words) for rows, _ in parts), None
-            piles = len(parts[0][1]) - 1
+            buckets = len(parts[0][1]) - 1
             held = sum(rows.nbytes for rows, _ in parts + made)
-            self._memory.check_memory(held + 8 * self._threads * held // piles)
-            share = max(self._threads, effort * piles // rows // self._threads * self._threads)
-            batch = range(len(made), min(piles, len(made) + share))
+            self._memory.check_memory(held + 8 * self._threads * held // buckets)
+            share = max(self._threads, effort * buckets // rows // self._threads * self._threads)
+            batch = range(len(made), min(buckets, len(made) + share))
             end = weights.get(step, 0), step == ends[-1][0]
-            made = made + self._step(parts, batch, step, end, _piles_for(rows))
-            effort -= 256 + rows * len(batch) // piles
-            if len(made) == piles:
+            coming = len(made[0][1]) - 1 if made else _buckets_for(held)
+            made = made + self._step(parts, batch, step, end, coming)
+            effort -= 256 + rows * len(batch) // buckets
+            if len(made) == buckets:
                 step, parts, made = step + 1, made, []
         return 0, (ends, step, parts, made)
 
     def _step(
-        self, parts: list[Dealt], batch: range, step: int, end: tuple[int, bool], piles: int
-    ) -> list[Dealt]:
+        self, parts: list[Partitioned], batch: range, step: int, end: tuple[int, bool], buckets: int
+    ) -> list[Partitioned]:
         threads = min(self._threads, len(batch))
 
-        def work(thread: int) -> list[Dealt]:
-            added = (added_up(parts, pile, self._words) for pile in batch[thread::threads])
+        def work(thread: int) -> list[Partitioned]:
+            added = (summed(parts, bucket, self._words) for bucket in batch[thread::threads])
             grown = (successors(rows, self._board, step, *end) for rows in added)
-            return [dealt(rows, self._words, piles) for rows in grown]
+            return [partitioned(rows, self._words, buckets) for rows in grown]
 
         return [part for share in in_parallel(work, threads) for part in share]
 
@@ -85,6 +86,8 @@ class Counting(Job[Sweep, int]):
         return ["tours.count", *self._board]
 
 
-def _piles_for(rows: int) -> int:
-    """One pile for a small step, and otherwise an even number, which two threads share."""
-    return min(_MOST_PILES, 2 * ((rows + 3 * _ROWS_A_PILE // 2) // (2 * _ROWS_A_PILE))) or 1
+def _buckets_for(size: int) -> int:
+    """One bucket for a small step, and otherwise an even number, which two threads share."""
+    return (
+        min(_MAX_BUCKETS, 2 * ((size + 3 * _BYTES_PER_BUCKET // 2) // (2 * _BYTES_PER_BUCKET))) or 1
+    )

@@ -2,7 +2,7 @@
 
 The sweep settles one square after another, choosing its moves to later squares. Choices that
 leave the unsettled squares in the same state have the same completions, so they are counted
-together. A row holds such a state and its count: see `tallies`.
+together. A row holds such a state and its count: see `state_counts`.
 
 A state has a byte for each square within a move of the settled ones, at the square's number
 modulo `window(width)`. It says that the square is UNTOUCHED, FULL, joined by a path to an end of
@@ -15,12 +15,12 @@ from clew._core.bits import popcount, trailing_zeros, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew.solvers.tours.board import KNIGHT_MOVES, Board
-from clew.solvers.tours.tallies import copy_row
+from clew.solvers.tours.state_counts import copy_row
 
 UNTOUCHED, FULL, TAIL, MATED = range(4)
-MOST_WIDTH = 61  # so that a mate fits in seven bits
+MAX_WIDTH = 61  # so that a mate fits in seven bits
 _ENDED = 128  # the spare bit of the first byte: the tour's last square is chosen
-_MOST_SUCCESSORS = 12
+_MAX_SUCCESSORS = 12
 _MOVES = np.array(KNIGHT_MOVES, np.int64)
 
 
@@ -42,7 +42,7 @@ def successors(rows: Words, board: Board, step: int, end_weight: int, last_end: 
     plan = board.length, board.width, board.start, step, end_weight, last_end
     reach = np.empty((2, 4), np.int64)
     # Pages that are never written cost nothing.
-    out = np.empty((_MOST_SUCCESSORS * len(rows), rows.shape[1]), np.int64)
+    out = np.empty((_MAX_SUCCESSORS * len(rows), rows.shape[1]), np.int64)
     words, stride = state_words(board.width), rows.shape[1]
     return out[: _expand(rows.ravel(), words, stride, *plan, reach, out.ravel())]
 
@@ -80,7 +80,7 @@ def _link(rows: Words, state: int, here: int, there: int, may_finish: bool) -> b
 
 
 @inline
-def _survey(length: int, width: int, square: int, reach: Words) -> int:
+def _later_neighbours(length: int, width: int, square: int, reach: Words) -> int:
     """List the later squares a move away: their bytes, and the moves open to them afterwards."""
     count = 0
     for move in range(4 if square >= 0 else 0):
@@ -111,7 +111,7 @@ def _expand(
 ) -> int:
     square = step + 1 - window(width)
     entering, here = step % window(width), square % window(width)
-    neighbours = _survey(length, width, square, reach)
+    neighbours = _later_neighbours(length, width, square, reach)
     may_finish = step >= length * width - 1
     state = 0
     for parent in range(0, len(layer), stride):

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
 from clew.solvers.tours.board import KNIGHT_MOVES, Board
-from clew.solvers.tours.warnsdorff import wander
+from clew.solvers.tours.warnsdorff import warnsdorff_tour
 
 Squares = NDArray[np.int32]
 
@@ -23,6 +24,7 @@ SURE_LENGTH_OF_THREE = 9
 # Blocks of 6 × 5 are avoided, since their few closed tours take long to find.
 _BLOCK_LENGTHS = {3: (4, SURE_LENGTH_OF_THREE), 4: (3, 5), 5: (8, 8)}
 _WIDE_BLOCK_SIDES = (6, 6)
+_SQUARES_PER_FILL = 1 << 20  # Ctrl-C is not heard during one NumPy call
 # The loops of a narrow filling block that lies after the start. The step from 1 back to 0 in the
 # first is no move, but it is the only one there that a splice can take out.
 _NARROW_LOOPS = {
@@ -31,14 +33,14 @@ _NARROW_LOOPS = {
 }
 
 
-def build_tour(board: Board) -> Squares:
-    """The (row, column) of each square of a tour, in order. The board must have one."""
+def build_tour(board: Board, transposed: bool) -> Squares:
+    """The (row, column) of each square of a tour, or the reverse pair. The board must have one."""
     random = Random(0)
     cells = np.empty((board.squares, 2), np.int32)
     while True:  # now and then, the blocks' tours offer no place for a splice
         cover, pieces = _cover(board, random)
         _splice(cover, board.length, board.width, np.arange(pieces, dtype=np.int32))
-        if _follow(cover, board.width, board.start, cells):
+        if _follow(cover, board.width, board.start, int(transposed), cells):
             return cells
 
 
@@ -53,15 +55,18 @@ def _cover(board: Board, random: Random) -> tuple[Squares, int]:
             opened = top <= row < bottom and left <= column < right
             if opened or width not in _NARROW_LOOPS:
                 start = (row - top) * wide + column - left if opened else 0
-                loops = np.array([wander(tall, wide, start, not opened, random)])
+                loops = np.array([warnsdorff_tour(tall, wide, start, not opened, random)])
             else:
                 loops = np.array(_NARROW_LOOPS[width])
                 loops = loops if top > row else tall * wide - 1 - loops
             block = _block(loops, opened, wide, width).reshape(tall, 1, wide, 3)
             blocks = cover[top:bottom, left:right].reshape(downs, tall, acrosses, wide, 3)
-            blocks[:] = block
             numbers = np.arange(downs * acrosses, dtype=np.int32).reshape(downs, 1, acrosses, 1)
-            blocks[..., 2] += pieces + len(loops) * numbers
+            step = 1 + _SQUARES_PER_FILL // (tall * width)
+            for first in range(0, downs, step):
+                blocks[first : first + step] = block
+                firsts = pieces + len(loops) * numbers[first : first + step]
+                blocks[first : first + step, ..., 2] += firsts
             pieces += len(loops) * numbers.size
     return cover.reshape(-1, 3), pieces
 
@@ -92,10 +97,10 @@ def _block(loops: NDArray[np.int64], opened: bool, wide: int, width: int) -> Squ
 
 
 @inline
-def _leader(leaders: Squares, piece: int) -> int:
-    while leaders[piece] != piece:
-        leaders[piece] = leaders[leaders[piece]]
-        piece = leaders[piece]
+def _find(parents: Squares, piece: int) -> int:
+    while parents[piece] != piece:
+        parents[piece] = parents[parents[piece]]
+        piece = parents[piece]
     return piece
 
 
@@ -124,28 +129,32 @@ def _exchange(cover: Squares, square: int, other: int, width: int) -> bool:
 
 
 @kernel
-def _splice(cover: Squares, length: int, width: int, leaders: Squares) -> None:
+def _splice(cover: Squares, length: int, width: int, parents: Squares) -> None:
+    steps = 0
     for row in range(length):
+        steps = poll_after(steps + width)
         for column in range(width):
             square = row * width + column
             for move in range(4):
                 down, across = row + _MOVES[move, 0], column + _MOVES[move, 1]
                 other = down * width + across
                 if down < length and 0 <= across < width and cover[other, 2] != cover[square, 2]:
-                    ours = _leader(leaders, cover[square, 2])
-                    theirs = _leader(leaders, cover[other, 2])
+                    ours = _find(parents, cover[square, 2])
+                    theirs = _find(parents, cover[other, 2])
                     if ours != theirs and _exchange(cover, square, other, width):
-                        leaders[theirs] = ours
+                        parents[theirs] = ours
 
 
 @kernel
-def _follow(cover: Squares, width: int, start: int, cells: Squares) -> bool:
+def _follow(cover: Squares, width: int, start: int, row_place: int, cells: Squares) -> bool:
     """Walk from the start, and say whether knight's moves lead through the whole board."""
     previous = square = start
+    steps = 0
     for step in range(len(cells)):
+        steps = poll_after(steps + 1)
         if step > 0 and not _is_move(previous, square, width):
             return False
-        cells[step, 0], cells[step, 1] = square // width, square % width
+        cells[step, row_place], cells[step, 1 - row_place] = square // width, square % width
         # The two offsets are the way back and the way on.
         previous, square = square, 2 * square + cover[square, 0] + cover[square, 1] - previous
     return True

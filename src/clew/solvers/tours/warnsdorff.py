@@ -4,10 +4,10 @@ from random import Random
 
 from clew.solvers.tours.board import KNIGHT_MOVES
 
-_TURNS_A_SQUARE = 8
+_TURNS_PER_SQUARE = 8
 
 
-def wander(length: int, width: int, start: int, closed: bool, random: Random) -> list[int]:
+def warnsdorff_tour(length: int, width: int, start: int, closed: bool, random: Random) -> list[int]:
     """The squares of a tour from `start`, in order. There must be one, or this never returns."""
     neighbours = [
         [
@@ -22,7 +22,7 @@ def wander(length: int, width: int, start: int, closed: bool, random: Random) ->
     while True:
         noise = noise % 4 + 1  # the strict rule misses some tours altogether
         path, unvisited = [start], set(range(length * width)) - {start}
-        for _ in range(_TURNS_A_SQUARE * length * width):
+        for _ in range(_TURNS_PER_SQUARE * length * width):
             near = neighbours[path[-1]]
             if not unvisited and (start in near or not closed):
                 return path

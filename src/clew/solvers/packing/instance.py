@@ -15,10 +15,10 @@ Answer = TypeVar("Answer")
 #: A method yields after each slice the work done, in rough nanoseconds. The figures are
 #: counted, not timed, so that methods take turns in the same way on every run.
 Method: TypeAlias = Iterator[int]
-Working: TypeAlias = Generator[int, None, Answer]
+Resumable: TypeAlias = Generator[int, None, Answer]
 
 
-class Stock(NamedTuple):
+class Instance(NamedTuple):
     """Items to pack: `counts[kind]` of size `sizes[kind]`, the sizes distinct and descending."""
 
     sizes: Ints
@@ -26,7 +26,7 @@ class Stock(NamedTuple):
     capacity: int
 
     @classmethod
-    def of(cls, sizes: Ints, capacity: int) -> "Stock":
+    def of(cls, sizes: Ints, capacity: int) -> "Instance":
         negated, counts = np.unique(-sizes, return_counts=True)
         return cls(-negated, counts.astype(sizes.dtype), capacity)
 
@@ -43,40 +43,40 @@ class Stock(NamedTuple):
         return bins * self.capacity - self.total
 
 
-class Loads(NamedTuple):
+class Assignment(NamedTuple):
     """A packing: an item of size `sizes[i]` lies in bin `bins[i]`, and `used` bins hold items."""
 
     sizes: Ints
     bins: Ints
     used: int
 
-    def beside(self, other: "Loads") -> "Loads":
+    def beside(self, other: "Assignment") -> "Assignment":
         """These bins and the other's."""
-        return Loads(
+        return Assignment(
             np.concatenate((self.sizes, other.sizes)),
             np.concatenate((self.bins, other.bins + self.used)),
             self.used + other.used,
         )
 
 
-NO_LOADS = Loads(np.empty(0, np.int64), np.empty(0, np.int64), 0)
+NOTHING_ASSIGNED = Assignment(np.empty(0, np.int64), np.empty(0, np.int64), 0)
 
 
 @dataclass
-class Record:
+class Bounds:
     """No packing has fewer than `lower` bins, and only one with fewer than `upper` is wanted."""
 
     lower: int
     upper: int
-    best: Loads | None = None
+    best: Assignment | None = None
 
     @property
     def open(self) -> bool:
         return self.lower < self.upper
 
-    def offer(self, loads: Loads) -> None:
-        if loads.used < self.upper:
-            self.best, self.upper = loads, loads.used
+    def offer(self, assignment: Assignment) -> None:
+        if assignment.used < self.upper:
+            self.best, self.upper = assignment, assignment.used
 
     def prove(self, lower: int) -> None:
         self.lower = max(self.lower, lower)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clew._core.messages import shown
-from clew.judge.dice import Dice
-from clew.judge.shapes.base import Shape, line, lower, replaced, shorter
+from clew.judge.inputs.base import InputFormat, line, lower, replaced, shorter
+from clew.judge.random_source import RandomSource
 from clew.judge.tokens import LARGEST, Tokens
 
 
@@ -25,7 +25,7 @@ class Number(NamedTuple):
     """The most that is read."""
 
 
-class Numbers(Shape[list[int]]):
+class Numbers(InputFormat[list[int]]):
     """A fixed row of numbers."""
 
     def __init__(self, *fields: Number, separator: str = " ") -> None:
@@ -37,11 +37,11 @@ class Numbers(Shape[list[int]]):
     def write(self, case: list[int]) -> str:
         return self.separator.join(map(str, case)) + "\n"
 
-    def random(self, dice: Dice) -> list[int]:
-        case = [dice.count(field.low, field.limit, field.power) for field in self.fields]
-        if len(case) > 1 and dice.chance(0.7):  # lopsided, or the limits would be just one case
-            i = dice.between(0, len(case) - 1)
-            case[i] = dice.choice([self.fields[i].low, *lower(case[i], self.fields[i].low)][:3])
+    def random(self, source: RandomSource) -> list[int]:
+        case = [source.count(field.low, field.limit, field.power) for field in self.fields]
+        if len(case) > 1 and source.chance(0.7):  # lopsided, or the limits would be just one case
+            i = source.between(0, len(case) - 1)
+            case[i] = source.choice([self.fields[i].low, *lower(case[i], self.fields[i].low)][:3])
         return case
 
     def simpler(self, case: list[int]) -> Iterator[list[int]]:
@@ -49,7 +49,7 @@ class Numbers(Shape[list[int]]):
             yield from (replaced(case, i, value) for value in lower(case[i], field.low))
 
 
-class Board(Shape[list[int]]):
+class Board(InputFormat[list[int]]):
     """Rows, columns, and a square counted from 0. Generated boards have at most `area` squares."""
 
     def __init__(self, limit: int, area: int) -> None:
@@ -63,13 +63,13 @@ class Board(Shape[list[int]]):
     def write(self, case: list[int]) -> str:
         return line(case)
 
-    def random(self, dice: Dice) -> list[int]:
-        side = dice.between(1, dice.count(1, self.limit))
+    def random(self, source: RandomSource) -> list[int]:
+        side = source.between(1, source.count(1, self.limit))
         # Plain search takes seconds on the largest boards, so an input seldom holds several.
-        area = self.area if dice.chance(0.25) else self.area - 3
-        other = dice.count(1, min(self.limit, area // side))
-        rows, columns = dice.choice([(side, other), (other, side)])
-        return [rows, columns, dice.between(0, rows - 1), dice.between(0, columns - 1)]
+        area = self.area if source.chance(0.25) else self.area - 3
+        other = source.count(1, min(self.limit, area // side))
+        rows, columns = source.choice([(side, other), (other, side)])
+        return [rows, columns, source.between(0, rows - 1), source.between(0, columns - 1)]
 
     def simpler(self, case: list[int]) -> Iterator[list[int]]:
         for i, low in enumerate([1, 1, 0, 0]):
@@ -83,7 +83,7 @@ def read_cell(tokens: Tokens, name: str, rows: int, columns: int) -> tuple[int, 
     return row, tokens.integer(f"the {name}'s column", 0, columns - 1)
 
 
-class Items(Shape[list[int]]):
+class Items(InputFormat[list[int]]):
     """A count of at most `limit`, then that many numbers from 1 to `largest`."""
 
     def __init__(self, noun: str, limit: int, largest: int) -> None:
@@ -97,8 +97,8 @@ class Items(Shape[list[int]]):
     def write(self, case: list[int]) -> str:
         return f"{len(case)}\n{line(case)}"
 
-    def random(self, dice: Dice) -> list[int]:
-        values: list[int] = dice.numbers(dice.count(1, self.limit), 1, self.largest).tolist()
+    def random(self, source: RandomSource) -> list[int]:
+        values: list[int] = source.numbers(source.count(1, self.limit), 1, self.largest).tolist()
         return values
 
     def simpler(self, case: list[int]) -> Iterator[list[int]]:
@@ -120,12 +120,12 @@ class Products(Items):
 
     PRIMES = (2, 3, 5, 7, 11, 13, 17, 19)
 
-    def random(self, dice: Dice) -> list[int]:
-        values = super().random(dice)
-        if dice.chance(0.3):
+    def random(self, source: RandomSource) -> list[int]:
+        values = super().random(source)
+        if source.chance(0.3):
             return values
-        factors = dice.rng.choice([1, *self.PRIMES[: dice.between(2, 8)]], (len(values), 3))
-        products: list[int] = factors[:, : dice.between(2, 3)].prod(axis=1).tolist()
+        factors = source.rng.choice([1, *self.PRIMES[: source.between(2, 8)]], (len(values), 3))
+        products: list[int] = factors[:, : source.between(2, 3)].prod(axis=1).tolist()
         return products
 
     def simpler(self, case: list[int]) -> Iterator[list[int]]:
@@ -138,28 +138,30 @@ class Products(Items):
 class Pieces(Items):
     """Items that are usually made by cutting up sticks of one length."""
 
-    def random(self, dice: Dice) -> list[int]:
-        count = dice.count(1, self.limit)
-        if count <= 24 and dice.chance(0.3):  # more pieces than that defeat most correct programs
-            values: list[int] = dice.numbers(count, 1, self.largest).tolist()
+    def random(self, source: RandomSource) -> list[int]:
+        count = source.count(1, self.limit)
+        if count <= 24 and source.chance(0.3):  # more pieces than that defeat most correct programs
+            values: list[int] = source.numbers(count, 1, self.largest).tolist()
             return values
-        if dice.chance(0.2):  # long sticks that are still easy to rule on
-            return [dice.between(1, self.largest)] + [dice.between(1, self.largest)] * (count - 1)
-        return _cut(dice, count, dice.between(min(count, 4), self.largest))
+        if source.chance(0.2):  # long sticks that are still easy to rule on
+            return [source.between(1, self.largest)] + [source.between(1, self.largest)] * (
+                count - 1
+            )
+        return _cut(source, count, source.between(min(count, 4), self.largest))
 
 
-def _cut(dice: Dice, count: int, length: int) -> list[int]:
+def _cut(source: RandomSource, count: int, length: int) -> list[int]:
     """`count` shuffled pieces of a few whole sticks, each stick `length` long."""
-    sticks = max(-(-count // length), count // dice.between(2, 4))
+    sticks = max(-(-count // length), count // source.between(2, 4))
     pieces: list[int] = []
     for stick in range(sticks):
-        cuts = dice.rng.choice(length - 1, len(range(stick, count, sticks)) - 1, replace=False)
+        cuts = source.rng.choice(length - 1, len(range(stick, count, sticks)) - 1, replace=False)
         pieces += np.diff([0, *np.sort(cuts + 1), length]).tolist()
-    dice.rng.shuffle(pieces)
+    source.rng.shuffle(pieces)
     return pieces
 
 
-class Loads(Shape[tuple[list[int], int]]):
+class WeightsAndCapacity(InputFormat[tuple[list[int], int]]):
     """A count and a capacity, then weights that are each within the capacity."""
 
     def __init__(self, limit: int, largest: int) -> None:
@@ -174,13 +176,13 @@ class Loads(Shape[tuple[list[int], int]]):
         weights, capacity = case
         return "".join(map(line, [(len(weights), capacity), *zip(weights, strict=True)]))
 
-    def random(self, dice: Dice) -> tuple[list[int], int]:
-        count = dice.count(1, self.limit)
-        capacity = dice.between(1, dice.choice([4 * dice.size, 100, self.largest]))
-        capacity = self.largest if dice.reach >= 1 else capacity
-        if dice.chance(0.4):  # a perfect fit, which greedy packing tends to miss
-            return _cut(dice, count, capacity), capacity
-        return dice.numbers(count, 1, capacity).tolist(), capacity
+    def random(self, source: RandomSource) -> tuple[list[int], int]:
+        count = source.count(1, self.limit)
+        capacity = source.between(1, source.choice([4 * source.size, 100, self.largest]))
+        capacity = self.largest if source.reach >= 1 else capacity
+        if source.chance(0.4):  # a perfect fit, which greedy packing tends to miss
+            return _cut(source, count, capacity), capacity
+        return source.numbers(count, 1, capacity).tolist(), capacity
 
     def simpler(self, case: tuple[list[int], int]) -> Iterator[tuple[list[int], int]]:
         weights, capacity = case
@@ -192,7 +194,7 @@ class Loads(Shape[tuple[list[int], int]]):
             yield [min(weight, less) for weight in weights], less
 
 
-class Words(Shape[tuple[list[str], str]]):
+class Words(InputFormat[tuple[list[str], str]]):
     """A count, that many words, and a letter."""
 
     def __init__(self, limit: int, longest: int) -> None:
@@ -212,14 +214,14 @@ class Words(Shape[tuple[list[str], str]]):
         words, letter = case
         return "\n".join([str(len(words)), *words, letter, ""])
 
-    def random(self, dice: Dice) -> tuple[list[str], str]:
-        count = dice.count(1, self.limit)
+    def random(self, source: RandomSource) -> tuple[list[str], str]:
+        count = source.count(1, self.limit)
         # As in the original, long lists overlap sparsely: dense ones are beyond plain search.
-        variety = dice.between(1, 3) if count <= 4 else dice.between(count - 1, count + 2)
-        letters = dice.choice([string.ascii_lowercase, "aAbBcCdDeEfFgGhHiIjJkK"])[:variety]
-        lengths = [dice.count(1, self.longest) for _ in range(count)]
-        words = ["".join(dice.rng.choice(list(letters), length)) for length in lengths]
-        return words, dice.choice(words)[0]
+        variety = source.between(1, 3) if count <= 4 else source.between(count - 1, count + 2)
+        letters = source.choice([string.ascii_lowercase, "aAbBcCdDeEfFgGhHiIjJkK"])[:variety]
+        lengths = [source.count(1, self.longest) for _ in range(count)]
+        words = ["".join(source.rng.choice(list(letters), length)) for length in lengths]
+        return words, source.choice(words)[0]
 
     def simpler(self, case: tuple[list[str], str]) -> Iterator[tuple[list[str], str]]:
         words, letter = case

@@ -6,16 +6,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
-from clew.judge.dice import Dice
+from clew.judge.random_source import RandomSource
 from clew.judge.tokens import Tokens
 
 T = TypeVar("T")
 
 
-class Shape(ABC, Generic[T]):
+class InputFormat(ABC, Generic[T]):
     """An input format whose parsed form is a `T`.
 
-    The limits that a shape is given are the original problem's. They bind `random` and `simpler`;
+    The limits that a format is given are the original problem's. They bind `random` and `simpler`;
     `read` goes beyond them.
     """
 
@@ -28,7 +28,7 @@ class Shape(ABC, Generic[T]):
         """Lay a case out as the judge would."""
 
     @abstractmethod
-    def random(self, dice: Dice) -> T:
+    def random(self, source: RandomSource) -> T:
         """Make up a case. It may break a promise that only solving it can check."""
 
     @abstractmethod
@@ -36,10 +36,10 @@ class Shape(ABC, Generic[T]):
         """Yield cases that are a step smaller or plainer, the boldest steps first."""
 
 
-class Several(Shape[list[T]]):
+class MultipleCases(InputFormat[list[T]]):
     """Up to `limit` tests, either counted beforehand or closed by the tokens of `ending`."""
 
-    def __init__(self, test: Shape[T], limit: int, ending: str | None = None) -> None:
+    def __init__(self, test: InputFormat[T], limit: int, ending: str | None = None) -> None:
         self.test, self.limit, self.ending = test, limit, ending
 
     def read(self, tokens: Tokens) -> list[T]:
@@ -54,8 +54,8 @@ class Several(Shape[list[T]]):
         tests = "".join(map(self.test.write, case))
         return f"{len(case)}\n{tests}" if self.ending is None else f"{tests}{self.ending}\n"
 
-    def random(self, dice: Dice) -> list[T]:
-        return [self.test.random(dice) for _ in range(dice.count(1, self.limit))]
+    def random(self, source: RandomSource) -> list[T]:
+        return [self.test.random(source) for _ in range(source.count(1, self.limit))]
 
     def simpler(self, case: list[T]) -> Iterator[list[T]]:
         yield from shorter(case)

@@ -1,17 +1,17 @@
-"""Choosing the two kinds to branch on: do they share a bin, or never?"""
+"""Ryan and Foster's branching: choose two kinds, which either share a bin or never do."""
 
 from collections import Counter
 
 import numpy as np
 
 from clew._core.jit import kernel
-from clew.solvers.packing.node import FUZZ, Fractional, Node
-from clew.solvers.packing.stock import Floats, Ints
+from clew.solvers.packing.column_generation import INTEGRALITY_TOLERANCE, LPSolution, Node
+from clew.solvers.packing.instance import Floats, Ints
 
 Pair = tuple[int, int]
 
-_DEAD_ENDS_OF_HOPE = 80
-_CREDIT_A_DEAD_END = 0.1
+_DEAD_ENDS_BEFORE_RESTART = 80
+_CREDIT_PER_DEAD_END = 0.1
 _BALANCE = 0.4
 _FRACTIONAL = 1e9
 
@@ -29,19 +29,19 @@ class PairChooser:
     def learn(self, sizes: Pair) -> bool:
         """Note that branching on two sizes led to a dead end. Say if the search should restart."""
         self._dead_ends[sizes] += 1
-        giving_up = self._dead_ends.total() == _DEAD_ENDS_OF_HOPE
+        giving_up = self._dead_ends.total() == _DEAD_ENDS_BEFORE_RESTART
         self._proving |= giving_up
         return giving_up
 
-    def choose(self, node: Node, solution: Fractional) -> Pair | None:
+    def choose(self, node: Node, solution: LPSolution) -> Pair | None:
         """Two kinds that may share a bin, if possible ones that do so a fraction of the time."""
-        sizes, counts, capacity = node.stock
+        sizes, counts, capacity = node.instance
         together, credits = np.zeros((2, len(sizes), len(sizes)))
         if self._proving:
             kind_of = {size: kind for kind, size in enumerate(sizes.tolist())}
             for (one, other), times in self._dead_ends.items():
                 if one in kind_of and other in kind_of:
-                    credits[kind_of[one], kind_of[other]] = _CREDIT_A_DEAD_END * times
+                    credits[kind_of[one], kind_of[other]] = _CREDIT_PER_DEAD_END * times
         used, amounts = solution.used()
         balance = _BALANCE * self._proving
         pair = _best_pair(*solution.columns, used, amounts, sizes, credits, balance, together)
@@ -79,7 +79,9 @@ def _best_pair(
                     part = together[large, small] % 1
                     merit = (sizes[large] + sizes[small] * (1 + balance)) / sizes[0]
                     merit += credits[large, small] - balance * abs(part - 0.5)
-                    merit += _FRACTIONAL * (FUZZ < part < 1 - FUZZ)
+                    merit += _FRACTIONAL * (
+                        INTEGRALITY_TOLERANCE < part < 1 - INTEGRALITY_TOLERANCE
+                    )
                     if merit > best:
                         best, first, second = merit, large, small
     return first, second

@@ -9,12 +9,12 @@ import numpy as np
 
 from clew import solvers
 from clew._core.messages import shown
-from clew.judge.dice import Dice
-from clew.judge.shapes.base import Shape, line, spans
+from clew.judge.inputs.base import InputFormat, line, spans
+from clew.judge.random_source import RandomSource
 from clew.judge.tokens import Tokens
 
 
-class Arrangement(Shape[list[str]]):
+class Arrangement(InputFormat[list[str]]):
     """Each of `symbols` once, in any order. The order given is the plainest."""
 
     def __init__(self, symbols: str) -> None:
@@ -35,9 +35,9 @@ class Arrangement(Shape[list[str]]):
     def write(self, case: list[str]) -> str:
         return line(case)
 
-    def random(self, dice: Dice) -> list[str]:
+    def random(self, source: RandomSource) -> list[str]:
         tiles = np.array(list(self.symbols))
-        moved = dice.rng.choice(len(tiles), dice.count(1, len(tiles)), replace=False)
+        moved = source.rng.choice(len(tiles), source.count(1, len(tiles)), replace=False)
         tiles[np.sort(moved)] = tiles[moved]
         return list(map(str, tiles))
 
@@ -51,7 +51,7 @@ class Arrangement(Shape[list[str]]):
                     yield other
 
 
-class Sudoku(Shape[str]):
+class Sudoku(InputFormat[str]):
     """81 characters in row order, with `.` for an empty cell, and exactly one solution."""
 
     def read(self, tokens: Tokens) -> str:
@@ -66,13 +66,13 @@ class Sudoku(Shape[str]):
     def write(self, case: str) -> str:
         return case + "\n"
 
-    def random(self, dice: Dice) -> str:
+    def random(self, source: RandomSource) -> str:
         cells = ["."] * 81
         for corner in 0, 30, 60:  # the boxes on a diagonal never constrain one another
-            for i, digit in enumerate(dice.rng.permutation(9) + 1):
+            for i, digit in enumerate(source.rng.permutation(9) + 1):
                 cells[corner + i // 3 * 9 + i % 3] = str(digit)
         puzzle = str(solvers.sudoku.solve("".join(cells)))
-        for cell in dice.rng.permutation(81)[: dice.count(0, 81, power=2)]:
+        for cell in source.rng.permutation(81)[: source.count(0, 81, power=2)]:
             emptier = f"{puzzle[:cell]}.{puzzle[cell + 1 :]}"
             if solvers.sudoku.count(emptier, limit=2) == 1:
                 puzzle = emptier

@@ -11,11 +11,16 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 
 
-class Dice:
-    """The source of every random choice in one input.
+class RandomSource:
+    r"""The source of every random choice in one generated input.
 
     Counts stay within `size` while `reach` is 0, grow towards the problem's own limits as it
     rises, and are exactly those limits at 1. `cap`, if given, overrides the limits.
+
+    >>> from clew import judge
+    >>> queens = judge.find("queens").input_format
+    >>> queens.write(queens.random(RandomSource(seed=0, reach=1)))
+    '9\n'
     """
 
     def __init__(

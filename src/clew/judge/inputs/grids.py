@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew.formats import format_rows
-from clew.judge.dice import Dice
-from clew.judge.shapes.base import Shape, line, lower, spans
-from clew.judge.shapes.lists import read_cell
+from clew.judge.inputs.base import InputFormat, line, lower, spans
+from clew.judge.inputs.lists import read_cell
+from clew.judge.random_source import RandomSource
 from clew.judge.tokens import Tokens
 
 Cells = NDArray[np.integer[Any]]
@@ -19,7 +19,7 @@ Cell = tuple[int, int]
 Header = Literal["rows columns", "columns rows", "side"]
 
 
-class Grid(Shape[Cells]):
+class Grid(InputFormat[Cells]):
     """A header with the size, each side at most `limit`, then one number a cell, 0 or 1."""
 
     def __init__(self, header: Header, limit: int) -> None:
@@ -43,13 +43,13 @@ class Grid(Shape[Cells]):
     def write_cells(self, cells: Cells) -> str:
         return format_rows(cells).decode()
 
-    def random(self, dice: Dice) -> Cells:
-        rows = dice.count(1, self.limit)
-        columns = rows if self.header == "side" else dice.count(1, self.limit)
-        return self.random_cells(dice, rows, columns)
+    def random(self, source: RandomSource) -> Cells:
+        rows = source.count(1, self.limit)
+        columns = rows if self.header == "side" else source.count(1, self.limit)
+        return self.random_cells(source, rows, columns)
 
-    def random_cells(self, dice: Dice, rows: int, columns: int) -> Cells:
-        return dice.texture(rows, columns).astype(np.uint8)
+    def random_cells(self, source: RandomSource, rows: int, columns: int) -> Cells:
+        return source.texture(rows, columns).astype(np.uint8)
 
     def simpler(self, case: Cells) -> Iterator[Cells]:
         yield from self.cropped(case)
@@ -75,7 +75,7 @@ class Grid(Shape[Cells]):
         return np.zeros_like(cells)
 
 
-class Packed(Grid):
+class CharacterGrid(Grid):
     """One token a row. The first two `symbols` go anywhere; each later one marks a single cell."""
 
     def __init__(self, header: Header, limit: int, symbols: str) -> None:
@@ -97,9 +97,9 @@ class Packed(Grid):
         letters = np.frombuffer(self.symbols.encode(), np.uint8)[cells]
         return "".join(row.tobytes().decode() + "\n" for row in letters)
 
-    def random_cells(self, dice: Dice, rows: int, columns: int) -> Cells:
-        cells = super().random_cells(dice, rows, max(columns, len(self.marks)))
-        places = dice.rng.choice(cells.size, len(self.marks), replace=False)
+    def random_cells(self, source: RandomSource, rows: int, columns: int) -> Cells:
+        cells = super().random_cells(source, rows, max(columns, len(self.marks)))
+        places = source.rng.choice(cells.size, len(self.marks), replace=False)
         cells.flat[places] = self.marks
         return cells
 
@@ -110,13 +110,13 @@ class Packed(Grid):
 class Maze(Grid):
     """A grid of 0 for open and 1 for wall, whose first and last cells are open."""
 
-    def random_cells(self, dice: Dice, rows: int, columns: int) -> Cells:
-        cells = super().random_cells(dice, rows, columns)
+    def random_cells(self, source: RandomSource, rows: int, columns: int) -> Cells:
+        cells = super().random_cells(source, rows, columns)
         cells[0, 0] = cells[-1, -1] = 0
         return cells
 
 
-class PackedMaze(Maze, Packed):
+class CharacterMaze(Maze, CharacterGrid):
     """A maze with one token a row."""
 
 
@@ -130,11 +130,11 @@ class Heights(Grid):
     def read_cells(self, tokens: Tokens, rows: int, columns: int) -> Cells:
         return tokens.integers(rows * columns, "height").reshape(rows, columns)
 
-    def random_cells(self, dice: Dice, rows: int, columns: int) -> Cells:
-        if dice.chance(0.3):
-            return dice.numbers(rows * columns, 0, self.highest).reshape(rows, columns)
-        layers = [dice.texture(rows, columns) for _ in range(dice.between(1, 3))]
-        plateaus: Cells = dice.numbers(4, 0, self.highest)[np.sum(layers, axis=0)]
+    def random_cells(self, source: RandomSource, rows: int, columns: int) -> Cells:
+        if source.chance(0.3):
+            return source.numbers(rows * columns, 0, self.highest).reshape(rows, columns)
+        layers = [source.texture(rows, columns) for _ in range(source.between(1, 3))]
+        plateaus: Cells = source.numbers(4, 0, self.highest)[np.sum(layers, axis=0)]
         return plateaus
 
     def simpler(self, case: Cells) -> Iterator[Cells]:
@@ -161,8 +161,8 @@ class Walls(Grid):
             tokens.fail(cause, tokens.position - codes.size + first)
         return codes
 
-    def random_cells(self, dice: Dice, rows: int, columns: int) -> Cells:
-        return _mended(dice.texture(rows, columns) + 2 * dice.texture(rows, columns))
+    def random_cells(self, source: RandomSource, rows: int, columns: int) -> Cells:
+        return _mended(source.texture(rows, columns) + 2 * source.texture(rows, columns))
 
     def simpler(self, case: Cells) -> Iterator[Cells]:
         mended = map(_mended, super().simpler(case))
@@ -177,7 +177,7 @@ def _mended(codes: Cells) -> Cells:
     return np.asarray(west + 2 * north + 4 * east + 8 * south)
 
 
-class Errand(Shape[tuple[Cells, Cell, Cell]]):
+class GridWithEndpoints(InputFormat[tuple[Cells, Cell, Cell]]):
     """A square grid, then the row and column of a start and of a goal, counted from 0."""
 
     def __init__(self, grid: Grid) -> None:
@@ -192,10 +192,10 @@ class Errand(Shape[tuple[Cells, Cell, Cell]]):
         cells, start, goal = case
         return self.grid.write(cells) + line(start + goal)
 
-    def random(self, dice: Dice) -> tuple[Cells, Cell, Cell]:
-        cells = self.grid.random(dice)
-        a, b, c, d = dice.numbers(4, 0, len(cells) - 1).tolist()
-        if dice.chance(0.7):
+    def random(self, source: RandomSource) -> tuple[Cells, Cell, Cell]:
+        cells = self.grid.random(source)
+        a, b, c, d = source.numbers(4, 0, len(cells) - 1).tolist()
+        if source.chance(0.7):
             cells[a, b] = cells[c, d] = 0
         return cells, (a, b), (c, d)
 

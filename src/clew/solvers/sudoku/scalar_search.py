@@ -15,7 +15,7 @@ _FAILED, _STUCK, _CHANGED = -1, 0, 1
 
 
 @inline
-def _settle_house(grid: Masks, houses: Houses, house: int) -> int:
+def _singles(grid: Masks, houses: Houses, house: int) -> int:
     """Apply naked and hidden singles to one row, column or box."""
     side = houses.shape[1]
     once, twice, taken, clash = 0, 0, 0, 0
@@ -42,7 +42,7 @@ def _settle_house(grid: Masks, houses: Houses, house: int) -> int:
 
 
 @inline
-def _lock_band(grid: Masks, houses: Houses, first: int, box: int, segments: Masks) -> int:
+def _locked_candidates(grid: Masks, houses: Houses, first: int, box: int, segments: Masks) -> int:
     """Apply locked candidates to the `box` rows, or columns, from house `first` on.
 
     A segment is what a line shares with a box. A digit that a line has in one segment only
@@ -83,18 +83,18 @@ def _lock_band(grid: Masks, houses: Houses, first: int, box: int, segments: Mask
 
 
 @inline
-def _deduce(grid: Masks, houses: Houses, box: int, scratch: Masks) -> bool:
+def _propagate(grid: Masks, houses: Houses, box: int, scratch: Masks) -> bool:
     """Apply the rules until none helps. False if the grid has no solution."""
     outcome = _CHANGED
     while outcome == _CHANGED:
         outcome = _STUCK
         for house in range(len(houses)):
-            outcome |= _settle_house(grid, houses, house)
+            outcome |= _singles(grid, houses, house)
             if outcome == _FAILED:
                 return False
         if outcome == _STUCK:
             for band in range(2 * box):
-                outcome |= _lock_band(grid, houses, band * box, box, scratch)
+                outcome |= _locked_candidates(grid, houses, band * box, box, scratch)
     return outcome == _STUCK
 
 
@@ -119,7 +119,7 @@ def _choose(grid: Masks, houses: Houses, box: int) -> int:
 
 
 @kernel
-def descend(
+def dfs(
     stack: Masks, size: int, steps: int, wanted: int, houses: Houses, box: int, scratch: Masks
 ) -> tuple[int, int]:
     """Search the `size` grids on a stack, last first, for `steps` or until `wanted` are solved.
@@ -130,7 +130,7 @@ def descend(
     while size and steps > 0 and found < wanted:
         steps -= 1
         grid = stack[size - 1]
-        if not _deduce(grid, houses, box, scratch):
+        if not _propagate(grid, houses, box, scratch):
             size -= 1
             continue
         cell = _choose(grid, houses, box)

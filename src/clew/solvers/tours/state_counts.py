@@ -1,7 +1,7 @@
 """Rows of a state and its count, and the adding up of rows with the same state.
 
-A row is `words` words of state, then the count in limbs, the lowest first. Rows are dealt into
-piles by their state's hash, so that each pile can be added up alone, inside the processor's cache.
+A row is `words` words of state, then the count in limbs, the lowest first. Rows are sorted into
+buckets by their state's hash, so that each can be added up alone, inside the processor's cache.
 """
 
 from collections.abc import Sequence
@@ -14,29 +14,31 @@ from clew._core.hash_table import Words, hash_words, home_slot
 from clew._core.jit import inline, kernel
 from clew._core.state_table import Table, find_or_add, free_slots
 
-#: Rows, and where each pile begins among them.
-Dealt = tuple[Words, Words]
+#: Rows, and where each bucket begins among them.
+Partitioned = tuple[Words, Words]
 
 _LIMB_BITS = 56
 _FULLEST_TOP_LIMB = 1 << 36  # which leaves room for all that one step adds to a count
 
 
-def dealt(rows: Words, words: int, piles: int) -> Dealt:
-    """Sort rows into piles."""
-    if piles == 1:
+def partitioned(rows: Words, words: int, buckets: int) -> Partitioned:
+    """Sort rows into buckets."""
+    if buckets == 1:
         return rows, np.array([0, len(rows)], np.int64)
-    out, starts = np.empty_like(rows), np.zeros(piles + 2, np.int64)
-    _deal(rows.ravel(), words, rows.shape[1], np.empty(len(rows), np.int32), starts, out.ravel())
+    out, starts = np.empty_like(rows), np.zeros(buckets + 2, np.int64)
+    _partition(
+        rows.ravel(), words, rows.shape[1], np.empty(len(rows), np.int32), starts, out.ravel()
+    )
     return out, starts[:-1]
 
 
-def added_up(parts: Sequence[Dealt], pile: int, words: int) -> Words:
-    """One pile from every part, with a single row for each state."""
+def summed(parts: Sequence[Partitioned], bucket: int, words: int) -> Words:
+    """One bucket from every part, with a single row for each state."""
     stride = max(rows.shape[1] for rows, _ in parts)
     rows = np.concatenate(
-        [_widened(rows[starts[pile] : starts[pile + 1]], stride) for rows, starts in parts]
+        [_widened(rows[starts[bucket] : starts[bucket + 1]], stride) for rows, starts in parts]
     )
-    rows = rows[: _add_up(Table(rows.ravel(), free_slots(len(rows)), words, stride, False))]
+    rows = rows[: _sum_duplicates(Table(rows.ravel(), free_slots(len(rows)), words, stride, False))]
     return _widened(rows, stride + (rows[:, -1].max(initial=0) > _FULLEST_TOP_LIMB))
 
 
@@ -52,34 +54,30 @@ def _widened(rows: Words, stride: int) -> Words:
 
 @inline
 def copy_row(source: Words, first: int, target: Words, at: int, stride: int) -> None:
-    """Copy a row, which has at least two words. A plain loop is slower on the usual two to four."""
-    last = stride - 1
-    for word in (0, 1, min(2, last), last):
-        target[unsigned(at + word)] = source[unsigned(first + word)]
-    for word in range(3, last):
+    for word in range(stride):
         target[unsigned(at + word)] = source[unsigned(first + word)]
 
 
 @kernel
-def _deal(
-    rows: Words, words: int, stride: int, pile_of: NDArray[np.int32], starts: Words, out: Words
+def _partition(
+    rows: Words, words: int, stride: int, bucket_of: NDArray[np.int32], starts: Words, out: Words
 ) -> None:
-    piles = len(starts) - 2
-    for row in range(len(pile_of)):
-        # The hash's upper bits are kept for the slots within a pile.
-        pile = home_slot(hash_words(rows, row * stride, words) << 32, piles)
-        pile_of[row] = pile
-        starts[unsigned(pile + 2)] += 1
-    for pile in range(2, piles + 2):
-        starts[pile] += starts[pile - 1]
-    for row in range(len(pile_of)):
-        cursor = unsigned(pile_of[row] + 1)
+    buckets = len(starts) - 2
+    for row in range(len(bucket_of)):
+        # The hash's upper bits are kept for the slots within a bucket.
+        bucket = home_slot(hash_words(rows, row * stride, words) << 32, buckets)
+        bucket_of[row] = bucket
+        starts[unsigned(bucket + 2)] += 1
+    for bucket in range(2, buckets + 2):
+        starts[bucket] += starts[bucket - 1]
+    for row in range(len(bucket_of)):
+        cursor = unsigned(bucket_of[row] + 1)
         copy_row(rows, row * stride, out, starts[cursor] * stride, stride)
         starts[cursor] += 1
 
 
 @kernel
-def _add_up(table: Table) -> int:
+def _sum_duplicates(table: Table) -> int:
     """Move the distinct states to the front, with their sums. Return how many there are."""
     rows, words, stride, count = table.nodes, table.words, table.stride, 0
     for new in range(0, len(rows), stride):

@@ -7,7 +7,7 @@ from clew._core.hash_table import Words
 from clew._core.jit import kernel
 
 
-class Packing:
+class Encoding:
     """Gives each of `length` places the bits that `symbols` different symbols need."""
 
     def __init__(self, length: int, symbols: int) -> None:

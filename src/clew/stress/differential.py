@@ -1,9 +1,9 @@
-"""The search for a failing input: generate, compare, shrink."""
+"""Differential testing: generate inputs, compare a program's output with clew's, and shrink."""
 
 import hashlib
 import os
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -12,7 +12,6 @@ from clew import judge
 from clew._core.checks import not_negative, whole_number
 from clew._core.errors import InputError, LimitReached
 from clew._run.limits import Budget
-from clew.judge.dice import Dice
 from clew.stress.process import run_program
 from clew.stress.shrink import shrink
 
@@ -50,7 +49,7 @@ class Report:
     failure: Failure | None
 
 
-class _Trial(NamedTuple):
+class _TestCase(NamedTuple):
     case: Any
     text: str
     expected: str
@@ -101,7 +100,7 @@ def inputs(
 
 def _words(command: Sequence[str | os.PathLike[str]]) -> list[str]:
     with suppress(TypeError):
-        words = [] if isinstance(command, str) else list(map(os.fsdecode, command))
+        words = [] if isinstance(command, str | Set | Mapping) else list(map(os.fsdecode, command))
         if words and "\0" not in "".join(words):
             return words
     raise InputError(f"command must be a list of a program and its arguments, not {command!r}")
@@ -109,16 +108,16 @@ def _words(command: Sequence[str | os.PathLike[str]]) -> list[str]:
 
 def _trials(
     problem: judge.Problem[Any], seed: int, runs: int, max_size: int | None
-) -> Iterator[_Trial]:
+) -> Iterator[_TestCase]:
     seed, runs = whole_number("seed", seed), whole_number("runs", runs, 1)
     cap = None if max_size is None else whole_number("max_size", max_size, 1)
     seen: set[bytes] = set()
 
-    def fresh(index: int) -> _Trial | None:
+    def fresh(index: int) -> _TestCase | None:
         size, reach = _scale(index, runs)
         for attempt in range(_TRIES):  # tiny inputs soon run out, so later tries grow
-            dice = Dice((seed, index, attempt), size + attempt // 6, reach, cap)
-            if trial := _if_new_and_legal(problem, problem.shape.random(dice), seen):
+            source = judge.RandomSource((seed, index, attempt), size + attempt // 6, reach, cap)
+            if trial := _if_new_and_legal(problem, problem.input_format.random(source), seen):
                 return trial
         return None
 
@@ -134,8 +133,8 @@ def _scale(index: int, runs: int) -> tuple[int, float]:
     return _SMALL, min(1, 1.25 * (index - small + 1) / large)
 
 
-def _if_new_and_legal(problem: judge.Problem[Any], case: Any, seen: set[bytes]) -> _Trial | None:
-    text = problem.shape.write(case)
+def _if_new_and_legal(problem: judge.Problem[Any], case: Any, seen: set[bytes]) -> _TestCase | None:
+    text = problem.input_format.write(case)
     if _digest(text) in seen:
         return None
     seen.add(_digest(text))
@@ -143,7 +142,7 @@ def _if_new_and_legal(problem: judge.Problem[Any], case: Any, seen: set[bytes]) 
         expected = problem.answer_if_legal(text, time_limit=_CLEW_SECONDS)
     except LimitReached:
         return None
-    return None if expected is None else _Trial(case, text, expected)
+    return None if expected is None else _TestCase(case, text, expected)
 
 
 def _digest(text: str) -> bytes:
@@ -158,7 +157,7 @@ class _Program:
     command: list[str]
     timeout: float
 
-    def attempt(self, trial: _Trial) -> Failure | None:
+    def attempt(self, trial: _TestCase) -> Failure | None:
         most_output = 4 * len(trial.expected) + (1 << 20)
         output, errors, kind, detail = run_program(
             self.command, trial.text, self.timeout, most_output
@@ -170,7 +169,7 @@ class _Program:
             kind, detail = "wrong answer", fault
         return Failure(kind, detail, trial.text, trial.expected, output, errors)
 
-    def shrunk(self, first: _Trial, failure: Failure, seconds: float, budget: Budget) -> Failure:
+    def shrunk(self, first: _TestCase, failure: Failure, seconds: float, budget: Budget) -> Failure:
         """The simplest failure of the same kind that can be reached from `first`."""
         seen = {_digest(first.text)}
 
@@ -184,5 +183,5 @@ class _Program:
             failure = other
             return True
 
-        minimal = shrink(first.case, self.problem.shape.simpler, fails, seconds)
+        minimal = shrink(first.case, self.problem.input_format.simpler, fails, seconds)
         return replace(failure, minimal=minimal)

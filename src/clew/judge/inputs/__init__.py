@@ -1,0 +1,1 @@
+"""Input formats. One class reads, writes, generates and simplifies each of them."""

@@ -1,1 +1,0 @@
-"""Input formats. One class reads, writes, generates and simplifies each shape of input."""
