@@ -34,6 +34,19 @@ class Nodes(Sequence[Any]):
         array.setflags(False)  # type: ignore[call-arg]  # by keyword it takes twice as long
         self._array = array
 
+    @staticmethod
+    def of(names: Iterable[Hashable]) -> "Nodes":
+        """Hold names that are known to be distinct, so that `Graph.from_edges` need not check them.
+
+        A rising `range` makes no Python objects.
+
+        >>> Nodes.of(["a", "b"]), Nodes.of(range(1, 4))
+        (Nodes(['a', 'b']), Nodes([1, 2, 3]))
+        """
+        if isinstance(names, range) and names.step > 0 and max(-names.start, names.stop) < 2**62:
+            return Numbers(np.arange(names.start, names.stop, names.step))
+        return Nodes(np.fromiter(names, object))
+
     def __len__(self) -> int:
         return len(self._array)
 
