@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from clew.grid.paths.prepared_map import Map
     from clew.grid.paths.shortest_path import Path, shortest_path
     from clew.grid.paths.trace import Trace, trace
+    from clew.grid.regions.euclidean import euclidean_distances
     from clew.grid.regions.extrema import Extrema, extrema
     from clew.grid.regions.flood_fill import fill
     from clew.grid.regions.label import label, label_rooms
@@ -21,6 +22,7 @@ __all__ = [
     "Regions",
     "Trace",
     "distances",
+    "euclidean_distances",
     "extrema",
     "fill",
     "label",
@@ -33,6 +35,7 @@ __getattr__, __dir__ = lazy_exports(
     __name__,
     {
         "clew.grid.paths.distances": ["distances"],
+        "clew.grid.regions.euclidean": ["euclidean_distances"],
         "clew.grid.regions.flood_fill": ["fill"],
         "clew.grid.regions.label": ["label", "label_rooms"],
         "clew.grid.regions.extrema": ["Extrema", "extrema"],
