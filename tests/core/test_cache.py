@@ -4,12 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 
 import clew
-from clew._core.files import write_whole
+from clew._core import cache
 
 KERNEL = """
 from clew._core.jit import kernel
@@ -19,7 +20,8 @@ from clew._core.step import STEP
 def add(number):
     return number + STEP
 """
-SCRIPT = "from clew._core.sample import add; print(add(1), len(add.stats.cache_hits))"
+# It prints the answer, and 1 if the kernel came from the cache.
+SCRIPT = "import sys, clew._core.sample as s; print(s.add(1), int('numba' not in sys.modules))"
 
 
 @pytest.fixture
@@ -32,8 +34,8 @@ def core(tmp_path):
     return tmp_path
 
 
-def start(core, cache="cache", source=None):
-    settings = {"PYTHONPATH": str(source or core), "CLEW_CACHE_DIR": str(core / cache)}
+def start(core, folder="cache", source=None, **settings):
+    settings |= {"PYTHONPATH": str(source or core), "CLEW_CACHE_DIR": str(core / folder)}
     command = [sys.executable, "-B", "-c", SCRIPT]
     return subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True)
 
@@ -48,7 +50,7 @@ def test_the_cache_serves_until_an_imported_module_changes_or_it_is_damaged(core
     assert answer_and_hits(start(core)) == (2, 1)
     (core / "clew/_core/step.py").write_text("STEP = 5")
     assert answer_and_hits(start(core)) == (6, 0)
-    for entry in (core / "cache/code").iterdir():
+    for entry in (core / "cache/compiled").iterdir():
         entry.write_bytes(entry.read_bytes()[:-20])
     assert answer_and_hits(start(core)) == (6, 0)
 
@@ -65,14 +67,69 @@ def test_kernels_run_with_no_writable_folder(core):
     assert answer_and_hits(start(core, "file/cache")) == (2, 0)
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    (tmp_path / "kept").write_text("old")
+def test_code_for_another_processor_is_not_run(core):
+    assert answer_and_hits(start(core, NUMBA_CPU_NAME="generic")) == (2, 0)
+    assert answer_and_hits(start(core)) == (2, 0)
 
-    def fail_halfway():
-        with write_whole(tmp_path / "kept") as file:
-            file.write(b"new")
-            raise OSError(28, "No space left on device")
 
-    with pytest.raises(OSError, match="kept"):
-        fail_halfway()
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"kept": "old"}
+def test_kernels_compile_though_numba_is_switched_off(core):
+    assert answer_and_hits(start(core, NUMBA_DISABLE_JIT="1")) == (2, 0)
+
+
+def test_a_wheel_s_entries_serve_with_an_empty_cache(core):
+    assert answer_and_hits(start(core)) == (2, 0)
+    (core / "cache/compiled").rename(core / "clew/_core/prebuilt")
+    assert answer_and_hits(start(core)) == (2, 1)
+
+
+@pytest.fixture
+def entries(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLEW_CACHE_DIR", str(tmp_path))
+    cache.store("key", b"content")
+    assert cache.load("key") == b"content"
+    return tmp_path / "compiled"
+
+
+def test_the_sweep_removes_only_clew_s_own_old_entries(entries):
+    foreign = [entries / "thesis.txt", entries / ("a" * 40), entries.parent / "notes"]
+    for file in (*foreign, entries / cache.entry_name("key")):
+        file.touch()
+        os.utime(file, (0, 0))
+    cache._sweep.cache_clear()
+    cache.store("another", b"content")
+    assert all(file.exists() for file in foreign)
+    assert (cache.holds("key"), cache.holds("another")) == (False, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
+@pytest.mark.parametrize("part", ["..", ".", cache.entry_name("key")])
+def test_nothing_is_loaded_from_where_others_can_write(entries, part):
+    (entries / part).chmod(0o777)
+    with warnings.catch_warnings(record=True) as caught:
+        assert cache.load("key") is None
+    assert ["other users" in str(each.message) for each in caught] == [True] * ("cache" not in part)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX owners")
+def test_nothing_is_loaded_from_another_user_s_folder(entries, monkeypatch):
+    if os.geteuid() == 0:
+        os.chown(entries, 12345, -1)
+    else:
+        monkeypatch.setattr(os, "geteuid", lambda: 12345)
+    with pytest.warns(RuntimeWarning, match="other users"):
+        assert cache.load("key") is None
+
+
+def test_an_entry_cannot_pass_for_another(entries):
+    (entries / cache.entry_name("key")).rename(entries / cache.entry_name("other"))
+    assert cache.load("other") is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX accounts")
+def test_with_no_home_folder_nothing_is_kept_or_made(tmp_path, monkeypatch):
+    for name in ("HOME", "XDG_CACHE_HOME", "CLEW_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    monkeypatch.chdir(tmp_path)
+    cache.store("key", b"content")
+    assert (cache.load("key"), cache.holds("key"), os.listdir()) == (None, False, [])

@@ -20,7 +20,8 @@ def count_for_ever(counter):
 
 def test_a_check_ends_a_kernel_at_its_next_poll():
     def refuse():
-        raise LimitReached("enough")
+        if counter[0]:  # checks are also made while the kernel compiles
+            raise LimitReached("enough")
 
     counter = np.zeros(1, np.int64)
     with pytest.raises(LimitReached, match="enough"), checking(refuse):

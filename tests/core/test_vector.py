@@ -7,13 +7,13 @@ import sys
 
 import numpy as np
 import pytest
-from numba import njit
 
+from clew._core.jit import kernel
 from clew._core.simd import vector
 
 
 def check_operations(dtype, lanes):
-    @njit
+    @kernel
     def apply(a, b, out, masks):
         x, y = vector.load(a, 1, lanes), vector.load(b, 0, lanes)
         vector.store(out, 0, (x + y) * 3 - (5 - y))
@@ -52,7 +52,7 @@ def check_operations(dtype, lanes):
 
 
 def check_compression(dtype, lanes):
-    @njit
+    @kernel
     def compress(values, out, mask):
         return vector.compress_store(out, 1, vector.load(values, 0, lanes), mask)
 
@@ -75,7 +75,7 @@ def test_lanes_behave_as_numpy_arrays(dtype, lanes):
 
 
 def test_join_and_shuffle_shift_lanes_across_vectors():
-    @njit
+    @kernel
     def shifted(values, out):
         both = vector.join(vector.load(values, 0, 4), vector.load(values, 8, 4))
         vector.store(out, 0, vector.shuffle(both, vector.lane_numbers(np.uint8, 4) + 3))
@@ -85,8 +85,10 @@ def test_join_and_shuffle_shift_lanes_across_vectors():
     assert out.tolist() == [3, 8, 9, 10]
 
 
-def test_bounds_checking_covers_the_whole_vector():
-    @njit(boundscheck=True)
+def test_bounds_checking_covers_the_whole_vector(monkeypatch):
+    monkeypatch.setattr("numba.config.BOUNDSCHECK", 1)
+
+    @kernel
     def add_up(values, index):
         return vector.total(vector.load(values, index, 4))
 

@@ -37,28 +37,6 @@ def test_ctrl_c_stops_the_count_of_22_queens_and_leaves_the_solver_usable():
             process.kill()
 
 
-def test_ctrl_c_is_not_lost_in_a_callback_from_llvm():
-    script = """
-import _thread, signal, time
-from numba.core.codegen import JITCodeLibrary
-from clew._core.jit import kernel
-
-def press_once(*_, presses=[_thread.interrupt_main]):
-    while presses:
-        presses.pop()()
-
-signal.signal(signal.SIGINT, signal.default_int_handler)
-JITCodeLibrary._object_compiled_hook = press_once
-try:
-    kernel(lambda number: number + 1)(1)
-    time.sleep(1)
-except KeyboardInterrupt:
-    print("heard")
-"""
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (run.stdout, run.stderr) == ("heard\n", "")
-
-
 def test_13_pancakes_in_200_megabytes_leave_the_finished_layers():
     def flips(stack):
         for size in range(2, 14):

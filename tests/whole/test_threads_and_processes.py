@@ -74,6 +74,7 @@ def test_a_child_forked_while_another_thread_compiles_can_compile():
                 time.sleep(0.2)
             forked.wait()
 
+    compile_a_kernel()
     begun, forked = threading.Event(), threading.Event()
     threading.Thread(target=compile_slowly).start()
     begun.wait()

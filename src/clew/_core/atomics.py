@@ -4,18 +4,15 @@ import ctypes
 import sys
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils
-
+from clew._core import linker
 from clew._core.bits import item_pointer
-from clew._core.jit import intrinsic
+from clew._core.jit import call_external, intrinsic, ir, types
 
 if sys.platform == "win32":
     _yield_function = ctypes.windll.kernel32.SwitchToThread
 else:
     _yield_function = ctypes.CDLL(None).sched_yield
-binding.add_symbol("clew_yield", ctypes.cast(_yield_function, ctypes.c_void_p).value)
+linker.symbols["clew_yield"] = ctypes.cast(_yield_function, ctypes.c_void_p).value or 0
 
 
 @intrinsic
@@ -58,8 +55,7 @@ def yield_core(_typing: Any) -> Any:
     """Let another thread have this core."""
 
     def build(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-        shape = ir.FunctionType(ir.IntType(32), [])
-        builder.call(cgutils.get_or_insert_function(builder.module, shape, "clew_yield"), [])
+        call_external(builder, "clew_yield", ir.IntType(32))
         return context.get_dummy_value()
 
     return types.none(), build

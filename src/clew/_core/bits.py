@@ -2,13 +2,7 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-
-from clew._core.jit import intrinsic
-
-WORD = ir.IntType(64)
+from clew._core.jit import call_external, cgutils, intrinsic, ir, types
 
 
 def _counter(instruction: str) -> Any:
@@ -57,7 +51,7 @@ def multiply_high(_typing: Any, _left: Any, _right: Any) -> Any:
     def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         wide = ir.IntType(128)
         product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), WORD)
+        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
 
     return types.int64(types.uint64, types.uint64), build
 
@@ -89,9 +83,8 @@ def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
             item_pointer(context, builder, array, *arguments), cgutils.voidptr_t
         )
         flag = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [address, flag(0), flag(3), flag(1)])  # read, keep, data
+        hints = flag(0), flag(3), flag(1)  # read, keep, data
+        call_external(builder, "llvm.prefetch.p0", ir.VoidType(), address, *hints)
         return context.get_dummy_value()
 
     return types.none(array, types.int64), build

@@ -1,26 +1,29 @@
-"""The disk cache of machine code, for clew's kernels and users' functions alike.
+"""The disk cache of machine code and of tables that are slow to build.
 
 An entry is one file, named by a hash of everything that it was built from. So no entry is ever
-stale, and processes that race write the same thing under the same name.
+stale, and processes that race write the same thing under the same name. A wheel carries entries of
+its own, which are looked at before those in the user's cache folder.
 """
 
 import hashlib
 import os
 import re
+import stat
+import sys
 import time
+import warnings
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from clew._core.files import cache_folder, write_whole
+from clew._core.files import write_whole
+from clew._core.source_stamps import HAS_SOURCE
 
-_SOURCE_ROOT = Path(__file__).parents[2]
-# In a zip file or a frozen program, nothing would tell one release's entries from another's.
-_HAS_SOURCE = (_SOURCE_ROOT / "clew" / "__init__.py").is_file()
-_IMPORT = re.compile(rb"^(?:from|import) (clew[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
-_LAZY_IMPORT = re.compile(r"^    from (clew\.[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+PREBUILT = Path(__file__).with_name("prebuilt")
+
+_ENTRY_NAME = re.compile(r"[0-9a-f]{40}\.clew-cache")
 _CHECKSUM_SIZE = 4
 _UNUSED_SECONDS = 90 * 24 * 3600
 
@@ -29,10 +32,13 @@ miss_listeners: list[Callable[[], None]] = []
 
 
 def load(key: str) -> bytes | None:
-    """Return what was stored under `key`, or None if it is missing or damaged."""
+    """Return what was stored under `key`, or None if it is missing, damaged or untrusted."""
+    name = entry_name(key)
+    if content := read_entry(PREBUILT / name):
+        return content
     with suppress(OSError):
-        entry = _path(key).read_bytes()
-        if (content := entry[_CHECKSUM_SIZE:]) and entry[:_CHECKSUM_SIZE] == _checksum(content):
+        path = folder() / name
+        if not _others_can_write(path.stat()) and (content := read_entry(path)):
             return content
     for listener in miss_listeners:
         listener()
@@ -41,79 +47,97 @@ def load(key: str) -> bytes | None:
 
 def holds(key: str) -> bool:
     """Whether something is stored under `key`."""
-    return os.path.exists(_path(key))
+    name = entry_name(key)
+    with suppress(OSError):
+        return (PREBUILT / name).exists() or (folder() / name).exists()
+    return False
 
 
 def store(key: str, content: bytes) -> None:
-    """Keep `content` under `key`. With no writable folder or no source, clew runs uncached."""
-    if not _HAS_SOURCE:
-        return
-    path = _path(key)
+    """Keep `content` under `key`. With no usable folder or no source, clew runs uncached."""
+    if HAS_SOURCE:
+        with suppress(OSError):
+            path = made_folder() / entry_name(key)
+            with write_whole(path, durable=False, mode=0o644) as file:
+                file.write(_checksum(path.name, content) + content)
+            _sweep(path.parent)
+
+
+def folder() -> Path:
+    """The folder of the user's entries. It may not exist yet, or be writable.
+
+    Raises:
+        OSError: there is no home folder, or another user could plant code in the folder.
+    """
+    home = os.environ.get("CLEW_CACHE_DIR") or _default_home()
+    entries = Path(home, "compiled")
+    with suppress(FileNotFoundError, NotADirectoryError):
+        mode = os.stat(home).st_mode
+        is_open = sys.platform != "win32" and mode & stat.S_IWOTH and not mode & stat.S_ISVTX
+        if is_open or _others_can_write(entries.stat()):
+            raise PermissionError(_refusal(str(home if is_open else entries)))
+    return entries
+
+
+def made_folder() -> Path:
+    """`folder()`, made if need be."""
+    entries = folder()
+    for part in (entries.parent, entries):
+        part.mkdir(0o755, parents=True, exist_ok=True)
+    return folder()
+
+
+def entry_name(key: str) -> str:
+    return f"{hashlib.sha256(key.encode()).hexdigest()[:40]}.clew-cache"
+
+
+def read_entry(path: Path) -> bytes | None:
+    """The content of an entry's file, unless that is missing or damaged."""
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with write_whole(path, durable=False) as file:
-            file.write(_checksum(content) + content)
-        _sweep(path.parent)
+        entry = path.read_bytes()
+        content = entry[_CHECKSUM_SIZE:]
+        if content and entry[:_CHECKSUM_SIZE] == _checksum(path.name, content):
+            return content
+    return None
+
+
+def _default_home() -> str:
+    import platformdirs
+
+    with suppress(RuntimeError):
+        if os.path.isabs(home := platformdirs.user_cache_dir("clew", appauthor=False)):
+            return home
+    raise FileNotFoundError("there is no home folder")
+
+
+def _others_can_write(status: os.stat_result) -> bool:
+    if sys.platform == "win32":  # its modes say nothing of other users
+        return False
+    is_foreign = status.st_uid not in (0, os.geteuid())
+    return is_foreign or bool(status.st_mode & (stat.S_IWGRP | stat.S_IWOTH))
 
 
 @cache
-def source_stamp(module: str) -> str:
-    """Hash the source of one of clew's modules and of all that it imports at its top level."""
-    digests: dict[str, bytes] = {}
-    waiting = [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in digests:
-            digests[name], imports = _read_module(name)
-            waiting += imports
-    return hashlib.sha256(b"".join(digests[name] for name in sorted(digests))).hexdigest()
+def _refusal(place: str) -> str:
+    """Say once why every run will have to compile."""
+    cause = f"other users can write to {place}"
+    message = f"clew runs without its cache, since {cause}; CLEW_CACHE_DIR picks another folder"
+    warnings.warn(message, RuntimeWarning, stacklevel=1)
+    return cause
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    """It covers the name, so that no entry can pass for another."""
+    return zlib.crc32(content, zlib.crc32(name.encode())).to_bytes(_CHECKSUM_SIZE, "little")
 
 
 @cache
-def _read_module(module: str) -> tuple[bytes, list[str]]:
-    """Return a module's hash and the names that it imports which might be modules."""
-    stem = os.path.join(_SOURCE_ROOT, *module.split("."))
-    is_package = os.path.isdir(stem)
-    try:
-        source = Path(
-            os.path.join(stem, "__init__.py") if is_package else stem + ".py"
-        ).read_bytes()
-    except OSError:
-        return b"", []
-    imports = []
-    for parent, names in _IMPORT.findall(source):
-        imports.append(parent.decode())
-        if os.path.isdir(os.path.join(_SOURCE_ROOT, *imports[-1].split("."))):
-            imports += [_home(parent.decode(), name) for name in re.findall(r"\w+", names.decode())]
-    return hashlib.sha256(source).digest(), imports
-
-
-def _home(package: str, name: str) -> str:
-    """The module that `from package import name` leads to, even if the package loads it lazily."""
-    return _lazy_homes(package).get(name, f"{package}.{name}")
-
-
-@cache
-def _lazy_homes(package: str) -> dict[str, str]:
-    source = _SOURCE_ROOT.joinpath(*package.split("."), "__init__.py").read_text("utf-8")
-    imports = _LAZY_IMPORT.findall(source)
-    return {name: home for home, names in imports for name in re.findall(r"\w+", names)}
-
-
-def _path(key: str) -> Path:
-    return cache_folder() / "code" / hashlib.sha256(key.encode()).hexdigest()[:40]
-
-
-def _checksum(content: bytes) -> bytes:
-    return zlib.crc32(content).to_bytes(_CHECKSUM_SIZE, "little")
-
-
-@cache
-def _sweep(folder: Path) -> None:
+def _sweep(entries: Path) -> None:
     """Once in a process, remove the entries that nothing has read for months."""
     oldest = time.time() - _UNUSED_SECONDS
-    for entry in folder.iterdir():
+    for entry in entries.iterdir():
         with suppress(OSError):
-            status = entry.stat()
-            if max(status.st_atime, status.st_mtime) < oldest:
-                entry.unlink()
+            if _ENTRY_NAME.fullmatch(entry.name):
+                status = entry.stat()
+                if max(status.st_atime, status.st_mtime) < oldest:
+                    entry.unlink()

@@ -14,7 +14,10 @@ _checks = _Checks()
 
 @contextmanager
 def checking(raise_to_stop: Callable[[], object]) -> Iterator[None]:
-    """Have this thread's kernels call a function whenever they poll, as for a time limit."""
+    """Have this thread's kernels call a function whenever they poll, as for a time limit.
+
+    It is also called while the thread waits for a kernel to compile.
+    """
     outer = _checks.active
     _checks.active = (*outer, raise_to_stop)
     try:

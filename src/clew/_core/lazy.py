@@ -1,4 +1,4 @@
-"""Packages whose public names are imported on first use."""
+"""Modules, and packages' public names, that are imported on first use."""
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -28,3 +28,18 @@ def lazy_exports(
         return value
 
     return load, lambda: sorted(module.__all__)
+
+
+def lazy_module(name: str) -> Any:
+    """Stand in for a module, which is imported when one of its names is first read."""
+    return _LazyModule(name)
+
+
+class _LazyModule:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("__"):  # tools such as doctest look for these on every global
+            raise AttributeError(attribute)
+        return getattr(import_module(self._name), attribute)

@@ -1,14 +1,10 @@
 """Taking over Ctrl-C for a while, so that it is raised where it can be heard."""
 
-import _thread
 import signal
 import threading
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
-
-_RETRY_SECONDS = 0.005
 
 
 @contextmanager
@@ -23,11 +19,3 @@ def handling_interrupts(handler: Callable[[int, FrameType | None], None]) -> Ite
         yield
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def raise_outside_llvm(_number: int, frame: FrameType | None) -> None:
-    """A handler that waits until LLVM has returned, since its callbacks drop exceptions."""
-    modules = (caller.f_globals.get("__name__") for caller, _ in traceback.walk_stack(frame))
-    if not any(str(module).startswith("llvmlite.binding") for module in modules):
-        raise KeyboardInterrupt
-    threading.Timer(_RETRY_SECONDS, _thread.interrupt_main).start()

@@ -2,9 +2,9 @@
 
 from typing import Any, TypeVar
 
-from numpy.typing import NDArray
+import numpy as np
 
-Array = TypeVar("Array", bound=NDArray[Any])
+Array = TypeVar("Array", bound=np.ndarray[Any, Any])
 
 
 def read_only(array: Array) -> Array:

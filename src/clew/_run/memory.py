@@ -2,36 +2,19 @@
 
 import os
 import time
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-# A container's limit, its use, and the part of that use which is only file cache: cgroups 2 and 1.
-_CGROUP_FILES = (
-    ("/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
-    (
-        "/sys/fs/cgroup/memory",
-        "memory.limit_in_bytes",
-        "memory.usage_in_bytes",
-        "total_inactive_file",
-    ),
-)
+from clew._run import cgroups
+
 _SECONDS_BETWEEN_READINGS = 0.01
 
 
 def free_memory() -> int:
-    """The least of what the machine, the container and `ulimit -v` leave, in bytes."""
+    """The least of what the machine, its control groups and `ulimit -v` leave, in bytes."""
     import psutil
 
-    free = [psutil.virtual_memory().available]
-    for folder, limit, used, reclaimable in _CGROUP_FILES:
-        with suppress(OSError, ValueError, KeyError):  # no container, or no limit on it
-            room = int(Path(folder, limit).read_text()) - int(Path(folder, used).read_text())
-            usage = dict(
-                line.split() for line in Path(folder, "memory.stat").read_text().splitlines()
-            )
-            free.append(room + int(usage[reclaimable]))
+    free = [psutil.virtual_memory().available, cgroups.free_memory()]
     if hasattr(psutil, "RLIMIT_AS"):
         process = _process(os.getpid())
         address_space, _ = process.rlimit(psutil.RLIMIT_AS)

@@ -1,5 +1,6 @@
 """The one pool of threads. It is safe from many callers at once, and after `fork`."""
 
+import math
 import os
 import threading
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 from clew._core.cancellation import checking
 from clew._core.checks import whole_number
+from clew._run import cgroups
 
 Result = TypeVar("Result")
 
@@ -25,6 +27,7 @@ def thread_count(threads: int | None, parts: int | None = None) -> int:
     if threads is None:
         known = hasattr(os, "sched_getaffinity")
         threads = len(os.sched_getaffinity(0)) if known else os.cpu_count() or 1
+        threads = math.ceil(min(threads, cgroups.cpu_quota()))
     return threads if parts is None else min(threads, parts)
 
 

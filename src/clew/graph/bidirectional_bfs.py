@@ -6,7 +6,6 @@ It leaves its arrays clean. The graph keeps them, so a later search costs only a
 from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
 
 from clew._core.bits import signed, unsigned
@@ -36,7 +35,7 @@ def fewest_edges(graph: Graph, source: int, target: int) -> list[Any]:
 
 def bound(search: Any, *fixed: Any) -> Any:
     """A kernel as a function of two nodes. Its other arguments' types are looked up only once."""
-    return partial(search.compile(tuple(map(numba.typeof, (*fixed, 0, 0)))), *fixed)
+    return partial(search, *fixed)
 
 
 @inline

@@ -2,27 +2,25 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-
-from clew._core.bits import WORD, item_pointer
-from clew._core.jit import intrinsic
+from clew._core.bits import item_pointer
+from clew._core.jit import intrinsic, ir, types
 
 
 def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     address, data, states, state_at, out, out_at, room, *registers = arguments
+    word = ir.IntType(64)
 
     def pointer(place: int, array: Any, index: Any) -> Any:
         return item_pointer(context, builder, signature.args[place], array, index)
 
     passed = [
-        pointer(1, data, WORD(0)),
+        pointer(1, data, word(0)),
         pointer(2, states, state_at),
         pointer(4, out, out_at),
         room,
     ]
-    passed += [pointer(7, array, WORD(0)) for array in registers]
-    shape = ir.FunctionType(WORD, [value.type for value in passed])
+    passed += [pointer(7, array, word(0)) for array in registers]
+    shape = ir.FunctionType(word, [value.type for value in passed])
     return builder.call(builder.inttoptr(address, shape.as_pointer()), passed)
 
 

@@ -15,45 +15,28 @@ everywhere; 512 bits is a good width to ask for. Everything here is callable fro
   under `NUMBA_BOUNDSCHECK=1`: leave room for a whole vector after the last index used.
 """
 
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.errors import TypingError
-from numba.extending import intrinsic
+from clew._core.jit import cgutils, intrinsic, ir, types
+from clew._core.lazy import lazy_module
 
-from clew._core.simd.shuffle import emit_compress_store, emit_shuffle, emit_store
-from clew._core.simd.vector_type import (
-    MASK,
-    VectorType,
-    as_vector,
-    call_llvm,
-    common_type,
-    lane_list,
-    to_flags,
-)
+_errors = lazy_module("numba.core.errors")
+_shuffle = lazy_module("clew._core.simd.shuffle")
+_type = lazy_module("clew._core.simd.vector_type")
 
 Vector: TypeAlias = Any
 """For annotations. Vectors exist only inside compiled code."""
 
 
-def _primitive(define: Callable[..., Any]) -> Callable[..., Any]:
-    """Wrap a function that maps argument types to a signature and a code generator."""
-    primitive: Callable[..., Any] = intrinsic(prefer_literal=True)(define)
-    return primitive
-
-
 def _constant(count: Any) -> int:
     if not isinstance(count, types.IntegerLiteral):
-        raise TypingError("a lane count must be a constant")
+        raise _errors.TypingError("a lane count must be a constant")
     return int(count.literal_value)
 
 
 def _lane_of(array: Any) -> Any:
     if not isinstance(array, types.Array) or array.layout != "C":
-        raise TypingError("vectors need a C-contiguous array")
+        raise _errors.TypingError("vectors need a C-contiguous array")
     return array.dtype
 
 
@@ -67,10 +50,10 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, count: int
     return builder.gep(array.data, [index])
 
 
-@_primitive
+@intrinsic
 def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
     """`load(array, index, count)`: the `count` items from `index` on."""
-    kind = VectorType(_lane_of(array), _constant(count))
+    kind = _type.VectorType(_lane_of(array), _constant(count))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer = _address(context, builder, signature, values, kind.count)
@@ -82,21 +65,22 @@ def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
 
 def _check_storable(array: Any, value: Any) -> None:
     if _lane_of(array) != value.lane or not array.mutable:
-        raise TypingError(f"cannot store {value} in {array}")
+        raise _errors.TypingError(f"cannot store {value} in {array}")
 
 
-@_primitive
+@intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """`store(array, index, vector)`: write every lane, from `index` on."""
     _check_storable(array, value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        emit_store(builder, values[2], _address(context, builder, signature, values, value.count))
+        pointer = _address(context, builder, signature, values, value.count)
+        _shuffle.emit_store(builder, values[2], pointer)
 
     return types.void(array, index, value), emit
 
 
-@_primitive
+@intrinsic
 def compress_store(typing: Any, array: Any, index: Any, value: Any, mask: Any) -> Any:
     """`compress_store(array, index, vector, mask)`: write the picked lanes side by side.
 
@@ -107,26 +91,26 @@ def compress_store(typing: Any, array: Any, index: Any, value: Any, mask: Any) -
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer = _address(context, builder, signature, values, value.count)
-        return emit_compress_store(context, builder, values[2], values[3], pointer)
+        return _shuffle.emit_compress_store(context, builder, values[2], values[3], pointer)
 
-    return types.int64(array, index, value, MASK), emit
+    return types.int64(array, index, value, _type.MASK), emit
 
 
-@_primitive
+@intrinsic
 def splat(typing: Any, value: Any, dtype: Any, count: Any) -> Any:
     """`splat(value, np.uint8, count)`: one integer in every lane."""
-    kind = VectorType(dtype.instance_type, _constant(count))
+    kind = _type.VectorType(dtype.instance_type, _constant(count))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return as_vector(context, builder, values[0], value, kind)
+        return _type.as_vector(context, builder, values[0], value, kind)
 
     return kind(value, dtype, count), emit
 
 
-@_primitive
+@intrinsic
 def lane_numbers(typing: Any, dtype: Any, count: Any) -> Any:
     """`lane_numbers(np.int32, count)`: the vector 0, 1, 2 and so on."""
-    kind = VectorType(dtype.instance_type, _constant(count))
+    kind = _type.VectorType(dtype.instance_type, _constant(count))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return ir.Constant(kind.llvm, list(range(kind.count)))
@@ -134,7 +118,7 @@ def lane_numbers(typing: Any, dtype: Any, count: Any) -> Any:
     return kind(dtype, count), emit
 
 
-@_primitive
+@intrinsic
 def lane(typing: Any, value: Any, index: Any) -> Any:
     """`lane(vector, index)`: the integer in one lane."""
 
@@ -148,65 +132,65 @@ def _long(number: int) -> Any:
     return ir.IntType(64)(number)
 
 
-@_primitive
+@intrinsic
 def select(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """`select(mask, a, b)`: lanes of `a` where the mask is set, else of `b`.
 
     One of the two may be an integer.
     """
-    kind = common_type(chosen, otherwise)
+    kind = _type.common_type(chosen, otherwise)
     if kind is None:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(
-            to_flags(builder, values[0], kind.count),
-            as_vector(context, builder, values[1], chosen, kind),
-            as_vector(context, builder, values[2], otherwise, kind),
+            _type.to_flags(builder, values[0], kind.count),
+            _type.as_vector(context, builder, values[1], chosen, kind),
+            _type.as_vector(context, builder, values[2], otherwise, kind),
         )
 
-    return kind(MASK, chosen, otherwise), emit
+    return kind(_type.MASK, chosen, otherwise), emit
 
 
 def _extreme(name: str, left: Any, right: Any) -> Any:
-    kind = common_type(left, right)
+    kind = _type.common_type(left, right)
     if kind is None:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return call_llvm(
+        return _type.call_llvm(
             builder,
             f"llvm.{'s' if kind.lane.signed else 'u'}{name}",
             kind.llvm,
-            as_vector(context, builder, values[0], left, kind),
-            as_vector(context, builder, values[1], right, kind),
+            _type.as_vector(context, builder, values[0], left, kind),
+            _type.as_vector(context, builder, values[1], right, kind),
         )
 
     return kind(left, right), emit
 
 
-@_primitive
+@intrinsic
 def minimum(typing: Any, left: Any, right: Any) -> Any:
     """`minimum(a, b)`, lane by lane. One of the two may be an integer."""
     return _extreme("min", left, right)
 
 
-@_primitive
+@intrinsic
 def maximum(typing: Any, left: Any, right: Any) -> Any:
     """`maximum(a, b)`, lane by lane. One of the two may be an integer."""
     return _extreme("max", left, right)
 
 
-def _resize(builder: Any, value: Any, given: VectorType, wanted: VectorType) -> Any:
+def _resize(builder: Any, value: Any, given: Any, wanted: Any) -> Any:
     if wanted.lane.bitwidth < given.lane.bitwidth:
         return builder.trunc(value, wanted.llvm)
     return (builder.sext if given.lane.signed else builder.zext)(value, wanted.llvm)
 
 
-@_primitive
+@intrinsic
 def convert(typing: Any, value: Any, dtype: Any) -> Any:
     """`convert(vector, np.int32)`: widen or narrow each lane, as `astype` does."""
-    kind = VectorType(dtype.instance_type, value.count)
+    kind = _type.VectorType(dtype.instance_type, value.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _resize(builder, values[0], value, kind)
@@ -214,42 +198,42 @@ def convert(typing: Any, value: Any, dtype: Any) -> Any:
     return kind(value, dtype), emit
 
 
-@_primitive
+@intrinsic
 def total(typing: Any, value: Any) -> Any:
     """`total(vector)`: the sum of the lanes, as an int64."""
-    wide = VectorType(types.int64, value.count)
+    wide = _type.VectorType(types.int64, value.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = _resize(builder, values[0], value, wide)
-        return call_llvm(builder, "llvm.vector.reduce.add", ir.IntType(64), lanes)
+        return _type.call_llvm(builder, "llvm.vector.reduce.add", ir.IntType(64), lanes)
 
     return types.int64(value), emit
 
 
-@_primitive
+@intrinsic
 def shuffle(typing: Any, source: Any, order: Any) -> Any:
     """`shuffle(source, order)`: lane i is `source[order[i] % lanes]`, with `order` unsigned.
 
     The result has as many lanes as `order`. Fastest when `order` is known at compile time, such
     as `lane_numbers(...) - 1` or a load from a global array, or has the source's own type.
     """
-    kind = VectorType(source.lane, order.count)
+    kind = _type.VectorType(source.lane, order.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = ir.Constant(order.llvm, [source.count] * order.count)
-        return emit_shuffle(builder, values[0], builder.urem(values[1], lanes))
+        return _shuffle.emit_shuffle(builder, values[0], builder.urem(values[1], lanes))
 
     return kind(source, order), emit
 
 
-@_primitive
+@intrinsic
 def join(typing: Any, low: Any, high: Any) -> Any:
     """`join(a, b)`: the lanes of `a`, then those of the like vector `b`."""
     if low != high:
         return None
-    kind = VectorType(low.lane, 2 * low.count)
+    kind = _type.VectorType(low.lane, 2 * low.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.shuffle_vector(*values, lane_list(range(kind.count)))
+        return builder.shuffle_vector(*values, _type.lane_list(range(kind.count)))
 
     return kind(low, high), emit

@@ -5,12 +5,10 @@ from itertools import islice
 from math import inf
 from typing import Any, NamedTuple, NoReturn
 
-from numba import types
-
 from clew._compile import DEOPT, Program, call_step
 from clew._core.bits import unsigned
 from clew._core.hash_table import Words
-from clew._core.jit import inline, intrinsic
+from clew._core.jit import inline, intrinsic, types
 from clew._core.problem import Test
 from clew.search.engine.base import RUNNING, Unsuited
 from clew.search.task import Task
@@ -59,19 +57,21 @@ def give_up(
     raise Unsuited(status)
 
 
-def _reinterpret(source: Any, target: Any) -> Any:
+def _reinterpret(source: str, target: str) -> Any:
     def definition(_typing: Any, _value: Any) -> Any:
-        def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return builder.bitcast(arguments[0], context.get_value_type(target))
+        given, wanted = getattr(types, source), getattr(types, target)
 
-        return target(source), build
+        def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return builder.bitcast(arguments[0], context.get_value_type(wanted))
+
+        return wanted(given), build
 
     return intrinsic(definition)
 
 
 #: A float from its bits, and back. The bits of floats from 0 up are in the same order as they are.
-as_float = _reinterpret(types.int64, types.float64)
-as_word = _reinterpret(types.float64, types.int64)
+as_float = _reinterpret("int64", "float64")
+as_word = _reinterpret("float64", "int64")
 
 
 @inline

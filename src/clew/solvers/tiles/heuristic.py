@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import cache
+from clew._core.source_stamps import source_stamp
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
 from clew.solvers.tiles import pattern_database
@@ -124,4 +125,4 @@ def _load_or_build(partition: Partition, threads: int | None, budget: Budget) ->
 
 
 def _key(partition: Partition) -> str:
-    return f"{partition} {cache.source_stamp(pattern_database.__name__)}"
+    return f"{partition} {source_stamp(pattern_database.__name__)}"
