@@ -367,7 +367,7 @@ def test_a_checkpoint_saved_at_the_memory_limit_loses_no_solution(tmp_path, monk
 
     options = {"checkpoint": tmp_path / "comb", "compile": False}
     with monkeypatch.context() as patch:
-        patch.setattr("clew._run.memory.Growth.bytes", lambda _: 2000)
+        patch.setattr("clew._core.memory.Growth.bytes", lambda _: 2000)
         with pytest.raises(clew.LimitReached, match="memory"):
             backtrack.count(0, comb, -1, memory_limit=1000, **options)
     assert backtrack.count(0, comb, -1, **options) == 30_000

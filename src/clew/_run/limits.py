@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from clew._core.checks import not_negative
 from clew._core.errors import LimitReached
-from clew._run.memory import Growth, free_memory
+from clew._core.memory import Growth, free_memory
 from clew._run.progress import ProgressLine
 
 _SHARE_OF_FREE_MEMORY = 0.8

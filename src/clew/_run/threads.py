@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from clew._core import cgroups
 from clew._core.cancellation import checking
 from clew._core.checks import whole_number
-from clew._run import cgroups
 
 Result = TypeVar("Result")
 

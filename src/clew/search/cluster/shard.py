@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from distributed import get_worker
 
 from clew._compile import Program
+from clew._core.memory import Growth
 from clew._run.limits import Budget
-from clew._run.memory import Growth
 from clew.search.cluster.explorer import (
     Block,
     InterpretedStateAccess,

@@ -5,7 +5,7 @@ import time
 from functools import lru_cache
 from typing import Any
 
-from clew._run import cgroups
+from clew._core import cgroups
 
 _SECONDS_BETWEEN_READINGS = 0.01
 

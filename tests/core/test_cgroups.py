@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from clew._run import cgroups
-from clew._run.memory import free_memory
+from clew._core import cgroups
+from clew._core.memory import free_memory
 from clew._run.threads import thread_count
 
 VERSION_2 = {
