@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench figures
+.PHONY: demo test lint bench figures catalogue
 
 demo: .venv/installed
 	@$(BIN)/clew path examples/labyrinth.txt
@@ -14,6 +14,13 @@ lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Lists the signatures that the tests call kernels with. Wheels and `clew warm` compile those.
+catalogue: export CLEW_CACHE_DIR = $(CURDIR)/build/catalogue
+catalogue: .venv/installed-test
+	rm -rf build/catalogue
+	-$(MAKE) test
+	$(BIN)/python -c "from clew._core.kernels import catalogue as c; c.write(c.in_cache())"
 
 # DATA: a folder of real inputs. PEERS: one of native programs. ONLY: the start of some rows' names.
 BENCH = $(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(if $(PEERS),--peers "$(PEERS)")

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from clew._core.bits import prefetch, signed, unsigned
 from clew._core.hash_table import Words, home_slot, mix, next_slot
 from clew._core.jit import kernel
+from clew._core.polling import poll_after
+from clew._core.views import read_only
 
 _KEY, _NUMBER = range(2)  # a slot; its number counts from 1, so that any word can be a key
 
@@ -16,8 +18,7 @@ def intern(keys: Words) -> tuple[NDArray[np.int32], Words]:
     >>> [part.tolist() for part in intern(np.array([70, -1, 70, 5]))]
     [[0, 1, 0, 2], [0, 1, 3]]
     """
-    keys = keys.view()
-    keys.flags.writeable = False  # so that one compiled form serves all arrays
+    keys = read_only(keys)
     numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
     done = count = 0
     while done < len(keys):
@@ -31,12 +32,15 @@ def _intern(
     keys: Words, done: int, count: int, table: Words, numbers: NDArray[np.int32], firsts: Words
 ) -> tuple[int, int]:
     """Enter the known keys in an empty table, then go on until it is half full."""
+    steps = 0
     for number in range(count):
+        steps = poll_after(steps + 1)
         slot = home_slot(mix(keys[firsts[number]]), len(table))
         while table[slot, _NUMBER]:
             slot = next_slot(slot, len(table))
         table[slot, _KEY], table[slot, _NUMBER] = keys[firsts[number]], number + 1
     for place in range(done, len(keys)):
+        steps = poll_after(steps + 1)
         if 2 * count >= len(table):
             return place, count
         soon, key = keys[unsigned(min(place + 24, len(keys) - 1))], keys[unsigned(place)]

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from clew._core import cache, linker
 from clew._core.background import interruptibly
 from clew._core.kernels.loading import python_function
@@ -26,6 +28,7 @@ ir = lazy_module("llvmlite.ir")
 types = lazy_module("numba.types")
 
 _compiling = lazy_module("clew._core.kernels.compiling")
+_NUMPY_ABI = np.__version__.partition(".")[0]
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO", "ENABLE_AVX", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
 
 #: Every kernel of the modules imported so far, by name.
@@ -102,7 +105,7 @@ class Kernel:
         fields = [getattr(kind, "_fields", ()) for kind in classes_in(signature).values()]
         settings = [os.environ.get(f"NUMBA_{name}") for name in _SETTINGS]
         code = self.name, _stamps(self.py_func)
-        return repr((code, signature, fields, settings, linker.target()))
+        return repr((code, signature, fields, settings, _NUMPY_ABI, linker.target()))
 
     def _load_and_call(self, *given: Any) -> Any:
         defaults = self.py_func.__defaults__ or ()
@@ -115,14 +118,19 @@ class Kernel:
             self._load(signature)
         return self._loaded[signature](*arguments)
 
-    def _load(self, signature: Signature) -> None:
+    def machine_code(self, signature: Signature) -> bytes | None:
+        """Fetch or compile one form. Return None if Numba's internals are not as expected."""
         key = self.cache_key(signature)
 
-        def compiled(abandoned: threading.Event) -> Any:
+        def compiled(abandoned: threading.Event) -> bytes | None:
             with linker.lock:  # so that no fork comes while Numba is half imported
-                return _compiling.machine_code(self, signature, abandoned)
+                code: bytes | None = _compiling.machine_code(self, signature, abandoned)
+            return code
 
-        code = (key and cache.load(key)) or interruptibly(compiled, "clew compiler")
+        return (key and cache.load(key)) or interruptibly(compiled, "clew compiler")
+
+    def _load(self, signature: Signature) -> None:
+        code = self.machine_code(signature)
         with linker.lock:
             if signature not in self._loaded:
                 if code is None:
