@@ -83,11 +83,16 @@ def is_defined(symbol: str) -> bool:
     return symbol in symbols or llvm().address_of_symbol(symbol) is not None
 
 
+def define_symbols() -> None:
+    """Make `symbols` known to every engine in the process, Numba's too."""
+    for name, address in symbols.items():
+        llvm().add_symbol(name, address)
+
+
 def link(machine_code: bytes) -> Any:
     """Load an object file. The result has `get_function_address(name)`."""
     with lock:
-        for name, address in symbols.items():
-            llvm().add_symbol(name, address)
+        define_symbols()
         engine = _new_engine()
         engine.add_object_file(llvm().ObjectFileRef.from_data(machine_code))
         engine.finalize_object()

@@ -46,8 +46,6 @@ def public_dispatcher(kernel: jit.Kernel) -> Callable[..., Any]:
     """The kernel through Numba's public API, which compiles it again in every process."""
     with _compiling():
         dispatcher: Callable[..., Any] = numba.njit(nogil=True, **_OPTIONS)(kernel.py_func)
-    for name, address in linker.symbols.items():
-        linker.llvm().add_symbol(name, address)
     return dispatcher
 
 
@@ -76,6 +74,7 @@ def _compiling() -> Iterator[None]:
         was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
         try:
             options = _OPTIONS | (_numba_compat.OPTIONS if _has_internals() else {})
+            linker.define_symbols()
             while jit.undeclared:
                 _declare(*jit.undeclared.pop(), options)
             yield
