@@ -83,3 +83,26 @@ def test_a_tree_cut_short_says_so_and_every_kept_state_has_its_parent():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_large_tree_keeps_its_optimum_and_marks_hidden_goals_on_their_ancestors():
+    def moves(x):
+        return [3 * x + 1, 3 * x + 2, 3 * x + 3] if x < 9841 else []
+
+    walk = backtrack.trace(0, moves, lambda x: x >= 9841, cost=lambda x: abs(x - 20_000))
+    record = record_of(draw.replay_tree(walk))
+    states = np.array(record["states"], int)
+    assert len(states) == 3000
+    assert states[unpacked(record["isBest"]) == 1][-1] == 20_000
+    kept, hiding = set(states.tolist()), set()
+    for state in set(range(9841, 29524)) - kept:
+        while state not in kept:
+            state = (state - 1) // 3
+        hiding.add(state)
+    assert set(states[unpacked(record["hidesGoal"]) == 1].tolist()) == hiding
+
+
+def test_boards_must_have_one_shape():
+    walk = backtrack.trace(1, lambda x: [x + 1], 3)
+    with pytest.raises(InputError, match="one shape"):
+        draw.replay_tree(walk, board=lambda x: ["#" * x])

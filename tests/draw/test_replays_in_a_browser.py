@@ -1,11 +1,17 @@
 """The replay pages, driven in real Chromium."""
 
+import io
+
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from PIL import Image, ImageColor
 
 import clew
 from benchmarks.browser import PROGRAM, chromium
 from clew import backtrack, draw, grid
+from clew.cli import main
+from clew.draw.colours import OUTCOMES
 
 pytestmark = pytest.mark.skipif(PROGRAM is None, reason="the browser tests need chromium on PATH")
 
@@ -26,7 +32,7 @@ def browser():
 @pytest.fixture
 def opened(browser, tmp_path):
     """Open a replay. The test fails if the page logs an error or asks for anything else."""
-    page, faults, file = browser.new_page(), [], tmp_path / "replay.html"
+    page, faults, file = browser.new_page(has_touch=True), [], tmp_path / "replay.html"
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
@@ -214,3 +220,91 @@ def test_a_replay_runs_inside_a_notebook_frame(browser):
     frame.locator("[data-ready]").wait_for()
     frame.locator("#forward").click()
     assert frame.locator(".count").all_text_contents() == ["1"] * 3
+
+
+def queens_replay(n, folder):
+    CliRunner().invoke(main, ["queens", str(n), "--replay", str(folder / "queens.html")])
+    return draw.Replay((folder / "queens.html").read_text(encoding="utf-8"))
+
+
+def goal_dots(page):
+    """The middles of the green dots in the tree's lowest row of them, in the window's pixels."""
+    image = np.array(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+    box = page.locator("canvas").bounding_box()
+    is_green = (image == ImageColor.getrgb(OUTCOMES["goal"][0])).all(axis=2)
+    y = int(box["y"] + box["height"]) - 26
+    return [(x, y) for _, x in grid.label(is_green[y : y + 1]).centroids.tolist()]
+
+
+def test_pointing_at_a_solution_draws_its_board(opened, tmp_path):
+    page = opened(queens_replay(8, tmp_path))
+    assert "Point at a state" in page.text_content("#tools")
+    page.keyboard.press("End")
+    page.mouse.move(*goal_dots(page)[0])
+    assert page.text_content("#state") == "(0, 4, 7, 5, 2, 6, 1, 3) at depth 8: goal"
+    rows = page.locator("#board tr").all_text_contents()
+    assert [row.index("♛") for row in rows] == [0, 4, 7, 5, 2, 6, 1, 3]
+    page.keyboard.press("Home")  # with the mouse still there
+    assert page.text_content("#state") == "() at depth 0: expanded"
+
+
+def test_the_readout_follows_the_keys_while_the_mouse_rests_on_a_state(opened):
+    page = opened(draw.replay_tree(backtrack.trace(0, lambda x: [x + 1], 5)))
+    box = page.locator("canvas").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 26)
+    page.keyboard.press("ArrowRight")
+    assert page.text_content("#state code") == "1"
+
+
+def test_a_finger_finds_each_solution_and_can_zoom(opened, tmp_path):
+    page = opened(queens_replay(6, tmp_path), width=360)
+    page.keyboard.press("End")
+    dots = goal_dots(page)
+    assert len(dots) == 4
+    for x, y in dots:
+        page.touchscreen.tap(x + 5, y - 4)
+        assert page.text_content("#state").endswith("goal")
+    page.touchscreen.tap(*dots[1])
+    chosen = page.text_content("#state")
+    for _ in range(4):
+        page.tap("#zoom-in")
+    page.keyboard.press("ArrowLeft")
+    assert len(goal_dots(page)) == 1
+    page.touchscreen.tap(*dots[1])
+    assert page.text_content("#state") == chosen
+
+
+def test_no_solution_is_said_at_the_top(opened, tmp_path):
+    assert opened(queens_replay(3, tmp_path)).inner_text("#verdict") == "There is no solution."
+    assert not opened(queens_replay(4, tmp_path)).is_visible("#verdict")
+
+
+def test_space_presses_the_button_that_has_the_focus(opened):
+    page = opened(draw.replay_path(MAZE, *ENDS))
+    page.focus("#forward")
+    page.keyboard.press("Space")
+    assert (step_of(page), page.get_attribute("#play", "aria-label")) == (1, "Play")
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+@pytest.mark.parametrize("shape", [(20, 30), (30, 30), (40, 10), (5, 60)])
+def test_all_three_searches_are_in_view_with_their_counts_by_their_names(opened, width, shape):
+    page = opened(draw.replay_path(np.ones(shape), (0, 0), (shape[0] - 1, shape[1] - 1)), width)
+    page.keyboard.press("End")
+    controls = page.locator("nav").bounding_box()
+    names, counts, maps = (
+        [each.bounding_box() for each in page.locator(selector).all()]
+        for selector in ("h2", ".count", "canvas")
+    )
+    assert all(box["y"] + box["height"] <= controls["y"] for box in maps)
+    for own, count in enumerate(counts):
+        gaps = [np.hypot(name["x"] - count["x"], name["y"] - count["y"]) for name in names]
+        assert np.argmin(gaps) == own
+
+
+def test_a_browser_that_lacks_something_is_told_so(browser):
+    page = browser.new_page()
+    lacking = "<script>delete window.DecompressionStream</script></head>"
+    page.set_content(draw.replay_path(MAZE, *ENDS).html.replace("</head>", lacking))
+    page.wait_for_selector("#unsupported")
+    assert "lacks DecompressionStream" in page.inner_text("#unsupported")

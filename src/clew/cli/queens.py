@@ -95,6 +95,10 @@ def _save_replay(n: int, file: str) -> None:
         earlier = enumerate(reversed(placed[:-1]), 1)
         return any(abs(column - placed[-1]) == rows_up for rows_up, column in earlier)
 
+    def board(placed: tuple[int, ...]) -> list[str]:
+        rows = [" " * column + "♛" for column in placed] + [""] * (n - len(placed))
+        return [row.ljust(n) for row in rows]
+
     with working("recording"):
         walk = backtrack.trace(
             (),
@@ -102,7 +106,7 @@ def _save_replay(n: int, file: str) -> None:
             lambda placed: len(placed) == n,
             prune=is_attacked,
         )
-        draw.replay_tree(walk, title=f"{n} queens, by plain backtracking").save(file)
+        draw.replay_tree(walk, title=f"{n} queens, by plain backtracking", board=board).save(file)
 
 
 def _print_all(n: int, placements: Iterable[tuple[int, ...]], as_json: bool) -> bool:

@@ -2,6 +2,7 @@
 // how long it waited there; -1 is never.
 
 const PATH_SHARE = 0.08; // of the search's steps, for drawing out a path
+const GAP = 8, LEAST_HEIGHT = 48; // in pixels, between stacked maps and of each
 const { rows, columns, colours, stride } = record;
 const [open, shades] = await Promise.all([record.open, record.shades].map(unpack));
 const searchSteps = Math.ceil(Math.max(...record.searches.map(({ count }) => count)) / stride);
@@ -20,7 +21,7 @@ const dearest = colours.ground.at(-1);
 const groundPixels = Uint32Array.from(shades, (shade, square) => pixelOf(square, colours.ground[shade]));
 const frontierPixel = 255 << 24 | colours.frontier.reduceRight((word, part) => word << 8 | part);
 
-/** An expanded square is tinted by when its turn came; dear ground shows through. */
+/** An expanded square is tinted by when its turn came; costly ground shows through. */
 function expandedPixel(square, step) {
   const tints = colours.expanded;
   const tint = tints[Math.floor(step / (searchSteps + 1) * tints.length)];
@@ -35,13 +36,12 @@ async function panelFor(search) {
   const figure = add(stage, "figure");
   const caption = add(figure, "figcaption");
   add(caption, "h2", { textContent: search.name });
-  const count = add(caption, "span", { className: "count" });
+  const tally = add(caption, "p");
+  const count = add(tally, "span", { className: "count" });
+  tally.append(" cells expanded");
   const result = add(caption, "p", { className: "result" });
-  add(caption, "p", { textContent: "cells expanded" });
-  const canvas = add(figure, "canvas", { role: "img", ariaLabel: `${search.name} on the map` });
-  const aspect = Math.max(1 / 24, Math.min(24, columns / rows));
-  Object.assign(canvas.style, { aspectRatio: aspect, maxWidth: `${70 * aspect}vh` });
-  const squares = new OffscreenCanvas(columns, rows);
+  const canvas = add(figure, "canvas", { label: `${search.name} on the map` });
+  const squares = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
   const image = new ImageData(columns, rows);
   const pixels = new Uint32Array(image.data.buffer);
   const ownSteps = Math.ceil(search.count / stride);
@@ -90,7 +90,25 @@ function drawPath(pen, bends, strokes, share, centre, pitch) {
   pen.stroke();
 }
 
-stage.classList.toggle("stacked", columns > 3 * rows);
+/** Put the maps side by side or one above another, whichever shows all of them the larger. */
+function arrange() {
+  const aspect = Math.max(1 / 24, Math.min(24, columns / rows));
+  const heightOf = (selector) => document.querySelector(selector).offsetHeight;
+  const top = stage.getBoundingClientRect().top + scrollY;
+  const room = innerHeight - top - heightOf("#legend") - heightOf("nav") - 20;
+  const widthWhen = (isStacked) => {
+    stage.classList.toggle("stacked", isStacked);
+    const figure = stage.firstChild, caption = figure.firstChild;
+    const height = isStacked ? room / panels.length - GAP : room - caption.offsetHeight - GAP;
+    const width = figure.offsetWidth - (isStacked ? caption.offsetWidth : 0);
+    return Math.min(width, Math.max(height, LEAST_HEIGHT) * aspect);
+  };
+  const width = widthWhen(widthWhen(true) > widthWhen(false));
+  for (const { style } of stage.querySelectorAll("canvas")) {
+    Object.assign(style, { width: `${width}px`, height: `${width / aspect}px` });
+  }
+}
+
 const panels = [];
 for (const search of record.searches) panels.push(await panelFor(search));
 addKey(`linear-gradient(90deg, ${css(colours.expanded[0])}, ${css(colours.expanded.at(-1))})`,
@@ -99,6 +117,8 @@ addKey(css(colours.frontier), "frontier");
 addKey(colours.path, "path");
 addKey(colours.ends[0], "start");
 addKey(colours.ends[1], "goal");
-if (record.hasCosts) addKey(css(dearest), "dear ground");
+if (record.hasCosts) addKey(css(dearest), "costly ground");
+arrange();
+addEventListener("resize", arrange);
 const lastStep = searchSteps + pathSteps;
 play(lastStep, Math.max(6, lastStep / 9), (step) => panels.forEach((show) => show(step)));

@@ -15,8 +15,18 @@ from clew.draw.documents import Replay
 from clew.draw.text import legible
 
 
-def page(scene: str, title: str, summary: str, notes: list[str], record: dict[str, Any]) -> Replay:
-    """Build the page on which `SCENE.js` plays `record`. `notes` say what was left out."""
+def page(
+    scene: str,
+    title: str,
+    summary: str,
+    notes: list[str],
+    record: dict[str, Any],
+    verdict: str = "",
+) -> Replay:
+    """Build the page on which `SCENE.js` plays `record`.
+
+    `notes` say what was left out. A `verdict`, such as that there is no solution, is at the top.
+    """
     folder = files("clew.draw.replay")
 
     def part(name: str) -> str:
@@ -26,6 +36,7 @@ def page(scene: str, title: str, summary: str, notes: list[str], record: dict[st
         Template(part("page.html")).substitute(
             title=html.escape(legible(str(title))),
             summary=html.escape(summary),
+            verdict=html.escape(verdict),
             notes=html.escape(" ".join(notes)),
             scene=scene,
             style=part("page.css"),

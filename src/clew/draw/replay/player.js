@@ -4,6 +4,10 @@ const record = JSON.parse(document.getElementById("record").textContent);
 const stage = document.getElementById("stage");
 const SPEEDS = [[0.25, "¼×"], [0.5, "½×"], [1, "1×"], [2, "2×"], [4, "4×"]];
 
+if (!globalThis.DecompressionStream) {
+  document.getElementById("unsupported").append(" This one lacks DecompressionStream.");
+}
+
 /** Undo `packed` in page.py. */
 async function unpack(text) {
   const deflated = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
@@ -20,7 +24,11 @@ async function unpack(text) {
 
 /** Add an element. Its text is never read as HTML. */
 function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+  const { label, ...others } = properties;
+  const element = Object.assign(document.createElement(tag), others);
+  if (label) element.setAttribute("aria-label", label);
+  if (tag === "canvas") element.setAttribute("role", "img");
+  return parent.appendChild(element);
 }
 
 /** Add a colour to the legend, and return the place for its count. */
@@ -105,11 +113,10 @@ function play(last, stepsPerSecond, show) {
   };
   addEventListener("keydown", (event) => {
     if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === " " && event.target.closest("button")) return; // it presses that button
     event.preventDefault();
     keys[event.key](event.shiftKey ? 10 : 1);
   });
-  // Otherwise the space bar would also press the button that was last clicked.
-  addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
   addEventListener("resize", () => show(step));
   button.onclick = toggle;
   speedButton.onclick = () => setSpeed((speed + 1) % SPEEDS.length);
