@@ -60,9 +60,9 @@ def test_tables(read):
         None,
         ["leg, long", "leg, long", "top"],
     )
-    assert read("a,b\n1,2\n3,4\n", column="B").weights == [2, 4]
+    assert read("a,b\n1,2\n3,4\n", column="B", quantity_column="none").weights == [2, 4]
     assert read("name,Week 12\na,5\n", column="week 12").weights == [5]
-    assert read("1,2\n3,4\n", column="1").weights == [1, 3]
+    assert read("1,2\n3,4\n", column="1", quantity_column=2).weights == [1, 1, 3, 3, 3, 3]
     assert read("1,2\n3,4\n", layout="list").weights == [1, 2, 3, 4]
     assert read("1 2 3\n4 5 6\n").weights == [1, 2, 3, 4, 5, 6]
 
@@ -85,7 +85,7 @@ def test_instances(read, tmp_path):
         ("weight\nn/a\n1\n", {}, "line 2: 'n/a'"),
         ("name,weight\na,n/a\nb,1\n", {}, "line 2: 'n/a'"),
         ("name,weight\na,1,5\nb,1\n", {}, "line 2"),
-        ("1,5\n2,25\n", {}, "more than one column"),
+        ("1,5\n2,25\n", {}, "column 1 or 2; give --column"),
         ("$12\n7\n", {}, "line 1: .*12' is not a number"),
         ("7\n#N/A\n8\n", {}, "line 2: '#N/A' is not a number"),
         ("a;1,500\nb;2\n", {}, "decimals or thousands"),
@@ -93,19 +93,19 @@ def test_instances(read, tmp_path):
         ("Instance A\n2\n10\n5\n4\n", {}, "line 2: .*a count and a capacity"),
         ("about 12\n5\n7\n", {}, "line 1: 'about 12' may be a title or an item"),
         ("Parcels\nca.12\n5\n7\n", {"layout": "list"}, "line 2: .*a title or an item"),
-        ("box,12kg\nbag,5\n", {}, "line 1: 'box,12kg' may be a title or an item"),
+        ("box,12kg\nbag,5\n", {}, "line 1: '12kg' is not a number"),
         ("Order 66\n5 6\n7 8\n", {}, "line 1: 'Order 66' may be a title or an item"),
         ("Weights of 8 parcels\n5 6 7 8\n1 2 3 4\n", {}, "line 1: .*a title or an item"),
         ("Stock\nid,2024\n1,5\n2,6\n", {"column": "2"}, "line 2: .*a title or an item"),
-        ("box,n/a\nbag,5\n", {}, "line 1: .*a title or an item"),
+        ("box,n/a\nbag,5\n", {}, "line 1: 'n/a' is not"),
         ("name,weight\nbag,7\n#1 box,5\n", {}, "line 3: .*a comment or an item"),
         ("#1 box 5\nbag 7\n", {}, "line 1: .*a comment or an item"),
-        ("box #A,5\nbag,7\n", {}, "line 1: .*a comment or an item"),
+        ("box #A 5\nbag 7\n", {}, "line 1: "),
         ("u120_00\n150 3 2\n42\n69\n67\n", {}, "line 2: .*OR-Library"),
         ("1\nu120_00\n150 3 2\n42\n69\n67\n", {"layout": "bpplib"}, "line 3: .*OR-Library"),
         ("1000000000\n10\n5\n", {"layout": "bpplib"}, "count is 1,000,000,000, but 1 "),
         ("1\n10\n5 999999999999\n", {"layout": "bpplib"}, "line 3: over"),
-        ("a,b\n1,2\n", {"column": "c"}, "no column 'c'"),
+        ("a,b\n1,2\n", {"column": "c"}, "no such column; give one of a, b"),
     ],
 )
 def test_bad_files(read, text, options, message):

@@ -32,7 +32,7 @@ def picture(kind, mode):
 SAMPLES = {
     formats.read_graph: [
         "Roads\nfrom;to;km\n1.0;2.0;1,5\n2.0;3.0;2\n",
-        'person,friend,years\n"Ann, B",José,3\nJosé,cy,4.5\n',
+        'person,friend,km\n"Ann, B",José,3\nJosé,cy,4.5\n',
         "1 2\n2 3\n3 1 # back\n",
         "a b {'weight': 2}\nb c {'weight': 3}\n",
         "c x\np sp 3 1\na 1 2 5\n",
@@ -60,7 +60,7 @@ SAMPLES = {
     formats.read_tile_boards: ["1 2 3\n4 0 5\n\n1 2 / x 3\n", 'id,tiles\n1,"1 2 3 0"\n'],
     formats.read_weights: ["12\n7.5\n3\n", 'name;weight;qty\n"a b";1,5;2\nTotal;3;2\n'],
     lambda path: formats.read_weights(path, "bpplib"): ["2\n10\n5 2\n6 1\n", "2\n10\n5\n6\n"],
-    lambda path: judge.solve("ponds", source.read_text(path, 1000)): ["2 2\nW.\n.W\n"],
+    lambda path: judge.solve("ponds", formats.read_text(path, 1000)): ["2 2\nW.\n.W\n"],
 }
 PIECES = [
     *(piece.encode() for piece in '0129 \t\n\r,;|"#%-+./:eExé\0\x1c\x85{[(\xa0\ufeff²٣−'),

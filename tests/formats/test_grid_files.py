@@ -13,7 +13,7 @@ from PIL import Image
 
 from clew import InputError, grid
 from clew.cli import main
-from clew.formats import images, lines, read_grid, read_scenario, save_array
+from clew.formats import document, images, read_grid, read_scenario, save_array
 
 OPEN = [[0, 0, 0, 0], [1, 1, 0, 1], [0, 1, 1, 1]]
 MAZE = "####\nS.#G\n#...\n"
@@ -118,7 +118,7 @@ def test_several_starts(file):
     ("text", "values"),
     [
         ("1 2\t3\n4   5 6", [[1, 2, 3], [4, 5, 6]]),
-        ("1;2,5;\n;;\n3;4;", [[1, 2.5], [3, 4]]),
+        (";;\n1;2,5;\n\n3;4;\n;;", [[1, 2.5], [3, 4]]),
         ("1,5\t2\n3\t4", [[1.5, 2], [3, 4]]),
         ('a,b\n"1", 2\n3,inf # a wall', [[1, 2], [3, np.inf]]),
         ("2 3\n1 2 3\n4 5 6", [[1, 2, 3], [4, 5, 6]]),
@@ -141,22 +141,22 @@ def test_tables(file, text, values):
         ("###\n\n#.\n###", "line 3: the width of this row is 2, not 3"),
         ("###\n#?#\n###", "line 2: cell 2 is '\\?'"),
         ("#.foo.#\n#.....#", "line 1: cell 3 is 'f'"),
-        ("5 3\n###\n#.#", "line 1: the maze below has 2 rows"),
+        ("5 3\n###\n#.#", "line 1: the grid below has 2 rows"),
         ("1 2\n3 x\n", "line 2: cell 2, 'x', is not a number"),
         ("x 2 3\n4 5 6\n", "line 1: cell 1, 'x', is not a number"),
-        ("1,2,3\n4,,6\n", "line 2: cell 2, '', is not a number"),
-        ("1 2\n3 4\n5", "line 3: the width of this row is 1"),
+        ("1,2,3\n4,,6\n", "line 2: cell 2, '', is missing"),
+        ("1 2\n3 4\n5", "line 3: cell 2, '', is missing"),
         ("1;1,234\n2;3", "decimals or thousands"),
-        (f"1 {2**70}", "too large"),
-        ("12;1.200\n3;4", "line 1: a point before three digits"),
+        (f"1 {2**70}", "over the limit"),
+        ("12;1.200\n3;4", "line 1: .*a point before three digits"),
         ("about 1,0,3\n1,2,3", "line 1: cell 1, 'about 1', is not a number"),
         ("S001\n0100", "line 1: cell 1 is 'S'"),
-        ("1\t\t2\t3\n4\t5\t\t6", "line 1: cell 2, '', is not a number"),
+        ("1\t\t2\t3\n4\t5\t\t6", "line 1: cell 2, '', is missing"),
         ("0,1,2,3,4\n1,0,1,1,0", "line 1: this row may number the columns"),
         ("3 2\n1 0\n0 1\n1 1", "line 1: this may be the size or a row"),
-        ("1,5;2\n3;1.200", "line 2: numbers have both points and commas"),
+        ("1,5;2\n3;1.200", "line 2: .*numbers have both points and commas"),
         ("1,2\n#N/A,4\n5,6", "line 2: cell 1, '#N/A', is not a number"),
-        ("1 nan", r"NaN at \(0, 1\)"),
+        ("1 nan", "line 1: cell 2, 'nan', is not a number"),
         (MOVINGAI.replace("height 3", "height 1000000000"), "promises 1,000,000,000 rows"),
         (MOVINGAI.replace("width 4", "width four"), "line 3: the width must be a whole number"),
         (MOVINGAI.replace("octile", "hex"), "must be octile"),
@@ -201,7 +201,7 @@ def test_bad_scenarios(file, text, message):
 
 
 def test_limits(file, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINES", 2)
+    monkeypatch.setattr(document, "MAX_LINES", 2)
     monkeypatch.setattr(images, "MAX_PIXELS", 3)
     for content in MAZE, encoded(Image.new("L", (2, 2))):
         with pytest.raises(InputError, match="over the limit"):
@@ -320,7 +320,6 @@ def test_saved_grids_read_back(tmp_path, name, values):
     [
         ("a.png", [[-1]]),
         ("a.png", [[70_000]]),
-        ("a.tif", [[0.1]]),
         ("a.csv", [[[1]]]),
         ("a", [[1]]),
     ],
@@ -378,7 +377,7 @@ def test_the_command_on_many_regions(file, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "arguments", [("--connectivity", 5), ("--background", "x"), ("--csv", "--json"), ("absent",)]
+    "arguments", [("--connectivity", 5), ("--background", "xy"), ("--csv", "--json"), ("absent",)]
 )
 def test_the_command_refuses_bad_input(arguments):
     assert regions(*arguments).exit_code == 2

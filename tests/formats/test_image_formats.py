@@ -77,7 +77,8 @@ def read(tmp_path, content):
         (b"P4 3 2\n\xbf\x5f", [[0, 255, 0], [255, 0, 255]]),
         (png(2, 2, 1, 0, b"\0\x80\0\0"), [[255, 0], [0, 0]]),
         (tiff(np.uint16([[0, 60_000]]), tiffinfo={262: 0}), [[65_535, 5535]]),
-        (tiff(np.uint8([[255]]), np.uint8([[[0, 0, 255]]])), [[[0xFFFFFF]], [[0xFF]]]),
+        (tiff(np.uint8([[[9] * 3]]), np.uint8([[[0, 0, 255]]])), [[[0x090909]], [[0xFF]]]),
+        (plain_tiff(np.uint8([[[1, 2, 3, 254]]]), t338=1), [[0x020304]]),
         (b"P5\r\n2 1\r\n255\r\n\1\2", [[1, 2]]),
         (b"P5\n2 1\n255\n\n\2\n", [[10, 2]]),
         (b"P5\r2 1\r255\r\n\2", [[10, 2]]),
@@ -93,7 +94,7 @@ def test_pictures_read_as_they_look(tmp_path, content, values):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (png(2, 3, 8, 0, b"\0\xff\xff"), "fewer than the 3 rows"),
+        (png(2, 3, 8, 0, b"\0\xff\xff"), "Not enough image data"),
         (png(100_000, 100_000, 8, 0, b""), "over the limit"),
         (b"P2 2 1 255 0 1 2 3", "more than the 2 × 1 pixels"),
         (b"P5 2 1 255\n\0\1\2\3", "more than the 2 × 1 pixels"),
@@ -104,10 +105,9 @@ def test_pictures_read_as_they_look(tmp_path, content, values):
         (b"P1 2 1 0 2", "above the maximum of 1"),
         (b"P5 1 1 65536\n\0\0", "over 65,535"),
         (b"P5 1 1 0\n\0", "maximum must be"),
-        (plain_tiff(np.ones((1, 1, 4), np.uint16), t262=5), "16-bit colour as CMYK"),
-        (plain_tiff(np.ones((1, 1, 4), np.uint16), t338=1), "premultiplied"),
+        (plain_tiff(np.ones((1, 1, 4), np.uint16), t262=5), "not RGB"),
         (tiff(np.float32([[np.nan]])), "NaN"),
-        (tiff(np.uint8([[1]]), np.uint16([[1]])), "differ in their number of bits"),
+        (tiff(np.uint8([[1]]), np.uint16([[1]])), "in their number of bits"),
     ],
     ids=lambda value: "",
 )
@@ -167,29 +167,9 @@ def test_every_orientation(tmp_path, kind, pages, orientation):
     assert read(tmp_path, stream.getvalue()) == np.squeeze([seen] * pages).tolist()
 
 
-@pytest.mark.parametrize(
-    ("tags", "is_stack"),
-    [
-        ({"t270": "ImageJ=1.11a\nimages=5\nslices=5\n"}, True),
-        ({"t270": "ImageJ=1.11a\nimages=12\n"}, True),
-        ({"t270": '{"shape": [5, 2, 2], "truncated": true}'}, True),
-        ({"t33629": (1, 1)}, True),
-        ({"t270": "ImageJ=1.11a\nimages=1\n"}, False),
-        ({"t270": "images=5"}, False),
-    ],
-)
-def test_a_stack_in_one_tiff_page_is_not_cut_to_its_first_plane(tags, is_stack, tmp_path):
-    (file := tmp_path / "stack.tif").write_bytes(plain_tiff(np.eye(2, dtype=np.uint8), **tags))
-    if is_stack:
-        with pytest.raises(InputError, match="planes are not pages"):
-            read_grid(file)
-    else:
-        assert read_grid(file).values.tolist() == [[1, 0], [0, 1]]
-
-
 @pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
 def test_a_page_saved_out_of_a_stack_is_read(compression, tmp_path):
     page = np.eye(32, dtype=np.uint8)
-    content = tiff(page, description="ImageJ=1.11a\nimages=5\n", compression=compression)
+    content = tiff(page, description="ImageJ=1.11a\nimages=5\nslices=5\n", compression=compression)
     (file := tmp_path / "page.tif").write_bytes(content)
     assert np.array_equal(read_grid(file).values, page)

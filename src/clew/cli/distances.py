@@ -10,7 +10,7 @@ import click
 
 from clew._core.errors import InputError
 from clew.cli.common.drawing import plot_option
-from clew.cli.common.maps import CELL, movement_options, read_map
+from clew.cli.common.maps import CELL, movement_options, read_map, start_mark_option
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import printing, working
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     multiple=True,
     help="A source; may be repeated [default: the map's own starts].",
 )
+@start_mark_option
 @click.option("--sources", metavar="FILE", help="A grid whose open cells are the sources.")
 @movement_options
 @click.option("--output", metavar="FILE", help="Save the distances (.npy, .csv, .txt or .tif).")
@@ -53,19 +54,25 @@ def command(
 
     if cells and sources is not None:
         raise InputError("give either --from or --sources, not both")
-    level, options = read_map(file, **movement)
-    seeds = cells or level.starts if sources is None else formats.read_grid(sources).passable
+    level, options = read_map(file, entrances=not cells and sources is None, **movement)
+    passable = level.passable
+    seeds: Any = cells or level.starts
+    if sources is not None:
+        seeds = formats.read_grid(sources, entrances=False).passable
     if sources is None and not len(seeds):
-        raise InputError("the map marks no start; give --from ROW,COL or --sources FILE")
-    if any(len(cell) != level.passable.ndim for cell in cells):
-        raise InputError(f"--from must be {level.passable.ndim} integers on this map")
+        raise InputError("the map marks no start; give --from ROW,COL, --start-mark or --sources")
+    if any(len(cell) != passable.ndim for cell in cells):
+        raise InputError(f"--from must be {passable.ndim} integers on this map")
     with working("searching") as work:
-        field = grid.distances(level.passable, seeds, threads=threads, **options)
+        field = grid.distances(passable, seeds, threads=threads, **options)
+        if level.water is not None:  # which is reached only from sources in it
+            afloat = grid.distances(level.water, seeds, threads=threads, **options)
+            field[level.water] = afloat[level.water]
         work.text = "saving"
         if output not in (None, "-"):
             formats.save_array(str(output), field)
         if plot is not None:
-            draw.distances(field, level.passable).save(plot)
+            draw.distances(field, passable).save(plot)
     with printing():
         if output not in (None, "-"):
             _print_summary(field, as_json)
@@ -74,7 +81,7 @@ def command(
             write_json(field, null=b"inf" if field.dtype.kind == "f" else b"-1")
             sys.stdout.buffer.write(b"}\n")
         else:
-            _print_table(level.passable, field)
+            _print_table(passable, field)
 
 
 def _print_summary(field: NDArray[Any], as_json: bool) -> None:

@@ -13,13 +13,12 @@ import click
 
 from clew import InputError, draw, formats, graph
 from clew.cli import NO_SOLUTION
-from clew.cli.common.options import file_argument, json_option, threads_option
-from clew.cli.common.progress import printing, reading, working
+from clew.cli.common.graphs import Weights, graph_options, read_graph
+from clew.cli.common.options import Command, file_argument, json_option, threads_option
+from clew.cli.common.progress import printing, working
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-Command = Callable[..., None]
 
 
 class _SummaryByDefault(click.Group):
@@ -33,41 +32,40 @@ class _SummaryByDefault(click.Group):
 def command() -> None:
     """Summarise the graph in FILE, or find its paths, distances, components or centroid.
 
-    FILE is an edge list (blanks, tabs or CSV; names or numbers), DIMACS or Matrix Market.
-    Results use the file's own node ids.
+    FILE is an edge list (blanks, tabs or CSV; names or numbers), an adjacency list or matrix,
+    GraphML, DIMACS or Matrix Market. Results use the file's own node ids.
     """
 
 
-def _question(answer: Command) -> click.Command:
-    """Make a subcommand of a function of a graph and a style of output: text, csv or json."""
+def _question(weights: Weights = "needed") -> Callable[[Command], click.Command]:
+    """Make a subcommand of a function of a graph and a style of output: text, csv or json.
 
-    @command.command()
-    @file_argument
-    @click.option(
-        "--directed/--undirected", default=None, help="[default: directed, unless FILE says not]"
-    )
-    @click.option("--unweighted", is_flag=True, help="Ignore the weights.")
-    @click.option(
-        "--header/--no-header", default=None, help="Whether the first row names the columns."
-    )
-    @click.option("--names", is_flag=True, help="Take nodes as names, even if most are numbers.")
-    @click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
-    @json_option
-    @threads_option
-    @functools.wraps(answer)
-    def ask(file: str, unweighted: bool, as_csv: bool, as_json: bool, **options: Any) -> None:
-        if as_csv and as_json:
-            raise click.UsageError("choose one of --csv and --json")
-        choices = {name: options.pop(name) for name in ("directed", "header", "names", "threads")}
-        with reading(file):
-            network = formats.read_graph(file, weighted=not unweighted, **choices)
-        answer(network, "json" if as_json else "csv" if as_csv else "text", **options)
+    A file whose weights are unclear is refused only if the answer needs them.
+    """
 
-    return ask
+    def add(answer: Command) -> click.Command:
+        @command.command()
+        @file_argument
+        @graph_options
+        @click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+        @json_option
+        @threads_option
+        @functools.wraps(answer)
+        def ask(
+            file: str, as_csv: bool, as_json: bool, threads: int | None, **options: Any
+        ) -> None:
+            if as_csv and as_json:
+                raise click.UsageError("choose one of --csv and --json")
+            network = read_graph(file, options, weights, threads)
+            answer(network, "json" if as_json else "csv" if as_csv else "text", **options)
+
+        return ask
+
+    return add
 
 
-@_question
-def summary(network: "graph.Graph", style: str) -> None:
+@_question(weights="if clear")
+def summary(network: "formats.GraphFile", style: str) -> None:
     """Count the nodes, edges and components. This is the default."""
     facts: dict[str, Any] = {
         "nodes": network.node_count,
@@ -75,6 +73,8 @@ def summary(network: "graph.Graph", style: str) -> None:
         "directed": network.directed,
         "weights": {None: "none", int: "integer", float: "float"}[network.weight_type],
     }
+    if network.weight_doubt:
+        facts["weights"] = "unclear"
     kinds = {"component": graph.components, "strong_component": graph.strong_components}
     for kind, find in list(kinds.items())[: 1 + network.directed]:
         with working("searching"):
@@ -83,7 +83,7 @@ def summary(network: "graph.Graph", style: str) -> None:
     _print_facts(facts, style)
 
 
-@_question
+@_question()
 @click.option("--from", "source", required=True, metavar="NODE", help="Where the path begins.")
 @click.option("--to", "target", required=True, metavar="NODE", help="Where it ends.")
 def path(network: "graph.Graph", style: str, source: str, target: str) -> None:
@@ -99,7 +99,7 @@ def path(network: "graph.Graph", style: str, source: str, target: str) -> None:
         _print_facts({"cost": found.cost, "nodes": found.nodes}, style)
 
 
-@_question
+@_question()
 @click.option(
     "--from", "sources", required=True, multiple=True, metavar="NODE", help="A source; may repeat."
 )
@@ -116,7 +116,7 @@ def distances(network: "graph.Graph", style: str, sources: Sequence[str]) -> Non
         _print_column(network, "distance", found, style)
 
 
-@_question
+@_question(weights="unused")
 @click.option("--strong", is_flag=True, help="Join only nodes that can reach each other.")
 def components(network: "graph.Graph", style: str, strong: bool) -> None:
     """List each node's component, numbered from 0."""
@@ -128,7 +128,7 @@ def components(network: "graph.Graph", style: str, strong: bool) -> None:
         _print_column(network, "component", parts.labels, style)
 
 
-@_question
+@_question(weights="unused")
 def centroid(network: "graph.Graph", style: str) -> None:
     """Find the node of a tree whose removal leaves the smallest largest piece."""
     with working("searching"):
@@ -140,7 +140,7 @@ def centroid(network: "graph.Graph", style: str) -> None:
         _print_facts({"nodes": found.nodes, "largest_piece": found.largest_piece}, style)
 
 
-@_question
+@_question()
 @click.option("--from", "source", metavar="NODE", help="Mark a shortest path from this node.")
 @click.option("--to", "target", metavar="NODE", help="Where that path ends.")
 def dot(network: "graph.Graph", style: str, source: str | None, target: str | None) -> None:

@@ -1,7 +1,7 @@
 """`clew pack`: the fewest bins for a file of weights, or parts of equal sum."""
 
 import json
-from decimal import Decimal
+from decimal import MAX_PREC, Decimal, localcontext
 
 import click
 
@@ -10,7 +10,7 @@ from clew._core.errors import InputError, LimitReached
 from clew.cli import NO_SOLUTION
 from clew.cli.common.drawing import plot_option
 from clew.cli.common.options import file_argument, json_option, time_limit_option
-from clew.cli.common.progress import reading
+from clew.cli.common.progress import reading, say_read
 from clew.formats import Weights, parse_weight, read_weights
 
 
@@ -19,6 +19,10 @@ from clew.formats import Weights, parse_weight, read_weights
 @click.option("--capacity", metavar="NUMBER", help="What one bin holds.")
 @click.option("--parts", type=click.IntRange(min=1), metavar="N", help="Make N equal sums instead.")
 @click.option("--column", metavar="NAME", help="A table's column of weights: title or number.")
+@click.option(
+    "--quantity-column", metavar="NAME", help="Its column of quantities: title, number or none."
+)
+@click.option("--kerf", metavar="WIDTH", help="What the saw takes between two pieces.")
 @click.option(
     "--layout", type=click.Choice(["bpplib", "list"]), help="How to read a file of bare numbers."
 )
@@ -30,6 +34,8 @@ def command(
     capacity: str | None,
     parts: int | None,
     column: str | None,
+    quantity_column: str | None,
+    kerf: str | None,
     layout: str | None,
     plot: str | None,
     time_limit: float | None,
@@ -46,14 +52,18 @@ def command(
     if plot is not None and parts is not None:
         raise click.UsageError("--plot draws bins, so it cannot go with --parts")
     room = None if capacity is None else parse_weight(capacity, "--capacity")
-    if room is None and parts is None and layout is None and column is None:
+    if kerf is not None and parts is not None:
+        raise click.UsageError("--kerf goes with --capacity, not with --parts")
+    cut = parse_weight(kerf or "0", "--kerf")
+    if {room, parts, layout, column, quantity_column} == {None}:
         layout = "bpplib"
     with reading(file):
-        items = read_weights(file, layout, column)
+        items = read_weights(file, layout, column, quantity_column=quantity_column)
+    say_read(file, items.description)
     if parts is not None:
         _split(items, parts, time_limit, as_json)
     elif (room := items.capacity if room is None else room) is not None:
-        _pack(items, room, time_limit, plot, as_json)
+        _pack(items, room, cut, time_limit, plot, as_json)
     else:
         raise click.UsageError("give --capacity or --parts")
 
@@ -61,6 +71,7 @@ def command(
 def _pack(
     items: Weights,
     capacity: int | Decimal,
+    kerf: int | Decimal,
     time_limit: float | None,
     plot: str | None,
     as_json: bool,
@@ -71,7 +82,10 @@ def _pack(
         if weight > capacity:
             name = items.names[item] if items.names else f"item {item + 1}"
             raise InputError(f"{name} weighs {weight}, which is more than the capacity, {capacity}")
-    packing = pack(items.weights, capacity, time_limit, progress=True)
+    # Each piece takes a cut with it, except for the last, whose cut lies beyond the end.
+    with localcontext(prec=MAX_PREC):
+        *widths, room = [size + kerf for size in (*items.weights, capacity)]
+    packing = pack(widths, room, time_limit, progress=True)
     if plot is not None:
         draw.packing(packing, items.weights, capacity).save(plot)
     bins, lower = packing.bins, packing.lower_bound

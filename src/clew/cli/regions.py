@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import click
 import numpy as np
@@ -12,23 +13,40 @@ from numpy.typing import NDArray
 from clew import draw, formats, grid
 from clew.cli.common.arrays import aligned, write_beside, write_json
 from clew.cli.common.drawing import plot_option
+from clew.cli.common.maps import grid_options, read_grid
 from clew.cli.common.options import file_argument, json_option, threads_option
-from clew.cli.common.progress import printing, reading
+from clew.cli.common.progress import printing, working
 
 _BLOCK = 30_000  # rows; turning a table of a power of two would thrash the cache
 
 
-def _background(_context: click.Context, _option: click.Parameter, text: str) -> float | None:
-    if text.lower() == "none":
-        return None
+def _background(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    if text is None or text.lower() == "none":
+        return text and "none"
+    if len(text) == 1 and text.isalpha():
+        return ord(text)
     try:
         return int(text, 16) if text.lower().startswith("0x") else _number(text)
     except ValueError:
-        raise click.BadParameter(f"{text!r} is neither a number nor 'none'") from None
+        raise click.BadParameter(f"{text!r} is not a number, a letter or 'none'") from None
 
 
 def _number(text: str) -> float:
     return int(text) if text.lstrip("+-").isdecimal() else float(text)
+
+
+def _read(file: str, background: Any, binary: bool, **reading: Any) -> tuple[NDArray[Any], Any]:
+    """The image to label, and its background."""
+    loaded = read_grid(file, entrances=False, **reading)
+    has_walls = reading["wall"] is not None or reading["open"] is not None
+    if background not in (None, "none"):
+        if has_walls:
+            raise click.UsageError("the walls are the background, so --background can only be none")
+        return (loaded.values != background, 0) if binary else (loaded.values, background)
+    image = loaded.passable if has_walls else loaded.values
+    if binary and not has_walls:
+        image = loaded.values != 0 if loaded.kind == "numbers" else loaded.passable
+    return image, None if background == "none" else 0
 
 
 @click.command("regions")
@@ -38,13 +56,14 @@ def _number(text: str) -> float:
 )
 @click.option(
     "--background",
-    default="0",
     callback=_background,
     metavar="VALUE",
-    help="The value that is in no region: a number, a colour as 0xRRGGBB, or none [default: 0].",
+    help="The value that is in no region: a number, a letter, 0xRRGGBB or none [default: 0].",
 )
-@click.option("--binary", is_flag=True, help="Take light pixels, or numbers but 0, as one value.")
-@click.option("--unknown-free", is_flag=True, help="Take a ROS map's unknown cells as free.")
+@click.option(
+    "--binary", is_flag=True, help="Take all but the background, or light pixels, as one value."
+)
+@grid_options
 @click.option("--count", "only_count", is_flag=True, help="Print only the number of regions.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
 @json_option
@@ -54,28 +73,26 @@ def _number(text: str) -> float:
 def command(
     file: str,
     connectivity: int | None,
-    background: float | None,
+    background: Any,
     binary: bool,
-    unknown_free: bool,
     only_count: bool,
     as_csv: bool,
     as_json: bool,
     output: str | None,
     plot: str | None,
     threads: int | None,
+    **reading: Any,
 ) -> None:
-    """Label and measure the connected regions of an image, a table of numbers or a map.
+    """Label and measure the connected regions of an image, a table of numbers, letters or a map.
 
-    Neighbours join when their values are equal; on a map, the regions are its open ground.
-    Each region gets its size, its box (first row and column, then one past the last) and its
-    centroid.
+    Neighbours join when their values are equal. On a map, or with --wall or --open, the regions
+    are the open ground. Each region gets its size, its box (first row and column, then one past
+    the last) and its centroid.
     """
     if only_count + as_csv + as_json > 1:
         raise click.UsageError("choose one of --count, --csv and --json")
-    with reading(file) as work:
-        loaded = formats.read_grid(file, unknown_free=unknown_free)
-        work.text = "labelling"
-        image = loaded.passable if binary else loaded.values
+    image, background = _read(file, background, binary, **reading)
+    with working("labelling") as work:
         regions = grid.label(image, connectivity, background, threads=threads)
         work.text = "saving"
         if output is not None and output != "-":

@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import draw, formats
+from clew._core.array_checks import size_text
 from clew._core.errors import InputError, LimitReached
+from clew._core.messages import counted
 from clew.cli import LIMIT_REACHED, NO_SOLUTION
 from clew.cli.common import options
 from clew.cli.common.boards import framed
 from clew.cli.common.drawing import replay_option
+from clew.cli.common.progress import say_read
 from clew.solvers import tiles
 
 
@@ -58,10 +61,12 @@ def command(
     each board.
     """
     boards = formats.read_tile_boards(file, shape)
+    shapes = dict.fromkeys(size_text(board.shape) for board in boards)
+    say_read(file, f"{counted(len(boards), 'board')}, {' or '.join(shapes)}")
     if replay is not None and len(boards) > 1:
         raise InputError(f"--replay plays one board, but there are {len(boards):,}")
     target = None if goal in ("blank-last", "blank-first") else _read_goal(goal, shape)
-    status = 0
+    status, is_default = 0, goal == "blank-last"
     for board in boards:
         if goal == "blank-first":
             target = np.arange(board.size).reshape(board.shape)
@@ -79,6 +84,8 @@ def command(
         else:
             if found is None:
                 line, status = "no solution", max(status, NO_SOLUTION)
+                if is_default and _is_solvable_blank_first(board):
+                    click.echo("clew: with --goal blank-first this board has a solution", err=True)
             else:
                 if replay is not None:
                     draw.replay_tiles(board, found).save(replay)
@@ -87,6 +94,16 @@ def command(
                 line = f"{found.cost}{unit} {found.moves}".rstrip()
         print(json.dumps(answer) if as_json else line, flush=True)
     raise click.exceptions.Exit(status)
+
+
+def _is_solvable_blank_first(board: NDArray[np.int64]) -> bool:
+    """An unsolvable board is known at once, so the search needs no time."""
+    try:
+        return (
+            tiles.solve(board, np.arange(board.size).reshape(board.shape), time_limit=0) is not None
+        )
+    except LimitReached:
+        return True
 
 
 def _read_goal(goal: str, shape: tuple[int, int] | None) -> NDArray[np.int64]:

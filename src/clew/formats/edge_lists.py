@@ -1,233 +1,244 @@
-"""Working out how an edge list is written: its separator, its header and its columns."""
+"""Edge lists: tables with a row for each edge, as Gephi, R, pandas and SNAP write them."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from dataclasses import replace
+from typing import Any
 
-from clew._core.errors import InputError
-from clew.formats import edge_titles as titling
-from clew.formats import row_kernels as kernels
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.messages import shown
+from clew.formats import edge_columns as columns
 from clew.formats.document import Document
-from clew.formats.edge_titles import Fields, titled
-from clew.formats.fields import (
-    MARGIN,
-    is_number,
-    is_surely_decimal,
-    normalize_name,
-    separators,
-    split_fields,
-    uncommented,
-    without_point,
-)
-from clew.formats.row_kernels import HEAD, IGNORED, TAIL, WEIGHT
-from clew.formats.rows import Choices, Edges, Layout, read_rows
+from clew.formats.edge_columns import Choices, key_of, titled_ends
+from clew.formats.edges import Edges, both_ways, declared_nodes, nodes_of, weights_of
+from clew.formats.fields import MISSING, is_number, split_fields, without_point
+from clew.formats.table import Group, Table
 
-_SAMPLED_ROWS = 50
-_LONGEST_HEADER = 1000  # bytes
-_MARKS = "\t;,|"
-# A weight with a decimal comma, or nodes named by their coordinates.
-_COMMAS_WITHIN_FIELDS = re.compile(r"\S++\s++\S++\s++\d++,\d++|\(\S+\)\s++\(\S+\)(?:\s.*)?")
-_SEVERAL_IDS = re.compile(r"\d++\s++\d++(?:\s++\d++)?")
 _ARROW = re.compile(r"<?[-=]{1,2}>?|[→↔]")
 _OPENED = re.compile(r"[\[({][^\])}]*")
-_BIPARTITE = re.compile(rb"% *bip\b")
-_UNDIRECTED = re.compile(rb"(?:^|[\r\n])(?:# *undirected graph|% *sym\b)", re.IGNORECASE)
-_NETWORKX_WEIGHT = re.compile(rb" \{[^\r\n]*?'weight': (?:np\.\w{1,20}\()?([^,)}\r\n]+)[^\r\n]*")
-_NETWORKX_ATTRIBUTES = re.compile(rb" \{[^\r\n]*")
-_SAY_WHICH = "say which with --header or --no-header (header=True or False)"
+_UNDIRECTED = re.compile(r"# *undirected graph|% *sym\b", re.IGNORECASE)
+_DIRECTIONS = {"directed": False, "": False, "undirected": True, "mutual": True}
+# Titles are words, with at most a digit after them; names are often addresses or codes.
+_WORDS = re.compile(r"[^\d@:/]{0,60}\d?")
+_SAY_HEADER = "say which with --header or --no-header (header=True or False)"
 
 
 def read_edge_list(document: Document, choices: Choices) -> Edges:
     """Read rows of two nodes and perhaps a weight."""
-    _, first_row = next(document.lines("#%"), (0, ""))
-    if re.fullmatch(r"\S++ \S++ \{.*\}", first_row):
-        content, weighted = _NETWORKX_WEIGHT.subn(rb" \1", document.content)
-        document.content = _NETWORKX_ATTRIBUTES.sub(b" 1" if weighted else b"", content)
-    try:
-        return _read_somehow(document, choices)
-    except InputError:
-        if not document.fold_quoted_lines():
-            raise
-    return _read_somehow(document, choices)
+    table = _table(document, choices)
+    sizes = _take_sizes(table, choices.header)
+    if choices.header and not table.titles and not sizes and table.sample:
+        full = [k for k, (_, row) in enumerate(table.sample) if len(row) >= table.width]
+        table.set_aside(0 if table.above else full[0] + 1, has_header=not table.above)
+    preamble = {at: text for at, text in table.comments.items() if at < table.start}
+    for at, comment in preamble.items():
+        if re.match(r"% *bip\b", comment):
+            cause = "KONECT numbers both sides of a bipartite graph from 1; renumber one side"
+            raise document.error(at, f"{cause}, and delete this line")
+    directed = not any(map(_UNDIRECTED.match, preamble.values()))
+    if table.sample:
+        if not table.above and choices.header is None and preamble:
+            _take_commented_header(table, max(preamble), choices)
+        edges = read_rows(table, choices, directed)
+    else:
+        edges = Edges(np.empty((0, 2), np.int64), None, None, directed)
+    if edges.names is not None or not table.sample:
+        _check_comments(table, edges)
+    return _with_sizes(table, edges, sizes, choices.header)
 
 
-def _read_somehow(document: Document, choices: Choices) -> Edges:
-    rows = _sample(document)
-    preamble = document.content[document.start : rows[0][0] if rows else None]
-    if _BIPARTITE.match(preamble):
-        cause = "KONECT numbers both sides of a bipartite graph from 1; renumber one side"
-        raise document.error(0, f"{cause}, and delete this line")
-    failures = []
-    for separator in _separators([line for _, line in rows]):
-        try:
-            edges = _read(document, rows, separator, choices)
-        except InputError as error:
-            failures.append(error)
-        else:
-            return edges._replace(directed=not _UNDIRECTED.search(preamble))
-    raise failures[0]
+def _table(document: Document, choices: Choices) -> Table:
+    wanted = {it.casefold() for it in choices.columns if isinstance(it, str) and not it.isdigit()}
+
+    def is_header(fields: list[str]) -> bool:
+        if wanted:
+            return wanted <= set(map(str.casefold, fields))
+        return all(titled_ends(fields)) and not _has_weight(fields)
+
+    def is_no_edge(fields: list[str]) -> bool:
+        """Titles such as host1 and host2 are an edge among others like them."""
+        shapes = {_shape(row[0]) for _, row in table.sample if row != fields}
+        return is_header(fields) and not (fields[0][-1:] == "1" and _shape(fields[0]) in shapes)
+
+    table = Table(document, signs="#%", least=2, is_header=is_header)
+    if choices.header is not False:
+        table.find_header(is_no_edge)
+    return table
 
 
-def _sample(document: Document) -> list[tuple[int, str]]:
-    """The first rows, each with where it begins."""
-    lines = islice(document.lines("#%"), 100 * _SAMPLED_ROWS)
-    filled = ((at, uncommented(line) or line) for at, line in lines if line.strip(MARGIN + "|"))
-    return list(islice(filled, _SAMPLED_ROWS))
+def read_rows(table: Table, choices: Choices, directed: bool = True) -> Edges:
+    """Read the rows below the header, giving each column its role."""
+    if table.width < 2:
+        raise table.error(0, "expected two nodes; a title or a comment must begin with #")
+    if choices.format is None and not (choices.names or choices.columns):
+        _refuse_other_formats(table)
+    ends = columns.node_columns(table, choices)
+    kind, weight = _type_column(table, ends), columns.weight_column(table, ends, choices)
+    groups: list[Group] = [(ends, "text" if choices.names else "ids")]
+    groups += [] if weight is None else [([weight], "numbers")]
+    groups += [] if kind in (None, weight) else [([kind or 0], "text")]
+    cells = table.read(groups, choices.threads)
+    pairs, names = nodes_of(table, cells[0], choices.names)
+    if names is not None:
+        _check_header(table, ends, pairs, names.tolist(), choices.header)
+    weights = None if weight is None else weights_of(table, cells[1])
+    if kind not in (None, weight):
+        codes, types = cells[-1]
+        for code, text in enumerate(types):
+            if text.lower() not in _DIRECTIONS:
+                raise table.blame(cells[-1], code, "type {text} is neither Directed nor Undirected")
+        undirected = np.array([_DIRECTIONS[text.lower()] for text in types])[codes.ravel()]
+        if directed := not undirected.all():
+            pairs, weights = both_ways(pairs, weights, undirected)
+    return Edges(pairs, weights, names, directed, None if weight is None else table.label(weight))
 
 
-def _separators(lines: list[str]) -> Iterator[str]:
-    """The separators to try, the likelier first. The empty one stands for blanks."""
-    headed = [mark for mark in _MARKS if lines and _header_shows(mark, lines)]
-    for separator in headed or separators(lines, _MARKS):
-        rows = [split_fields(line, separator) for line in lines]
-        nodes = [node for row in rows if len(row) > 1 for node in row[:2]]
-        if separator and any(map(_SEVERAL_IDS.fullmatch, nodes)):
-            continue  # something else separates the nodes
-        if separator == "," and all(map(_COMMAS_WITHIN_FIELDS.fullmatch, lines)):
-            continue
-        if separator == "\t" and not any(" " in node for node in nodes):
-            yield ""
-        yield separator
+def _type_column(table: Table, ends: list[int]) -> int | None:
+    """Gephi's column that says which edges are directed."""
+    for k, title in enumerate(table.titles):
+        fields = (row[k].lower() for _, row in table.sample if k < len(row) and row[k])
+        if key_of(title) == "type" and k not in ends and not _DIRECTIONS.keys().isdisjoint(fields):
+            return k
+    return None
+
+
+def _take_commented_header(table: Table, at: int, choices: Choices) -> None:
+    """Take usual titles from a comment just above the rows, as NumPy and SNAP write them."""
+    titles = split_fields(table.comments[at][:2000].lstrip("#% "), table.separator)
+    sources, targets = titled_ends(titles)
+    if len(titles) != table.width or titles[0].endswith(":") or not (sources and targets):
         return
-    yield ""
-
-
-def _header_shows(separator: str, lines: list[str]) -> bool:
-    """Whether usual titles settle the separator, whatever other marks the names hold."""
-    titles = split_fields(lines[0], separator)
-    is_used = titling.has_usual_titles(titles) and separator in lines[-1]
-    return is_used and not titles[0].endswith((",", ";"))
-
-
-def _read(
-    document: Document, rows: list[tuple[int, str]], separator: str, choices: Choices
-) -> Edges:
-    table = [list(map(normalize_name, split_fields(line, separator))) for _, line in rows]
-    above = titling.rows_above_edges(table, choices.header)
-    titles, sample = table[above - 1] if above else [], table[above:]
-    if sample and not choices.names and (other := _other_format(titles, sample)):
-        advice = "write two nodes a line, or give --names (names=True) if these are edges"
-        raise document.error(rows[above][0], f"this looks like {other}; {advice}")
-    layout = Layout(len(document.content), (TAIL, HEAD), "")
-    if sample:
-        start = rows[above][0]
-        columns = titles
-        if not titles and choices.header is None:
-            columns = _commented_header(document, start, separator, len(sample[0]))
-        layout = _layout(document, start, columns, sample, separator, choices)
-    edges = read_rows(document, layout, choices)
-    if (edges.names is not None or not sample) and (separator or not rows):
-        _check_skipped_names(document, rows[above - 1][0] if above else 0, separator or ",")
-    if titles and titling.repeats(titles, edges):
-        advice = "delete its copies, or give --no-header (header=False) if they are edges"
-        raise document.error(rows[above - 1][0], f"the header stands below too; {advice}")
-    if choices.header is None and table:
-        if titles:
-            doubtful = titling.may_be_an_edge(titles, edges)
-        elif titling.may_be_sizes(edges):
-            cause = "may be an edge, or a header with the numbers of nodes and edges"
-            raise document.error(rows[0][0], f"{cause}; {_SAY_WHICH}")
-        else:
-            doubtful = titling.may_be_titles(table[0], table[1:], edges)
-        if doubtful:
-            at = rows[max(above - 1, 0)][0]
-            raise document.error(at, f"may be a header or an edge; {_SAY_WHICH}")
-    return edges
-
-
-def _commented_header(document: Document, start: int, separator: str, width: int) -> Fields:
-    """The titles in a comment just above the rows, as NumPy and SNAP write them, if they matter."""
-    first = max(document.start, start - _LONGEST_HEADER)
-    above = document.content[first:start].rstrip()
-    line = b"".join(above.splitlines()[-1:]).decode(errors="replace").lstrip().lstrip("#% ")
-    titles = split_fields(line, separator)
-    if len(titles) != width or titles[0].endswith(":") or not titling.reorders_columns(titles):
-        return []
-    if not titling.only_moves_weight(titles):
+    in_order = [k for k in range(3) if k not in columns.titled_weights(titles)][:2]
+    if sources + targets != in_order and None in (choices.source_column, choices.target_column):
         advice = "remove its comment sign if so, or else give --no-header (header=False)"
-        raise document.error(first + len(above) - 1, f"may give the columns' order; {advice}")
-    return titles
+        raise table.document.error(at, f"may give the columns' order; {advice}")
+    table.titles = titles
 
 
-def _check_skipped_names(document: Document, start: int, separator: str) -> None:
-    """Refuse a comment that looks like a row. CSV has none, and a name may be a hashtag."""
-    mark = re.escape(separator).encode()
-    row = re.compile(rb"[#%%]([^\s#%%%s]++)%s([^\r\n%s]*+)" % (mark, mark, mark))
-    signs = [at for sign in (b"#", b"%") if (at := document.content.find(sign, start)) >= 0]
-    for found in document.at_line_starts(row, min(signs)) if signs else ():
-        fields = [field.decode(errors="replace") for field in found.groups()]
-        if not (titling.has_usual_titles(fields) or any(map(titling.names_a_role, fields))):
-            cause = f"{document.quote(found.start(), found.end(1))} may be a name or a comment"
+def _refuse_other_formats(table: Table) -> None:
+    """Other ways to write a graph have rows that would pass for the edges of a different one."""
+    rows, titles = [row for _, row in table.sample], table.titles
+    firsts, widths = [row[0] for row in rows], set(map(len, rows))
+    is_square = not titles and len(rows) == table.width > 2 and widths == {table.width}
+    diagonal = {without_point(row[k]) for k, row in enumerate(rows) if k < len(row)}
+    is_ragged = len(widths) > 1 and max(widths) > 2 and len(set(firsts)) == len(rows)
+    if all(first.endswith(":") for first in firsts) or (is_ragged and not titles):
+        other = "an adjacency list; give --format adjacency"
+    elif all(row[1:] and _ARROW.fullmatch(row[1]) for row in rows):
+        other = "a list of arrows; give --format adjacency"
+    elif all(map(_OPENED.fullmatch, firsts)):
+        other = "a list in brackets; remove them"
+    elif (
+        (len(rows) > 1 and titles[1 : len(rows) + 1] == firsts)
+        or (diagonal == {"0"} and (is_square or table.width > 4))
+        or (is_square and table.width > 3 and all(map(is_number, firsts)))
+    ):
+        other = "an adjacency matrix; give --format matrix"
+    else:
+        return
+    raise table.error(0, f"this looks like {other}, or --format edges if not (format=)")
+
+
+def _check_header(
+    table: Table, ends: list[int], pairs: NDArray[Any], names: list[str], header: bool | None
+) -> None:
+    """Among named nodes, refuse a first row that could as well be an edge as a header."""
+    at, first = table.above[-1] if table.above else table.sample[0]
+    first = table.titles if table.above and table.titles else first
+    words = [first[k] for k in ends if k < len(first)]
+    others = [row for _, row in table.sample if row != first]
+    shapes = {_shape(row[k]) for row in others for k in ends if k < len(row)}
+    is_familiar = any(_shape(word) in shapes for word in words)
+    known = [names.index(word) for word in words if word in names]
+    if table.above and len(known) == 2 and (pairs == known).all(axis=1).any():
+        advice = "delete its copies, or give --no-header (header=False) if they are edges"
+        raise table.document.error(at, f"the header stands below too; {advice}")
+    if header is not None:
+        return
+    if table.above and not table.titles:
+        is_doubtful = len(words) == 2 and not all(map(str.isdigit, words))
+    elif table.above and any(map(table.is_numeric, range(table.width))):
+        is_doubtful = bool(known) and not columns.titled_weights(first)
+    elif table.above:
+        is_doubtful = is_familiar or bool(known)
+    elif is_familiar or _has_weight(first) or not others or words[0] == words[1]:
+        is_doubtful = False
+    else:  # names are numbered as they appear, so these two are 0 and 1
+        is_alone = (pairs[np.flatnonzero(pairs.ravel() <= 1) // 2] == (0, 1)).all()
+        is_doubtful = is_alone and all(map(_WORDS.fullmatch, words)) and not table.titles
+    if is_doubtful:
+        raise table.document.error(at, f"may be a header or an edge; {_SAY_HEADER}")
+
+
+def _check_comments(table: Table, edges: Edges) -> None:
+    """Refuse a comment that looks like a row, since a name may be a hashtag."""
+    for at, comment in table.comments.items():
+        fields = split_fields(comment[:2000], table.separator or "," * (not table.sample))
+        is_like_row = len(fields) == (table.width or 2) and re.fullmatch(r"[#%][^\s#%]+", fields[0])
+        is_usual = at < (table.above[0][0] if table.above else table.start) and (
+            all(titled_ends(fields)) or table.above or (not table.separator and table.sample)
+        )
+        if is_like_row and (not is_usual or fields[0] in (edges.names or ())):
             advice = "put such names in quotes, and a space after the sign of a comment"
-            raise document.error(found.start(), f"{cause}; {advice}")
+            raise table.document.error(
+                at, f"{shown(fields[0])} may be a name or a comment; {advice}"
+            )
 
 
-def _other_format(titles: Fields, sample: list[Fields]) -> str | None:
-    """Another way to write a graph, whose rows would pass for edges of a different one."""
-    if any(len(row) < 2 for row in sample):
+def _take_sizes(table: Table, header: bool | None) -> tuple[int, int, int] | None:
+    """The place of a first row that may count the nodes and the edges, and those numbers.
+
+    It is set aside if it cannot be an edge.
+    """
+    rows = [row for _, row in table.sample[:2]]
+    if header is False or table.titles or not rows:
         return None
-    if all(_ARROW.fullmatch(row[1]) for row in sample):
-        return "a list of arrows"
-    is_ragged = len(set(map(len, sample))) > 1 and min(map(len, sample)) > 2
-    lists_ids = len({row[0] for row in sample}) == len(sample) and all(
-        map(str.isdigit, chain(*sample))
-    )
-    if all(row[0].endswith(":") for row in sample) or (is_ragged and lists_ids and not titles):
-        return "an adjacency list"
-    if all(_OPENED.fullmatch(row[0]) for row in sample):
-        return "a list in brackets"
-    side = min(len(sample[0]), _SAMPLED_ROWS)
-    diagonal = [without_point(row[k]) for k, row in enumerate(sample) if k < len(row)]
-    is_bare = not titles and len(sample) == side > 2 and diagonal == ["0"] * side
-    is_labelled = len(sample) > 1 and titles[1 : len(sample) + 1] == [row[0] for row in sample]
-    return "an adjacency matrix" if is_bare or is_labelled else None
+    lines = 2 if list(map(len, rows)) == [1, 1] else 1
+    numbers = rows[0] + rows[1] if lines == 2 else rows[0]
+    numbers = numbers[len(numbers) == 3 and numbers[0] == numbers[1] :]  # as for a square matrix
+    if len(numbers) != 2 or not all(re.fullmatch("[0-9]{1,18}", it) for it in numbers):
+        return None
+    at = table.sample[0][0]
+    if lines == 2 and len(table.sample) > 2:
+        table.width = len(table.sample[-1][1])
+    if header or len(rows[0]) != table.width:
+        table.set_aside(lines)
+    return at, int(numbers[0]), int(numbers[1])
 
 
-def _layout(
-    document: Document,
-    start: int,
-    titles: Fields,
-    sample: list[Fields],
-    separator: str,
-    choices: Choices,
-) -> Layout:
-    """Give each column its role, from the titles and the first rows, which begin at `start`."""
-    first = sample[0]
-    if len(first) < 2:
-        raise document.error(start, "expected two nodes; a title or a comment must begin with #")
-    tail, head, weight = (titled(titles, role) for role in (TAIL, HEAD, WEIGHT))
-    if tail is None or head is None:
-        if len(titles) > 2 and titles[0].lower() == "id" and weight != 2:
-            cause = "'id' may number the rows or a node; title the nodes 'source' and 'target'"
-            raise document.error(start, cause)
-        spare = (weight, titled(titles, IGNORED)) if len(titles) > 2 else ()
-        tail, head, *_ = (column for column in range(4) if column not in spare)
-    roles = [IGNORED] * max(len(first), len(titles), tail + 1, head + 1)
-    roles[tail], roles[head] = TAIL, HEAD
-    if weight is None and choices.weighted:
-        numeric = [k for k in range(max(tail, head) + 1, len(first)) if _is_numeric(sample, k)]
-        if titles and len(numeric) > 1:
-            advice = "title one of them 'weight', or give --unweighted (weighted=False)"
-            raise document.error(start, f"several columns could be the weight; {advice}")
-        weight = next(iter(numeric), None) if titles else 2 if len(first) > 2 else None
-    weights: list[str] = []
-    if choices.weighted and weight is not None and roles[weight] == IGNORED:
-        roles[weight] = WEIGHT
-        weights = [row[weight] for row in sample if weight < len(row)]
-    expected = f"{len(roles)} fields, as on line {document.line_number(start)}"
-    if not titles:
-        expected += " (if that is a header, give --header)"
-    nodes = kernels.NAMES if choices.names else kernels.IDS
-    return Layout(start, tuple(roles), expected, separator, nodes=nodes, weights=_form(weights))
+def _with_sizes(
+    table: Table, edges: Edges, sizes: tuple[int, int, int] | None, header: bool | None
+) -> Edges:
+    """Check the promised numbers of nodes and edges, and add the nodes that have no edge."""
+    if sizes is None:
+        return edges
+    at, n, m = sizes
+    is_read = at >= table.start  # as an edge
+    if edges.names is not None and (is_read or m == len(edges.ends)):
+        return edges
+    ends, weights = edges.ends[is_read:], None if edges.weights is None else edges.weights[is_read:]
+    first = int(m != len(ends) or ends.min(initial=1) > 0)
+    if m != len(ends) or ends.min(initial=0) < 0 or ends.max(initial=-1) >= first + n:
+        if is_read or header:
+            return edges
+        cause = (
+            f"promises {n:,} nodes and {m:,} edges, which the {len(ends):,} rows below do not fit"
+        )
+        raise table.document.error(at, f"{cause}; give --header (header=True) to skip it")
+    if is_read and m == 0:
+        return edges
+    if is_read and m <= n + 1:  # else it names a node far beyond the others
+        cause = "may be an edge, or a header with the numbers of nodes and edges"
+        raise table.document.error(at, f"{cause}; {_SAY_HEADER}")
+    names = declared_nodes(table, at, first, n)
+    return replace(edges, ends=ends - first, weights=weights, names=names)
 
 
-def _is_numeric(sample: list[Fields], column: int) -> bool:
-    fields = [row[column] for row in sample if column < len(row) and row[column]]
-    return 2 * sum(map(is_number, fields)) >= len(fields) > 0
+def _has_weight(fields: list[str]) -> bool:
+    return len(fields) > 2 and bool(is_number(fields[2]) or MISSING.fullmatch(fields[2]))
 
 
-def _form(weights: list[str]) -> int:
-    """How to try the weights, judging by the first few."""
-    if any("," in weight for weight in weights):
-        return kernels.SPELLED
-    return kernels.FLOAT if is_surely_decimal(".", weights) else kernels.WHOLE
+def _shape(name: str) -> str:
+    """What the names of one series have in common: n1 and n27, or a and b."""
+    return re.sub(r"\d+", "0", re.sub("^[a-z]$", "a", re.sub("^[A-Z]$", "A", name)))

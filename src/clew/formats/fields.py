@@ -1,11 +1,12 @@
-"""How people write a line of a table: its separators, comments, numbers and names."""
+"""How people write a line of a table: its fields, numbers and names."""
 
 import csv
+import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import chain
 
 #: All that an empty row of a table may hold.
 MARGIN = ' \t\v\f\xa0,;"'
@@ -21,10 +22,13 @@ FAILED_CELL = r"#(?:N/A|[A-Z/0]{3,7}[!?])"
 #: What stands in a cell for a value that is not known.
 MISSING = re.compile(rf"n/?a|null|none|[-?]|{FAILED_CELL}", re.IGNORECASE)
 
-_COMMENT_LINE = re.compile(rf"\s*+(?:(?!{FAILED_CELL})#|```)")
-_REMARK = re.compile(rf"\s(?!{FAILED_CELL})#(?!\d)")
-_BLANK_SEPARATED = re.compile(r'"((?:[^"]|"")*+)"|([^ \t\v\f]+)')
-_WHOLE = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{0,30}(?:[eE]\+?[0-9]{1,2})?|[eE]\+[0-9]{1,2})")
+#: What ends a field that has no separator: all that `str.split` takes for a blank in ASCII.
+BLANKS = " \t\v\f\x1c\x1d\x1e\x1f"
+
+_BLANK_SEPARATED = re.compile(f'"((?:[^"]|"")*+)"(?![^{BLANKS}])|([^{BLANKS}]+)')
+_WHOLE = re.compile(r"[-+]?(?=\.?[0-9])[0-9]{0,20}(\.[0-9]{0,30}|(?=e[-+]))(e[-+]?\d\d?)?", re.I)
+_DECIMAL = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?|\+?inf(inity)?", re.I | re.ASCII)
+_INTEGER = re.compile(r"[-+]?[0-9]{1,400}")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _UNUSUAL_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 # A mark that can only be a decimal one, as it is not placed like that in 12,500 or 12.500.
@@ -32,52 +36,48 @@ _SURELY_DECIMAL = {
     mark: re.compile(rf"[{mark}](?:(?![0-9]{{3}}\b)|(?<=\b0.)|(?<=[0-9]{{4}}.)|(?<![0-9].))")
     for mark in ".,"
 }
-_SAMPLED_CHARACTERS = 1 << 16
 
 
-def uncommented(line: str) -> str:
-    """Drop a line that begins with `#` or is a Markdown fence, and a remark after ` #`."""
-    if "#" not in line and "`" not in line:
-        return line
-    if _COMMENT_LINE.match(line):
-        return ""
-    remark = _REMARK.search(line, line.rfind('"') + 1)
-    return line[: remark.start()] if remark else line
-
-
-def split_fields(line: str, separator: str) -> list[str]:
+def split_fields(line: str, separator: str, following: Iterable[str] = ()) -> list[str]:
     """A line's fields, without quotes, margins or empty last ones. No separator means blanks.
+
+    A quoted field that the line leaves open goes on in the `following` lines.
 
     >>> split_fields('a, "b,c" ,,d,,', ","), split_fields('"a b"  c', "")
     (['a', 'b,c', '', 'd'], ['a b', 'c'])
     """
-    fields = line.split(separator or None)
-    if not separator and '"' not in line:
-        return fields
     if not separator:
-        fields = [quoted or bare for quoted, bare in _BLANK_SEPARATED.findall(line)]
-    elif '"' in line:
-        with suppress(csv.Error):  # a field of absurd length keeps its quotes
-            fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        if '"' not in line and line.isascii():
+            return line.split()
+        found = _BLANK_SEPARATED.findall(line)
+        return [bare or quoted.replace('""', '"') for quoted, bare in found]
+    if '"' in line:
+        lines = (text + "\n" for text in chain([line], following))
+        is_open = bool(following) and line.count('"') % 2 == 1
+        fields = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=is_open))
+    else:
+        fields = line.split(separator)
     fields = list(map(str.strip, fields))
     while fields and not fields[-1]:
         fields.pop()
     return fields
 
 
-def separators(lines: Sequence[str], candidates: str = "\t;,") -> Iterator[str]:
-    """The candidates that split at least half of some lines, and then the empty one for blanks."""
-    lines = [line[:_SAMPLED_CHARACTERS] for line in lines]
-    for separator in candidates:
-        rows = [row for line in lines if len(row := split_fields(line, separator)) > 1]
-        is_padding = any(row[0].endswith((",", ";")) for row in rows)
-        if rows and 2 * len(rows) >= len(lines) and not is_padding:
-            yield separator
-    yield ""
-
-
 def is_number(field: str) -> bool:
     return NUMBER.fullmatch(field) is not None
+
+
+def is_integer(field: str) -> bool:
+    return _INTEGER.fullmatch(field) is not None
+
+
+def parse_number(field: str) -> int | float | None:
+    """The value of a decimal number or of `inf`. NaN and what overflows a float are no numbers."""
+    if is_integer(field):
+        return int(field)
+    if not _DECIMAL.fullmatch(field):
+        return None
+    return None if math.isinf(value := float(field)) and field[-1].isdigit() else value
 
 
 def without_point(word: str) -> str:
@@ -91,7 +91,7 @@ def without_point(word: str) -> str:
     return word
 
 
-def is_surely_decimal(mark: str, texts: Sequence[str]) -> bool:
+def _is_surely_decimal(mark: str, texts: Sequence[str]) -> bool:
     """Whether some number in these texts shows that `mark` does not part thousands."""
     return any(mark in text and _SURELY_DECIMAL[mark].search(text) for text in texts)
 
@@ -108,9 +108,9 @@ def doubtful_mark(texts: Sequence[str], separator: str) -> tuple[int, str] | Non
     if comma is not None:
         if point is not None:
             return max(comma, point), "numbers have both points and commas; write 1.5 or 1500"
-        return None if is_surely_decimal(",", texts) else (comma, f"a comma {advice}")
+        return None if _is_surely_decimal(",", texts) else (comma, f"a comma {advice}")
     # Those who separate with semicolons write 1.500 beside 12, and would write 1,5 for a fraction.
-    if point is not None and separator == ";" and not is_surely_decimal(".", texts):
+    if point is not None and separator == ";" and not _is_surely_decimal(".", texts):
         bare = re.compile(r"(?<![0-9.])[0-9]++(?!\.)")
         lengths = {len(number) for text in texts for number in bare.findall(text)}
         if lengths and max(lengths) <= 3:
@@ -125,5 +125,5 @@ def normalize_name(name: str) -> str:
     'San José'
     """
     if name.isascii():
-        return name
+        return name.strip()
     return unicodedata.normalize("NFC", _UNUSUAL_SPACE.sub(" ", _INVISIBLE.sub("", name))).strip()

@@ -1,89 +1,176 @@
-"""Graphs from files: edge lists, DIMACS, Matrix Market, and the pairs that `tsort` reads."""
+"""Graphs from files: telling the format, and building the graph."""
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from clew._core.messages import shown
+from clew._core.checks import one_of
+from clew._core.errors import InputError
+from clew._core.garbage import collection_paused
+from clew._core.messages import counted, shown
+from clew.formats import adjacency, attributed_edges, numbered_edges
 from clew.formats.document import Document
+from clew.formats.edge_columns import Choices, UnclearWeights
 from clew.formats.edge_lists import read_edge_list
+from clew.formats.edges import Edges, both_ways
 from clew.formats.fields import normalize_name
-from clew.formats.row_kernels import COUNTED, FLOAT, HEAD, IGNORED, TAG, TAIL, WEIGHT, WHOLE
-from clew.formats.rows import Choices, Edges, Layout, read_rows
-from clew.formats.source import Source, suffix_of
-from clew.formats.tokens import bounds, number_tokens, words_of
-from clew.graph import Graph
-from clew.graph.nodes import Numbers, named
+from clew.formats.source import Source, name_of, read_content, suffix_of
+from clew.graph import Graph, Nodes
 
-MAX_DECLARED_NODES = 100_000_000
+MAX_BYTES = 2**31 - 1
 
-_PROBLEM_LINE = re.compile(r"p\s+(sp|edges?|col)\s+(\d{1,30})\s+(\d{1,30})", re.ASCII | re.I)
-_SIZE_LINE = re.compile(r"(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})", re.ASCII)
-_DIMACS_COMMENTS = "cC#%"
-# Lines of the clique and colouring format that describe nodes, the generator or a solution.
-_DIMACS_EXTRAS = "ndvxsbl"
-# SciPy adds unsigned integers to the standard's fields.
-_VALUES_AN_ENTRY = {"pattern": 0, "complex": 2} | dict.fromkeys(
-    ("integer", "unsigned-integer", "real", "double"), 1
-)
+_READERS = {
+    "edges": read_edge_list,
+    "adjacency": adjacency.read_adjacency_list,
+    "matrix": adjacency.read_matrix,
+    "graphml": attributed_edges.read_graphml,
+    "dimacs": numbered_edges.read_dimacs,
+    "mtx": numbered_edges.read_matrix_market,
+}
+_SUFFIXES = {".mtx": "mtx", ".gr": "dimacs", ".graphml": "graphml", ".adjlist": "adjacency"}
+# How the formats begin that are not read.
+_OTHERS = {
+    "TNTP": rb"\s*+(~.*+\s*+)*+<(NUMBER OF|END OF METADATA)",
+    "Pajek": rb"\s*+(%.*+\s*+)*+\*(?i:network|vertices)\b",
+    "GML": rb"\s*+((#|Creator|Version).*+\s*+)*+graph\s*\[",
+    "DOT": rb"\s*+((//|#|/\*).*+\s*+)*+(strict\s+)?(di)?graph\b[^{\r\n]*\s*\{",
+    "GEXF or other XML": rb"\s*<(\?xml|gexf)",
+    "JSON": rb'\s*(\{\s*"|\[\s*[\[{])',
+    "GDF": rb"nodedef>",
+    "LEDA": rb"\s*+(#.*+\s*+)*+LEDA\.GRAPH",
+    "UCINET DL": rb"(?i:dl[\s,]+n\s*=)",
+    "TSPLIB": rb"NAME\s*:.*\s+(TYPE|COMMENT)\s*:",
+    "SteinLib": rb"33D32945",
+    "a workbook or a zip archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1",
+}
+
+
+class GraphFile(Graph):
+    """A `Graph` that also says how its file was read.
+
+    Attributes:
+        description: such as "187 nodes, 684 undirected edges, weights from column Weight".
+        weight_column: the title or the number of the column that gave the weights, if one did.
+        weight_doubt: why there are no weights, if `weighted=None` found them unclear.
+    """
+
+    description: str
+    weight_column: str | None
+    weight_doubt: str | None
 
 
 def read_graph(
     source: Source,
     *,
+    format: str | None = None,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
+    weight_column: str | int | None = None,
     directed: bool | None = None,
-    weighted: bool = True,
+    weighted: bool | None = True,
     header: bool | None = None,
     names: bool = False,
     threads: int | None = None,
-) -> Graph:
-    """Read an edge list, a DIMACS file or a Matrix Market file, of up to 2 GiB once unpacked.
+) -> GraphFile:
+    """Read a graph from a file of up to 2 GiB once unpacked.
 
-    The content tells the format. The graph's names are the file's own: integers, in ascending
-    order, if all are whole numbers, and otherwise strings, in order of appearance.
+    The graph's names are the file's own: integers, in ascending order, if all are whole numbers,
+    and otherwise strings, in order of appearance.
 
-    The graph is directed unless the file or `directed` says otherwise. `weighted=False` ignores
-    weights, whatever they are. `header` says whether an edge list's first row is one, where that
-    cannot be seen. `names=True` takes its nodes as strings, even if most look like numbers.
+    Args:
+        format: "edges", "adjacency", "matrix", "graphml", "dimacs" or "mtx". By default the
+            content tells, except for adjacency lists and matrices.
+        source_column: a title, or a number from 1. By default, usual titles or the order tell.
+        target_column: likewise.
+        weight_column: likewise, or the name of an attribute of the edges.
+        directed: by default true, unless the file says otherwise.
+        weighted: false ignores weights, whatever they are; None, only if they are unclear.
+        header: whether the first row is one, where that cannot be seen.
+        names: take nodes as strings, even if most look like numbers.
 
     Raises:
-        InputError: the file is damaged or ambiguous; the message names the line.
+        InputError: the file is damaged or ambiguous; the message names the line and the option.
     """
-    edges = _read(source, Choices(weighted, header, names, threads, narrow=True))
+    columns = (source_column, target_column, weight_column)
+    edges = _read(source, Choices(format, *columns, weighted, header, names, threads, directed))
     ends, weights = edges.ends, edges.weights
-    if directed is None:
-        directed = edges.directed
-    elif directed and not edges.directed:
-        apart = ends[:, 0] != ends[:, 1]
-        ends = np.concatenate((ends, ends[apart, ::-1]))
-        weights = None if weights is None else np.concatenate((weights, weights[apart]))
+    if directed and not edges.directed:
+        ends, weights = both_ways(ends, weights)
+    directed = edges.directed if directed is None else directed
     if edges.names is None:
-        return Graph.from_pairs(ends, weights, directed, threads=threads)
-    return Graph.from_edges(ends, weights, directed=directed, names=edges.names, threads=threads)
+        graph = GraphFile.from_pairs(ends, weights, directed, threads=threads)
+    else:
+        graph = GraphFile.from_edges(
+            ends, weights, None, directed, names=edges.names, threads=threads
+        )
+    assert isinstance(graph, GraphFile)
+    facts = replace(edges, ends=ends, directed=directed).description
+    graph.description = f"{counted(graph.node_count, 'node')}, {facts}"
+    graph.weight_column, graph.weight_doubt = edges.weight_column, edges.weight_doubt
+    return graph
 
 
 def read_edges(
     source: Source,
     *,
-    weighted: bool = True,
+    format: str | None = None,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
+    weight_column: str | int | None = None,
+    weighted: bool | None = True,
     header: bool | None = None,
     names: bool = False,
     threads: int | None = None,
 ) -> Edges:
     """Read what `read_graph` does, but as arrays in the file's order, and build no graph."""
-    return _read(source, Choices(weighted, header, names, threads))
+    columns = (source_column, target_column, weight_column)
+    return _read(source, Choices(format, *columns, weighted, header, names, threads))
 
 
 def _read(source: Source, choices: Choices) -> Edges:
-    document, suffix = Document(source), suffix_of(source)
-    _, first_line = next(document.lines(), (0, ""))
-    if re.match(r"%%?matrixmarket", first_line.lower()) or suffix == ".mtx":
-        return _matrix_market(document, choices)
-    _, after_comments = next(document.lines(_DIMACS_COMMENTS), (0, ""))
-    if re.fullmatch(r"[pP]\s+[a-zA-Z]+\s+\d+\s+\d+", after_comments) or suffix == ".gr":
-        return _dimacs(document, choices)
-    return read_edge_list(document, choices)
+    one_of("format", choices.format, (None, *_READERS))
+    if choices.weighted is False and choices.weight_column is not None:
+        raise InputError("--weight-column (weight_column=) cannot go with --unweighted")
+    document = Document(read_content(source, MAX_BYTES), name_of(source), limits_lines=False)
+    format = choices.format or _format_of(document, suffix_of(source))
+    read = _READERS[format]
+    _, line, _ = numbered_edges.first_line(document, "#%")
+    if format == "edges" and (row := attributed_edges.NETWORKX_ROW.fullmatch(line[:10_000])):
+        format, read = "NetworkX", partial(attributed_edges.read_networkx, separator=row[1])
+    has_attributes = format in ("graphml", "NetworkX")
+    if format != "edges" and choices.columns not in ([], [choices.weight_column] * has_attributes):
+        raise InputError(f"{document.name} is in {format} format, which has no columns to choose")
+    with collection_paused():
+        try:
+            return read(document, choices)
+        except UnclearWeights as doubt:
+            if choices.weighted is not None or choices.weight_column is not None:
+                raise InputError(str(doubt)) from None
+            return replace(
+                read(document, replace(choices, weighted=False)), weight_doubt=str(doubt)
+            )
+
+
+def _format_of(document: Document, suffix: str) -> str:
+    head = document.content[document.start : 4096]
+    if b"<graphml" in head:
+        return "graphml"
+    for name, pattern in _OTHERS.items():
+        if re.match(pattern, head):
+            raise InputError(
+                f"{document.name} looks like {name}, which is not read; the formats are edge lists,"
+                " adjacency lists and matrices, GraphML, DIMACS and Matrix Market"
+                f" (--format {'|'.join(_READERS)})"
+            )
+    if re.match(rb"\s*%%?matrixmarket", head.lower()):
+        return "mtx"
+    _, line, _ = numbered_edges.first_line(document, numbered_edges.DIMACS_COMMENTS)
+    if re.fullmatch(r"[pP]\s+[a-zA-Z]+\s+\d+\s+\d+", line):
+        return "dimacs"
+    return _SUFFIXES.get(suffix, "edges")
 
 
 def read_pairs(source: Source) -> Graph:
@@ -93,73 +180,22 @@ def read_pairs(source: Source) -> Graph:
     Bytes that are not UTF-8 are kept, in the manner of `os.fsdecode`. Two tokens that
     differ only invisibly, as by a non-breaking space, are refused.
     """
-    document = Document(source)
-    spans = words_of(document.text, document.start)
+    from clew.formats.tokens import bounds, number_tokens, words_of
+
+    document = Document(read_content(source, MAX_BYTES), name_of(source), limits_lines=False)
+    next(document.lines(), None)  # which refuses what is not text
+    text = np.frombuffer(document.content, np.uint8)
+    spans = words_of(text, document.start)
+    numbers, tokens = number_tokens(text, spans)
     if len(spans) % 2:
-        raise document.blame(spans[-1], "the number of tokens is odd: {} has no partner")
-    numbers, distinct, lines = number_tokens(document.text, spans)
-    tokens = lines.decode(errors="surrogateescape").split("\n")[:-1]
-    if not lines.isascii():
-        firsts: dict[str, str] = {}
-        for token, piece in zip(tokens, distinct, strict=True):
-            if (first := firsts.setdefault(normalize_name(token), token)) != token:
-                cause = f"{shown(token, ascii)} looks like {shown(first, ascii)}; spell them alike"
-                raise document.error(bounds(int(piece))[0], cause)
-    pairs, names = numbers.reshape(-1, 2), named(tokens)
-    return Graph.from_edges(pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0), names=names)
-
-
-def _dimacs(document: Document, choices: Choices) -> Edges:
-    at, line = next(document.lines(_DIMACS_COMMENTS), (len(document.content), ""))
-    problem = _PROBLEM_LINE.fullmatch(line)
-    if problem is None:
-        raise document.error(at, "expected DIMACS's problem line, 'p sp N M' or 'p edge N M'")
-    start, n, m = document.line_end(at), int(problem[2]), int(problem[3])
-    if problem[1].lower() == "sp":
-        roles = (TAG, TAIL, HEAD, WEIGHT if choices.weighted else IGNORED)
-        layout = Layout(start, roles, "'a FROM TO WEIGHT'", comments=_DIMACS_COMMENTS, tag="a")
-    else:
-        skipped = _DIMACS_COMMENTS + _DIMACS_EXTRAS
-        layout = Layout(start, (TAG, TAIL, HEAD), "'e NODE NODE'", comments=skipped, tag="e")
-    return _declared(document, layout, at, (n, m), choices)._replace(directed=layout.tag == "a")
-
-
-def _matrix_market(document: Document, choices: Choices) -> Edges:
-    at, banner = next(document.lines(), (0, ""))
-    words = banner.lower().lstrip("%").split()
-    if len(words) != 5 or words[:2] != ["matrixmarket", "matrix"]:
-        raise document.error(at, "expected '%%MatrixMarket matrix coordinate FIELD SYMMETRY'")
-    form, field, symmetry = words[2:]
-    values = _VALUES_AN_ENTRY.get(field)
-    if form != "coordinate":
-        raise document.error(at, f"a graph needs the coordinate format, not {shown(form)}")
-    if values is None or symmetry not in ("general", "symmetric", "skew-symmetric", "hermitian"):
-        raise document.error(at, f"Matrix Market has no {shown(f'{field} {symmetry}')} matrices")
-    if choices.weighted and values and (field == "complex" or symmetry == "skew-symmetric"):
-        cause = f"{field} {symmetry} entries cannot be weights; give --unweighted (weighted=False)"
-        raise document.error(at, cause)
-    at, line = next(document.lines("%"), (len(document.content), ""))
-    size = _SIZE_LINE.fullmatch(line)
-    if size is None:
-        raise document.error(at, "expected the size line, 'ROWS COLUMNS ENTRIES'")
-    n, columns, m = map(int, size.groups())
-    if n != columns:
-        raise document.error(at, f"a graph needs a square matrix, not {n} × {columns}")
-    roles = (TAIL, HEAD, *[WEIGHT if choices.weighted else IGNORED] * values)
-    expected = f"'ROW COLUMN{' VALUE' * values}'"
-    weights = FLOAT if field in ("real", "double") else WHOLE
-    layout = Layout(document.line_end(at), roles, expected, weights=weights)
-    return _declared(document, layout, at, (n, m), choices)._replace(directed=symmetry == "general")
-
-
-def _declared(
-    document: Document, layout: Layout, at: int, size: tuple[int, int], choices: Choices
-) -> Edges:
-    """Read rows whose numbers of nodes and edges were promised by the line at `at`."""
-    n, m = size
-    if n > MAX_DECLARED_NODES:
-        raise document.error(at, f"{n:,} nodes are over the limit of {MAX_DECLARED_NODES:,}")
-    edges = read_rows(document, replace(layout, nodes=COUNTED, n=n), choices)
-    if len(edges.ends) != m:
-        raise document.error(at, f"promises {m:,} edges, but the file has {len(edges.ends):,}")
-    return edges._replace(names=Numbers(np.arange(1, n + 1)))
+        cause = f"the number of tokens is odd: {shown(tokens[numbers[-1]])} has no partner"
+        raise document.error(bounds(int(spans[-1]))[0], cause)
+    firsts: dict[str, str] = {}
+    for number, token in enumerate(() if "".join(tokens).isascii() else tokens):
+        if (first := firsts.setdefault(normalize_name(token), token)) != token:
+            cause = f"{shown(token, ascii)} looks like {shown(first, ascii)}; spell them alike"
+            raise document.error(bounds(int(spans[(numbers == number).argmax()]))[0], cause)
+    pairs = numbers.reshape(-1, 2)
+    return Graph.from_edges(
+        pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0), names=Nodes.of(tokens)
+    )

@@ -1,116 +1,95 @@
 """Any file that holds a grid, read through one call."""
 
 import re
-from codecs import BOM_UTF8
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clew._core import array_checks
-from clew._core.display import Pictured, Subject
+from clew._core.checks import whole_number
 from clew._core.errors import InputError
-from clew.formats import arrays, images, mazes, movingai, npy, occupancy
-from clew.formats.lines import MAX_BYTES, Lines
-from clew.formats.mazes import Cells
-from clew.formats.source import (
-    Source,
-    decoded,
-    is_gzipped,
-    map_bytes,
-    name_of,
-    read_bytes,
-    suffix_of,
-)
+from clew.formats import images, mazes, movingai, npy, number_grids, occupancy
+from clew.formats.document import Document
+from clew.formats.fields import NUMBER, WORD
+from clew.formats.grid_file import GridFile
+from clew.formats.legend import Legend, Values
+from clew.formats.source import Source, abandonable, is_gzipped, name_of, read_content, suffix_of
+
+MAX_BYTES = 256 * 2**20
 
 _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
+_FIELD = re.compile(r'[^\s,;"|]+')
+_COMMENT = re.compile(r"\s*(# .*[A-Za-z]{2}|#[A-Za-z]{3}|```)")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class GridFile(Pictured):
-    """What a file says about a grid.
+def read_grid(
+    source: Source,
+    *,
+    wall: Values = None,
+    open: Values = None,
+    start_mark: str | float | None = None,
+    goal_mark: str | float | None = None,
+    channel: int | str | None = None,
+    unknown_free: bool = False,
+    entrances: bool = True,
+) -> GridFile:
+    """Read a text maze, letters, a Moving AI or ROS map, a picture, a table of numbers or `.npy`.
 
-    Attributes:
-        kind: "maze", "movingai", "ros", "image", "numbers" or "npy".
-        values: the numbers or pixels. For the first three kinds, the same as `passable`.
-        passable: true for open ground: light pixels, numbers other than 0, free cells.
-        starts: the cells that the file marks as a start.
-        goals: the cells that the file marks as a goal.
+    The format is told from the content, so standard input may hold any of them.
+
+    Args:
+        wall: the characters, numbers or colours of the walls, such as "%", [1, 2] or "0x000000".
+            All other cells are open.
+        open: those of the open cells instead. All others are walls.
+        start_mark: the character, number or colour that marks the start.
+        goal_mark: likewise.
+        channel: which of a TIFF file's channels to read, from 1, or "all" to take them as layers.
+        unknown_free: whether a ROS map's unknown cells are open.
+        entrances: whether two gaps in a picture's outer wall are its start and goal. If they
+            are, any margin round that wall is closed.
     """
-
-    kind: str
-    values: NDArray[Any]
-    passable: NDArray[np.bool_]
-    starts: Cells = ()
-    goals: Cells = ()
-
-    @property
-    def moves(self) -> str:
-        """The moves that the format implies: "octile" for Moving AI maps, otherwise "sides"."""
-        return "octile" if self.kind == "movingai" else "sides"
-
-    @property
-    def start(self) -> tuple[int, ...] | None:
-        """The marked start, if there is one. Several are an `InputError`."""
-        return _only(self.starts, "start")
-
-    @property
-    def goal(self) -> tuple[int, ...] | None:
-        """The marked goal, if there is one. Several are an `InputError`."""
-        return _only(self.goals, "goal")
-
-    def __repr__(self) -> str:
-        return f"<GridFile: {self.kind}, {array_checks.size_text(self.values.shape)}>"
-
-    def _subject(self) -> Subject:
-        return "map", self.passable, None
-
-
-def read_grid(source: Source, *, unknown_free: bool = False) -> GridFile:
-    """Read a text maze, Moving AI map, ROS map (its YAML file), image, table of numbers or `.npy`.
-
-    The format is told from the content, so standard input may hold any of them. A ROS map's
-    unknown cells are walls unless `unknown_free` is true.
-    """
+    legend = Legend.of(wall, open, start_mark, goal_mark)
+    channel = channel if channel in (None, "all") else whole_number("channel", channel, 1)
     name, suffix = name_of(source), suffix_of(source)
-    if suffix == ".npy":
-        limit = npy.MAX_PACKED_BYTES if is_gzipped(source) else npy.MAX_BYTES
-        return _of_numbers("npy", npy.parse_npy(map_bytes(source, limit), name), name)
-    content = read_bytes(source, MAX_BYTES)
-    if content.startswith(np.lib.format.MAGIC_PREFIX):
-        return _of_numbers("npy", npy.parse_npy(content, name), name)
-    if images.is_image(content, suffix):
-        values, light = images.parse_image(content, name)
-        return GridFile("image", values, light, *_entrance_and_exit(light))
-    if suffix in (".yaml", ".yml") or _ROS_KEY.search(content[:4096].removeprefix(BOM_UTF8)):
-        free = occupancy.parse_map(content, source, unknown_free)
-        return GridFile("ros", free, free)
-    lines = Lines.of(decoded(content, name), name)
-    del content
-    if movingai.is_map(lines):
-        ground = movingai.parse_map(lines)
-        return GridFile("movingai", ground, ground)
-    if arrays.is_table(lines):
-        return _of_numbers("numbers", arrays.parse_table(lines, suffix), name)
-    ground, starts, goals = mazes.parse_maze(lines)
-    return GridFile("maze", ground, ground, starts, goals)
+    limit = npy.MAX_PACKED_BYTES if is_gzipped(source) else npy.MAX_BYTES
+    content = read_content(source, limit if suffix == ".npy" else MAX_BYTES)
+    head = content[:4096]
+    if channel is not None and not images.TIFF.match(head):
+        raise InputError(f"--channel (channel=) is for TIFF files, and {name} is none")
+    if suffix == ".npy" or head.startswith(np.lib.format.MAGIC_PREFIX):
+        values = array_checks.values(npy.parse_npy(content, name), name)
+        ground = values.astype(np.bool_, copy=False)
+        return legend.applied(GridFile("npy", values, ground, _notes=("0 is a wall",)))
+    if images.is_image(head, suffix):
+        grid = legend.applied(abandonable(lambda: images.read_image(content, name, channel)))
+        return images.with_entrances(grid) if entrances and not any(legend.marks) else grid
+    document = Document(content, name)
+    if suffix in (".yaml", ".yml") or _ROS_KEY.search(head[document.start :]):
+        if legend != Legend():
+            raise InputError(f"{name} is a ROS map, whose thresholds say what its cells are")
+        return abandonable(lambda: occupancy.read_map(document, source, unknown_free))
+    if movingai.is_map(document):
+        return movingai.read_map(document, legend)
+    is_table = _is_table(document, is_separated=suffix in (".csv", ".tsv"))
+    return (number_grids.read_table if is_table else mazes.read_characters)(document, legend)
 
 
-def _of_numbers(kind: str, numbers: NDArray[Any], name: str) -> GridFile:
-    values = array_checks.values(numbers, name)
-    return GridFile(kind, values, values.astype(np.bool_, copy=False))
+def _is_table(document: Document, is_separated: bool) -> bool:
+    """Whether most of the last rows are mostly numbers, and more than runs of digits."""
+    tail = document.content.rfind(document.newline, 0, max(len(document.content) - 4096, 0)) + 1
+    lines = [text[:400] for _, text in document.lines(tail) if not _COMMENT.match(text)]
+    rows = [fields for fields in map(_FIELD.findall, lines) if fields]
+    rows = rows[len(rows) // 2 :]
+    numeric = [row for row in rows if 2 * sum(map(_is_value, row)) >= len(row)]
+    drawn = [row for row in rows if row not in numeric and not (row[1:] and WORD.search(row[0]))]
+    is_packed = not is_separated and all(
+        len(row) == 1 and row[0].isalnum() and not _is_word(row[0]) for row in numeric
+    )
+    return len(numeric) >= max(len(drawn), 1) and not is_packed
 
 
-def _entrance_and_exit(passable: NDArray[np.bool_]) -> tuple[Cells, Cells]:
-    """A picture of a maze marks its ends by one gap in the top wall and one in the bottom wall."""
-    if passable.ndim == 2 and passable[0].sum() == passable[-1].sum() == 1:
-        bottom = len(passable) - 1
-        return ((0, int(passable[0].argmax())),), ((bottom, int(passable[bottom].argmax())),)
-    return (), ()
+def _is_word(field: str) -> bool:
+    return field.lower() in ("true", "false", "inf")
 
 
-def _only(cells: Cells, role: str) -> tuple[int, ...] | None:
-    if len(cells) > 1:
-        raise InputError(f"the map marks more than one {role}: {cells[0]} and {cells[1]}")
-    return cells[0] if cells else None
+def _is_value(field: str) -> bool:
+    return bool(NUMBER.fullmatch(field)) or _is_word(field)

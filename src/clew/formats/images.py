@@ -1,89 +1,158 @@
-"""Pictures as grids, read as they look on a white page."""
+"""Pictures as grids: decoding them, and finding the two ends of a maze."""
 
+import io
+import logging
 import re
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from clew._core import array_checks
 from clew._core.errors import InputError, MissingExtra
-from clew.formats import netpbm, pillow
-from clew.formats.pillow import Layer
+from clew._core.optional import require
+from clew.formats import netpbm, tiff
+from clew.formats.grid_file import GridFile, Mask
+from clew.formats.layers import MAX_PIXELS, Layer, Unsupported, joined, oriented
+from clew.formats.source import Content
 
-MAX_PIXELS = 175_000_000  # a little below where Pillow itself refuses
+MAX_BYTES = 256 * 2**20
+TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
 
 _SUFFIX = re.compile(r"\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)")
-_SIGNATURE = re.compile(
-    rb"\x89PNG|BM.{4}\0|GIF8[79]a|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP", re.DOTALL
-)
+_SIGNATURE = re.compile(rb"\x89PNG|BM.{4}\0|GIF8[79]a|\xff\xd8\xff|RIFF.{4}WEBP", re.DOTALL)
+_ORIENTATION = 274  # EXIF's tag
 
 
-def is_image(content: bytes, suffix: str) -> bool:
+def is_image(head: bytes, suffix: str) -> bool:
     """Tell whether a file is meant as a picture."""
-    return any([netpbm.MAGIC.match(content), _SIGNATURE.match(content), _SUFFIX.fullmatch(suffix)])
+    return any(it.match(head) for it in (netpbm.MAGIC, TIFF, _SIGNATURE)) or bool(
+        _SUFFIX.fullmatch(suffix)
+    )
 
 
-def parse_image(content: bytes, name: str) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """Return the pixels, as grey levels or else as 0xRRGGBB, and which of them are light.
-
-    The pages of a TIFF or Netpbm file are the layers of a 3-D grid.
-    """
-    pages = [(*_as_seen(layer), layer.pixels.dtype.name) for layer in layers(content, name)]
-    values, light, kinds = map(list, zip(*pages, strict=True))
-    if len(pages) == 1:
-        return values[0], light[0]
-    for number, page in enumerate(values, 1):
-        if page.shape != values[0].shape:
-            raise InputError(f"{name}: page {number} differs in size from page 1")
-    if len(set(kinds)) > 1:
-        raise InputError(f"{name}: the pages differ in their number of bits")
+def read_image(content: Content, name: str, channel: int | str | None) -> GridFile:
+    """The pages of a TIFF or Netpbm file are the layers of a 3-D grid."""
+    layers = decode(content, name, channel)
+    values, light = map(list, zip(*map(Layer.as_seen, layers), strict=True))
+    if len({(it.pixels.shape[:2], it.pixels.dtype) for it in layers}) > 1:
+        raise InputError(f"{name} has pages that differ in size or in their number of bits")
     if len({page.itemsize for page in values}) > 1:  # grey pages among coloured ones
-        values = [_joined(it, it, it) if it.dtype.name == kinds[0] else it for it in values]
-    return np.stack(values), np.stack(light)
+        values = [joined(it, it, it) if it.dtype == layers[0].pixels.dtype else it for it in values]
+    levels = [
+        page if it.levels is None else it.levels for it, page in zip(layers, values, strict=True)
+    ]
+    stack: Any = np.stack if len(layers) > 1 else lambda pages: pages[0]
+    costs = None if all(it.levels is None for it in layers) else stack(levels)
+    pixels = array_checks.values(stack(values), name)
+    return GridFile("image", pixels, stack(light), _costs=costs, _notes=("dark pixels are walls",))
 
 
-def layers(content: bytes, name: str, upright: bool = True) -> Iterator[Layer]:
-    """Decode a file's pictures. Any fault in it is an `InputError`."""
+def decode(
+    content: Content, name: str, channel: int | str | None = None, upright: bool = True
+) -> list[Layer]:
+    """Decode a file's pictures, turned as they say if `upright`. Any fault is an `InputError`."""
+    content = content[:]
     try:
         if netpbm.MAGIC.match(content):
-            for pixels in netpbm.pictures(content, MAX_PIXELS):
-                yield Layer(pixels, np.iinfo(pixels.dtype).max)
-        else:
-            yield from pillow.layers(content, MAX_PIXELS, upright)
+            pictures = netpbm.pictures(content, MAX_PIXELS)
+            return [Layer(it, np.iinfo(it.dtype).max, None, levels) for it, levels in pictures]
+        with _raising_logged_errors():
+            return (
+                tiff.read(content, channel, upright)
+                if TIFF.match(content)
+                else [_flat(content, upright)]
+            )
     except (MissingExtra, MemoryError):
         raise
     except OverflowError:
         raise InputError(f"{name} is over the limit of {MAX_PIXELS:,} pixels") from None
-    except pillow.Unsupported as error:
+    except Unsupported as error:
         raise InputError(f"{name} {error}") from None
     except Exception as error:  # decoders raise many kinds
-        cause = str(error) or "it cannot be decoded"
+        cause = " ".join(str(error).split())[:200] or "it cannot be decoded"
         raise InputError(f"{name} is a damaged image: {cause}") from error
 
 
-def _as_seen(layer: Layer) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    pixels, white, opacity = layer
-    if pixels.ndim == 2:
-        grey = _on_white(pixels, opacity, white)
+@contextmanager
+def _raising_logged_errors() -> Iterator[None]:
+    """tifffile logs that pages are missing, and goes on without them; libpng logs mere remarks."""
+    thread, errors = threading.get_ident(), []
+
+    def hold(record: logging.LogRecord) -> bool:
+        is_serious = record.levelno >= logging.ERROR or "missing" in record.getMessage()
+        # A page that was saved out of a stack may keep metadata that no longer fit.
+        is_serious = is_serious and "metadata" not in record.getMessage()
+        if record.thread == thread and record.name == "tifffile" and is_serious:
+            errors.append(record.getMessage())
+        return record.thread != thread
+
+    loggers = [logging.getLogger(name) for name in ("tifffile", "imagecodecs")]
+    for logger in loggers:
+        logger.addFilter(hold)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(hold)
+    if errors:
+        raise ValueError(errors[0])
+
+
+def _flat(content: bytes, upright: bool) -> Layer:
+    """A picture in a format that has no pages."""
+    pillow = require("PIL.Image", extra="images")
+    try:
+        image = pillow.open(io.BytesIO(content), formats=("PNG", "BMP", "GIF", "JPEG", "WEBP"))
+    except pillow.DecompressionBombError:
+        raise OverflowError from None
+    except pillow.UnidentifiedImageError:
+        raise Unsupported("is damaged, or is a kind of picture that cannot be read") from None
+    if image.width * image.height > MAX_PIXELS:
+        raise OverflowError
+    if image.format != "MPO" and getattr(image, "is_animated", False):
+        raise Unsupported("is an animation; save the one frame that you mean")
+    if image.format == "PNG":  # Pillow cuts 16-bit colour to 8 bits, and fills missing rows
+        samples = require("imagecodecs", extra="images").png_decode(content)
+        upright = upright and b"eXIf" in content  # else Pillow would decode it to look
     else:
-        red, green, blue = (_on_white(pixels[..., band], opacity, white) for band in range(3))
-        if not (np.array_equal(red, green) and np.array_equal(red, blue)):
-            # Brightness by the weights of ITU-R BT.601, in 256ths.
-            wide = np.uint16 if white == 255 else np.uint32
-            brightness = red * wide(77) + green * wide(150) + blue * wide(29)
-            return _joined(red, green, blue), brightness > white * 128
-        grey = np.ascontiguousarray(red)
-    return grey, grey > (white / 2 if grey.dtype.kind == "f" else white // 2)
+        mode = "RGBA" if image.has_transparency_data else "L" if image.mode in "1L" else "RGB"
+        samples = np.array(image.convert(mode))
+    samples = oriented(samples, image.getexif().get(_ORIENTATION, 1) if upright else 1)
+    return Layer.of(samples, np.iinfo(samples.dtype).max)
 
 
-def _joined(red: NDArray[Any], green: NDArray[Any], blue: NDArray[Any]) -> NDArray[Any]:
-    base = np.uint32(1 << 8) if red.itemsize == 1 else np.uint64(1 << 16)
-    return np.asarray((red * base + green) * base + blue)
+def with_entrances(grid: GridFile) -> GridFile:
+    """Take the two gaps in a maze's outer wall as its ends, and close any margin round it."""
+    ground = grid.passable
+    if ground.ndim != 2 or ground.all():
+        return grid
+    if np.count_nonzero(ground[0]) == np.count_nonzero(ground[-1]) == 1:
+        ends = [(row, int(ground[row].argmax())) for row in (0, len(ground) - 1)]
+        return replace(grid, starts=(ends[0],), goals=(ends[1],))
+    rows, columns = (np.flatnonzero(~ground.all(axis))[[0, -1]].tolist() for axis in (1, 0))
+    if len(ends := _gaps(ground, *rows, *columns)) != 2:
+        return grid
+    inside, box = np.zeros_like(ground), np.s_[rows[0] : rows[1] + 1, columns[0] : columns[1] + 1]
+    inside[box] = ground[box]
+    notes = (
+        (*grid._notes, "the margin is closed") if inside[box].size < ground.size else grid._notes
+    )
+    return replace(grid, _ground=inside, starts=(min(ends),), goals=(max(ends),), _notes=notes)
 
 
-def _on_white(band: NDArray[Any], opacity: NDArray[Any] | None, white: float) -> NDArray[Any]:
-    if opacity is None or opacity.min() == white:
-        return band
-    ink = ((white - band) * opacity.astype(np.uint32) + white // 2) // white
-    return np.asarray(white - ink, band.dtype)
+def _gaps(ground: Mask, top: int, bottom: int, left: int, right: int) -> list[tuple[int, int]]:
+    """The middle of each open stretch on the rim of a box, if most of the rim is wall."""
+    if min(bottom - top, right - left) < 2:
+        return []
+    across, down = np.arange(left, right), np.arange(top, bottom)
+    rows = np.r_[0 * across + top, down, 0 * across + bottom, down[::-1] + 1]
+    columns = np.r_[across, 0 * down + right, across[::-1] + 1, 0 * down + left]
+    rim = ground[rows, columns]
+    order = np.roll(np.arange(len(rim)), -rim.argmin())  # from a wall, so that no gap is cut in two
+    edges = np.flatnonzero(np.diff(rim[order], append=False))
+    middles = order[(edges[::2] + edges[1::2] + 1) // 2] if rim.mean() < 0.5 else order[:0]
+    return list(zip(rows[middles].tolist(), columns[middles].tolist(), strict=True))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,48 +10,63 @@ from numpy.typing import NDArray
 from clew._core.array_checks import size_text
 from clew._core.errors import InputError
 from clew._core.messages import shown
+from clew.formats.document import Document
 from clew.formats.fields import MARGIN, is_number
-from clew.formats.lines import Lines
-from clew.formats.source import Source
+from clew.formats.grid_file import GridFile
+from clew.formats.legend import Legend
+from clew.formats.mazes import OPEN, WALL, Line, code_points, marked_grid, meanings_of, stray
+from clew.formats.source import Source, name_of, read_content
 
-# Water cannot be entered from land, so it is a wall. B is ground in HOG2, the makers' own code.
-_TERRAIN = dict.fromkeys(".GSBgsb", 1) | dict.fromkeys("@OTWotw", 0)
+MAX_SCENARIO_BYTES = 256 * 2**20
+
+# B is ground in HOG2, the makers' own code.
+_GROUND, _WATER, _WALLS = ".GSBgsb", "Ww", "@OTot"
+_IN_WATER = 9
 _HEADER_LINES = 32
 _FIELD = re.compile(r"(type|height|width)[\s:]+(\S+)", re.IGNORECASE)
 _VERSION = re.compile(r"version(?![a-z])[\s:,;\"]*(\S*)", re.IGNORECASE)
 _COLUMNS = ("map width", "map height", "start x", "start y", "goal x", "goal y")
 
 
-def is_map(lines: Lines) -> bool:
+def is_map(document: Document) -> bool:
     """Tell whether the lines begin like a Moving AI map."""
-    head = [text.lower().split(None, 2)[:2] for text in lines.texts[:_HEADER_LINES]]
-    return ["type", "octile"] in head or ["map"] in head[2:]
+    head = [
+        line.split()[:2]
+        for line in document.content[document.start : 4096].lower().splitlines()
+        if line.strip()
+    ]
+    return [b"type", b"octile"] in head[:_HEADER_LINES] or [b"map"] in head[2:_HEADER_LINES]
 
 
-def parse_map(lines: Lines) -> NDArray[np.bool_]:
-    """Return the open ground."""
-    lines = lines.stripped()
-    head = [text.lower() for text in lines.texts[:_HEADER_LINES]]
+def read_map(document: Document, legend: Legend) -> GridFile:
+    """Water is crossed only from water, so it is kept apart from the open ground."""
+    lines = [(at, text) for at, line in document.lines() if (text := line.strip())[:1] not in "#"]
+    head = [text.lower() for _, text in lines[:_HEADER_LINES]]
     if "map" not in head:
-        raise InputError(f"{lines.name}: the header does not end with a line that says 'map'")
-    end = head.index("map")
-    size = {}
-    for index, text in enumerate(head[:end]):
+        raise InputError(f"{document.name}: the header does not end with a line that says 'map'")
+    end, size = head.index("map"), {}
+    for (at, _), text in zip(lines, head[:end], strict=False):
         if field := _FIELD.fullmatch(text):
             key, value = field.groups()
             if key != "type":
-                size[key] = _whole(lines, index, key, value)
+                size[key] = _whole(document, at, key, value)
             elif value != "octile":
-                raise lines.error(index, f"the type must be octile, not {shown(value)}")
+                raise document.error(at, f"the type must be octile, not {shown(value)}")
+    at, rows = lines[end][0], lines[end + 1 :]
     if len(size) < 2:
-        raise lines.error(end, "the header above must give a height and a width")
-    rows = lines.between(end + 1)
-    rows = rows.where([not text.startswith("#") for text in rows.texts])
-    if len(rows.texts) != size["height"]:
-        cause = f"the header promises {size['height']:,} rows, but {len(rows.texts):,} follow"
-        raise lines.error(end, cause)
-    rows.check_widths([len(text) for text in rows.texts], size["width"])
-    return rows.characters(_TERRAIN, "terrain is one of . G S B @ O T W").view(np.bool_)
+        raise document.error(at, "the header above must give a height and a width")
+    if len(rows) != size["height"]:
+        cause = f"the header promises {size['height']:,} rows, but {len(rows):,} follow"
+        raise document.error(at, cause)
+    codes = code_points(document, rows, size["width"])
+    if legend != Legend():
+        grid = marked_grid(document, rows, codes, legend, {_GROUND: OPEN, _WATER + _WALLS: WALL})
+        return replace(grid, kind="movingai")
+    meanings = meanings_of(codes, {_GROUND: OPEN, _WALLS: WALL, _WATER: _IN_WATER})
+    if error := stray(document, rows, meanings, "terrain is one of . G S B @ O T W"):
+        raise error
+    ground, water = meanings == OPEN, meanings == _IN_WATER
+    return GridFile("movingai", ground, ground, water=water if water.any() else None)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,37 +95,42 @@ def read_scenario(source: Source, shape: tuple[int, ...] | None = None) -> Scena
 
     Given the map's `shape`, refuse one that is for another size, or for several maps.
     """
-    lines, count = _queries(Lines.read(source).uncommented().stripped(MARGIN))
-    ends, lengths = np.empty((2, len(lines.texts), 2), np.int64), np.empty(len(lines.texts))
+    document = Document(read_content(source, MAX_SCENARIO_BYTES), name_of(source))
+    lines, count = _queries(document)
+    ends, lengths = np.empty((2, len(lines), 2), np.int64), np.empty(len(lines))
     maps = set()
-    for index, text in enumerate(lines.texts):
+    for index, (at, text) in enumerate(lines):
         fields = _fields(text)
         if len(fields) < count:
-            raise lines.error(index, f"a query has {count} fields, not {len(fields)}")
+            raise document.error(at, f"a query has {count} fields, not {len(fields)}")
         # Counted from the right, since the map's name may hold spaces.
-        ends[:, index], lengths[index] = _query(lines, index, fields[2 - count :], shape)
+        ends[:, index], lengths[index] = _query(document, at, fields[2 - count :], shape)
         maps.add(tuple(fields[1 : 2 - count]))
         if shape is not None and len(maps) > 1:
-            raise lines.error(index, "this query names another map than those above it")
+            raise document.error(at, "this query names another map than those above it")
     return Scenario(ends[0], ends[1], lengths)
 
 
-def _queries(lines: Lines) -> tuple[Lines, int]:
+def _queries(document: Document) -> tuple[list[Line], int]:
     """The lines below the version and any titles, and the number of fields in a query."""
-    count = 0
-    for index, text in enumerate(lines.texts[:_HEADER_LINES]):
+    bare = (
+        (at, re.sub(r"(^|\s)#(?!\d).*|^```.*", "", line).strip(MARGIN))
+        for at, line in document.lines()
+    )
+    lines, count = [line for line in bare if line[1]], 0
+    for index, (at, text) in enumerate(lines[:_HEADER_LINES]):
         if version := _VERSION.match(text):
             if not re.fullmatch(r"[01]([.,]0*)?", version[1]):
-                raise lines.error(index, f"the version must be 0 or 1, not {shown(version[1])}")
-            lines, count = lines.between(index + 1), 9 if version[1][0] == "1" else 7
+                raise document.error(at, f"the version must be 0 or 1, not {shown(version[1])}")
+            lines, count = lines[index + 1 :], 9 if version[1][0] == "1" else 7
             break
-    for index, fields in enumerate(map(_fields, lines.texts)):
+    for index, fields in enumerate(_fields(text) for _, text in lines):
         if fields[0][0].isdigit() or sum(map(is_number, fields)) > 4:
             # Version 0 need not name itself. It lacks the map's size.
             has_size = len(fields) > 7 and fields[-6].rstrip(",").isdecimal()
-            return lines.between(index), count or (9 if has_size else 7)
-    if lines.texts or not count:
-        raise InputError(f"{lines.name} holds no queries")
+            return lines[index:], count or (9 if has_size else 7)
+    if lines or not count:
+        raise InputError(f"{document.name} holds no queries")
     return lines, count
 
 
@@ -121,29 +141,29 @@ def _fields(text: str) -> list[str]:
 
 
 def _query(
-    lines: Lines, index: int, fields: list[str], shape: tuple[int, ...] | None
+    document: Document, at: int, fields: list[str], shape: tuple[int, ...] | None
 ) -> tuple[list[tuple[int, int]], float]:
     *size, start_x, start_y, goal_x, goal_y = (
-        _whole(lines, index, column, field.rstrip(","))
+        _whole(document, at, column, field.rstrip(","))
         for column, field in zip(_COLUMNS[1 - len(fields) :], fields, strict=False)
     )
     if size and shape is not None and size[::-1] != list(shape):
         sizes = size_text(tuple(size[::-1])), size_text(shape)
-        raise lines.error(index, "the query is for a {} map, not a {} one".format(*sizes))
+        raise document.error(at, "the query is for a {} map, not a {} one".format(*sizes))
     if bounds := size or list(shape or ())[::-1]:
         width, height = bounds[:2]
         if max(start_x, goal_x) >= width or max(start_y, goal_y) >= height:
-            raise lines.error(index, f"the query leaves a map {width} wide and {height} high")
+            raise document.error(at, f"the query leaves a map {width} wide and {height} high")
     try:
         length = float(fields[-1].replace(",", "."))
     except ValueError:
         length = math.nan
     if math.isnan(length):
-        raise lines.error(index, f"the length must be a number, not {shown(fields[-1])}")
+        raise document.error(at, f"the length must be a number, not {shown(fields[-1])}")
     return [(start_y, start_x), (goal_y, goal_x)], length
 
 
-def _whole(lines: Lines, index: int, what: str, text: str) -> int:
+def _whole(document: Document, at: int, what: str, text: str) -> int:
     if not text.isdecimal() or len(text) > 18:
-        raise lines.error(index, f"the {what} must be a whole number from 0 up, not {shown(text)}")
+        raise document.error(at, f"the {what} must be a whole number, not {shown(text)}")
     return int(text)

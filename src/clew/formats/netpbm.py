@@ -36,12 +36,14 @@ class Header:
         self.bands = 3 if kind in (3, 6) else 1
         self.has_crlf = content.count(b"\r\n", magic.end(), self.end + 2) > 1
 
-    def misfit(self, how: str) -> ValueError:
+    def size_error(self, how: str) -> ValueError:
         return ValueError(f"it holds {how} the {self.width} × {self.height} pixels of its header")
 
 
-def pictures(content: bytes, most_pixels: int) -> Iterator[NDArray[Any]]:
-    """Each picture of a file, with white at 255 or at 65,535. Colours lie along a third axis.
+def pictures(
+    content: bytes, most_pixels: int
+) -> Iterator[tuple[NDArray[Any], NDArray[Any] | None]]:
+    """Each picture of a file, with white at 255 or at 65,535, and its own levels if those differ.
 
     Raises:
         OverflowError: the pictures have over `most_pixels` pixels in all.
@@ -55,9 +57,13 @@ def pictures(content: bytes, most_pixels: int) -> Iterator[NDArray[Any]]:
             raise OverflowError
         samples, at = (_plain if header.is_plain else _raw)(content, header)
         shape = (header.height, header.width, 3)[: 2 + (header.bands > 1)]
-        yield _scaled(samples, header).reshape(shape)
+        pixels = _scaled(samples, header).reshape(shape)
+        is_scaled = (
+            header.maximum not in (255, 65535) and not header.is_bitmap and header.bands == 1
+        )
+        yield pixels, samples.astype(pixels.dtype).reshape(shape) if is_scaled else None
     if content[at:].strip():
-        raise header.misfit("more than")
+        raise header.size_error("more than")
 
 
 def _plain(content: bytes, header: Header) -> tuple[NDArray[Any], int]:
@@ -70,7 +76,7 @@ def _plain(content: bytes, header: Header) -> tuple[NDArray[Any], int]:
     else:
         samples = np.fromstring(text, np.int64, sep=" ")
     if extra := len(samples) - header.width * header.height * header.bands:
-        raise header.misfit("more than" if extra > 0 else "fewer than")
+        raise header.size_error("more than" if extra > 0 else "fewer than")
     return samples, len(content)
 
 
@@ -83,7 +89,7 @@ def _raw(content: bytes, header: Header) -> tuple[NDArray[Any], int]:
     is_doubled = header.has_crlf and content[at : at + 2] == b"\r\n"
     at += 1 + (is_doubled and len(content) - at - 1 > size)
     if at + size > len(content):
-        raise header.misfit("fewer than")
+        raise header.size_error("fewer than")
     rows = np.frombuffer(content, dtype, header.height * across, at).reshape(-1, across)
     return np.unpackbits(rows, 1, header.width) if header.is_bitmap else rows, at + size
 

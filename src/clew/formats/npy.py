@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
+from clew.formats.source import Content, abandonable
 
 MAX_BYTES, MAX_PACKED_BYTES = 4 * 2**30, 2**30
 
 _LONGEST_HEADER = 1 << 16
 
 
-def parse_npy(content: bytes | mmap.mmap, name: str) -> NDArray[Any]:
+def parse_npy(content: Content, name: str) -> NDArray[Any]:
     """Read a `.npy` file, comparing its header with its length before anything is allocated."""
     stream, npy = io.BytesIO(content[:_LONGEST_HEADER]), np.lib.format
     try:
@@ -34,5 +35,5 @@ def parse_npy(content: bytes | mmap.mmap, name: str) -> NDArray[Any]:
         raise InputError(f"{name} must have 2 or 3 dimensions, not {len(shape)}")
     items = np.frombuffer(content, dtype, offset=stream.tell())
     if isinstance(content, mmap.mmap):  # the grid must outlast any change to its file
-        items = items.copy()
+        items = abandonable(items.copy)
     return items.reshape(shape, order="F" if fortran else "C")

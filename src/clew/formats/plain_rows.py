@@ -1,213 +1,220 @@
-"""The quick kernel for rows as programs write them: unsigned numbers, one byte apart.
+"""The fast route through a large table whose rows are plain, as programs write them.
 
-It works on a block of text at a time. Vectors first find every *mark*, a byte that is no digit. The
-numbers between marks can then be read without waiting for each other, as in simdjson.
+It gives what `Table`'s own route would, or else declines, so it has no errors to report.
 """
 
-from typing import Any
+import re
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import signed, unsigned
+from clew._core import cancellation
+from clew._core.bits import unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
-from clew._core.simd import vector
-from clew.formats.numerals import (
-    LOWER_E,
-    MINUS,
-    NEWLINE,
-    PLUS,
-    POINT,
-    UNREAD,
-    WIDEST_POWER,
-    ZERO,
-    Text,
-    decimal,
-    eight_digits,
-    ends_line,
-    nearest_float,
-    word_within,
-)
-from clew.formats.tokens import span
+from clew._run.threads import in_parallel, share, thread_count
+from clew.formats.fields import BLANKS
+from clew.formats.numerals import MINUS, UNREAD, ZERO, Text, byte_at, decimal, integer
+from clew.formats.tokens import number_tokens, span
 
-_BLOCK = 1 << 12
-_MARGIN = 32  # on either side of a block, for words and vectors that overlap its ends
-_LANES = 16
-_MOST_DIGITS = 19
-# For each number of digits, the bits that hold their values in the last three words.
-_DIGIT_BITS = np.array(
-    [
-        [0x0F0F0F0F0F0F0F0F << 8 * max(0, before - count) & 2**64 - 1 for before in (8, 16, 24)]
-        for count in range(_MOST_DIGITS + 1)
-    ]
-)
-_TENS = 10 ** np.arange(_MOST_DIGITS + 1, dtype=np.uint64)
+if TYPE_CHECKING:
+    from clew.formats.table import Group, Table
+
+# What a byte is. Those from `_SEPARATOR` on end a field, and so does `_BLANK` if none separates.
+_ORDINARY, _COMMENT, _BLANK, _SEPARATOR, _LINE_END = range(5)
+# How a column is read. Each way is tried if the one before it fails.
+_INTEGER, _FLOAT, _TEXT, _SKIPPED = range(4)
+_QUOTE, _HASH = b'"#'
+_NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
+_FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
+_BLOCK = 1 << 19
 
 
-def workspace() -> tuple[Text, NDArray[np.int32]]:
-    """Room for a block and its marks."""
-    return np.zeros(_BLOCK + 2 * _MARGIN, np.uint8), np.zeros(_BLOCK + 2 * _MARGIN, np.int32)
+def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) -> list[Any] | None:
+    """For each group of columns, an array of numbers, or the codes of strings and the strings."""
+    text = np.frombuffer(table.document.content, np.uint8)
+    blocks = list(table.document.blocks(_BLOCK, table.start))
+    parts = thread_count(threads, len(blocks))
+
+    def for_blocks(work: Any) -> list[Any]:
+        def run(part: int) -> list[Any]:
+            results = []
+            for block in range(*share(len(blocks), part, parts)):
+                cancellation.check()
+                results.append(work(block))
+            return results
+
+        return [result for results in in_parallel(run, parts) for result in results]
+
+    def room(block: int) -> int:
+        first, stop = blocks[block]
+        lines = np.count_nonzero(text[first : stop - 1] == ord(table.document.newline)) + 1
+        return min(int(lines), (stop - first) // table.width + 1)
+
+    tops = list(accumulate(for_blocks(room), initial=0))
+    cells = np.empty(tops[-1] * sum(len(columns) for columns, _ in groups), np.int64)
+    # For each column: how it is read, the place of its first cell, and the step to the next.
+    layout, arrays, used = np.full((table.width, 3), _SKIPPED), [], 0
+    for columns, kind in groups:
+        layout[columns, 0] = _TEXT if kind == "text" else _INTEGER
+        layout[columns, 1], layout[columns, 2] = used + np.arange(len(columns)), len(columns)
+        arrays.append(cells[used : (used := used + tops[-1] * len(columns))])
+    form = (_classes(table), _SEPARATOR if table.separator else _BLANK, ord(table.tag or "\0"))
+    failures: list[int] = []
+
+    def read(block: int) -> int:
+        if failures:
+            return 0
+        bounds = (*blocks[block], tops[block], tops[block + 1])
+        row, column = _read(text, *bounds, *form, layout, cells, cells.view(np.float64))
+        failures.extend([column] * (row < 0))
+        return row
+
+    while True:
+        bottoms = for_blocks(read)
+        results = []
+        for array, (columns, kind) in zip(arrays, groups, strict=True):
+            if not failures:
+                rows = array.reshape(-1, len(columns))
+                if bottoms[:-1] != tops[1:-1]:  # comments and blank lines left gaps
+                    rows = np.concatenate(list(map(rows.__getitem__, map(slice, tops, bottoms))))
+                results.append(_finished(rows[: bottoms[-1]], layout[columns[0], 0], kind, text))
+                failures.extend(columns[: results[-1] is None])
+        if not failures:
+            return results
+        if (way := layout[failures[0], 0]) >= _TEXT:
+            return None
+        # Between semicolons, only the whole column can show what a point means.
+        failed = next(columns for columns, _ in groups if failures[0] in columns)
+        layout[failed, 0] = _TEXT if table.separator == ";" else way + 1
+        failures.clear()
+
+
+def _classes(table: "Table") -> Text:
+    classes = np.full(256, _ORDINARY, np.uint8)
+    for kind, characters in enumerate([table.signs, BLANKS, table.separator, "\r\n"], 1):
+        classes[list(characters.encode())] = kind
+    return classes
+
+
+def _finished(rows: Words, way: int, kind: str, text: Text) -> Any:
+    """What the kernel's words stand for, or None if they are not of the kind that was asked for."""
+    if way == _INTEGER:
+        return rows
+    if way == _TEXT:
+        codes, texts = number_tokens(text, rows.ravel())
+        return codes.reshape(rows.shape), texts
+    floats, words = rows.view(np.float64), rows.ravel()
+    for place in np.flatnonzero(np.isnan(floats)).tolist():
+        floats.flat[place] = float(_FLOAT_TEXT.match(text.data, int(words[place]) - _NAN)[0])  # type: ignore[index]
+    if kind == "ids":
+        ids = floats.clip(1 - 2**53, 2**53 - 1).astype(np.int64)
+        return ids if np.array_equal(ids, floats) else None
+    return floats if np.isfinite(floats).all() else None
+
+
+@inline
+def _class_at(text: Text, classes: Text, at: int) -> int:
+    return classes[unsigned(byte_at(text, at))]  # type: ignore[no-any-return]
+
+
+@inline
+def _after_blanks(text: Text, classes: Text, at: int) -> int:
+    while _class_at(text, classes, at) == _BLANK:
+        at += 1
+    return at
+
+
+@inline
+def _string(text: Text, classes: Text, ending: int, at: int, is_kept: bool) -> tuple[int, int]:
+    """A field's span within its quotes or blanks, and where it ends, or -1 if it is not plain."""
+    first = stop = at
+    if byte_at(text, at) == _QUOTE:
+        first = at = at + 1
+        while byte_at(text, at) != _QUOTE or (byte_at(text, at + 1) == _QUOTE and not is_kept):
+            if _class_at(text, classes, at) == _LINE_END:
+                return 0, -1
+            at += 1 + (text[unsigned(at)] == _QUOTE)
+        stop, at = at, at + 1
+    else:
+        while _class_at(text, classes, at) < ending:
+            byte = text[unsigned(at)]
+            if byte == 0 or (byte == _HASH and text[at - 1] <= 32):
+                return 0, -1  # it is no text, or may be a remark
+            stop = stop if classes[byte] == _BLANK else at + 1
+            at += 1
+    if is_kept and stop == first:
+        return 0, -1
+    return span(first, stop), at
 
 
 @kernel
-def read_plain_rows(
+def _read(
     text: Text,
     at: int,
-    limit: int,
-    gap: int,
+    stop: int,
+    row: int,
+    bottom: int,
+    classes: Text,
+    ending: int,
     tag: int,
-    lowest: int,
-    highest: int,
-    whole_weights: bool,
-    block: Text,
-    marks: NDArray[np.int32],
-    ends: NDArray[Any],
-    weights: Words,
+    layout: Words,
+    cells: Words,
     floats: NDArray[np.float64],
-) -> bool:
-    """Read `text[at:limit]`, and say whether all its rows were plain.
-
-    A row has the `tag` unless that is 0, two nodes from `lowest` to `highest`, and a weight if
-    there are `weights`. Nodes are stored less `lowest`, and weights as `read_any_rows` does.
-    """
-    rows = 0
-    while at < limit:
-        size = _fill(block, text, at, limit)
-        if not size:
-            return False
-        stop, mark, first = _MARGIN + size, 0, _MARGIN
-        _find_marks(block, stop, marks)
-        while first < stop:  # marks[mark] is the next from `first` on
-            if ends_line(block[unsigned(first)]):
-                mark, first = mark + 1, first + 1
-                continue
-            if tag:
-                if block[unsigned(first)] != tag or block[unsigned(first + 1)] != gap:
-                    return False
-                mark, first = mark + 2, first + 2
-            middle = signed(marks[unsigned(mark)])
-            if block[unsigned(middle)] == gap:
-                end, mark = signed(marks[unsigned(mark + 1)]), mark + 2
-                tail, head = _whole(block, first, middle), _whole(block, middle + 1, end)
+) -> tuple[int, int]:
+    """Fill rows from `row` on. Return the next row, or else -1 and the column that is not plain."""
+    width = len(layout)
+    while at < stop:
+        kind = _class_at(text, classes, at)
+        if kind == _COMMENT:
+            if _class_at(text, classes, at + 1) not in (_BLANK, _LINE_END):
+                return -1, 0  # it may be a hashtag, or a spreadsheet's error
+            while _class_at(text, classes, at) != _LINE_END:
+                at += 1
+        if kind in (_COMMENT, _BLANK, _LINE_END):
+            at += 1
+            continue
+        if row == bottom or (tag and (text[at] != tag or byte_at(text, at + 1) > 32)):
+            return -1, 0
+        at = _after_blanks(text, classes, at + 1) if tag else at
+        for column in range(width):
+            way, cell = layout[column, 0], unsigned(layout[column, 1] + row * layout[column, 2])
+            if way >= _TEXT:
+                value, end = _string(text, classes, ending, at, way == _TEXT)
+                if end < 0:
+                    return -1, column
+                if way == _TEXT:
+                    cells[cell] = value
             else:
-                tail, mark = _pointed_whole(block, first, marks, mark)
-                middle = signed(marks[unsigned(mark)])
-                if block[unsigned(middle)] != gap or lowest:  # only ids may be saved as floats
-                    return False
-                head, mark = _pointed_whole(block, middle + 1, marks, mark + 1)
-                end, mark = signed(marks[unsigned(mark)]), mark + 1
-            if min(tail, head) < lowest or max(tail, head) > highest:
-                return False
-            if len(weights):
-                if block[unsigned(end)] != gap:
-                    return False
-                first, end = end + 1, signed(marks[unsigned(mark)])
-                if whole_weights:
-                    weights[unsigned(rows)] = weight = _whole(block, first, end)
-                    if weight == UNREAD:
-                        return False
+                sign, first = 1, at
+                if byte_at(text, at) == MINUS:
+                    sign, first = -1, at + 1
+                if way == _INTEGER:
+                    value, end = integer(text, first, 0)
+                    cells[cell] = sign * value
+                    if end - first > 18 or (sign < 0 and value == 0):
+                        return -1, column
                 else:
-                    floats[unsigned(rows)], mark = _float(block, first, marks, mark)
-                    end = signed(marks[unsigned(mark)])
-                    if end == first:
-                        return False
-                    if floats[unsigned(rows)] == UNREAD:
-                        weights[unsigned(rows)] = ~span(at + first - _MARGIN, at + end - _MARGIN)
-                mark += 1
-            if not ends_line(block[unsigned(end)]):
-                return False
-            ends[unsigned(2 * rows)], ends[unsigned(2 * rows + 1)] = tail - lowest, head - lowest
-            rows, first = rows + 1, end + 1
-        at += size
-    return True
-
-
-@inline
-def _fill(block: Text, text: Text, at: int, limit: int) -> int:
-    """Copy as many whole lines as fit, and then a line end. Return how many bytes they are."""
-    size = min(_BLOCK, limit - at)
-    while size and at + size < limit and not ends_line(text[at + size - 1]):
-        size -= 1
-    for place in range(size):
-        block[unsigned(_MARGIN + place)] = text[unsigned(at + place)]
-    block[_MARGIN + size] = NEWLINE
-    return size
-
-
-@inline
-def _find_marks(block: Text, last: int, marks: NDArray[np.int32]) -> None:
-    count = 0
-    for at in range(_MARGIN, last + 1, _LANES):
-        others = vector.load(block, at, _LANES) - ZERO > 9
-        places = vector.lane_numbers(np.int32, _LANES) + at
-        count += vector.compress_store(marks, count, places, others)
-
-
-@inline
-def _digits(block: Text, stop: int, count: int, word: int) -> int:
-    """The value of the last eight of `count` digits, or of the eight a `word` or two earlier."""
-    bits = _DIGIT_BITS[unsigned(count), word]
-    return eight_digits(unsigned(word_within(block, stop - 8 * word - 8) & bits))
-
-
-@inline
-def _many_digits(block: Text, stop: int, count: int) -> int:
-    """Up to 19 digits, as an unsigned word."""
-    upper = _digits(block, stop, count, 2) * 10**8 + _digits(block, stop, count, 1)
-    return unsigned(upper) * _TENS[8] + unsigned(_digits(block, stop, count, 0))  # type: ignore[no-any-return]
-
-
-@inline
-def _whole(block: Text, first: int, stop: int) -> int:
-    """The value of up to 18 digits without padding, or `UNREAD`."""
-    count = stop - first
-    if block[unsigned(first)] == ZERO and count > 1:
-        return UNREAD
-    if 0 < count <= 8:
-        return _digits(block, stop, count, 0)
-    return signed(_many_digits(block, stop, count)) if 0 < count < _MOST_DIGITS else UNREAD
-
-
-@inline
-def _pointed(block: Text, first: int, marks: NDArray[np.int32], mark: int) -> tuple[int, int, int]:
-    """Read the like of 12.5 or 1.25e+01 as unsigned digits, a power of ten, and its last mark.
-
-    The mark stays where it was if the number has another form, or too many digits.
-    """
-    point, stop = signed(marks[unsigned(mark)]), signed(marks[unsigned(mark + 1)])
-    whole, decimals = _whole(block, first, point), stop - point - 1
-    short = 0 <= decimals <= _MOST_DIGITS - (point - first) * (whole > 0)
-    if block[unsigned(point)] != POINT or whole == UNREAD or not short:
-        return unsigned(0), 0, mark
-    digits = unsigned(whole) * _TENS[unsigned(decimals)] + _many_digits(block, stop, decimals)
-    if block[unsigned(stop)] | 32 != LOWER_E:
-        return digits, -decimals, mark + 1
-    sign, end = block[unsigned(stop + 1)], signed(marks[unsigned(mark + 3)])
-    if sign not in (PLUS, MINUS) or not 0 < end - stop - 2 <= 2:
-        return unsigned(0), 0, mark
-    exponent = _digits(block, end, end - stop - 2, 0)
-    return digits, (-exponent if sign == MINUS else exponent) - decimals, mark + 3
-
-
-@inline
-def _pointed_whole(block: Text, first: int, marks: NDArray[np.int32], mark: int) -> tuple[int, int]:
-    """A whole number that was saved as a float, or `UNREAD`; and the mark that ends it."""
-    digits, power, last = _pointed(block, first, marks, mark)
-    if last == mark or power >= 0 or block[marks[unsigned(last - 1)]] == MINUS:
-        return UNREAD, mark
-    if digits % _TENS[unsigned(-power)]:
-        return UNREAD, mark
-    return signed(digits // _TENS[unsigned(-power)]), last
-
-
-@inline
-def _float(block: Text, first: int, marks: NDArray[np.int32], mark: int) -> tuple[float, int]:
-    """The number at `first`, which the next marks punctuate, and the mark that ends it."""
-    digits, power, last = _pointed(block, first, marks, mark)
-    if last > mark and abs(power) <= WIDEST_POWER:
-        return nearest_float(digits, power), last
-    value, stop = decimal(block, first)
-    while marks[mark] < stop:
-        mark += 1
-    return value if marks[mark] == stop else UNREAD, mark
+                    number, end = decimal(text, first)
+                    floats[cell] = sign * number
+                    if number == UNREAD:
+                        cells[cell] = _NAN | at
+                is_padded = (byte_at(text, first) == ZERO) & (
+                    0 <= byte_at(text, first + 1) - ZERO <= 9
+                )
+                if end == first or is_padded:
+                    return -1, column
+            at = _after_blanks(text, classes, end)
+            kind = _class_at(text, classes, at)
+            if kind == _SEPARATOR:
+                at = _after_blanks(text, classes, at + 1)
+            elif (kind == _LINE_END) != (column == width - 1) or (
+                kind != _LINE_END and (at == end or ending == _SEPARATOR)
+            ):
+                return -1, column
+        if _class_at(text, classes, at) != _LINE_END:
+            return -1, width - 1
+        row, at = row + 1, at + 1
+    return row, 0

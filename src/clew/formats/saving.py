@@ -15,6 +15,7 @@ from clew._core import array_checks
 from clew._core.errors import InputError
 from clew._core.files import write_whole
 from clew._core.optional import require
+from clew.formats import tiff
 from clew.formats.printing import write_rows
 from clew.formats.source import Source, is_gzipped, suffix_of
 
@@ -25,7 +26,7 @@ def save_array(target: Source, array: ArrayLike) -> None:
     """Write a grid as `.npy`, `.csv`, `.tsv`, `.txt`, `.png` or `.tif`, with `.gz` if wanted.
 
     `-` is standard output, as text. A format that cannot hold the values exactly is refused:
-    only `.npy` holds three dimensions, and `.png` holds whole numbers from 0 to 65,535.
+    only `.npy` and `.tif` hold three dimensions, and `.png` holds whole numbers from 0 to 65,535.
     """
     write = _writer(target, array_checks.values(array, "array"))
     if target == "-":
@@ -49,22 +50,16 @@ def _writer(target: Source, grid: NDArray[Any]) -> Callable[[IO[bytes]], object]
         raise InputError(f"{name} cannot hold integers of over 64 bits")
     if suffix == ".npy":
         return partial(np.save, arr=grid)
-    if grid.ndim == 2 and array_checks.is_compiled(grid):
-        if suffix in _SEPARATORS:
+    if array_checks.is_compiled(grid):
+        if suffix.startswith(".tif") and grid.size:
+            return partial(tiff.write, grid=grid)
+        if suffix in _SEPARATORS and grid.ndim == 2:
             return partial(write_rows, table=grid, separator=_SEPARATORS[suffix])
-        pixels = _pixels(grid, suffix) if grid.size else None
-        if pixels is not None:
-            image = require("PIL.Image", extra="images").fromarray(pixels)
-            return partial(image.save, format="PNG" if suffix == ".png" else "TIFF")
+        with np.errstate(all="ignore"):
+            pixels = grid if grid.dtype in (np.bool_, np.uint8) else grid.astype(np.uint16)
+        if suffix == ".png" and grid.ndim == 2 and grid.size and np.array_equal(pixels, grid):
+            return partial(
+                require("PIL.Image", extra="images").fromarray(pixels).save, format="PNG"
+            )
     what = "three dimensions" if grid.ndim == 3 else "these values"
-    raise InputError(f"{name} cannot hold {what}; save a .npy file")
-
-
-def _pixels(grid: NDArray[Any], suffix: str) -> NDArray[Any] | None:
-    """The grid in a type that the picture format has, if that loses nothing."""
-    if grid.dtype in (np.bool_, np.uint8):
-        return grid
-    widest = np.float32 if grid.dtype.kind == "f" else np.int32
-    with np.errstate(all="ignore"):
-        pixels = grid.astype(np.uint16 if suffix == ".png" else widest)
-    return pixels if np.array_equal(pixels, grid) else None
+    raise InputError(f"{name} cannot hold {what}; save a .npy or .tif file")

@@ -6,14 +6,17 @@ import mmap
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import PurePath
-from typing import BinaryIO, TypeAlias, cast
+from typing import BinaryIO, TypeAlias, TypeVar, cast
 
 from clew._core.errors import InputError
+from clew._run.threads import in_parallel
 
 Source: TypeAlias = str | os.PathLike[str]
+Content: TypeAlias = bytes | mmap.mmap
+Result = TypeVar("Result")
 
 NOT_TEXT = "not UTF-8 text; unpack it, or save it as UTF-8"
 
@@ -43,11 +46,6 @@ def error_at(name: str, line: int, cause: str) -> InputError:
     return InputError(f"{name}, line {line}: {cause}")
 
 
-def line_number(before: bytes) -> int:
-    """The number of the line that these first bytes of a file lead into."""
-    return 1 + before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n")
-
-
 @contextmanager
 def open_source(source: Source) -> Iterator[BinaryIO]:
     """Open `source` as bytes. A failure to read it, then or later, is an `InputError`."""
@@ -67,19 +65,21 @@ def open_source(source: Source) -> Iterator[BinaryIO]:
         raise InputError(f"{name}: cannot be read: {cause}") from None
 
 
-def read_bytes(source: Source, limit: int) -> bytes:
-    """Read all of `source`, or refuse it if it holds over `limit` bytes once unpacked."""
+def read_content(source: Source, limit: int) -> Content:
+    """All of `source`, unless it holds over `limit` bytes once unpacked. A large file is mapped."""
     too_large = InputError(f"{name_of(source)} is over the limit of {limit / 2**20:,.0f} MiB")
     with open_source(source) as file:
         stored = 0 if source == "-" else os.fstat(file.fileno()).st_size
         if stored > limit:
             raise too_large
-        content = io.BytesIO(b"" if is_gzipped(source) else file.read(stored))
-        size = content.seek(0, os.SEEK_END)
+        if stored >= _BLOCK and not is_gzipped(source):
+            with suppress(OSError, ValueError):  # some file systems cannot map
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        content = io.BytesIO()
         # One read at a time, so that the first Ctrl-D ends a terminal's input.
         while block := cast(io.BufferedReader, file).read1(_BLOCK):
-            size += content.write(block)
-            if size > limit:
+            content.write(block)
+            if content.tell() > limit:
                 raise too_large
             check_swelling(source, file)
     return content.getvalue()
@@ -97,26 +97,6 @@ def check_swelling(source: Source, file: BinaryIO) -> None:
             )
 
 
-def map_bytes(source: Source, limit: int) -> bytes | mmap.mmap:
-    """Like `read_bytes`, but map a large plain file, which takes a fraction of the time."""
-    with suppress(OSError, ValueError):  # reading it will say what is wrong
-        if source != "-" and not is_gzipped(source) and _BLOCK <= os.path.getsize(source) <= limit:
-            with open(source, "rb") as file:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    return read_bytes(source, limit)
-
-
-def read_text(source: Source, limit: int) -> str:
-    """Read UTF-8 text, as `decoded` gives it."""
-    return decoded(read_bytes(source, limit), name_of(source))
-
-
-def decoded(content: bytes, name: str) -> str:
-    """Turn UTF-8 into text, without its byte-order mark and with `\\n` for every line end."""
-    try:
-        text = content.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        raise error_at(name, line_number(content[: error.start]), NOT_TEXT) from None
-    if (at := content.find(b"\0")) >= 0:
-        raise error_at(name, line_number(content[:at]), NOT_TEXT)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def abandonable(work: Callable[[], Result]) -> Result:
+    """Make a long library call on a pooled thread, which Ctrl-C and the exit leave behind."""
+    return cast(Result, in_parallel(lambda part: work() if part else None, 2)[1])

@@ -12,13 +12,14 @@ from clew.formats.source import NOT_TEXT
 # The line on which a puzzle starts, and its cells or what is wrong with it.
 Entry: TypeAlias = tuple[int, str | InputError]
 
-_COMMENT = re.compile(rb"#.*|//.*|^\s*(%|!|```).*")
+_COMMENT = re.compile(rb"#.*|//.*|^\s*(%|!(?![\d\s.!_*]*![\s]*$)|```).*")
 _PLAIN = re.compile(rb"[0-9. |]+|[0-9.](?:[,;\t][0-9.])+")
 _SECTION = re.compile(rb"\s*\[([A-Za-z]{4,})\]\s*")
 _CROSSED = re.compile(r"(?:[\s,;|!]*+[1-9xX]){9,}+[\s,;|!]*")  # Simple Sudoku's older blanks
 _SEPARATORS = re.compile(r"[\s,;|!+:=\-\[\](){}\"'\u2500-\u257f]+")
 _FIELD = re.compile(r"[\w.*-]+")
 _ASCII_RULE = re.compile(r"(?=.*--)\W*")
+_DASHED_ROW = re.compile(r"(?:[\s,;|!]*+[1-9-]){9}[\s,;|!]*")
 _TO_DOTS = str.maketrans("_*-", "...")
 _SYMBOL_OF = {str(10 + index): letter for index, letter in enumerate(ascii_uppercase[:16])}
 _LONG_FIELD = 40  # only a puzzle, or a broken one, is this long
@@ -36,7 +37,7 @@ class LineReader:
         self._rows: list[tuple[int, str]] = []
         self._double_spaced = False
         self._implicit = False  # whether the grid leaves its blanks as empty fields
-        self._empty_rows = 0
+        self._empty_rows = self._labelled_rows = 0
         self._section: bytes | None = None  # of a SadMan file, once its puzzle has begun
 
     def take(self, number: int, line: bytes) -> None:
@@ -80,6 +81,12 @@ class LineReader:
     def _take_text(self, number: int, text: str) -> None:
         if self.side in (None, 9) and _CROSSED.fullmatch(text):
             text = text.lower().replace("x", ".")
+        # Nine dashes alone are a rule, unless they stand within a band of boxes.
+        if _DASHED_ROW.fullmatch(text) and (len(self._rows) % 3 or re.search("[1-9]", text)):
+            text = text.replace("-", ".")
+        if (unlabelled := self._without_labels(text)) is None:
+            return None
+        text = unlabelled
         if (puzzle := self._in_a_field(text)) is not None:
             return self._whole(number, puzzle)
         if _ASCII_RULE.fullmatch(text) or text.strip().lower() == "end":
@@ -103,6 +110,18 @@ class LineReader:
         return self._row(
             number, cells, implicit=not {"0", ".", "_", "*"} & set(tokens if fields else text)
         )
+
+    def _without_labels(self, text: str) -> str | None:
+        """Drop a header that has an empty corner, and the labels of the rows below it."""
+        corner, *fields = (field.strip(' "') for field in DELIMITER.split(text))
+        is_header = not corner and len(fields) == len(set(fields) - {""}) == (self.side or 9)
+        if is_header and not self._rows and (fields == sorted(fields) or not fields[0].isdigit()):
+            self._labelled_rows = len(fields)
+            return None
+        if self._labelled_rows and corner and len(fields) == (self.side or 9):
+            self._labelled_rows -= 1
+            return ",".join(field or "." for field in fields)
+        return text
 
     def _in_a_field(self, text: str) -> str | InputError | None:
         """A puzzle that stands among other columns. One with blanks goes before a solution."""

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from clew._core.errors import InputError
 from clew._core.messages import shown
-from clew.formats.fields import DELIMITER, WORD, separators, split_fields, without_point
-from clew.formats.lines import Lines
-from clew.formats.source import Source, name_of, read_text
+from clew.formats.document import Document, read_text
+from clew.formats.fields import DELIMITER, MARGIN, WORD, without_point
+from clew.formats.source import Source, name_of
+from clew.formats.table import Table
 
 _LIMIT = 4 << 20
 _BLANKS = frozenset(["0", "00", "x", "X", "_", "__", ".", "*", "-"])
@@ -40,62 +41,78 @@ def parse_tile_boards(
     >>> parse_tile_boards("1 2 3 / 4 x 5")[0].tolist()
     [[1, 2, 3], [4, 0, 5]]
     """
+    document = Document(text.encode(errors="replace"), name)
     boards = []
     rows: list[list[int]] = []
     tiles: set[int] = set()
-    first, highest = "", 0
-    written = list(_rows(text, name))
+    first = highest = 0
+    written = _without_sizes(list(_rows(document)))
     if shape in (None, (4, 4), (5, 5)) and all(_is_numbered(words) for _, words in written):
         written = [(place, words[1:]) for place, words in written]
     # A spreadsheet's empty field is the blank, unless the file has another way to write that.
     has_blanks = any(word in _BLANKS for _, words in written for word in words)
     for place, words in written:
-        row = [_tile(word, place) for word in words if word or not has_blanks]
+        row = [_tile(word, document, place) for word in words if word or not has_blanks]
         # A board ends where it is whole and the next row does not carry on from it.
         if highest + 1 == len(tiles) and min(row) < len(tiles):
-            boards.append(_board(rows, shape, first))
+            boards.append(_board(rows, shape, document, first))
             rows, tiles, highest = [], set(), 0
         if not rows:
             first = place
         elif len(row) != len(rows[0]):
-            raise InputError(f"{place}: a row of {len(row)} tiles follows one of {len(rows[0])}")
+            raise document.error(place, f"a row of {len(row)} tiles follows one of {len(rows[0])}")
         for tile in row:
             if tile in tiles:
-                raise InputError(f"{place}: the board has {tile or 'a blank'} twice")
+                raise document.error(place, f"the board has {tile or 'a blank'} twice")
             tiles.add(tile)
         rows.append(row)
         highest = max(highest, *row)
     if not rows:
         raise InputError(f"{name} holds no board")
-    return [*boards, _board(rows, shape, first)]
+    return [*boards, _board(rows, shape, document, first)]
 
 
-def _rows(text: str, name: str) -> Iterator[tuple[str, list[str]]]:
-    """The words of each row, with its place in the file."""
-    column: tuple[str, int] | None = None  # in a table, the delimiter and the column of boards
-    lines = Lines.of(text, name).uncommented()
-    for number, line in zip(lines.numbers, lines.texts, strict=True):
-        place = f"{name}, line {number}"
-        if _RULE.fullmatch(line):
-            continue
-        if column is not None:
-            fields = split_fields(line, column[0])
-            if len(fields) <= column[1]:
-                raise InputError(f"{place}: the column of boards is missing")
-            line = fields[column[1]]
-            if line.lower() in _COLUMN_NAMES:  # the header again, in joined files
-                continue
-        elif _is_heading(line):
+def _rows(document: Document) -> Iterator[tuple[int, list[str]]]:
+    """The words of each row, with its place. In a table, only the column of boards counts."""
+    table = Table(document)
+    names = (title.lower() for _, row in table.sample[:5] if table.separator for title in row)
+    if title := next((it for it in names if it in _COLUMN_NAMES), None):
+        table.find_header(lambda fields: title in map(str.lower, fields))
+        column = table.column(title, "column") if table.titles else 0
+        lines = [(at, "".join(row[column : column + 1]) or "?") for at, row in table.rows()]
+    else:
+        lines = [
+            (at, re.sub(r"(^|\s)#(?!\d|[A-Z/0]{3}).*|^```.*", "", it))
+            for at, it in document.lines()
+        ]
+    for place, line in lines:
+        if line.strip(MARGIN) and _is_heading(line):
             if any(map(_is_whole, _RUN.findall(line))):
-                raise InputError(f"{place}: this may be a title or a board; give each its own line")
-            delimiter = next(separators([line]))
-            names = split_fields(line.lower(), delimiter)
-            known = [names.index(each) for each in _COLUMN_NAMES if each in names]
-            column = (delimiter, known[0]) if known and delimiter else None
-            continue
-        for part in _ROW_BREAK.split(line):
-            if any(words := _words(_DECORATION.sub(" ", part))):
-                yield place, words
+                raise document.error(
+                    place, "this may be a title or a board; give each its own line"
+                )
+        elif not _RULE.fullmatch(line):
+            for part in _ROW_BREAK.split(line):
+                if any(words := _words(_DECORATION.sub(" ", part))):
+                    yield place, words
+
+
+def _without_sizes(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Drop a line that gives the side of the board below it, or its rows and columns."""
+    kept = []
+    for index, (place, words) in enumerate(rows):
+        height, width = (
+            int(it) if re.fullmatch("[0-9]{1,2}", it) else 0 for it in (words[0], words[-1])
+        )
+        below = [row for _, row in rows[index + 1 : index + 1 + height]]
+        is_size = len(words) <= 2 and len(words) < width and len(below) == height > 0
+        if not (
+            is_size
+            and {len(row) for row in below} == {width}
+            and _is_whole([it or "0" for row in below for it in row])
+        ):
+            kept.append((place, words))
+    return kept
 
 
 def _is_heading(line: str) -> bool:
@@ -123,29 +140,30 @@ def _words(text: str) -> list[str]:
     return list(words[0]) if len(words) == 1 else words  # single digits may run together
 
 
-def _tile(word: str, place: str) -> int:
+def _tile(word: str, document: Document, place: int) -> int:
     if not word or word in _BLANKS:
         return 0
     if not (word.isascii() and word.isdigit() and len(word) <= 6):
-        raise InputError(f"{place}: expected a tile's number, not {shown(word)}")
+        raise document.error(place, f"expected a tile's number, not {shown(word)}")
     return int(word)
 
 
-def _board(rows: list[list[int]], shape: tuple[int, int] | None, place: str) -> NDArray[np.int64]:
+def _board(
+    rows: list[list[int]], shape: tuple[int, int] | None, document: Document, place: int
+) -> NDArray[np.int64]:
     board = np.array(rows, np.int64)
     if board.max() >= board.size:
         missing = np.setdiff1d(np.arange(board.size), board)[0]
-        raise InputError(
-            f"{place}: the board of {board.size} cells has {board.max()}"
-            f" but no {missing or 'blank'}"
+        raise document.error(
+            place, f"the board of {board.size} cells has {board.max()} but no {missing or 'blank'}"
         )
     if shape is not None:
         if board.shape not in (tuple(shape), (1, math.prod(shape))):
-            raise InputError(f"{place}: the board does not have {shape[0]} rows of {shape[1]}")
+            raise document.error(place, f"the board does not have {shape[0]} rows of {shape[1]}")
         return board.reshape(shape)
     side = math.isqrt(board.size)
     if len(board) == 1 and side * side != board.size:
-        raise InputError(
-            f"{place}: {board.size} cells make no square; put / between rows, or give the shape"
+        raise document.error(
+            place, f"{board.size} cells make no square; put / between rows, or give the shape"
         )
     return board if len(board) > 1 else board.reshape(side, side)

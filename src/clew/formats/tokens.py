@@ -9,6 +9,7 @@ from clew._core.bits import prefetch, signed, unsigned
 from clew._core.hash_table import Words, mix
 from clew._core.interning import intern
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
 from clew.formats.numerals import NEWLINE, Text, byte_at, word_at
 
 _LENGTH_BITS = 31  # so a text may be up to 2 GiB
@@ -33,11 +34,8 @@ def words_of(text: Text, start: int) -> Words:
     return spans
 
 
-def number_tokens(text: Text, spans: Words) -> tuple[NDArray[np.int32], Words, bytes]:
-    """Number tokens as they first appear.
-
-    Return each one's number, and the distinct ones as spans and as lines of text.
-    """
+def number_tokens(text: Text, spans: Words) -> tuple[NDArray[np.int32], list[str]]:
+    """Number tokens as they first appear. Return each one's number, and the distinct ones."""
     codes = np.empty(len(spans), np.int64)
     for seed in count(1):
         _hash_all(text, spans, seed, codes)
@@ -48,20 +46,20 @@ def number_tokens(text: Text, spans: Words) -> tuple[NDArray[np.int32], Words, b
     starts, stops = bounds(distinct)  # type: ignore[arg-type]
     lines = np.empty(np.sum(stops - starts) + len(distinct), np.uint8)
     _copy_lines(text, distinct, lines)
-    return numbers, distinct, lines.tobytes()
+    return numbers, lines.tobytes().decode(errors="surrogateescape").split("\n")[:-1]
 
 
 @kernel
 def _find_words(text: Text, start: int, spans: Words) -> int:
     """Count the words, and write their spans if there is room."""
-    found, first = 0, start
+    found, first, steps = 0, start, 0
     for at in range(start, len(text) + 1):
         byte = byte_at(text, at)
         if byte == 32 or 9 <= byte <= 13:
             if len(spans) and first < at:
                 spans[unsigned(found)] = span(first, at)
             found += first < at
-            first = at + 1
+            first, steps = at + 1, poll_after(steps + 1)
     return found
 
 
@@ -73,7 +71,9 @@ def _word_before(text: Text, at: int, stop: int) -> int:
 
 @kernel
 def _hash_all(text: Text, spans: Words, seed: int, codes: Words) -> None:
+    steps = 0
     for token in range(len(spans)):
+        steps = poll_after(steps + 1)
         first, stop = bounds(spans[token])
         code = mix(mix(seed) + stop - first)
         for at in range(first, stop, 8):
@@ -83,7 +83,9 @@ def _hash_all(text: Text, spans: Words, seed: int, codes: Words) -> None:
 
 @kernel
 def _all_match(text: Text, spans: Words, numbers: NDArray[np.int32], distinct: Words) -> bool:
+    steps = 0
     for token in range(len(spans)):
+        steps = poll_after(steps + 1)
         prefetch(distinct, numbers[unsigned(min(token + 32, len(spans) - 1))])
         first, stop = bounds(spans[token])
         other, other_stop = bounds(distinct[unsigned(numbers[token])])
@@ -99,8 +101,9 @@ def _all_match(text: Text, spans: Words, numbers: NDArray[np.int32], distinct: W
 
 @kernel
 def _copy_lines(text: Text, spans: Words, lines: Text) -> None:
-    size = 0
+    size = steps = 0
     for piece in spans:
+        steps = poll_after(steps + 1)
         first, stop = bounds(piece)
         for at in range(first, stop):
             lines[unsigned(size + at - first)] = text[unsigned(at)]

@@ -10,8 +10,7 @@ import click
 
 from clew._core.errors import InputError
 from clew._core.optional import require
-
-Command = Callable[..., None]
+from clew.cli.common.options import Command
 
 
 def plot_option(what: str) -> Callable[[Command], Command]:

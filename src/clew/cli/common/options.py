@@ -1,12 +1,14 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from clew._core.optional import require
+
+Command = Callable[..., None]
 
 file_argument = click.argument("file", default="-")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -25,6 +27,13 @@ checkpoint_option = click.option(
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."
 )
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    """Add options to a command, to be listed in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @contextmanager

@@ -79,6 +79,14 @@ def reading(*files: str | None) -> Iterator[Work]:
         yield work
 
 
+def say_read(file: str, description: str) -> None:
+    """On a terminal, say in one line how a file was understood."""
+    if sys.stderr.isatty():
+        name = "standard input" if file == "-" else os.path.basename(file)
+        line = f"{name}: {description}"
+        print("".join(it if it.isprintable() else "?" for it in line), file=sys.stderr)
+
+
 @contextmanager
 def printing() -> Iterator[Work]:
     """`working`, for printing: it shows only if the output goes to a file."""

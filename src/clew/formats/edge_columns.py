@@ -1,0 +1,198 @@
+"""Which columns of an edge list hold the two nodes and the weight."""
+
+import re
+from dataclasses import dataclass
+
+from clew._core.errors import InputError
+from clew._core.messages import shown
+from clew.formats.table import Table
+
+# The titles of the two nodes, as pairs that belong together.
+_ENDS = [
+    ("source", "target"),
+    ("u", "v"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("origin", "destination"),
+    ("start", "end"),
+    ("tail", "head"),
+    ("parent", "child"),
+]
+_AFFIX = "(?:node|vertex|id|name)*"
+_SOURCE, _TARGET = (
+    re.compile(f"{_AFFIX}({'|'.join(it)}){_AFFIX}") for it in zip(*_ENDS, strict=True)
+)
+_UNIT = "m|km|miles|metres|meters|minutes|hours"
+# The titles of a weight. One of the second kind counts only if there is none of the first.
+_WEIGHTS = [
+    re.compile("(edge)?weights?"),
+    re.compile(f"(edge)?(w|weight|cost|length|dist|distance|value)({_UNIT})?|(?!m$)({_UNIT})"),
+]
+_LABEL = re.compile("|index|unnamed0|id|key|label|(edge|link|row)(id|no|number)")
+
+UNWEIGHTED = "--unweighted (weighted=False)"
+SAY_NODES = "give --source-column and --target-column (source_column=, target_column=)"
+
+
+class UnclearWeights(InputError):
+    """The edges of a file can be read, but not its weights."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the caller has said about a file, as `read_graph` documents it."""
+
+    format: str | None
+    source_column: str | int | None
+    target_column: str | int | None
+    weight_column: str | int | None
+    weighted: bool | None
+    header: bool | None
+    names: bool
+    threads: int | None
+    directed: bool | None = None
+
+    @property
+    def columns(self) -> list[str | int]:
+        given = (self.source_column, self.target_column, self.weight_column)
+        return [column for column in given if column is not None]
+
+
+def key_of(title: str) -> str:
+    """A title in lower case, without punctuation or what it says in brackets."""
+    return re.sub(r"\([^()]*\)|[\W_]", "", title.lower())
+
+
+def titled_ends(titles: list[str]) -> tuple[list[int], list[int]]:
+    """The columns whose titles name a source, and those whose titles name a target."""
+    keys = list(map(key_of, titles))
+    for source, target in _ENDS[:2]:  # which outrank the others, such as start and end times
+        if keys.count(source) == keys.count(target) == 1:
+            return [keys.index(source)], [keys.index(target)]
+    sources, targets = (
+        [k for k, key in enumerate(keys) if it.fullmatch(key)] for it in (_SOURCE, _TARGET)
+    )
+    if not (sources and targets) and len(keys) > 1:
+        if are_paired(keys[1], keys[0], _ENDS[2:]):
+            return [1], [0]
+        if are_paired(keys[0], keys[1], [*_ENDS[:1], *_ENDS[2:], ("1", "2")]):
+            return [0], [1]
+    return sources, targets
+
+
+def are_paired(first: str, second: str, pairs: list[tuple[str, str]]) -> bool:
+    """Whether two keys differ as fromcity and tocity do, or gene1 and gene2."""
+    return any(
+        cut(first, one) == cut(second, other) not in ("", first, second)
+        for one, other in pairs
+        for cut in (str.removeprefix, str.removesuffix)
+    )
+
+
+def titled_weights(titles: list[str]) -> list[int]:
+    """The columns whose titles have the best claim to the weight."""
+    found = ([k for k, it in enumerate(titles) if kind.fullmatch(key_of(it))] for kind in _WEIGHTS)
+    return next(filter(None, found), [])
+
+
+def node_columns(table: Table, choices: Choices) -> list[int]:
+    """The columns of the source and the target."""
+    given = {"--source-column": choices.source_column, "--target-column": choices.target_column}
+    ends = [None if it is None else table.column(it, option) for option, it in given.items()]
+    if None in ends:
+        taken = [table.column(it, "--weight-column") for it in choices.columns]
+        found = _titled_nodes(table, taken) if table.titles else _untitled_nodes(table, taken)
+        if ends != [None, None]:  # the other node is the one that is left
+            found = [k for k in found if k not in ends]
+            found = found * 2 if len(found) == 1 else []
+        if len(found) != 2:
+            at = table.above[-1][0] if table.titles and table.above else table.start
+            raise table.document.error(at, f"the nodes could be in several columns; {SAY_NODES}")
+        ends = [column if end is None else end for end, column in zip(ends, found, strict=True)]
+    if ends[0] == ends[1]:
+        raise InputError("the source and the target must be different columns")
+    return [int(end or 0) for end in ends]
+
+
+def _titled_nodes(table: Table, taken: list[int]) -> list[int]:
+    titles, keys = table.titles, list(map(key_of, table.titles))
+    sources, targets = titled_ends(titles)
+    if len(titles) < table.width or len(sources) > 1 or len(targets) > 1:
+        return []
+    if sources and targets:
+        return sources + targets
+    # Beside untitled nodes, `id` may be one of them.
+    labels = [k for k, key in enumerate(keys) if key != "id" and _LABEL.fullmatch(key)]
+    spare = list(range(len(keys)))
+    for others in (taken, titled_weights(titles), labels):
+        if len(fewer := [k for k in spare if k not in others]) >= 2:
+            spare = fewer
+    if len(spare) > 2 and keys.count("a") == keys.count("b") == 1:
+        return [keys.index("a"), keys.index("b")]
+    if [k for k in spare if not table.is_numeric(k)] == spare[:2]:
+        spare = spare[:2]
+    # One title that contradicts the order leaves it open.
+    return (
+        [] if keys[spare[0]] in ("target", "to") or keys[spare[1]] in ("source", "from") else spare
+    )
+
+
+def _untitled_nodes(table: Table, taken: list[int]) -> list[int]:
+    """The first two, unless the rest suggests otherwise. KONECT adds a time after the weight."""
+    spare = [
+        k
+        for k in range(table.width)
+        if k not in taken and any(row[k:] and row[k] for _, row in table.sample)
+    ]
+    if taken or len(spare) < 3:
+        return spare[:2]
+    kinds = list(map(table.is_numeric, spare[:3]))
+    firsts = [row[0] for _, row in table.sample]
+    counts = len(firsts) > 2 and firsts in (
+        [str(k + first) for k in range(len(firsts))] for first in (0, 1)
+    )
+    is_plain = (
+        kinds != [True, False, False]
+        if len(spare) == 3
+        else len(spare) == 4 and kinds[2] and not counts
+    )
+    return spare[:2] if is_plain else []
+
+
+def weight_column(table: Table, ends: list[int], choices: Choices) -> int | None:
+    """The column of the weights, if they are wanted and there is one."""
+    if choices.weight_column is not None:
+        if (column := table.column(choices.weight_column, "--weight-column")) in ends:
+            raise InputError("the weights cannot be in a column of nodes")
+        return column
+    if choices.weighted is False:
+        return None
+    filled = {k for _, row in table.sample for k, field in enumerate(row) if field}
+    others = [k for k in range(table.width) if k not in ends and (k in filled or table.titles)]
+    if not table.titles and ends == sorted(filled)[:2] and len(others) <= 2:
+        return next(iter(others), None)
+    titles = [table.titles[k] if k < len(table.titles) else str(k + 1) for k in others]
+    numeric = [title for k, title in zip(others, titles, strict=True) if table.is_numeric(k)]
+    found = chosen_weight(titles, numeric, table.document.name)
+    return None if found is None else others[found]
+
+
+def chosen_weight(titles: list[str], numeric: list[str], name: str) -> int | None:
+    """The one title that names a weight. With none, no other column may hold numbers."""
+    found = titled_weights(titles)
+    doubtful = (
+        [titles[k] for k in found]
+        if found
+        else [it for it in numeric if not _LABEL.fullmatch(key_of(it))]
+    )
+    if len(found) == 1 or not doubtful:
+        return next(iter(found), None)
+    first = (
+        doubtful[0] if doubtful[0].isidentifier() or doubtful[0].isdigit() else shown(doubtful[0])
+    )
+    raise UnclearWeights(
+        f"{name}: the weights may be in column {shown(' or '.join(doubtful), str, 200)};"
+        f" give --weight-column {first} (weight_column=), or {UNWEIGHTED}"
+    )

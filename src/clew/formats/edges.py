@@ -1,0 +1,129 @@
+"""What every reader of a graph's file returns, and how fields become its nodes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.errors import InputError
+from clew._core.messages import counted
+from clew.formats.edge_columns import UNWEIGHTED, UnclearWeights
+from clew.formats.fields import FAILED_CELL, is_integer, without_point
+from clew.formats.table import Strings, Table
+from clew.graph import Nodes
+
+MAX_DECLARED_NODES = 100_000_000
+
+_SAMPLED_EDGES = 500
+_AS_NAMES = "correct it, or give --names (names=True) to take every node as written"
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """The edges of a file, in its order. It unpacks as its first four attributes.
+
+    Attributes:
+        ends: an (m, 2) array of positions in `names`, or of the file's ids if `names` is None.
+        weights: one for each edge, or None.
+        names: the nodes, unless they are just the ids in `ends`.
+        directed: false if the file says so.
+        weight_column: the title or the number of the column that gave the weights, if one did.
+        weight_doubt: why there are no weights, if `weighted=None` found them unclear.
+    """
+
+    ends: NDArray[Any]
+    weights: NDArray[Any] | None
+    names: Nodes | None
+    directed: bool = True
+    weight_column: str | None = None
+    weight_doubt: str | None = None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.ends, self.weights, self.names, self.directed))
+
+    @property
+    def description(self) -> str:
+        """What was read, such as "684 undirected edges, weights from column Weight"."""
+        edges = counted(len(self.ends), "directed edge" if self.directed else "undirected edge")
+        if self.weights is None:
+            return f"{edges}, {'unclear weights left out' if self.weight_doubt else 'no weights'}"
+        return f"{edges}, weights" + f" from column {self.weight_column}" * bool(self.weight_column)
+
+
+def both_ways(ends: NDArray[Any], weights: Any, which: Any = True) -> tuple[NDArray[Any], Any]:
+    """Add the reverse of the edges that a mask picks, unless they are self-loops."""
+    which = which & (ends[:, 0] != ends[:, 1])
+    ends = np.concatenate((ends, ends[which, ::-1]))
+    return ends, None if weights is None else np.concatenate((weights, weights[which]))
+
+
+def weights_of(table: Table, cells: Any) -> NDArray[Any]:
+    """One column of `Table.read` as weights."""
+    try:
+        return table.numbers(
+            cells, "weight {text}", f"; to ignore weights, give {UNWEIGHTED}"
+        ).ravel()
+    except InputError as error:
+        raise UnclearWeights(str(error)) from None
+
+
+def nodes_of(table: Table, cells: Any, as_names: bool) -> tuple[NDArray[Any], Nodes | None]:
+    """The ends as positions among their names, or as ids if nearly all the names are integers."""
+    if not isinstance(cells, Strings):
+        return cells, None
+    codes, names = cells
+    if "" in names:
+        raise table.blame(cells, names.index(""), "a node is missing")
+    joined = "\0".join(["", *names])
+    flaws = {"\n": "has a line break"}
+    if not as_names:
+        flaws[" # "] = f"may end in a remark; {_AS_NAMES}"
+        flaws[f"\0{FAILED_CELL}"] = "is a spreadsheet's error"
+    for pattern, flaw in flaws.items():
+        if found := re.search(pattern, joined):
+            code = joined.count("\0", 1, found.start() + 1)
+            raise table.blame(cells, code, f"node {{text}} {flaw}")
+    # More than half, since a column of ids beside a column of names is no mistake.
+    sample = codes[:: len(codes) // _SAMPLED_EDGES + 1].ravel().tolist()
+    if as_names or 2 * sum(is_integer(without_point(names[k])) for k in sample) < len(
+        sample
+    ) + bool(sample):
+        return codes, Nodes.of(names)
+    firsts: dict[int, int] = {}
+    wholes = list(map(without_point, names))
+    for code, whole in enumerate(wholes):
+        if not is_integer(whole):
+            raise table.blame(
+                cells, code, f"node {{text}} is not a whole number, as most are; {_AS_NAMES}"
+            )
+        if wholes[first := firsts.setdefault(int(whole), code)] != whole:
+            raise table.blame(
+                cells, code, f"node {{text}} may be the same as {names[first]!r}; {_AS_NAMES}"
+            )
+    ids = plain_ids(wholes)
+    return (codes, Nodes.of(names)) if ids is None else (ids[codes], None)
+
+
+def plain_ids(names: list[str]) -> NDArray[np.int64] | None:
+    """The integers that names spell, unless any is padded, has a plus sign or is too large."""
+    if all(is_integer(name) and str(id := int(name)) == name and abs(id) < 2**63 for name in names):
+        return np.array(list(map(int, names)), np.int64)
+    return None
+
+
+def named_edges(names: list[str], ends: Any, as_names: bool) -> tuple[NDArray[Any], Nodes]:
+    """Ends and nodes for a format that lists its nodes. Integers are put in ascending order."""
+    ends = np.array(ends, np.int64).reshape(-1, 2)
+    if as_names or (ids := plain_ids(names)) is None:
+        return ends, Nodes.of(names)
+    return ids.argsort().argsort()[ends], Nodes.of(np.sort(ids).tolist())
+
+
+def declared_nodes(table: Table, at: int, first: int, n: int) -> Nodes:
+    """The `n` nodes, counted from `first`, that the line at `at` promises."""
+    if n > MAX_DECLARED_NODES:
+        raise table.document.error(at, f"{n:,} nodes are over the limit of {MAX_DECLARED_NODES:,}")
+    return Nodes.of(range(first, first + n))
