@@ -11,12 +11,15 @@ import clew
 from clew import backtrack
 from clew._run.checkpoint import Checkpoint
 from clew._run.limits import Budget
-from clew.backtrack.interpreted import TooManyWaiting, Walk
-from clew.backtrack.job import TreeJob
+from clew.backtrack.interpreted import InterpretedDFS, TooManyWaiting
+from clew.backtrack.job import BacktrackJob
 from clew.backtrack.problem import Aim, checked_problem
-from clew.backtrack.stack import Findings, Stack
+from clew.backtrack.siblings import Siblings
+from clew.backtrack.stack import NO_ENTRIES, Findings, Stack
 from clew.search import AnyOf
 
+# Most of these searches end interpreted on purpose.
+pytestmark = pytest.mark.filterwarnings("ignore:this search runs interpreted")
 both_engines = pytest.mark.parametrize("compile", [False, True])
 any_threads = pytest.mark.parametrize("threads", [1, 4])
 
@@ -219,7 +222,7 @@ def test_bad_options_are_refused_before_any_iteration(bad):
 
 def test_a_deep_and_wide_walk_is_not_listed_all_at_once(monkeypatch):
     monkeypatch.setattr("clew.backtrack.job._FIRST_LISTING", 8)
-    monkeypatch.setattr("clew._compile.runtime.program.Program.patience", 1e-9)
+    monkeypatch.setattr("clew._run.tiering.STATES_BEFORE_LOADING", 20)
 
     def moves(state):
         if state[1] == 0 and state[0] < 300:
@@ -233,11 +236,11 @@ def test_a_walk_goes_on_after_too_many_states_waited():
     tree = checked_problem(
         Aim.COUNT, (), lambda s: ((*s, k) for k in range(9)), lambda s: s[3:], {}
     )
-    walk = Walk(tree, Stack.of([()]))
-    early = walk.advance(Findings(), 5)
+    walk = InterpretedDFS(tree, Stack.of([()]), NO_ENTRIES, Siblings(tree))
+    early = walk.advance(Findings(), 5, math.inf)
     with pytest.raises(TooManyWaiting):
-        walk.frozen(most=2)
-    rest = walk.advance(early, 10**5)
+        walk.to_stack(most=2)
+    rest = walk.advance(early, 10**5, math.inf)
     assert (early.solutions + rest.solutions, walk.is_over) == (9**4, True)
 
 
@@ -325,9 +328,11 @@ def wrapping(state):
 def test_saved_states_do_not_lose_their_dtypes(tmp_path):
     problem = ((1, 0), wrapping, lambda state: state[0] >> 19 and state[1] < 14)
     options = {"max_depth": 19, "checkpoint": tmp_path / "saved", "threads": 1}
-    job = TreeJob(checked_problem(Aim.COUNT, *problem, {"max_depth": 19}), Budget(), None, False)
+    job = BacktrackJob(
+        checked_problem(Aim.COUNT, *problem, {"max_depth": 19}), Budget(), None, False
+    )
     saved = Findings(), [(Stack([(2**19 - 1, 253)], [0], [1], [0]), Findings())]
-    Checkpoint(options["checkpoint"], job.identity(), saved).save(saved)
+    Checkpoint(options["checkpoint"], job.identity(), saved).start(saved)
     assert backtrack.count(*problem, **options) == 2**18 + 1
 
 
@@ -354,7 +359,7 @@ def test_many_short_searches_come_to_be_compiled():
 
 @pytest.mark.parametrize("option", ["order", "canonical"])
 def test_endless_moves_are_not_held_for_ever(option, monkeypatch):
-    monkeypatch.setattr("clew.backtrack.interpreted.MOST_SIBLINGS_HELD", 1000)
+    monkeypatch.setattr("clew.backtrack.siblings.MOST_SIBLINGS_HELD", 1000)
     options = {option: lambda x: x % 3, "max_depth": 1, "compile": False}
     assert backtrack.count(0, lambda _: range(1, 1001), 2, **options) == 1
     with pytest.raises(clew.InputError, match=f"{option} .* 1,000 moves"):

@@ -12,7 +12,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clew._compile.fingerprint import fingerprint
 from clew._compile.runtime import encoding
 from clew._compile.runtime.program import prepare
 from clew._compile.status import DEOPT
@@ -164,7 +163,6 @@ def test_large_sets_and_dicts_of_every_kind_of_key():
 SCRIPT = """
 import sys
 from clew._compile.runtime import native
-from clew._compile.fingerprint import fingerprint
 from clew._compile.runtime.program import prepare
 WORDS = {"one", "two", "three"}
 def step(x):
@@ -173,7 +171,7 @@ program = prepare(step, [0])
 had_llvm, compiled, original = "llvmlite.binding" in sys.modules, [], native._compile
 native._compile = lambda text: compiled.append(text) or original(text)
 program.load()
-print(not compiled, had_llvm, fingerprint(step))
+print(not compiled, had_llvm)
 assert "numba" not in sys.modules
 """
 
@@ -186,23 +184,3 @@ def test_code_typed_at_a_prompt_is_cached_between_processes(tmp_path):
 
     cold, warm, edited = output(1, "1"), output(1, "2"), output(2, "1")
     assert [cold[:2], warm[:2], edited[:2]] == [["False", "False"], ["True", "False"], cold[:2]]
-    assert cold[2] == warm[2] != edited[2]
-
-
-def test_a_fingerprint_follows_what_a_function_reads_and_not_where_it_stands():
-    def printed(source, filename="a.py"):
-        names = {"__name__": "puzzle", "np": np}
-        exec(compile(source, filename, "exec"), names)
-        return fingerprint(names["moves"])
-
-    source = (
-        "class Board:\n"
-        "    def __init__(self): self.size, self.me = 3, self\n"
-        "    def last(self): return self.size - 1\n"
-        "BOARD, TABLE, UNUSED = Board(), np.arange(5), 7\n"
-        "def moves(x, by=2): return [moves, BOARD.last(), [TABLE[i] for i in x], 'text']\n"
-    )
-    original = printed(source)
-    assert printed("\n# moved\n" + source.replace("7", "8"), "b.py") == original
-    for old, new in [("3,", "4,"), ("- 1", "+ 1"), ("(5)", "(6)"), ("=2", "=True"), ("text", "t")]:
-        assert printed(source.replace(old, new)) != original, old

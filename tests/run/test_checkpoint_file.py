@@ -26,14 +26,14 @@ plain = st.recursive(
 @given(plain)
 def test_plain_data_comes_back_with_its_types(tmp_path, value):
     file = Checkpoint(tmp_path / "saved", "problem", [Point(0, 0)])
-    file.save(value)
+    file.start(value)
     assert repr(file.load()) == repr(value)
 
 
 def test_arrays_and_huge_numbers_come_back(tmp_path):
     table = np.arange(12, dtype=">i4").reshape(3, 4).T
     file = Checkpoint(tmp_path / "saved", ("problem", table))
-    file.save([table, np.uint8(7), np.empty((0, 2)), -(7**9000)])
+    file.start([table, np.uint8(7), np.empty((0, 2)), -(7**9000)])
     array, scalar, empty, huge = file.load()
     assert (array.tolist(), repr(scalar), empty.shape) == (table.tolist(), "np.uint8(7)", (0, 2))
     assert huge == -(7**9000)
@@ -46,10 +46,10 @@ def test_objects_are_refused_at_the_start(tmp_path):
 
 def test_anything_but_this_problems_whole_file_is_refused_and_kept(tmp_path):
     path = tmp_path / "saved"
-    Checkpoint(path, "other").save(1)
+    Checkpoint(path, "other").start(1)
     foreign = path.read_bytes()
     file = Checkpoint(path, "problem")
-    file.save([1, np.arange(3)])
+    file.start([1, np.arange(3)])
     good = path.read_bytes()
     flipped = [good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(len(good))]
     cut = [good[:size] for size in range(len(good))]

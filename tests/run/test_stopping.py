@@ -9,8 +9,7 @@ import pytest
 import clew
 from clew import backtrack, search
 from clew._run.limits import Budget
-from clew.backtrack.interpreted import Walk
-from clew.backtrack.job import TreeJob
+from clew.backtrack.job import BacktrackJob
 from clew.backtrack.problem import Aim, checked_problem
 from clew.backtrack.stack import Findings, Stack
 
@@ -118,10 +117,10 @@ def test_a_walk_that_changes_in_place_is_never_offered_to_other_threads():
         return [(state[0] + 1, state[1] << 40 if state[0] > 4100 else state[1])]
 
     tree = checked_problem(Aim.COUNT, (0, 1), chain, (-1, 0), {"max_depth": 5000})
-    job = TreeJob(tree, Budget(), True, False)
+    job = BacktrackJob(tree, Budget(), True, False)
     _, unit = job.advance(Stack.of(tree.starts), Findings(), 10)
     assert job.parallel
-    while not isinstance(unit, Walk):
+    while not isinstance(unit, Stack):
         _, unit = job.advance(unit, Findings(), 1000)
     assert not job.parallel
 

@@ -74,7 +74,7 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_answer(tmp_path, monkeypa
 
     saved = Path(shutil.copy(SAMPLES / "queens.clew", tmp_path))
     monkeypatch.setattr(os, "fsync", refuse)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.warns(RuntimeWarning, match="No space"), pytest.raises(clew.LimitReached):
         queens.count(15, checkpoint=saved, time_limit=0)
     with pytest.warns(RuntimeWarning, match="not saved"):
         assert queens.count(15, checkpoint=saved) == 2279184

@@ -115,7 +115,7 @@ def test_refusals_leave_the_file_alone(tmp_path):
 @both_ways
 def test_a_checkpoint_of_version_1_still_opens(tmp_path, monkeypatch, compile):
     # The real fingerprint depends on the bytecode, and so on the version of Python.
-    monkeypatch.setattr("clew.search.checkpoint.fingerprint", lambda *_: "sample")
+    monkeypatch.setattr("clew._run.fingerprint_v1.fingerprint_v1", lambda *_: "sample")
     path = shutil.copy(Path(__file__).with_name("pancakes-v1.clew"), tmp_path)
     with pytest.raises(clew.LimitReached) as caught:
         search.explore(START, flips, checkpoint=path, time_limit=0, compile=compile)

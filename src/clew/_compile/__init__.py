@@ -33,7 +33,6 @@ from typing import TYPE_CHECKING
 from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from clew._compile.fingerprint import fingerprint
     from clew._compile.frontend.environment import Fixed
     from clew._compile.lowering.records import emit
     from clew._compile.lowering.recursive_steps import (
@@ -67,7 +66,6 @@ __all__ = [
     "choose_program",
     "decode_stored",
     "emit",
-    "fingerprint",
     "have_compiled_form",
     "prepare",
     "real_register",
@@ -79,7 +77,6 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     __name__,
     {
-        "clew._compile.fingerprint": ["fingerprint"],
         "clew._compile.frontend.environment": ["Fixed"],
         "clew._compile.lowering.records": ["emit"],
         "clew._compile.lowering.recursive_steps": [

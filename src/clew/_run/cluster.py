@@ -4,22 +4,17 @@ A task is a pure function of its unit, and only the caller merges results, each 
 run a task again wherever it likes when a worker is lost.
 """
 
-import pickle
 import queue
-import site
-import sys
-import sysconfig
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from types import ModuleType
 from typing import Any
 
 from clew._core.errors import InputError
 from clew._core.optional import require
 from clew._run.agenda import Agenda, Entry
 from clew._run.job import Job, Result, Unit
+from clew._run.shipping import Shipper, pack, unpack
 
 # A running task cannot be cancelled, but a scheduler keeps up with only so many tasks a second.
 _SHORTEST_TASK_SECONDS, _LONGEST_TASK_SECONDS, _TASKS_A_SECOND = 0.25, 4.0, 64
@@ -27,7 +22,6 @@ _OPENING_SECONDS = 0.02  # while there are too few units to go round
 _TASKS_PER_THREAD = 2  # one running and one waiting hide the scheduler's delay
 _SECONDS_BETWEEN_CHECKS = 0.05
 _SECONDS_BETWEEN_HEAD_COUNTS = 1.0
-_pickling = threading.Lock()
 
 
 def checked_client(client: Any) -> Any:
@@ -37,48 +31,36 @@ def checked_client(client: Any) -> Any:
     return client
 
 
-def parcel(value: Any) -> bytes:
-    """Pickle `value` for workers, with what it uses of the user's own modules sent by value.
+def worker_addresses(client: Any, check: Callable[[], object]) -> list[str]:
+    """A worker's address for each thread in the cluster. It calls `check` until there is one."""
+    request = None
+    try:
+        while not (threads := client.nthreads()):
+            # An adaptive cluster starts a worker only for a waiting task.
+            request = request or client.submit(time.sleep, _SECONDS_BETWEEN_CHECKS, pure=False)
+            check()
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
+    finally:
+        if request is not None:
+            request.release()
+    return [address for address, count in sorted(threads.items()) for _ in range(count)]
 
-    A worker that imported such a module itself would miss the globals set since, if it could
-    import it at all.
-    """
-    cloudpickle = require("cloudpickle", extra="cluster")
-    with _pickling:
-        registered = cloudpickle.list_registry_pickle_by_value()
-        modules = [
-            module for module in _own_modules(len(sys.modules)) if module.__name__ not in registered
-        ]
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
+
+def wait_for(client: Any, futures: Iterable[Any], seconds: float | None = None) -> bool:
+    """Wait until all the futures are done, and say whether they are."""
+    with client.as_current():  # or Dask looks for a default client
         try:
-            return bytes(cloudpickle.dumps(value))
-        except (pickle.PicklingError, TypeError) as error:
-            raise InputError(f"the problem cannot be sent to workers: {error}") from None
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
-
-
-@lru_cache(maxsize=1)
-def _own_modules(_imported: int) -> list[ModuleType]:
-    """The Python modules that are neither clew's nor installed, listed again after any import."""
-    folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    return [
-        module
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType
-        and module.__name__ == name
-        and name.partition(".")[0] != "clew"
-        and (file := vars(module).get("__file__") or "").endswith(".py")
-        and not file.startswith(folders)
-    ]
+            require("distributed", extra="cluster").wait(futures, timeout=seconds)
+        except TimeoutError:
+            return False
+    return True
 
 
 def run_on_cluster(agenda: Agenda[Unit, Result], client: Any, check: Callable[[], None]) -> None:
     """Work through `agenda`. Whatever ends it, no task is left waiting."""
-    job = agenda.job
-    shipped = checked_client(client).submit(bytes, parcel(job), pure=False)
+    checked_client(client)
+    shipper = Shipper(agenda.job)
+    shipped = client.submit(bytes, pack(shipper), pure=False)
     running: dict[Any, Entry[Unit, Result]] = {}
     done: queue.SimpleQueue[Any] = queue.SimpleQueue()
     wanted, next_head_count = 0, 0.0
@@ -95,7 +77,7 @@ def run_on_cluster(agenda: Agenda[Unit, Result], client: Any, check: Callable[[]
             while taken := agenda.take(wanted):
                 entry, before = taken
                 seconds = _OPENING_SECONDS if len(agenda.entries) < wanted else usual
-                task = parcel((entry.unit, before))
+                task = shipper.dumps((entry.unit, before))
                 future = client.submit(_run_task, shipped, task, seconds, pure=False)
                 running[future] = entry
                 future.add_done_callback(done.put)
@@ -109,27 +91,19 @@ def run_on_cluster(agenda: Agenda[Unit, Result], client: Any, check: Callable[[]
             except Exception as error:
                 agenda.fail(entry, error)
             else:
-                agenda.finish(entry, *pickle.loads(outcome))
+                result, rest, report = shipper.loads(outcome)
+                agenda.job.hear(report)
+                agenda.finish(entry, result, rest)
     finally:
         if client.status == "running":
             client.cancel([shipped, *running])
 
 
-@lru_cache(maxsize=4)
-def _unpacked(shipped: bytes) -> Job[Any, Any]:
-    """A worker keeps its job between tasks, with the job's machine code and pace."""
-    job: Job[Any, Any] = pickle.loads(shipped)
-    return job
+# A worker keeps its job between tasks, with the job's machine code and pace.
+_unpack_once = lru_cache(maxsize=4)(unpack)
 
 
 def _run_task(shipped: bytes, task: bytes, seconds: float) -> bytes:
-    job = _unpacked(shipped)
-    unit, before = pickle.loads(task)
-    deadline = time.perf_counter() + seconds
-    total = job.nothing
-    while unit is not None:
-        result, unit = job.run_slice(unit, job.merge(before, total))
-        total = job.merge(total, result)
-        if job.is_news(result) or time.perf_counter() > deadline:
-            break
-    return parcel((total, None if unit is None else job.portable(unit)))
+    shipper: Shipper[Job[Any, Any]] = _unpack_once(shipped)
+    job, (unit, before) = shipper.problem, shipper.loads(task)
+    return shipper.dumps((*job.run_task(unit, before, seconds), job.report()))

@@ -2,14 +2,23 @@
 
 import time
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from clew._core.errors import LimitReached
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
 
 SLICE_SECONDS = 0.004
+#: A slice whose steps turn out to be much slower than the last one's should stop after this.
+LONGEST_SLICE_SECONDS = 0.05
 _BRIEF_SHARE = 8
 _MOST_EFFORT = 1 << 24  # in case slices keep ending early for reasons of their own
+
+
+class Unsaveable(LimitReached):
+    """A unit has no plain form just now. The search can go on, and the last checkpoint holds."""
 
 
 def paced(effort: int, seconds: float, was_spent: bool = True) -> int:
@@ -80,8 +89,29 @@ class Job(ABC, Generic[Unit, Result]):
         """What a later call must know of the units that are saved now."""
         return []
 
-    def resume(self, notes: list[str]) -> None:
-        """Learn the `notes` of saved units, before any of them is advanced."""
+    def examples(self) -> list[Any]:
+        """Values of the classes that saved units may have, beyond those in the first units."""
+        return []
+
+    def resume(self, notes: list[str], classes: Mapping[str, Any]) -> None:
+        """Learn the `notes` and the classes of saved units, before any of them is advanced."""
+
+    def run_task(self, unit: Unit, before: Result, seconds: float) -> tuple[Result, Unit | None]:
+        """On a cluster's worker, advance `unit` for some `seconds`, or until there is news."""
+        deadline, total = time.perf_counter() + seconds, self.nothing
+        rest: Unit | None = unit
+        while rest is not None:
+            result, rest = self.run_slice(rest, self.merge(before, total))
+            total = self.merge(total, result)
+            if self.is_news(result) or time.perf_counter() > deadline:
+                break
+        return total, None if rest is None else self.portable(rest)
+
+    def report(self) -> Any:
+        """What a worker's copy of the job has learned, for the caller's to `hear`."""
+
+    def hear(self, report: Any) -> None:
+        """Learn a worker's `report`."""
 
     def run_slice(
         self, unit: Unit, before: Result, brief: bool = False

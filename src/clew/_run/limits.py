@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 from clew._core.checks import not_negative
@@ -27,6 +28,7 @@ class Budget:
         self._seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
         self._bytes = None if memory_limit is None else not_negative("memory_limit", memory_limit)
         self._memory_limit, self._growth = memory_limit, Growth()
+        self._uncounted = 0.0
         self._line = ProgressLine() if progress else None
 
     def __enter__(self) -> Self:
@@ -48,7 +50,14 @@ class Budget:
     @property
     def remaining(self) -> float:
         """Seconds left, which is `inf` with no limit."""
-        return self._seconds - self.elapsed
+        return self._seconds + self._uncounted - self.elapsed
+
+    @contextmanager
+    def not_counting(self) -> Iterator[None]:
+        """Leave a short preparation out of the time limit, so that a tiny limit makes progress."""
+        began = self.elapsed
+        yield
+        self._uncounted += self.elapsed - began
 
     def check_time(self, partial: Any = None) -> None:
         """Raise `LimitReached` if time is up."""
@@ -78,6 +87,10 @@ class Budget:
         `coming` is the bytes that may be taken at one stroke before the next.
         """
         self.check_memory(self._growth.bytes() + coming)
+
+    def forget_growth(self) -> None:
+        """Measure growth from the next check on."""
+        self._growth = Growth()
 
     def show(self, describe: Callable[[], str], fraction: float | None = None) -> None:
         """Report progress. It is cheap: `describe` is called only when a new line is due."""

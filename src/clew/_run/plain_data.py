@@ -1,33 +1,46 @@
-"""Plain data as JSON and a list of arrays. Reading it back runs no code.
+"""Plain data as JSON and a list of arrays. Reading it back runs no code from the file.
 
 docs/cluster.md specifies this encoding, which is part of the checkpoint format.
 """
 
+from abc import ABC
 from collections.abc import Iterable
-from typing import Any
+from enum import Enum
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
+from clew._run.hashing import attributes_of
+from clew._run.packages import Origin, module_of, origin
 
+_ATOMS = frozenset({type(None), bool, int, float, str, bytes})
+_HASHES = frozenset({"hash", "_hash", "_hash_value", "_cached_hash"})
 _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset)}
 _LARGEST_JSON_INTEGER = 2**63
 
 
 class PlainCodec:
-    """Encodes and decodes plain data. It knows the named tuples that occur in `examples`."""
+    """Encodes and decodes plain data, with the `classes` given and those that occur in `examples`.
 
-    def __init__(self, examples: Iterable[Any] = ()) -> None:
-        #: The known classes of named tuples, by name.
-        self.named: dict[str, Any] = {}
-        waiting = list(examples)
+    Such a class is a named tuple, an enum, or a class of the user's that compares by value.
+    """
+
+    def __init__(self, examples: Iterable[Any] = (), classes: Iterable[type] = ()) -> None:
+        #: The known classes, by name.
+        self.named: dict[str, Any] = {kind.__name__: kind for kind in classes}
+        waiting, seen = list(examples), set()
         while waiting:
             value = waiting.pop()
-            if isinstance(value, tuple) and hasattr(value, "_fields"):
-                self.named[type(value).__name__] = type(value)
+            if id(value) in seen or type(value) in _ATOMS:
+                continue
+            seen.add(id(value))
+            self.named[type(value).__name__] = type(value)
             if isinstance(value, tuple | list | set | frozenset):
                 waiting += value
+            elif _is_record(type(value)):
+                waiting += attributes_of(value).values()
 
     def encode(self, value: Any, arrays: list[NDArray[Any]]) -> Any:
         """Return `value` in a form that JSON holds exactly, adding its arrays to `arrays`."""
@@ -45,16 +58,24 @@ class PlainCodec:
             return {"array" if isinstance(value, np.ndarray) else "scalar": len(arrays) - 1}
         if kind is dict:
             return {"dict": self.encode([list(pair) for pair in value.items()], arrays)}
-        is_named = self.named.get(kind.__name__) is kind
-        if not (is_named or kind is list or kind in _COLLECTIONS.values()):
-            raise InputError(
-                "a checkpoint holds plain data only (numbers, strings, bytes, tuples, frozensets "
-                f"and the start state's named tuples), not a {kind.__name__}"
-            )
-        items = [self.encode(item, arrays) for item in value]
-        if is_named:
-            return {"named": [kind.__name__, *items]}
-        return items if kind is list else {kind.__name__: items}
+        if kind is complex:
+            return {"complex": self.encode([value.real, value.imag], arrays)}
+        if kind is list or kind in _COLLECTIONS.values():
+            items = [self.encode(item, arrays) for item in value]
+            return items if kind is list else {kind.__name__: items}
+        if self.named.get(name := kind.__name__) is kind:
+            if isinstance(value, Enum):
+                return {"enum": [name, self.encode(value.value, arrays)]}
+            if isinstance(value, tuple) and hasattr(value, "_fields"):
+                return {"named": [name, *(self.encode(item, arrays) for item in value)]}
+            # A stored hash of a string would be wrong in the next process.
+            if _is_record(kind) and not (fields := attributes_of(value)).keys() & _HASHES:
+                return {"object": [name, self.encode(fields, arrays)]}
+        raise InputError(
+            "a checkpoint holds plain data only (numbers, strings, bytes, tuples, frozensets, and "
+            "named tuples, enums and objects with __eq__ whose classes the start state or the "
+            f"functions mention), not a {kind.__name__}"
+        )
 
     def decode(self, data: Any, arrays: list[NDArray[Any]]) -> Any:
         """Undo `encode`."""
@@ -81,4 +102,20 @@ class PlainCodec:
                 return dict(content)
             case "named":
                 return self.named[content[0]]._make(content[1:])
+            case "complex":
+                return complex(*content)
+            case "enum":
+                return self.named[content[0]](content[1])
+            case "object" if _is_record(kind := self.named[content[0]]):
+                value = object.__new__(kind)
+                for name, field in content[1].items():
+                    object.__setattr__(value, name, field)
+                return value
         return _COLLECTIONS[tag](content)
+
+
+def _is_record(kind: type) -> bool:
+    """Whether objects are only their attributes, so that a copy serves as well as the original."""
+    bases = (base for base in kind.__mro__[:-1] if base not in (ABC, Generic))
+    is_own = all(origin(module_of(base)) is Origin.OWN for base in bases)
+    return is_own and kind.__eq__ is not object.__eq__  # type: ignore[comparison-overlap]

@@ -1,8 +1,8 @@
 """The slice runner: threads, limits, progress, Ctrl-C, clusters and checkpoints for any `Job`."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterable
+from traceback import clear_frames
 from typing import Any
 
 from clew._core.errors import LimitReached
@@ -42,25 +42,30 @@ def run_job(
                 from clew._run.cluster import run_on_cluster
 
                 run_on_cluster(agenda, client, check)
-        except LimitReached as limit:
-            raise LimitReached(str(limit), agenda.known()) from None
+        except (LimitReached, MemoryError) as limit:
+            clear_frames(limit.__traceback__)  # or the error would keep a slice's memory
+            message = str(limit) if isinstance(limit, LimitReached) else "memory ran out"
+            raise LimitReached(message, agenda.known()) from None
 
     agenda = Agenda(job, job.nothing, ((unit, job.nothing) for unit in units))
     if checkpoint is None:
         work(agenda, lambda: None)
         return agenda.settled
-    return _run_with_checkpoint(agenda, checkpoint, work)
+    return _run_with_checkpoint(agenda, checkpoint, budget, work)
 
 
 def _run_with_checkpoint(
     agenda: Agenda[Unit, Result],
     path: str | os.PathLike[str],
+    budget: Budget,
     work: Callable[[Agenda[Unit, Result], Callable[[], None]], None],
 ) -> Result:
     from clew._run.checkpoint import Checkpoint
     from clew._run.interrupts import DeferredInterrupt, deferred_interrupts
 
-    file = Checkpoint(path, agenda.job.identity(), examples=agenda.saved())
+    file = Checkpoint(
+        path, agenda.job.identity(), [*agenda.saved(), *agenda.job.examples()], budget
+    )
 
     def content() -> tuple[Any, ...]:
         return (*agenda.saved(), *(agenda.job.notes() if agenda.entries else ()))
@@ -71,7 +76,7 @@ def _run_with_checkpoint(
     else:
         settled, entries, *notes = saved
         agenda = Agenda(agenda.job, settled, entries)
-        agenda.job.resume(notes)
+        agenda.job.resume(notes, file.classes)
 
     with deferred_interrupts() as check_interrupt:
 
@@ -82,10 +87,7 @@ def _run_with_checkpoint(
         try:
             work(agenda, between_slices)
         except (LimitReached, DeferredInterrupt):
-            try:
-                file.save(content())
-            except LimitReached as why:  # some unit has no plain form; the last file still holds
-                warnings.warn(f"the checkpoint was not saved: {why}", RuntimeWarning, stacklevel=2)
+            file.save(content)
             raise
-        file.save_or_warn(content())
+        file.finish(content())
     return agenda.settled

@@ -1,4 +1,4 @@
-"""A move function walked as a tree, depth first, with pruning.
+"""A move function searched as a tree, depth first, with pruning.
 
 Every call takes a start state (or a `search.AnyOf` of several), a function that yields or returns
 the next states, and a goal: a state, an `AnyOf` or a predicate. A goal state is not expanded.

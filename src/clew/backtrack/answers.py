@@ -1,6 +1,5 @@
-"""The calls that walk a tree for one answer: `count`, `first`, `minimize` and `maximize`."""
+"""The calls that search a tree for one answer: `count`, `first`, `minimize` and `maximize`."""
 
-import os
 import reprlib
 from dataclasses import dataclass, replace
 from itertools import count as count_up
@@ -8,11 +7,10 @@ from typing import Any, Unpack
 
 from clew._core.errors import LimitReached
 from clew._core.problem import Moves, State
-from clew.backtrack.call import Call
+from clew._run.side_effects import SideEffects
+from clew.backtrack.call import Call, FilePath
 from clew.backtrack.problem import Aim, Key, Problem, Running, checked_problem
 from clew.backtrack.stack import CUT_DEPTH, Findings
-
-FilePath = str | os.PathLike[str]
 
 _SHORT = reprlib.Repr()
 _SHORT.maxtuple, _SHORT.maxother, _SHORT.maxstring = 32, 120, 120
@@ -54,10 +52,10 @@ def count(
     Raises:
         LimitReached: its `partial` is the count so far.
     """
-    tree = checked_problem(Aim.COUNT, start, moves, goal, options)
-    with Call(options) as call:
+    problem = checked_problem(Aim.COUNT, start, moves, goal, options)
+    with Call(problem, options) as call:
         try:
-            return call.run(call.job(tree), client, checkpoint).solutions
+            return call.run(client, checkpoint).solutions
         except LimitReached as limit:
             raise LimitReached(str(limit), limit.partial.solutions) from None
 
@@ -82,22 +80,33 @@ def first(
     Raises:
         LimitReached: with `deepening`, its `partial` is a depth that no goal is above.
     """
-    tree = checked_problem(Aim.FIRST, start, moves, goal, options, route=route, deepening=deepening)
-    depths = count_up() if tree.max_depth is None else range(tree.max_depth + 1)
-    with Call(options) as call:
-        job = call.job(tree)
-        for depth in depths if deepening else [None]:
-            if deepening:
-                job.restart(replace(tree, max_depth=depth))
-            try:
-                findings = call.run(job)
-            except LimitReached as limit:
-                raise LimitReached(str(limit), depth) from None
-            if findings.found:
-                return findings.found[0]
-            if findings.counters[CUT_DEPTH] == 0:
-                break
-    return None
+    problem = checked_problem(
+        Aim.FIRST, start, moves, goal, options, route=route, deepening=deepening
+    )
+    with Call(problem, options) as call:
+        findings = _deepen(call) if deepening else _search_to(None, call)
+    return findings.found[0] if findings.found else None
+
+
+def _deepen(call: Call) -> Findings:
+    """Iterative deepening. Each round must find the functions as the first one did."""
+    problem = call.job.problem
+    effects = SideEffects(problem.starts, *problem.parts, option="deepening=True", quick=True)
+    for depth in count_up():
+        call.job.limit_depth(replace(problem, max_depth=depth))
+        findings = _search_to(depth, call)
+        if findings.found or findings.counters[CUT_DEPTH] == 0 or depth == problem.max_depth:
+            break
+        if not call.job.is_compiled:
+            effects.check_values()
+    return findings
+
+
+def _search_to(depth: int | None, call: Call) -> Findings:
+    try:
+        return call.run()
+    except LimitReached as limit:
+        raise LimitReached(str(limit), depth) from None
 
 
 def minimize(
@@ -107,6 +116,7 @@ def minimize(
     *,
     cost: Key,
     bound: Key | None = None,
+    dominance: Key | None = None,
     route: bool = False,
     client: Any = None,
     checkpoint: FilePath | None = None,
@@ -117,6 +127,9 @@ def minimize(
     `bound(state)` is a cost that no solution at or below the state can beat. With no goal, every
     state is scored, and still expanded. A limit returns the best so far, not `optimal`.
 
+    `dominance(state)` is a key, such as all of the state but its running total. A state is cut if
+    one with its key and no worse a `cost` has been expanded, so `cost` is then asked of them all.
+
     >>> def pay(state):
     ...     owed, coins = state
     ...     return [(owed - coin, coins + 1) for coin in (4, 3, 1) if coin <= owed]
@@ -126,10 +139,18 @@ def minimize(
     Raises:
         LimitReached: a limit came before any solution.
     """
-    tree = checked_problem(
-        Aim.LEAST, start, moves, goal, options, cost=cost, bound=bound, route=route
+    problem = checked_problem(
+        Aim.LEAST,
+        start,
+        moves,
+        goal,
+        options,
+        cost=cost,
+        bound=bound,
+        dominance=dominance,
+        route=route,
     )
-    return _optimise(tree, options, client, checkpoint)
+    return _optimise(problem, options, client, checkpoint)
 
 
 def maximize(
@@ -139,6 +160,7 @@ def maximize(
     *,
     cost: Key,
     bound: Key | None = None,
+    dominance: Key | None = None,
     route: bool = False,
     client: Any = None,
     checkpoint: FilePath | None = None,
@@ -148,19 +170,37 @@ def maximize(
 
     >>> maximize(0, lambda x: [x + 3, x + 5], cost=lambda x: x, prune=lambda x: x > 7).state
     6
+    >>> items = [(3, 4), (4, 5), (2, 3), (5, 8)]  # weight, value
+    >>> def pack(state):
+    ...     index, room, value = state
+    ...     if index < len(items):
+    ...         weight, worth = items[index]
+    ...         yield index + 1, room - weight, value + worth
+    ...         yield index + 1, room, value
+    >>> options = {"prune": lambda s: s[1] < 0, "dominance": lambda s: s[:2]}
+    >>> maximize((0, 9, 0), pack, cost=lambda s: s[2], **options).cost
+    13
     """
-    tree = checked_problem(
-        Aim.MOST, start, moves, goal, options, cost=cost, bound=bound, route=route
+    problem = checked_problem(
+        Aim.MOST,
+        start,
+        moves,
+        goal,
+        options,
+        cost=cost,
+        bound=bound,
+        dominance=dominance,
+        route=route,
     )
-    return _optimise(tree, options, client, checkpoint)
+    return _optimise(problem, options, client, checkpoint)
 
 
 def _optimise(
-    tree: Problem, options: Running, client: Any, checkpoint: FilePath | None
+    problem: Problem, options: Running, client: Any, checkpoint: FilePath | None
 ) -> Best | None:
-    with Call(options) as call:
+    with Call(problem, options) as call:
         try:
-            findings, optimal = call.run(call.job(tree), client, checkpoint), True
+            findings, optimal = call.run(client, checkpoint), True
         except LimitReached as limit:
             partial: Findings = limit.partial
             if not partial.found:

@@ -1,85 +1,94 @@
-"""The `Running` options of one call: its budget, its jobs and its statistics."""
+"""The `Running` options of one call: its budget, its job and its statistics."""
 
 import os
+import warnings
 from typing import Any, Self
 
 from clew._core.errors import LimitReached
 from clew._core.stats import Stats, check_stats
 from clew._run.limits import Budget
 from clew._run.runner import run_job
+from clew._run.side_effects import SideEffectError, SideEffects
 from clew._run.threads import thread_count
 from clew.backtrack import stack as at
-from clew.backtrack.job import StartAgain, TreeJob
+from clew.backtrack.job import BacktrackJob, RestartInterpreted
 from clew.backtrack.problem import Aim, Problem, Running
 from clew.backtrack.stack import Findings, Stack
 
-_CUTS = {
-    "canonical": at.CUT_CANONICAL,
-    "prune": at.CUT_PRUNE,
-    "bound": at.CUT_BOUND,
-    "memo": at.CUT_MEMO,
-}
+FilePath = str | os.PathLike[str]
 
 
 class Call:
     """Use it in a `with`."""
 
-    def __init__(self, options: Running) -> None:
-        self._options, self._stats = options, options.get("stats")
-        self._compile = options.get("compile")
-        self._threads = thread_count(options.get("threads"))
+    def __init__(self, problem: Problem, options: Running) -> None:
+        self._stats, self._threads = options.get("stats"), thread_count(options.get("threads"))
         self.budget = Budget(
             options.get("time_limit"), options.get("memory_limit"), options.get("progress", False)
         )
         check_stats(self._stats)
         if self._stats is not None:
             vars(self._stats).update(vars(Stats()))
+        # Lazy solutions may have to judge cut states again, if the caller changes a global.
+        keeps_cuts = self._stats is not None or problem.aim is Aim.ALL
+        self.job = BacktrackJob(problem, self.budget, options.get("compile"), keeps_cuts)
+        self._expanded = 0
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self.budget.__exit__(*error)
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.budget.__exit__()
+        if kind is None or issubclass(kind, LimitReached | GeneratorExit):
+            self.job.tiers.finish(self._expanded, self.job.is_compiled)
 
-    def job(self, tree: Problem) -> TreeJob:
-        # Lazy solutions may have to judge cut states again, if the caller changes a global.
-        keeps_cuts = self._stats is not None or tree.aim is Aim.ALL
-        return TreeJob(tree, self.budget, self._compile, keeps_cuts)
-
-    def run(
-        self, job: TreeJob, client: Any = None, checkpoint: str | os.PathLike[str] | None = None
-    ) -> Findings:
-        """Walk the job's whole tree. The `partial` of a `LimitReached` is a `Findings`."""
-        if client is not None and job.tree.memo:
+    def run(self, client: Any = None, checkpoint: FilePath | None = None) -> Findings:
+        """Search the job's whole tree. The `partial` of a `LimitReached` is a `Findings`."""
+        job, problem = self.job, self.job.problem
+        if client is not None:
             from clew._run.cluster import checked_client
 
             checked_client(client)
-            client = None  # a memo cannot be shared, and without it the tree may be vast
-        if client is not None or checkpoint is not None:
-            job.check_functions()
-        units = [Stack.of(job.tree.starts)]
+            client = None if problem.has_table else client  # which cannot be shared
         try:
+            if client is not None or checkpoint is not None:
+                job.prepare()
+            if client is not None and not job.tiers.may_compile and checkpoint is None:
+                SideEffects(*problem.parts, quick=True).check_code()
             findings = run_job(
-                job, units, self.budget, threads=self._threads, client=client, checkpoint=checkpoint
+                job,
+                [Stack.of(problem.starts)],
+                self.budget,
+                threads=self._threads,
+                client=client,
+                checkpoint=checkpoint,
             )
-        except StartAgain:
-            job.start_again()
+        except RestartInterpreted:
+            job.restart_interpreted()
             if checkpoint is not None:
                 os.remove(checkpoint)  # it is this search's own, and holds such states
-            return self.run(job, client, checkpoint)
+            return self.run(client, checkpoint)
+        except SideEffectError as error:
+            if client is None or checkpoint is not None:
+                raise
+            # Only the workers' copies have changed, so this process can still begin afresh.
+            warnings.warn(f"this search runs without the cluster: {error}", RuntimeWarning, 3)
+            return self.run()
         except LimitReached as limit:
             limit.partial = limit.partial or Findings()
-            self.record(job, limit.partial)
+            self.record(limit.partial)
             raise
-        self.record(job, findings)
-        job.note_size(findings)
+        self.record(findings)
         return findings
 
-    def record(self, job: TreeJob, findings: Findings) -> None:
+    def record(self, findings: Findings) -> None:
         """Add some work to the statistics."""
+        job, counters = self.job, findings.counters
+        self._expanded += counters[at.EXPANDED]
         if (stats := self._stats) is not None:
-            stats.visited += findings.counters[at.VISITED]
-            stats.expanded += findings.counters[at.EXPANDED]
-            for name, place in _CUTS.items():
-                stats.cuts[name] += findings.counters[place]
-            stats.compiled, stats.seconds = job.machine is not None, self.budget.elapsed
+            stats.visited += counters[at.VISITED]
+            stats.expanded += counters[at.EXPANDED]
+            for place, name in job.problem.cut_names.items():
+                stats.cuts[name] = stats.cuts.get(name, 0) + counters[place]
+            stats.compiled, stats.seconds = job.is_compiled, self.budget.elapsed
+            stats.reason = job.tiers.reason(job.is_compiled)

@@ -1,92 +1,160 @@
-"""The compiled walk: its arrays, their growth, and the way to and from plain states."""
+"""The compiled depth-first search: its arrays, their growth, and the way to and from states."""
 
-from collections.abc import Callable
 from copy import copy
-from functools import partial
-from time import perf_counter
+from time import monotonic_ns
 from typing import Any
 
 import numpy as np
 
 from clew._compile import DEOPT, FULL, Program
+from clew._core import cancellation
+from clew._core.errors import LimitReached
 from clew._core.hash_table import Words
+from clew._run.job import LONGEST_SLICE_SECONDS, Unsaveable
+from clew._run.limits import Budget
 from clew.backtrack import dfs_kernel
-from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH
+from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH, PAUSED
 from clew.backtrack.growth import grow_in_place
-from clew.backtrack.interpreted import Walk
 from clew.backtrack.memo import NEW, Memo
 from clew.backtrack.problem import Aim, Problem
-from clew.backtrack.records import REGISTERS, as_key, record_maker
-from clew.backtrack.stack import COUNTERS, CUT_CANONICAL, Findings, Stack
+from clew.backtrack.stack import (
+    COUNTERS,
+    CUT_CANONICAL,
+    NO_ENTRIES,
+    Entries,
+    Findings,
+    Stack,
+    StackAndTable,
+)
+from clew.backtrack.step import INNER, KEY_ONLY, REGISTERS, RESERVE, as_key, record_maker
 
 _SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
-_DEEPEST_SHARED = 1 << 12  # sharing a walk means copying its stack for every slice
-_SECONDS_TO_REPAY_A_WORD, _SECONDS_TO_REPAY_A_LEVEL, _LONGEST_TO_REPAY = 4e-9, 2e-7, 0.05
-_FOUND_AT_ONCE = 1 << 10
-_ROWS_BETWEEN_CHECKS = 1 << 10
+_DEEPEST_SHARED = 1 << 12  # sharing a search means copying its stack for every slice
+# How long a slice must last to repay copying a word of the stack, or decoding a level of a route.
+_NS_TO_REPAY_A_WORD, _NS_TO_REPAY_A_LEVEL, _NS_LONGEST = 4, 200, int(LONGEST_SLICE_SECONDS * 1e9)
+_FOUND_AT_ONCE, _KEYS_AT_ONCE = 1 << 10, 1 << 14
 _MARGIN_WORDS = 16
-_NO_MEMO = Memo(np.empty((0, 2), np.int64)).table
+_BYTES_UNMEASURED = 1 << 20
+_BYTES_IN_PYTHON_PER_STATE, _BYTES_IN_PYTHON_PER_WORD = 120, 24
+_NO_MEMO = Memo(np.empty((0, 2), np.int64), 0).table
 
 
-class WalkArrays:
-    """A tree's step function, loaded."""
+class Deoptimised(Exception):
+    """Some states could not be handed to compiled code. `status` is what a step would return."""
 
-    def __init__(self, tree: Problem, program: Program, check_time: Callable[[], None]) -> None:
-        self._check_time = check_time
-        self.program, self.loaded = program, program.load()
+    def __init__(self, status: int = DEOPT) -> None:
+        self.status = status
+
+
+class LoadedProblem:
+    """A problem's step function in machine code, with the kernel that suits it."""
+
+    def __init__(self, problem: Problem, program: Program, budget: Budget) -> None:
+        self.program, self.code, self.budget = program, program.load(), budget
         self.width = program.fields[0].width
-        #: The records that a step has been seen to need, with which new walks begin.
+        #: The field of a record by which the table knows it.
+        self.key = program.fields[-1 if problem.dominance else 0]
+        #: The records that a step has been seen to need, with which new searches begin.
         self.room = _SPARE_ROWS
-        goals = dfs_kernel.COUNTS if tree.aim is Aim.COUNT else dfs_kernel.COLLECTS
-        goals = goals if tree.cost is None else dfs_kernel.OPTIMISES
-        self.kernel = dfs_kernel.walker(goals, tree.memo, tree.memo and tree.tallies)
-        self.settings = np.zeros(1, dfs_kernel.WALK)
+        goals = dfs_kernel.COUNTS if problem.aim is Aim.COUNT else dfs_kernel.COLLECTS
+        goals = goals if problem.cost is None else dfs_kernel.OPTIMISES
+        self.kernel = dfs_kernel.KERNELS[goals, problem.has_table, problem.memo_counts]
+        self.settings = np.zeros(1, dfs_kernel.SETTINGS)
         for name, value in {
-            "address": self.loaded.address,
+            "address": self.code.address,
             "width": self.width,
             "stride": program.width,
-            "route": tree.route,
-            "has_bound": tree.bound is not None,
-            "scores_all": tree.goal is None,
-            "memo_by_depth": tree.memo_by_depth,
-            "deepening": tree.deepening,
-            "dives": tree.may_dive,
+            "key": self.key.offset,
+            "route": problem.route,
+            "has_bound": problem.bound is not None,
+            "scores_all": problem.goal is None,
+            "dominance": problem.dominance is not None,
+            "table_by_depth": problem.table_by_depth,
+            "deepening": problem.deepening,
+            "recurses": problem.may_recurse,
         }.items():
             self.settings[name] = value
-        self.limit_depth(tree)
+        self.limit_depth(problem)
+        budget.forget_growth()  # LLVM is no part of the search
 
-    def limit_depth(self, tree: Problem) -> None:
-        """Go on to a tree that differs only in its `max_depth`."""
-        self.tree = tree
-        self.settings["max_depth"] = -1 if tree.max_depth is None else min(tree.max_depth, 1 << 62)
+    def limit_depth(self, problem: Problem) -> None:
+        """Go on to a problem that differs only in its `max_depth`."""
+        self.problem, depth = problem, problem.max_depth
+        self.settings["max_depth"] = -1 if depth is None else min(depth, 1 << 62)
 
     def records_of(self, stack: Stack) -> Words:
         """Judge a plain stack's waiting states, as the step function would have."""
         records = np.zeros((len(stack.states), self.program.width), np.int64)
         records[:, : self.width] = self.program.encode(stack.states)
-        numbers, record = records.view(np.float64), record_maker(self.tree)
+        numbers, record = records.view(np.float64), record_maker(self.problem)
+        inner = []
         for cursor, end in zip(stack.cursors, stack.ends, strict=True):
             for row in range(cursor, end):
-                if not (row + 1) % _ROWS_BETWEEN_CHECKS:
-                    self._check_time()
-                _, records[row, self.width], *scores = record(stack.states[row], False)
-                numbers[row, self.width + 1 :] = scores
+                self.budget.check_time()
+                _, verdict, *scores = record(stack.states[row], False)
+                records[row, self.width] = verdict
+                numbers[row, self.width + 1 : self.width + 1 + len(scores)] = scores
+                inner += [row] * (verdict == INNER)
+        if self.problem.dominance:
+            key = self.key.offset
+            records[inner, key:] = self._keyed(records[inner, : self.width])[:, key:]
+        return records
+
+    def memo_of(self, entries: Entries) -> Memo:
+        """The rows of a table: key, depth and value, and for `dominance` the state."""
+        states = entries.states
+        states = self.program.encode(states) if entries.shape is None else states
+        columns = [states, entries.depths, entries.values]
+        if self.problem.dominance:
+            records = self._keyed(states)
+            columns = [
+                records[:, self.key.offset :],
+                columns[1],
+                records[:, self.width + 1],
+                states,
+            ]
+        rows = np.column_stack([np.asarray(column, np.int64) for column in columns])
+        return Memo(np.array(rows, order="C"), self.key.width)
+
+    def _keyed(self, states: Words) -> Words:
+        """The records of some states with their costs and keys, which only the step can encode."""
+        records, registers = (
+            np.zeros((len(states), self.program.width), np.int64),
+            _apart(REGISTERS),
+        )
+        registers[KEY_ONLY] = 1
+        for first in range(0, len(states), _KEYS_AT_ONCE):
+            self.budget.check_time()
+            part = np.array(states[first : first + _KEYS_AT_ONCE], np.int64, order="C")
+            out = records[first : first + _KEYS_AT_ONCE].reshape(-1)
+            status = dfs_kernel.step_each(
+                self.settings, self.code.data, len(part), part.reshape(-1), out, registers
+            )
+            if status < 0:
+                cancellation.check()
+                raise Deoptimised(status)
         return records
 
 
-class CompiledWalk:
-    """A depth-first walk in arrays: the records of all levels, and the levels' bounds."""
+class CompiledDFS:
+    """A depth-first search in arrays: the records of all levels, and the levels' bounds."""
 
     _records: Words
     _levels: Words
     _depth: int
 
-    def __init__(self, machine: WalkArrays, stack: Stack, memo: dict[Any, int]) -> None:
-        """Take over from plain states. Raises OverflowError if some number does not fit."""
-        self.machine = machine
-        self._set(stack._replace(states=machine.records_of(stack)))
-        self._memo = Memo(self._memo_rows(memo)) if machine.tree.memo else None
+    def __init__(self, loaded: LoadedProblem, stack: Stack, entries: Entries) -> None:
+        """Take over from plain states, or raise `Deoptimised`."""
+        self.loaded = loaded
+        try:
+            self._set(stack._replace(states=loaded.records_of(stack)))
+            self._memo = loaded.memo_of(entries) if loaded.problem.has_table else None
+        except (LimitReached, MemoryError, Deoptimised):
+            raise
+        except Exception:  # a number is too large, or a function raised out of turn
+            raise Deoptimised from None
+        self._is_mid_slice = False
         self._copy_arrays()
 
     @property
@@ -97,82 +165,62 @@ class CompiledWalk:
     def is_over(self) -> bool:
         return self._status == dfs_kernel.DONE
 
-    def twin(self) -> "CompiledWalk":
+    def copy(self) -> "CompiledDFS":
         """A copy that can advance while this one stays as it is."""
-        twin = copy(self)
-        twin._copy_arrays()
-        twin._memo = self._memo and Memo(self._memo.rows[: self._memo.size].copy())
-        return twin
+        self._check_memory(self._bytes_held())
+        other = copy(self)
+        other._copy_arrays()
+        other._memo = self._memo and self._memo.copy()
+        return other
 
-    def split(self) -> list["CompiledWalk"]:
+    def split(self) -> list["CompiledDFS"]:
         pieces = []
         for stack in self._stack().split():
             pieces.append(copy(self))
             pieces[-1]._set(stack)
         return pieces
 
-    def advance(
-        self, before: Findings, effort: int, quota: int, check_memory: Callable[[int], None]
-    ) -> tuple[Findings, int]:
+    def advance(self, before: Findings, effort: int, quota: int) -> tuple[Findings, int]:
         """Expand about `effort` states, or collect `quota` solutions. Return the status too."""
-        machine, memo = self.machine, self._memo
-        self._make_room(check_memory)
+        loaded, problem, memo = self.loaded, self.loaded.problem, self._memo
+        self._make_room()
         if memo is not None and not memo.is_ready():
-            return Findings(), dfs_kernel.PAUSED
-        settings = machine.settings.copy()
-        walk = settings[0]
-        walk["depth"], walk["quota"] = self._depth, quota
-        walk["memo_size"] = 0 if memo is None else memo.size
+            return Findings(), PAUSED
+        settings = loaded.settings.copy()
+        search = settings[0]
+        search["depth"], search["quota"] = self._depth, quota
+        search["memo_size"] = 0 if memo is None else memo.size
         try:
-            walk["total"] = start = 0 if memo is None else before.solutions
-            if before.found and machine.tree.cost is not None:
-                walk["best"] = as_key(before.cost, machine.tree.aim is Aim.MOST)
-                walk["has_best"] = True
-        except OverflowError:
+            search["total"] = start = 0 if memo is None else before.solutions
+            if before.found and problem.cost is not None:
+                search["best"] = as_key(before.cost, problem.aim is Aim.MOST)
+                search["has_best"] = True
+        except (OverflowError, TypeError):
             return Findings(), DEOPT
-        counters, records = _apart(COUNTERS), self._records.reshape(-1)
-        run = partial(
-            machine.kernel,
-            settings,
-            machine.loaded.data,
-            records,
-            records.view(np.float64),
-            self._levels.reshape(-1),
-            self._found.reshape(-1),
-            _NO_MEMO if memo is None else memo.table,
-            counters,
-            _apart(REGISTERS),
-        )
-        until = perf_counter() + self._least_seconds()
-        status = run(effort)
-        may_go_on = machine.tree.aim not in (Aim.FIRST, Aim.ALL)
-        while (
-            status == dfs_kernel.PAUSED
-            and (may_go_on or not walk["found"])
-            and perf_counter() < until
-        ):
-            effort *= 3
-            status = run(effort)
-        self._status = status
-        self._depth = int(walk["depth"])
+        counters = _apart(COUNTERS)
+        self._is_mid_slice = True
+        self._status = status = self._run(settings, counters, effort)
+        self._depth = int(search["depth"])
         if memo is not None:
-            memo.size = int(walk["memo_size"])
+            memo.size = int(search["memo_size"])
         if status == FULL:
             room = len(self._records) - int(self._levels[self._depth, END])
             if self.can_be_shared:
-                machine.room = max(machine.room, min(2 * room, 2 * _MOST_CHILDREN))
-            status = DEOPT if room > _MOST_CHILDREN else dfs_kernel.PAUSED
-        found = self._answers(self._found[: walk["found"]])
-        cost = None
-        if found and machine.tree.cost is not None:
-            cost = machine.tree.cost(found[0][-1] if machine.tree.route else found[0])
-        return Findings(int(walk["total"]) - start, found, cost, (*counters.tolist(),)), status
+                loaded.room = max(loaded.room, min(2 * room, 2 * _MOST_CHILDREN))
+            status = DEOPT if room > _MOST_CHILDREN else PAUSED
+        found, cost = self._answers(self._found[: search["found"]]), None
+        if found and problem.cost is not None:
+            cost = problem.cost(found[0][-1] if problem.route else found[0])
+        self._is_mid_slice = False
+        return Findings(int(search["total"]) - start, found, cost, (*counters.tolist(),)), status
 
-    def frozen(self) -> Stack:
-        """The walk as plain states."""
+    def to_stack(self) -> Stack:
+        """The search as plain states."""
+        if self._is_mid_slice:
+            raise Unsaveable("the search was stopped in the middle of a step")
         stack = self._stack()
         plain = Stack([], [], [], stack.entered)
-        is_kept = stack.states[: max(stack.ends), self.machine.width] != CUT_CANONICAL
+        is_kept = stack.states[: max(stack.ends), self.loaded.width] != CUT_CANONICAL
         rows: list[int] = []
         for depth, (cursor, end) in enumerate(zip(stack.cursors, stack.ends, strict=True)):
             if depth < self._depth:
@@ -180,91 +228,128 @@ class CompiledWalk:
             plain.cursors.append(len(rows))
             rows += (row for row in range(cursor, end) if is_kept[row])
             plain.ends.append(len(rows))
-        return plain._replace(states=self.machine.program.decode(stack.states[rows]))
+        return plain._replace(states=self.loaded.program.decode(stack.states[rows]))
 
-    def interpreted(self) -> Walk:
-        """The same walk, memo included, for the interpreter to carry on."""
-        return Walk(self.machine.tree, self.frozen(), self._plain_memo())
-
-    def _least_seconds(self) -> float:
-        """How long a slice must last to repay copying a wide stack or writing out a long route."""
-        machine, seconds = self.machine, 0.0
-        if self.can_be_shared:
-            words = (len(self._records) - machine.room) * machine.program.width
-            seconds += words * _SECONDS_TO_REPAY_A_WORD
-        if machine.tree.route and machine.tree.cost:
-            seconds += self._depth * _SECONDS_TO_REPAY_A_LEVEL
-        return min(seconds, _LONGEST_TO_REPAY)
-
-    def _plain_memo(self) -> dict[Any, int]:
+    def entries(self) -> Entries:
+        """The table, with its states still in rows."""
         if self._memo is None:
-            return {}
-        rows = self._memo.rows[: self._memo.size]
-        rows = rows[rows[:, -1] != NEW]
-        keys: Any = self.machine.program.decode(rows)
-        if self.machine.tree.memo_by_depth:
-            keys = zip(keys, rows[:, -2].tolist(), strict=True)
-        return dict(zip(keys, rows[:, -1].tolist(), strict=True))
+            return NO_ENTRIES
+        rows, words = self._memo.rows[: self._memo.size], self.loaded.key.width
+        rows = rows[rows[:, words + 1] != NEW]
+        states = rows[:, words + 2 :] if self.loaded.problem.dominance else rows[:, :words]
+        return Entries(states, rows[:, words], rows[:, words + 1], self.loaded.program.shape)
 
-    def _memo_rows(self, memo: dict[Any, int]) -> Words:
-        rows = np.zeros((len(memo), self.machine.width + 2), np.int64)
-        states = self.machine.tree.memo_states(memo)
-        if self.machine.tree.memo_by_depth:
-            rows[:, -2] = [depth for _, depth in memo]
-        if memo:
-            rows[:, :-2], rows[:, -1] = self.machine.program.encode(states), list(memo.values())
-        return rows
+    def to_plain(self) -> Stack | StackAndTable:
+        """The search, table included, for another engine to go on with."""
+        states = int(self._levels[self._depth, END]) + (self._memo.size if self._memo else 0)
+        each = _BYTES_IN_PYTHON_PER_STATE + _BYTES_IN_PYTHON_PER_WORD * self.loaded.width
+        self._is_mid_slice = True  # a limit would cost this slice's findings
+        self._check_memory(states * each)
+        self._is_mid_slice = False
+        if self._memo is None:
+            return self.to_stack()
+        rows, depths, values, _ = self.entries()
+        entries = Entries(self.loaded.program.decode(rows), depths.tolist(), values.tolist())
+        return StackAndTable(self.to_stack(), entries)
+
+    def _run(self, settings: Any, counters: Words, effort: int) -> int:
+        """Call the kernel for one slice. A step that turns out to be slow is cut short."""
+        loaded, search, registers = self.loaded, settings[0], _apart(REGISTERS)
+        began = monotonic_ns()
+        search["deadline"] = began + _NS_LONGEST
+        was_stopped = False
+
+        def on_poll() -> None:
+            nonlocal was_stopped
+            if (elapsed := monotonic_ns() - began) > _NS_LONGEST:
+                registers[RESERVE] = 1 << 62  # a recursive step lists the rest of its subtree
+            if elapsed > 4 * _NS_LONGEST and loaded.budget.remaining < 0:
+                was_stopped = True
+                loaded.budget.check_time()
+
+        records = self._records.reshape(-1)
+        arrays = (
+            records,
+            records.view(np.float64),
+            self._levels.reshape(-1),
+            self._found.reshape(-1),
+        )
+        table = _NO_MEMO if self._memo is None else self._memo.table
+        until = began + self._least_nanoseconds()
+        may_go_on = loaded.problem.aim not in (Aim.FIRST, Aim.ALL)
+        with cancellation.checking(on_poll):
+            while True:
+                status = loaded.kernel(
+                    settings, loaded.code.data, *arrays, table, counters, registers, effort
+                )
+                if (
+                    status != PAUSED
+                    or (search["found"] and not may_go_on)
+                    or monotonic_ns() > until
+                ):
+                    break
+                effort *= 3
+        if status == DEOPT:  # which a step also returns if a poll has raised
+            cancellation.check()
+        return PAUSED if status == DEOPT and was_stopped else status
+
+    def _least_nanoseconds(self) -> int:
+        """How long a slice must last to repay copying a wide stack or writing out a long route."""
+        loaded, least = self.loaded, 0
+        if self.can_be_shared:
+            least += (len(self._records) - loaded.room) * loaded.program.width * _NS_TO_REPAY_A_WORD
+        if loaded.problem.route and loaded.problem.cost:
+            least += self._depth * _NS_TO_REPAY_A_LEVEL
+        return min(least, _NS_LONGEST)
 
     def _copy_arrays(self) -> None:
         """Take arrays of its own, with room to spare."""
         levels = self._levels[: self._depth + 1]
         used = self._records[: levels[:, END].max()]
-        self._records = _with_room(used, self.machine.room)
+        self._records = _with_room(used, self.loaded.room)
         self._levels = _with_room(levels, _SPARE_ROWS)
-        self._found = np.empty((0, self.machine.width + 1), np.int64)
-        self._status = dfs_kernel.PAUSED
+        self._found = np.empty((0, self.loaded.width + 1), np.int64)
+        self._status = PAUSED
 
     def _stack(self) -> Stack:
         cursors, ends, entered = self._levels[: self._depth + 1].T.tolist()
         return Stack(self._records, cursors, ends, entered if self._memo else [0] * len(ends))
 
     def _set(self, stack: Stack) -> None:
-        self._records, self._depth, self._status = (
-            stack.states,
-            len(stack.ends) - 1,
-            dfs_kernel.PAUSED,
-        )
+        self._records, self._depth, self._status = stack.states, len(stack.ends) - 1, PAUSED
         self._levels = np.empty((len(stack.ends), LEVEL_WIDTH), np.int64)
-        for column, values in (
-            (CURSOR, stack.cursors),
-            (END, stack.ends),
-            (ENTERED, stack.entered),
-        ):
-            self._levels[:, column] = values
+        self._levels[:, CURSOR], self._levels[:, END] = stack.cursors, stack.ends
+        self._levels[:, ENTERED] = stack.entered
 
-    def _make_room(self, check_memory: Callable[[int], None]) -> None:
+    def _bytes_held(self) -> int:
+        held = self._records.nbytes + self._levels.nbytes
+        return held + (0 if self._memo is None else self._memo.nbytes)
+
+    def _check_memory(self, more: int) -> None:
+        """Allow `more` bytes. The process's growth shows what other threads' searches hold."""
+        self.loaded.budget.check_memory(total := self._bytes_held() + self._found.nbytes + more)
+        if total > _BYTES_UNMEASURED:
+            self.loaded.budget.check_growth(more)
+
+    def _make_room(self) -> None:
         """Grow whatever the last slice ran out of."""
-        held = self._records.nbytes + self._levels.nbytes + self._found.nbytes
-        held += 0 if self._memo is None else self._memo.nbytes
-        check_memory(held)
-
-        def check_more(more: int) -> None:
-            check_memory(held + more)
-
+        self._check_memory(0)
         if self._status == dfs_kernel.NEEDS_MEMO and self._memo is not None:
-            self._memo.grow(check_more)
+            self._memo.grow(self._check_memory)
         elif self._status in (FULL, dfs_kernel.NEEDS_LEVELS):
-            grow_in_place(self._records if self._status == FULL else self._levels, check_more)
-        self._status = dfs_kernel.PAUSED
-        route = len(self._levels) if self.machine.tree.route else 0
-        if len(self._found) < _FOUND_AT_ONCE + route and self.machine.tree.aim is not Aim.COUNT:
-            self._found = np.empty((_FOUND_AT_ONCE + route, self.machine.width + 1), np.int64)
+            grow_in_place(
+                self._records if self._status == FULL else self._levels, self._check_memory
+            )
+        self._status = PAUSED
+        rows = _FOUND_AT_ONCE + (len(self._levels) if self.loaded.problem.route else 0)
+        if len(self._found) < rows and self.loaded.problem.aim is not Aim.COUNT:
+            self._found = np.empty((rows, self.loaded.width + 1), np.int64)
 
     def _answers(self, found: Words) -> tuple[Any, ...]:
         if len(found) == 0:
             return ()
-        states = self.machine.program.decode(found)
-        if not self.machine.tree.route:
+        states = self.loaded.program.decode(found)
+        if not self.loaded.problem.route:
             return tuple(states)
         starts = np.flatnonzero(found[:, -1] == 0).tolist()
         return tuple(states[a:b] for a, b in zip(starts, [*starts[1:], len(states)], strict=True))

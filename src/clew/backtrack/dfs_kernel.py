@@ -1,7 +1,6 @@
 """The compiled depth-first loop."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,22 @@ from numpy.typing import NDArray
 
 from clew._compile import DEOPT, call_recursive_step
 from clew._core.bits import unsigned
+from clew._core.clock import nanoseconds
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.state_table import Table
-from clew.backtrack.memo import recall
-from clew.backtrack.records import (
+from clew.backtrack.memo import look_up
+from clew.backtrack.stack import (
+    CUT_BOUND,
+    CUT_CANONICAL,
+    CUT_DEPTH,
+    CUT_PRUNE,
+    CUT_TABLE,
+    EXPANDED,
+    UNDER_WAY,
+    VISITED,
+)
+from clew.backtrack.step import (
     BEST,
     BOUNDED,
     DUPLICATES,
@@ -25,16 +35,6 @@ from clew.backtrack.records import (
     PRUNES,
     UNSPENT,
 )
-from clew.backtrack.stack import (
-    CUT_BOUND,
-    CUT_CANONICAL,
-    CUT_DEPTH,
-    CUT_MEMO,
-    CUT_PRUNE,
-    EXPANDED,
-    UNDER_WAY,
-    VISITED,
-)
 
 # Why the kernel returned, if not for a negative status of the step function.
 PAUSED, DONE, NEEDS_LEVELS, NEEDS_MEMO = range(4)
@@ -44,21 +44,24 @@ COUNTS, COLLECTS, OPTIMISES = range(3)
 CURSOR, END, ENTERED = range(3)
 LEVEL_WIDTH = 3
 
-#: The one record that holds a walk's settings, and its numbers between calls.
-WALK = np.dtype(
+#: The one record that holds a search's settings, and its numbers between calls.
+SETTINGS = np.dtype(
     [
         (name, np.int64)
         for name in (
             "address",  # of the step function
             "width",  # words in a state
             "stride",  # words in a record
+            "key",  # where in a record the table's key begins
             "max_depth",
             "route",
             "has_bound",
             "scores_all",
-            "memo_by_depth",
+            "dominance",
+            "table_by_depth",
             "deepening",
-            "dives",
+            "recurses",
+            "deadline",  # in nanoseconds
             "depth",
             "total",  # solutions so far, earlier slices included
             "quota",  # solutions still to collect
@@ -70,52 +73,54 @@ WALK = np.dtype(
     + [("best", np.float64)]
 )
 _LARGEST_TOTAL = 1 << 62
+_STEPS_PER_CLOCK = 32
 
 
 @inline
-def _copy_state(records: Words, record: int, found: Words, row: int, level: int, walk: Any) -> None:
+def _copy_state(
+    records: Words, record: int, found: Words, row: int, level: int, search: Any
+) -> None:
     """A row of `found` is a state and its level, so a route begins wherever the level is 0."""
-    for offset in range(walk.width):
-        found[row * (walk.width + 1) + offset] = records[record * walk.stride + offset]
-    found[row * (walk.width + 1) + walk.width] = level
+    for offset in range(search.width):
+        found[row * (search.width + 1) + offset] = records[record * search.stride + offset]
+    found[row * (search.width + 1) + search.width] = level
 
 
 @inline
 def _keep(
-    records: Words, levels: Words, record: int, depth: int, same: int, found: Words, walk: Any
+    records: Words, levels: Words, record: int, depth: int, same: int, found: Words, search: Any
 ) -> None:
     """Add a solution to `found`, where the first `same` states of its route already stand."""
-    if walk.route:
+    if search.route:
         for level in range(same, depth):
             parent = levels[level * LEVEL_WIDTH + CURSOR] - 1
-            _copy_state(records, parent, found, walk.found + level, level, walk)
-        walk.found += depth
-    _copy_state(records, record, found, walk.found, depth, walk)
-    walk.found += 1
+            _copy_state(records, parent, found, search.found + level, level, search)
+        search.found += depth
+    _copy_state(records, record, found, search.found, depth, search)
+    search.found += 1
 
 
 @inline
-def _fill_up(registers: Words, fuel: int, walk: Any) -> None:
-    registers[FUEL], registers[HAS_BEST] = fuel, walk.has_best
-    registers[BEST] = np.float64(walk.best).view(np.int64)
+def _set_registers(registers: Words, fuel: int, search: Any) -> None:
+    registers[FUEL], registers[HAS_BEST] = fuel, search.has_best
+    registers[BEST] = np.float64(search.best).view(np.int64)
     for counter in (UNSPENT, GOALS, DUPLICATES, PRUNES, BOUNDED):
         registers[counter] = 0
 
 
 @inline
-def _count_dive(registers: Words, expanded: int, counters: Words) -> None:
+def _count_recursion(registers: Words, expanded: int, counters: Words) -> None:
     counters[VISITED] += expanded + registers[GOALS] + registers[BOUNDED]
     counters[CUT_CANONICAL] += registers[DUPLICATES]
     counters[CUT_PRUNE] += registers[PRUNES]
     counters[CUT_BOUND] += registers[BOUNDED]
 
 
-@cache
-def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
+def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[..., int]:
     """Make the kernel for one kind of search, with the branches of the others left out."""
 
     @kernel
-    def walk_on(
+    def depth_first(
         settings: NDArray[Any],
         data: Words,
         records: Words,
@@ -128,15 +133,20 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
         effort: int,
     ) -> int:
         """Expand up to `effort` states. `numbers` is `records` read as floats."""
-        walk = settings[0]
-        address, width, stride, max_depth = walk.address, walk.width, walk.stride, walk.max_depth
-        depth, total = walk.depth, walk.total
+        search = settings[0]
+        address, width, stride, max_depth = (
+            search.address,
+            search.width,
+            search.stride,
+            search.max_depth,
+        )
+        depth, total = search.depth, search.total
         room, most_levels = len(records) // stride, len(levels) // LEVEL_WIDTH
         cursor, end = levels[depth * LEVEL_WIDTH + CURSOR], levels[depth * LEVEL_WIDTH + END]
-        visited = expanded = same_route = 0
+        visited = expanded = steps = same_route = 0
         status = PAUSED
         while expanded < effort:
-            if memoises and (walk.memo_size + 1) * (width + 2) > len(memo.nodes):
+            if has_table and (search.memo_size + 1) * memo.stride > len(memo.nodes):
                 status = NEEDS_MEMO
                 break
             if cursor == end:
@@ -147,9 +157,9 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                 level = depth * LEVEL_WIDTH
                 cursor, end = levels[unsigned(level + CURSOR)], levels[unsigned(level + END)]
                 same_route = min(same_route, depth)
-                if tallies:
-                    at, key = (cursor - 1) * stride, depth * walk.memo_by_depth
-                    entry, walk.memo_size = recall(memo, walk.memo_size, records, at, key)
+                if memo_counts:
+                    at, key = (cursor - 1) * stride, depth * search.table_by_depth
+                    entry, search.memo_size = look_up(memo, search.memo_size, records, at, key)
                     memo.nodes[entry] = total - levels[level + LEVEL_WIDTH + ENTERED]
                 continue
 
@@ -160,46 +170,52 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
                 counters[unsigned(verdict)] += 1
                 continue
             visited += 1
-            if goals == OPTIMISES and (verdict == GOAL or walk.scores_all):
+            if goals == OPTIMISES and (verdict == GOAL or search.scores_all):
                 score = numbers[unsigned(at + width + 1)]
-                if score < walk.best or not walk.has_best:
-                    walk.best, walk.has_best, walk.found = score, True, 0
-                    _keep(records, levels, record, depth, same_route, found, walk)
+                if score < search.best or not search.has_best:
+                    search.best, search.has_best, search.found = score, True, 0
+                    _keep(records, levels, record, depth, same_route, found, search)
                     same_route = depth
             if verdict != INNER:
                 total += 1
                 if goals == COLLECTS:
-                    _keep(records, levels, record, depth, 0, found, walk)
-                    walk.quota -= 1
-                    longest = most_levels if walk.route else 1
-                    if walk.quota == 0 or (walk.found + longest) * (width + 1) > len(found):
+                    _keep(records, levels, record, depth, 0, found, search)
+                    search.quota -= 1
+                    longest = most_levels if search.route else 1
+                    if search.quota == 0 or (search.found + longest) * (width + 1) > len(found):
                         break
                 continue
             if depth == max_depth:
                 counters[CUT_DEPTH] += 1
                 continue
-            is_bounded = goals == OPTIMISES and walk.has_bound & walk.has_best
-            if is_bounded and numbers[unsigned(at + width + 2)] >= walk.best:
+            is_bounded = goals == OPTIMISES and search.has_bound & search.has_best
+            if is_bounded and numbers[unsigned(at + width + 2)] >= search.best:
                 counters[CUT_BOUND] += 1
                 continue
-            if memoises:
-                key = depth * walk.memo_by_depth
-                entry, walk.memo_size = recall(memo, walk.memo_size, records, at, key)
+            if has_table:
+                key = depth * search.table_by_depth
+                entry, search.memo_size = look_up(
+                    memo, search.memo_size, records, at + search.key, key
+                )
                 known = memo.nodes[entry]
-                mark = UNDER_WAY if tallies else depth * walk.deepening
-                if tallies and (known == UNDER_WAY or total >= _LARGEST_TOTAL - known - 2):
+                mark = UNDER_WAY if memo_counts else depth * search.deepening
+                if memo_counts and (known == UNDER_WAY or total >= _LARGEST_TOTAL - known - 2):
                     status, cursor = DEOPT, record
                     break
-                if 0 <= known <= (_LARGEST_TOTAL if goals == COUNTS else max(mark, 0)):
-                    total += known if tallies else 0
-                    counters[CUT_MEMO] += 1
+                is_cut = 0 <= known <= (_LARGEST_TOTAL if goals == COUNTS else max(mark, 0))
+                if goals == OPTIMISES and search.dominance:
+                    mark = records[unsigned(at + width + 1)]
+                    is_cut = np.int64(known).view(np.float64) <= numbers[unsigned(at + width + 1)]
+                if is_cut:
+                    total += known if memo_counts else 0
+                    counters[CUT_TABLE] += 1
                     continue
 
             if depth + 1 == most_levels:
                 status, cursor = NEEDS_LEVELS, record
                 break
-            if walk.dives:
-                _fill_up(registers, effort - expanded, walk)
+            if search.recurses:
+                _set_registers(registers, effort - expanded, search)
             top = end * stride
             children = call_recursive_step(
                 address, data, records, at, records, top, room - end, registers
@@ -207,25 +223,56 @@ def walker(goals: int, memoises: bool, tallies: bool) -> Callable[..., int]:
             if children < 0:
                 status, cursor = children, record
                 break
-            if walk.dives:
-                dived = effort - expanded - registers[FUEL] - registers[UNSPENT]
-                _count_dive(registers, dived, counters)
-                expanded, total = expanded + dived, total + registers[GOALS]
+            if search.recurses:
+                below = effort - expanded - registers[FUEL] - registers[UNSPENT]
+                _count_recursion(registers, below, counters)
+                expanded, total = expanded + below, total + registers[GOALS]
             expanded += 1
-            if memoises:
+            if has_table:
                 memo.nodes[entry] = mark
-            if children or tallies:
+                if goals == OPTIMISES and search.dominance:
+                    for offset in range(width):
+                        memo.nodes[unsigned(entry + 1 + offset)] = records[unsigned(at + offset)]
+            if children or memo_counts:
                 level = depth * LEVEL_WIDTH
                 levels[unsigned(level + CURSOR)] = cursor
                 depth, cursor, end = depth + 1, end, end + children
                 levels[unsigned(level + LEVEL_WIDTH + END)] = end
-                if tallies:
+                if memo_counts:
                     levels[unsigned(level + LEVEL_WIDTH + ENTERED)] = total
+            steps += 1
+            if steps % _STEPS_PER_CLOCK == 0 and nanoseconds() > search.deadline:
+                break
 
         levels[depth * LEVEL_WIDTH + CURSOR] = cursor
-        walk.depth, walk.total = depth, total
+        search.depth, search.total = depth, total
         counters[VISITED] += visited - (status < 0 or status == NEEDS_LEVELS)
         counters[EXPANDED] += expanded
         return status
 
-    return walk_on
+    return depth_first
+
+
+#: By what is done with goals, whether there is a table, and whether that holds counts.
+KERNELS = {
+    kind: _make_kernel(*kind)
+    for kind in [
+        *((goals, False, False) for goals in (COUNTS, COLLECTS, OPTIMISES)),
+        *((goals, True, False) for goals in (COLLECTS, OPTIMISES)),
+        *((goals, True, True) for goals in (COUNTS, COLLECTS)),
+    ]
+}
+
+
+@kernel
+def step_each(
+    settings: NDArray[Any], data: Words, count: int, states: Words, records: Words, registers: Words
+) -> int:
+    """Call a step that writes one record on each of some states. Return any negative status."""
+    search = settings[0]
+    for row in range(count):
+        at, to = row * search.width, row * search.stride
+        made: int = call_recursive_step(search.address, data, states, at, records, to, 1, registers)
+        if made < 0:
+            return made
+    return 0

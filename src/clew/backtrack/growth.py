@@ -1,4 +1,4 @@
-"""Arrays that grow while a walk runs."""
+"""Arrays that grow while a search runs."""
 
 from collections.abc import Callable
 

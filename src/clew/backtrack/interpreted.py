@@ -1,243 +1,216 @@
-"""The walk in plain Python. It is the meaning that the compiled walk must keep."""
+"""Depth-first search in plain Python. It is the meaning that the compiled search must keep."""
 
 import operator
-from collections.abc import Generator, Iterable, Iterator
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import chain, islice
 from math import inf
 from time import perf_counter
 from typing import Any
 
-from clew._core.errors import InputError, LimitReached
+from clew._core.errors import LimitReached
 from clew._core.problem import State
+from clew._run.job import Unsaveable
+from clew._run.side_effects import SideEffectError
 from clew.backtrack import stack as at
-from clew.backtrack.problem import Aim, Key, Problem, hashable
-from clew.backtrack.stack import RAISES, UNDER_WAY, Findings, Stack, cycle_error
+from clew.backtrack.problem import Aim, Problem
+from clew.backtrack.siblings import Siblings
+from clew.backtrack.stack import RAISES, UNDER_WAY, Entries, Findings, Stack, cycle_error
 
-#: The waiting children, their parent, the solutions found before them, and the level above.
-Level = tuple[Iterator[State], State, int, Any]
+#: A state, and the node of its parent or None.
+Node = tuple[State, Any]
+#: The waiting children, their parent, and the solutions found before them.
+Level = tuple[Iterator[State], Node | None, int]
 
 _MOST_CHILDREN_LISTED = 1 << 20  # a generator may never end
-MOST_SIBLINGS_HELD = 1 << 24  # by `order` and `canonical`, with no pause to check a limit
 _FEW_CHILDREN = 4
-_NO_LEVEL: Level = (iter(()), None, 0, None)
 NO_MORE = object()
 
 
 class TooManyWaiting(Exception):
-    """A walk's waiting states were not all listed."""
+    """A search's waiting states were not all listed."""
 
 
-class Walk:
-    """A depth-first walk that can pause. Generators are run lazily, as a recursion would."""
+class InterpretedDFS:
+    """A depth-first search that can pause. Generators are run lazily, as a recursion would."""
 
-    def __init__(self, tree: Problem, stack: Stack, memo: dict[Any, int] | None = None) -> None:
-        self.tree = tree
-        self.memo = {} if memo is None else memo
-        self.depth = len(stack.cursors) - 1
-        #: The state of the latest step (or NO_MORE), and what `canonical` cut on the way.
+    def __init__(
+        self, problem: Problem, stack: Stack, entries: Entries, siblings: Siblings
+    ) -> None:
+        self.problem, self.siblings = problem, siblings
+        self._better = operator.gt if problem.aim is Aim.MOST else operator.lt
+        #: The table of `memo`, with a number for each state; or of `dominance`, with a best cost
+        #: and its state for each key.
+        self.table: dict[Any, Any] = {}
+        for state, depth, value in zip(entries.states, entries.depths, entries.values, strict=True):
+            value = (problem.cost(state), state) if problem.cost and problem.dominance else value
+            self.table[self._key(state, depth)] = value
+        #: The state of the latest step, or NO_MORE if that left a level.
         self.latest: State = None
-        self.duplicates: list[State] = []
-        self._new_duplicates: list[State] = []
-        self._is_amid_slice = False
-        self._level, parent = _NO_LEVEL, None
+        self._is_mid_slice = False
+        self.levels: list[Level] = []
+        node: Node | None = None
         for cursor, end, entered in zip(stack.cursors, stack.ends, stack.entered, strict=True):
-            self._push(self._resumed(stack.states[cursor:end], parent), parent, entered)
-            parent = stack.states[cursor - 1] if cursor else None
+            self.levels.append((self._resumed(stack.states[cursor:end], node), node, entered))
+            node = (stack.states[cursor - 1], node) if cursor else None
 
-    def advance(self, before: Findings, effort: int) -> Findings:
-        """Take `effort` steps, or fewer to stop at a solution that is to be handed out."""
-        self._is_amid_slice = True  # for good, if one of the user's functions raises
+    def advance(self, before: Findings, effort: int, seconds: float) -> Findings:
+        """Like `steps`, for a search that hands out no solutions on the way."""
+        self._is_mid_slice = True  # for good, if one of the user's functions raises
         try:
-            next(self.steps(before, effort))
+            next(self.steps(before, effort, seconds))
         except StopIteration as end:
             findings: Findings = end.value
-        self._is_amid_slice = False
+        self._is_mid_slice = False
         return findings
 
     def steps(
-        self, before: Findings, effort: int, yields: bool = False, deadline: float | None = None
+        self, before: Findings, effort: int, seconds: float
     ) -> Generator[Any, None, Findings]:
-        """Take about `effort` steps, each to a state or up a level; exactly one if that is 1.
-
-        If it `yields` each solution, it stops early after one that is kept past the `deadline`.
-        """
-        tree, level, depth, memo = self.tree, self._level, self.depth, self.memo
-        prune, goal, cost, bound, route = tree.prune, tree.goal, tree.cost, tree.bound, tree.route
-        expand = tree.moves if tree.order is None and tree.canonical is None else self._siblings
-        counts, uses_memo, max_depth = tree.aim is Aim.COUNT, tree.memo, tree.max_depth
-        tallies, by_depth = uses_memo and tree.tallies, tree.memo_by_depth
-        expands_all = goal is not None and bound is None and max_depth is None and not uses_memo
-        better = operator.gt if tree.aim is Aim.MOST else operator.lt
-        total, has_best, best = before.solutions, bool(before.found), before.cost
-        winner = state = None
-        counters = [0] * at.COUNTERS
-        expanded = pruned = recalled = 0
-        most, stops = total + effort, False
-        for _ in repeat(None, effort):  # each turn ends a level up or down, or at a limit
-            for state in level[0]:
+        """Expand `effort` states, or stop after `seconds`. With `Aim.ALL`, yield each solution."""
+        problem, levels, better = self.problem, self.levels, self._better
+        prune, goal, cost, bound = problem.prune, problem.goal, problem.cost, problem.bound
+        expand, max_depth = self.siblings.function(), problem.max_depth
+        counts, has_table = problem.aim is Aim.COUNT, problem.has_table
+        solutions, has_best, best = before.solutions, bool(before.found), before.cost
+        counters, goals, expanded = [0] * at.COUNTERS, 0, 0
+        winner: Node | None = None
+        state, deadline = None, perf_counter() + seconds
+        while levels:
+            children, parent, entered = levels[-1]
+            for state in children:
                 if prune is not None and prune(state):
-                    if (pruned := pruned + 1) < effort:
-                        continue
-                    break
-                if goal is not None and goal(state):
-                    total += 1
-                    if yields:
-                        yield self._route(state, level) if route else state
-                        stops = deadline is not None and perf_counter() > deadline
-                    elif cost is not None:
+                    counters[at.CUT_PRUNE] += 1
+                else:
+                    is_goal = goal is not None and goal(state)
+                    if cost is not None and (is_goal or goal is None):
                         score = cost(state)
                         if not has_best or better(score, best):
-                            has_best, best, winner = True, score, (state, level)
-                    elif not counts:
-                        winner, stops = (state, level), True
-                    if total < most and not stops:
-                        continue
-                    break
-                if not expands_all:
-                    if goal is None and cost is not None:
-                        score = cost(state)
-                        if not has_best or better(score, best):
-                            has_best, best, winner = True, score, (state, level)
-                    cut = 0
-                    if depth == max_depth:
-                        cut = at.CUT_DEPTH
+                            has_best, best, winner = True, score, (state, parent)
+                    if is_goal:
+                        solutions, goals = solutions + 1, goals + 1
+                        if counts or cost is not None:
+                            pass
+                        elif problem.aim is Aim.ALL:
+                            yield _route((state, parent)) if problem.route else state
+                        else:
+                            winner, deadline = (state, parent), -inf
+                    elif max_depth is not None and len(levels) > max_depth:
+                        counters[at.CUT_DEPTH] += 1
                     elif has_best and bound is not None and not better(bound(state), best):
-                        cut = at.CUT_BOUND
-                    elif uses_memo and (known := self._recall(state, depth)) is not None:
-                        cut, total, recalled = at.CUT_MEMO, total + known, recalled + known
-                    if cut:
-                        counters[cut] += 1
-                        if counters[cut] < effort:
-                            continue
+                        counters[at.CUT_BOUND] += 1
+                    elif has_table and (known := self._look_up(state)) is not None:
+                        counters[at.CUT_TABLE] += 1
+                        solutions += known
+                    else:
+                        levels.append((iter(expand(state)), (state, parent), solutions))
+                        expanded += 1
                         break
-                level = (iter(expand(state)), state, total, level)
-                expanded += 1
-                depth += 1
-                break
-            else:
-                depth, state = depth - 1, NO_MORE
-                if depth < 0:
+                if perf_counter() > deadline:
                     break
-                if tallies:
-                    memo[(level[1], depth) if by_depth else level[1]] = total - level[2]
-                level = level[3]
-            if stops:
+            else:
+                state = NO_MORE
+                levels.pop()
+                if has_table and problem.memo_counts and parent is not None:
+                    self.table[self._key(parent[0], len(levels) - 1)] = solutions - entered
+            if expanded == effort or perf_counter() > deadline:
                 break
-        solutions = total - before.solutions
-        self._level, self.depth, self.latest = level, depth, state
-        self.duplicates, self._new_duplicates = self._new_duplicates, []
-        counters[at.VISITED] = sum(counters) + expanded + solutions - recalled
-        counters[at.EXPANDED], counters[at.CUT_PRUNE] = expanded, pruned
-        counters[at.CUT_CANONICAL] = len(self.duplicates)
-        found = () if winner is None else (self._route(*winner) if route else winner[0],)
-        return Findings(solutions, found, best if found else None, (*counters,))
+        self.latest = state
+        counters[at.VISITED] = sum(counters) - counters[at.CUT_PRUNE] + expanded + goals
+        counters[at.EXPANDED], counters[at.CUT_CANONICAL] = expanded, self.siblings.take_count()
+        found = () if winner is None else (_route(winner) if problem.route else winner[0],)
+        return Findings(solutions - before.solutions, found, best if found else None, (*counters,))
+
+    def _key(self, state: State, depth: int) -> Any:
+        key = state if self.problem.dominance is None else self.problem.dominance(state)
+        return (key, depth) if self.problem.table_by_depth else key
+
+    def _look_up(self, state: State) -> int | None:
+        """The solutions to add for a state that needs no search. Otherwise, enter it."""
+        problem, depth = self.problem, len(self.levels) - 1
+        known = self.table.get(key := self._key(state, depth))
+        if problem.dominance and problem.cost:
+            cost = problem.cost(state)
+            if known is not None and not self._better(cost, known[0]):
+                return 0
+            self.table[key] = cost, state
+        elif problem.memo_counts:
+            if known == UNDER_WAY:
+                raise cycle_error(state)
+            # Solutions that are handed out must be found again; only dead ends are spared.
+            if known is not None and (known == 0 or problem.aim is Aim.COUNT):
+                return int(known)
+            self.table[key] = UNDER_WAY
+        else:
+            rank = depth if problem.deepening else 0
+            if known is not None and known <= rank:
+                return 0
+            self.table[key] = rank
+        return None
 
     @property
     def is_over(self) -> bool:
-        return self.depth < 0
+        return not self.levels
 
-    def frozen(self, most: float = inf) -> Stack:
-        """List all the waiting states. The walk can go on afterwards.
+    def entries(self) -> Entries:
+        """The table, in the form that both engines take."""
+        keys, values = list(self.table), list(self.table.values())
+        depths = [0] * len(keys)
+        if self.problem.table_by_depth:
+            keys, depths = [key for key, _ in keys], [depth for _, depth in keys]
+        if self.problem.dominance:
+            keys, values = [state for _, state in values], [0] * len(keys)
+        return Entries(keys, depths, values)
+
+    def to_stack(
+        self, watch: Callable[[Iterator[State]], Iterable[State]] = iter, most: float = inf
+    ) -> Stack:
+        """List all the waiting states, through `watch`. The search can go on afterwards.
 
         Raises:
-            LimitReached: some state has too many moves to list, or a slice was cut short.
+            Unsaveable: some state has too many moves to list, or a slice was cut short.
             TooManyWaiting: over `most` states wait, beyond a few for each level.
         """
-        if self._is_amid_slice:
-            raise LimitReached("one of the search's functions raised an exception")
+        if self._is_mid_slice:
+            raise Unsaveable("one of the search's functions did not return")
         stack = Stack([], [], [], [])
-        levels = _from_the_top(self._level)
-        self._level, is_whole = _NO_LEVEL, True
-        for depth, (children, parent, entered, _) in enumerate(levels):
+        for depth, (children, parent, entered) in enumerate(self.levels):
             if len(stack.states) > most + _FEW_CHILDREN * depth:
-                for unlisted in levels[depth:]:
-                    self._push(*unlisted[:3])
                 raise TooManyWaiting
             waiting: list[State] = []
+            self._is_mid_slice = True
             try:
-                waiting.extend(islice(children, _MOST_CHILDREN_LISTED))
+                waiting.extend(islice(watch(children), _MOST_CHILDREN_LISTED))
+            except (LimitReached, MemoryError, SideEffectError):
+                raise  # the generator is broken, though not by a fault of its own
             except Exception:  # it is not due until the states before it have been searched
                 waiting.append(RAISES)
-            rest = self._resumed(waiting, parent)
+            self._is_mid_slice = False
+            self.levels[depth] = self._resumed(waiting, parent), parent, entered
             if len(waiting) == _MOST_CHILDREN_LISTED:
-                is_whole, rest = False, chain(rest, children)
-            self._push(rest, parent, entered)
-            if depth + 1 < len(levels):
-                stack.states.append(levels[depth + 1][1])
+                self.levels[depth] = chain(waiting, children), parent, entered
+                raise Unsaveable("a state has over a million moves, too many to save or to share")
+            if depth + 1 < len(self.levels):
+                stack.states.append(self.levels[depth + 1][1][0])  # type: ignore[index]
             stack.cursors.append(len(stack.states))
             stack.states.extend(waiting)
             stack.ends.append(len(stack.states))
             stack.entered.append(entered)
-        if not is_whole:
-            raise LimitReached("a state has over a million moves, too many to save or to share")
         return stack
 
-    def _push(self, children: Iterator[State], parent: State, entered: int) -> None:
-        self._level = (children, parent, entered, self._level)
+    def _resumed(self, waiting: list[State], parent: Node | None) -> Iterator[State]:
+        if not waiting or waiting[-1] is not RAISES or parent is None:
+            return iter(waiting)
+        return chain(waiting[:-1], self._raise_again(parent[0]))
 
-    def _resumed(self, waiting: list[State], parent: State) -> Iterator[State]:
-        for state in waiting:
-            if state is RAISES:
-                list(self._siblings(parent))
-                raise RuntimeError(f"the moves from {parent!r} raised an exception only once")
-            yield state
-
-    def _siblings(self, parent: State) -> Iterable[State]:
-        children = self.tree.moves(parent)
-        if self.tree.order is not None:
-            children = list(islice(children, MOST_SIBLINGS_HELD + 1))
-            if len(children) > MOST_SIBLINGS_HELD:
-                raise InputError(f"order sorts at most {MOST_SIBLINGS_HELD:,} moves of a state")
-            children.sort(key=self.tree.order)
-        return (
-            children
-            if self.tree.canonical is None
-            else self._distinct(children, self.tree.canonical)
-        )
-
-    def _distinct(self, children: Iterable[State], canonical: Key) -> Iterator[State]:
-        keys, in_a_row = set(), 0
-        for child in children:
-            key = hashable(canonical(child))
-            if key in keys:
-                self._new_duplicates.append(child)
-                if (in_a_row := in_a_row + 1) > MOST_SIBLINGS_HELD:
-                    raise InputError(f"canonical cut over {MOST_SIBLINGS_HELD:,} moves in a row")
-            else:
-                keys.add(key)
-                in_a_row = 0
-                yield child
-
-    def _recall(self, state: State, depth: int) -> int | None:
-        """The solutions to add for a state that needs no search. Otherwise, note its entry."""
-        tree, memo = self.tree, self.memo
-        key = (state, depth) if tree.memo_by_depth else state
-        known = memo.get(key)
-        if tree.tallies:
-            if known == UNDER_WAY:
-                raise cycle_error(state)
-            # Solutions that are handed out must be found again; only dead ends are spared.
-            if known is not None and (known == 0 or tree.aim is Aim.COUNT):
-                return known
-            memo[key] = UNDER_WAY
-            return None
-        rank = depth if tree.deepening else 0
-        if known is not None and known <= rank:
-            return 0
-        memo[key] = rank
-        return None
-
-    def _route(self, state: State, level: Level) -> list[State]:
-        route = [state]
-        while level[3] is not _NO_LEVEL:
-            route.append(level[1])
-            level = level[3]
-        return route[::-1]
+    def _raise_again(self, parent: State) -> Iterator[State]:
+        list(self.siblings.function()(parent))
+        raise RuntimeError(f"the moves from {parent!r} raised an exception only once")
+        yield
 
 
-def _from_the_top(level: Level) -> list[Level]:
-    levels = []
-    while level is not _NO_LEVEL:
-        levels.append(level)
-        level = level[3]
-    return levels[::-1]
+def _route(node: Node | None) -> list[State]:
+    route = []
+    while node is not None:
+        state, node = node
+        route.append(state)
+    return route[::-1]

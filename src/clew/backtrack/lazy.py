@@ -1,29 +1,31 @@
-"""`solutions`: the walk that hands out each goal state as it is asked for."""
+"""`solutions`: the search that hands out each goal state as it is asked for."""
 
 from collections.abc import Generator, Iterator
 from itertools import islice
-from math import inf
 from operator import sub
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, Unpack
 
-from clew._compile import fingerprint
 from clew._core.errors import InputError, LimitReached
 from clew._core.problem import Moves, State
-from clew._run.job import paced
+from clew._run.fingerprint import Fingerprint
+from clew._run.job import LONGEST_SLICE_SECONDS, paced
+from clew._run.side_effects import QUICK_ITEMS
 from clew.backtrack.call import Call
-from clew.backtrack.interpreted import Walk
-from clew.backtrack.job import Piece, StartAgain, TreeJob
+from clew.backtrack.interpreted import InterpretedDFS
+from clew.backtrack.job import RestartInterpreted, Unit
 from clew.backtrack.problem import Aim, Running, checked_problem
-from clew.backtrack.stack import VISITED, Findings, Stack
+from clew.backtrack.stack import EXPANDED, VISITED, Findings, Stack
 
 if TYPE_CHECKING:
-    from clew.backtrack.compiled import CompiledWalk
+    from clew._compile import Program
+    from clew.backtrack.compiled import CompiledDFS
 
 _LARGEST_BATCH = 1 << 10
 _SECONDS_TO_INTERPRET_A_STATE = 5e-7
-_LONGEST_STEP_SECONDS = 2e-5  # more than this is taken for the caller's own time
 _SECONDS_ON_TRUST = 0.02
+_STATES_UNWATCHED = 64  # a tiny search is not worth a fingerprint
+_SMALL_SEARCH = 100  # levels and entries, below which growing memory is the caller's own
 
 
 def solutions(
@@ -39,114 +41,126 @@ def solutions(
     Raises:
         LimitReached: its `partial` is how many were handed out. Time counts from the call.
     """
-    tree = checked_problem(Aim.ALL, start, moves, goal, options, route=route)
-    call = Call(options)
-    return iter(_Lazy(call, call.job(tree)))
+    problem = checked_problem(Aim.ALL, start, moves, goal, options, route=route)
+    return _solutions(Call(problem, options))
 
 
-class _Lazy:
+def _solutions(call: Call) -> Iterator[Any]:
+    with call:
+        search = _LazySearch(call)
+        try:
+            yield from search.run()
+        except RestartInterpreted:
+            call.job.restart_interpreted()
+            yield from islice(_LazySearch(call).run(), search.done.solutions, None)
+
+
+class _LazySearch:
     """Hands out solutions, while the caller may change the values that its functions read.
 
-    WalkArrays code reads a snapshot of those values, so a change sends the walk to the interpreter.
+    Machine code reads a snapshot of those values, so a change sends the search to the interpreter.
     """
 
-    def __init__(self, call: Call, job: TreeJob) -> None:
-        self._call, self._job = call, job
-        self._piece: Piece | None = Stack.of(job.tree.starts)
-        self._done = Findings()
-        self._effort, self._seconds_saved = job.first_effort, _SECONDS_ON_TRUST
-        #: A copy of the compiled walk, and what was done before it, to take back a slice from.
-        self._earlier: tuple[CompiledWalk, Findings] | None = None
-        if job.may_compile:
-            tree = job.tree
-            self._moves = fingerprint(tree.moves, tree.canonical)
-            others = (tree.given_goal, tree.order, tree.prune)
-            before = fingerprint(others)
-            job.is_still_valid = lambda: self._has_same_moves() and fingerprint(others) == before
+    def __init__(self, call: Call) -> None:
+        self._call, self._job = call, call.job
+        self._unit: Unit | None = Stack.of(call.job.problem.starts)
+        self.done = Findings()
+        self._effort, self._seconds_saved = call.job.first_effort, _SECONDS_ON_TRUST
+        #: A copy of the compiled search, and what was done before it, to take back a slice from.
+        self._earlier: tuple[CompiledDFS, Findings] | None = None
+        #: Fingerprints of all the functions early on, and of the moves when they were compiled.
+        self._early: str | None = None
+        self._moves: str | None = None
+        call.job.may_load = self._may_load
 
-    def __iter__(self) -> Iterator[Any]:
+    def run(self) -> Iterator[Any]:
         job, budget = self._job, self._call.budget
-        with self._call:
-            while (piece := self._piece) is not None:
-                try:
-                    budget.check_time()
-                    budget.show(lambda: job.describe(self._done, budget.elapsed))
-                    if isinstance(piece, Stack | Walk):
-                        piece, self._earlier = job.best_walk(piece), None
-                    if isinstance(piece, Walk):
-                        began, left = perf_counter(), budget.remaining
-                        deadline = None if left == inf else began + left
-                        findings = yield from piece.steps(self._done, self._effort, True, deadline)
-                        self._add(findings)
-                        self._after_interpreting(piece, findings, perf_counter() - began)
-                    else:
-                        self._add((yield from self._compiled_slice(piece)))
-                except LimitReached as limit:
-                    raise LimitReached(str(limit), self._done.solutions) from None
-                except StartAgain:
-                    job.start_again()
-                    yield from islice(_Lazy(self._call, job), self._done.solutions, None)
-                    return
-            job.note_size(self._done)
+        try:
+            while self._unit is not None:
+                budget.check_time()
+                budget.show(lambda: job.describe(self.done, budget.elapsed))
+                if (engine := job.engine_for(self._unit)) is not self._unit:
+                    self._earlier = None
+                if isinstance(engine, InterpretedDFS):
+                    findings = yield from self._interpreted_slice(engine)
+                else:
+                    findings = yield from self._compiled_slice(engine)
+                self.done = job.merge(self.done, findings._replace(found=()))
+                self._call.record(findings)
+        except (LimitReached, MemoryError) as limit:
+            message = str(limit) if isinstance(limit, LimitReached) else "memory ran out"
+            raise LimitReached(message, self.done.solutions) from None
 
-    def _add(self, findings: Findings) -> None:
-        self._done = self._job.merge(self._done, findings._replace(found=()))
-        self._call.record(self._job, findings)
+    def _interpreted_slice(self, engine: InterpretedDFS) -> Generator[Any, None, Findings]:
+        job, began = self._job, perf_counter()
+        if len(engine.levels) + len(engine.table) > _SMALL_SEARCH:
+            job.check_growth(engine)
+        is_tiny = self.done.counters[EXPANDED] < _STATES_UNWATCHED and not self.done.solutions
+        if self._early is None and job.tiers.may_compile and not is_tiny:
+            self._early = Fingerprint(*job.problem.parts, largest=QUICK_ITEMS).hex
+        effort = job.capped(self._effort)
+        findings = yield from engine.steps(self.done, effort, LONGEST_SLICE_SECONDS)
+        job.note_interpreted(findings)
+        self._effort = paced(self._effort, perf_counter() - began)
+        self._unit = None if engine.is_over else engine
+        return findings
 
-    def _after_interpreting(self, walk: Walk, findings: Findings, seconds: float) -> None:
-        most = self._effort * _LONGEST_STEP_SECONDS if findings.solutions else inf
-        self._job.note_interpreting(min(seconds, most))
-        self._job.check_growth(walk)
-        self._effort = paced(self._effort, seconds)
-        self._piece = None if walk.is_over else walk
+    def _may_load(self, program: "Program") -> bool:
+        """Not for a caller who changes values, nor if a restart could not skip what is done."""
+        parts = self._job.problem.parts
+        if self._early and Fingerprint(*parts, largest=QUICK_ITEMS).hex != self._early:
+            return False
+        self._moves = self._fingerprint_of_moves()
+        return True
 
-    def _compiled_slice(self, walk: "CompiledWalk") -> Generator[Any, None, Findings]:
+    def _compiled_slice(self, engine: "CompiledDFS") -> Generator[Any, None, Findings]:
         """Run ahead of the caller, and take that back if the caller changes a value."""
-        job, is_unchanged = self._job, walk.machine.loaded.unchanged
-        if self._earlier is None or walk.can_be_shared:
-            self._earlier = walk.twin(), self._done
+        job, is_unchanged = self._job, engine.loaded.code.unchanged
+        if self._earlier is None or engine.can_be_shared:
+            self._earlier = engine.copy(), self.done
         job.quota = min(2 * job.quota, _LARGEST_BATCH)
-        findings, self._piece = job.run_slice(walk, self._done)
+        findings, self._unit = job.run_slice(engine, self.done)
         for handed, solution in enumerate(findings.found, start=1):
             yield solution
             if not is_unchanged():
-                findings = self._redone(self._done.solutions + handed)
-                self._interpret_the_rest()
+                findings = self._redone(self.done.solutions + handed)
+                self._interpret_the_rest("the caller changed a value that the functions read")
                 return findings
         self._seconds_saved += findings.counters[VISITED] * _SECONDS_TO_INTERPRET_A_STATE
-        if findings.found and not walk.machine.program.loses_dtypes:
-            began = perf_counter()
+        if findings.found and not engine.loaded.program.loses_dtypes:
+            began = thread_time()
             is_unchanged()
-            self._seconds_saved -= len(findings.found) * (perf_counter() - began)
-            if self._seconds_saved < 0:  # large tables, read through for each of many solutions
-                self._interpret_the_rest()
+            self._seconds_saved -= len(findings.found) * (thread_time() - began)
+            if self._seconds_saved < 0:
+                self._interpret_the_rest("its tables had to be read through after each solution")
         return findings
 
     def _redone(self, solutions: int) -> Findings:
-        """Walk again with the old snapshot, to stop at the last solution that was handed out."""
+        """Search again with the old snapshot, to stop at the last solution that was handed out."""
         assert self._earlier is not None
-        job, (self._piece, done) = self._job, self._earlier
-        while done.solutions < solutions and self._piece is not None:
+        job, (self._unit, done) = self._job, self._earlier
+        while done.solutions < solutions and self._unit is not None:
             job.quota = solutions - done.solutions
-            findings, self._piece = job.run_slice(self._piece, done)
+            findings, self._unit = job.run_slice(self._unit, done)
             done = job.merge(done, findings._replace(found=()))
-        counters = tuple(map(sub, done.counters, self._done.counters))
-        return Findings(solutions - self._done.solutions, counters=counters)
+        counters = tuple(map(sub, done.counters, self.done.counters))
+        return Findings(solutions - self.done.solutions, counters=counters)
 
-    def _has_same_moves(self) -> bool:
-        return fingerprint(self._job.tree.moves, self._job.tree.canonical) == self._moves
+    def _fingerprint_of_moves(self) -> str:
+        return Fingerprint(self._job.problem.moves, self._job.problem.canonical).hex
 
-    def _interpret_the_rest(self) -> None:
-        tree, piece = self._job.tree, self._piece
-        self._job.stop_compiling()
-        if piece is None or isinstance(piece, Stack | Walk):
+    def _interpret_the_rest(self, reason: str) -> None:
+        problem, unit = self._job.problem, self._unit
+        self._job.stop_compiling(reason)
+        if unit is None or isinstance(unit, tuple | InterpretedDFS):
             return
-        if piece.machine.program.loses_dtypes:
+        if unit.loaded.program.loses_dtypes:
             raise _changed("a search of states with NumPy scalars in them")
         # Compiled code has listed all of a state's children, where Python's might still change.
-        if not self._has_same_moves() and isinstance(tree.moves(tree.starts[0]), Iterator):
+        is_stale = self._fingerprint_of_moves() != self._moves
+        if is_stale and isinstance(problem.moves(problem.starts[0]), Iterator):
             raise _changed("the move generator")
-        self._piece = piece.interpreted()
+        self._unit = unit.to_plain()
 
 
 def _changed(reader: str) -> InputError:

@@ -1,4 +1,4 @@
-"""The compiled walk's memo: a number for each state, or for each state at each depth."""
+"""The compiled search's transposition table, which serves `memo=True` and `dominance=`."""
 
 from collections.abc import Callable
 
@@ -8,16 +8,19 @@ from clew._core.jit import inline
 from clew._core.state_table import Table, find_or_add, free_slots, index_nodes
 from clew.backtrack.growth import grow_in_place
 
-#: The value of an entry that has just been made.
+#: The value of an entry that has just been made. As a float it is a NaN, which dominates nothing.
 NEW = -2
 _ROWS_INDEXED_AT_ONCE = 1 << 18
 
 
 class Memo:
-    """Rows of (state, depth, value), and the table that finds them."""
+    """Rows of a key of `words` words, a depth and a value, and the hash table that finds them.
 
-    def __init__(self, rows: Words) -> None:
-        self.size, self.rows = len(rows), rows
+    For `dominance` the value is the bits of a cost, and the state that had it follows.
+    """
+
+    def __init__(self, rows: Words, words: int) -> None:
+        self.size, self.rows, self._words = len(rows), rows, words
         self._indexed = self._to_index = 0
         self._new_slots()
 
@@ -27,8 +30,10 @@ class Memo:
 
     @property
     def table(self) -> Table:
-        stride = self.rows.shape[1]
-        return Table(self.rows.reshape(-1), self._slots, stride - 1, stride, False)
+        return Table(self.rows.reshape(-1), self._slots, self._words + 1, self.rows.shape[1], False)
+
+    def copy(self) -> "Memo":
+        return Memo(self.rows[: self.size].copy(), self._words)
 
     def grow(self, check_more: Callable[[int], None]) -> None:
         grow_in_place(self.rows, check_more)
@@ -51,8 +56,8 @@ class Memo:
 
 
 @inline
-def recall(memo: Table, size: int, records: Words, at: int, depth: int) -> tuple[int, int]:
-    """Find or add the entry of the state at `records[at]`: the place of its value, and the size."""
+def look_up(memo: Table, size: int, records: Words, at: int, depth: int) -> tuple[int, int]:
+    """Find or add the entry of the key at `records[at]`: the place of its value, and the size."""
     new, width = size * memo.stride, memo.words - 1
     for offset in range(width):
         memo.nodes[unsigned(new + offset)] = records[unsigned(at + offset)]

@@ -1,18 +1,19 @@
-"""What both engines speak: a piece of the tree still to walk, and what walking it has found.
+"""What both engines speak: a piece of the tree still to search, and what searching it has found.
 
-`Stack` and `Findings` are stored in checkpoints, under these names and in this order of fields.
+The named tuples here are stored in checkpoints, under these names and in this order of fields.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from clew import _compile
 from clew._core.errors import InputError
 
 # Places in `Findings.counters`.
-VISITED, EXPANDED, CUT_CANONICAL, CUT_PRUNE, CUT_BOUND, CUT_MEMO, CUT_DEPTH = range(7)
+VISITED, EXPANDED, CUT_CANONICAL, CUT_PRUNE, CUT_BOUND, CUT_TABLE, CUT_DEPTH = range(7)
 COUNTERS = 7
 
-#: In a memo that tallies, the entry of a state whose subtree is being walked.
+#: In a memo that counts, the entry of a state whose subtree is being searched.
 UNDER_WAY = -1
 #: A waiting "state" which says that the parent's moves raise an exception at this point.
 RAISES = ...
@@ -21,7 +22,7 @@ _PIECES_AT_ONCE = 6
 
 
 class Findings(NamedTuple):
-    """The result of some of the walk."""
+    """The result of some of the search."""
 
     solutions: int = 0
     #: Goal states, or routes to them. An optimiser keeps its best alone.
@@ -31,7 +32,7 @@ class Findings(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """The levels of a depth-first walk, from the start states down.
+    """The levels of a depth-first search, from the start states down.
 
     The states waiting at level `d` are `states[cursors[d] : ends[d]]`, and the parent of level
     `d + 1` is the one just before them. `entered[d]` is how many solutions had been found when
@@ -57,7 +58,7 @@ class Stack(NamedTuple):
         for level, (cursor, end) in enumerate(zip(self.cursors, self.ends, strict=True)):
             # The first piece must keep some work, or splitting would never end.
             kept = cursor if level < len(ends) - 1 else (cursor + end + 1) // 2
-            # Pieces double in length from the end, where a dive leaves its largest subtrees.
+            # Pieces double in length from the end, where recursion leaves the largest subtrees.
             high = end
             while high > kept:
                 low = max(kept, high - max(1, end - high))
@@ -68,6 +69,36 @@ class Stack(NamedTuple):
             if len(later) >= _PIECES_AT_ONCE:
                 break
         return [self._replace(ends=ends), *reversed(later)]
+
+
+class Entries(NamedTuple):
+    """The table of `memo` or `dominance`: for each entry a state, its depth or 0, and a number.
+
+    With a `shape`, these are arrays, and the states are rows in that layout. The keys and the costs
+    of `dominance` are found again from the states.
+    """
+
+    states: Any
+    depths: Any
+    values: Any
+    shape: Any = None
+
+    def decoded(self, classes: Mapping[str, type]) -> "Entries":
+        """The same in lists of plain states and numbers."""
+        if self.shape is None:
+            return self
+        states = _compile.decode_stored(self.shape, self.states, classes)
+        return Entries(states, self.depths.tolist(), self.values.tolist())
+
+
+NO_ENTRIES = Entries([], [], [])
+
+
+class StackAndTable(NamedTuple):
+    """A whole search that has a table."""
+
+    stack: Stack
+    entries: Entries
 
 
 def cycle_error(state: Any) -> InputError:

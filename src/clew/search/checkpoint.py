@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile import DEOPT, Program, decode_stored, fingerprint
+from clew._compile import DEOPT, Program, decode_stored
 from clew._core.errors import InputError, LimitReached
 from clew._core.problem import State
 from clew._run.checkpoint import Checkpoint
 from clew._run.interrupts import DeferredInterrupt, deferred_interrupts
-from clew._run.plain_data import PlainCodec
+from clew._run.user_code import UserCode
 from clew.search.cluster.explorer import Block, Explorer, Portion
 from clew.search.engine.base import Unsuited
 from clew.search.engine.driver import Driver
@@ -29,10 +29,14 @@ class Saver:
         self, path: str | os.PathLike[str], driver: Driver[Explorer], max_depth: int | None
     ) -> None:
         task, self._driver = driver.task, driver
-        problem = fingerprint(task.starts, task.moves)
-        identity = ["explore", problem, task.labelled, task.weighted, max_depth]
-        self._file = Checkpoint(path, identity, task.starts)
-        self._classes = PlainCodec(task.starts).named
+
+        def successors(state: State) -> Iterator[tuple[State, Any]]:
+            return ((following, cost) for _, following, cost in task.steps(state))
+
+        code = UserCode(task.starts, (task.moves,), successors, max_depth)
+        identity = ["explore", code, task.labelled, task.weighted, max_depth]
+        self._file = Checkpoint(path, identity, task.starts, driver.budget)
+        self._classes = self._file.classes
         saved = self._file.load()
         self._begin(saved or self._outset())
         if saved is None:
@@ -114,12 +118,12 @@ class Saver:
                 yield
             except (LimitReached, DeferredInterrupt):
                 if self._has_news():
-                    self._file.save(self._progress())
+                    self._file.save(self._progress)
                 raise
 
     def finish(self, ends: list[int], complete: bool) -> None:
         """Keep the answer alone."""
-        self._file.save_or_warn(_content(ends, [], complete=complete))
+        self._file.finish(_content(ends, [], complete=complete))
 
     def _has_news(self) -> bool:
         engine = self._driver.engine

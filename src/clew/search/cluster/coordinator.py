@@ -14,7 +14,7 @@ from typing import Any
 
 from distributed import wait
 
-from clew._run.cluster import parcel
+from clew._run.shipping import pack
 from clew.search.cluster import shard as _shard
 from clew.search.cluster.explorer import Explorer, Portion
 from clew.search.cluster.shard import Report, Setup
@@ -46,7 +46,7 @@ class ClusterExplorer(Explorer):
     ) -> None:
         self.ends, self.visited, self._max_depth = list(ends), ends[-1], max_depth
         self._client, self._memory_limit = client, memory_limit
-        self._setup = Setup(parcel(task), widenings, 1, None, memory_limit)
+        self._setup = Setup(pack(task), widenings, 1, None, memory_limit)
         self._effort = _FIRST_EFFORT
         self._homes: list[str] = []
         self._shards: list[Any] = []

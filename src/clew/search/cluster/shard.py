@@ -4,7 +4,6 @@ Every task is a pure function of its arguments, so Dask may run any of them agai
 is lost. A `Shard` is a value for that reason, though it hands its hash table on to its successor.
 """
 
-import pickle
 import threading
 import time
 from collections.abc import Iterable, Sequence
@@ -18,6 +17,7 @@ from distributed import get_worker
 from clew._compile import Program
 from clew._core.memory import Growth
 from clew._run.limits import Budget
+from clew._run.shipping import unpack
 from clew.search.cluster.explorer import (
     Block,
     InterpretedStateAccess,
@@ -107,7 +107,7 @@ class Shard:
 
 @lru_cache(maxsize=4)
 def _unpacked(parcel: bytes, widenings: tuple[int, ...] | None) -> tuple[Task, Program | None]:
-    task: Task = pickle.loads(parcel)
+    task: Task = unpack(parcel)
     if widenings is None:
         return task, None
     program = program_for(task, steps_of(task, informed=False), compile=True)

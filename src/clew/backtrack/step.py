@@ -1,7 +1,7 @@
 """The user's functions joined into the one step function that gets compiled.
 
 Each child becomes a record: the state and a verdict, then for an optimiser its cost and its bound.
-These are negated for a maximum, so that the kernel always minimises.
+These are negated for a maximum, so that the kernel always minimises. A key for `dominance` is last.
 
 Given fuel, the step searches below the children itself, by recursion. It only counts what it
 meets, until the fuel or the stack runs out or it meets a state that the kernel must see. Then every
@@ -32,9 +32,10 @@ Record = tuple[Any, ...]
 # A verdict is INNER, GOAL, or the place of the counter for the pruning that cuts the state.
 INNER, GOAL, DUPLICATE, PRUNED = map(Fixed, (0, 1, at.CUT_CANONICAL, at.CUT_PRUNE))
 
-# The registers of a dive. UNSPENT is the fuel that was left when it stopped.
-FUEL, UNSPENT, GOALS, DUPLICATES, PRUNES, BOUNDED, HAS_BEST, BEST, REGISTERS = map(
-    Fixed, range(FIRST_FREE_REGISTER, FIRST_FREE_REGISTER + 9)
+# The registers of a recursive step. It recurses while it has more FUEL than RESERVE, and UNSPENT is
+# the fuel that was left when it stopped. With KEY_ONLY, it gives the record of its own state.
+FUEL, RESERVE, UNSPENT, GOALS, DUPLICATES, PRUNES, BOUNDED, HAS_BEST, BEST, KEY_ONLY, REGISTERS = (
+    map(Fixed, range(FIRST_FREE_REGISTER, FIRST_FREE_REGISTER + 11))
 )
 
 
@@ -46,10 +47,10 @@ def as_key(number: Any, maximises: bool) -> float:
     return -key if maximises else key
 
 
-def record_maker(tree: Problem) -> Callable[[State, bool], Record]:
+def record_maker(problem: Problem) -> Callable[[State, bool], Record]:
     """Make the function that judges one state, given whether it duplicates a sibling."""
-    prune, goal, cost, bound = tree.prune, tree.goal, tree.cost, tree.bound
-    maximises = tree.aim is Aim.MOST
+    prune, goal, cost, bound = problem.prune, problem.goal, problem.cost, problem.bound
+    maximises, scores_inner = problem.aim is Aim.MOST, bool(goal is None or problem.dominance)
 
     def record(state: State, is_duplicate: bool) -> Record:
         verdict = INNER
@@ -61,21 +62,21 @@ def record_maker(tree: Problem) -> Callable[[State, bool], Record]:
             verdict = GOAL
         if cost is None:
             return state, verdict
-        score, hope = 0.0, 0.0
-        if verdict == (INNER if goal is None else GOAL):
+        score, limit = 0.0, 0.0
+        if verdict == GOAL or (scores_inner and verdict == INNER):
             score = as_key(cost(state), maximises)
         if bound is not None and verdict == INNER:
-            hope = as_key(bound(state), maximises)
-        return state, verdict, score, hope
+            limit = as_key(bound(state), maximises)
+        return state, verdict, score, limit
 
     return record
 
 
-def _visitor(tree: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
-    """Make the function that deals with one child, by diving or else by emitting its record."""
-    counts, optimises = tree.aim is Aim.COUNT, tree.cost is not None
-    may_dive = tree.may_dive
-    has_bound, scored = tree.bound is not None, INNER if tree.goal is None else GOAL
+def _visitor(problem: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
+    """Make the function that deals with one child, by recursion or else by emitting its record."""
+    counts, optimises = problem.aim is Aim.COUNT, problem.cost is not None
+    may_recurse = problem.may_recurse
+    has_bound, scored = problem.bound is not None, INNER if problem.goal is None else GOAL
 
     def is_news(record: Record) -> bool:
         if not optimises:
@@ -85,7 +86,7 @@ def _visitor(tree: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
     def is_cut(record: Record) -> bool:
         return has_bound and register(HAS_BEST) != 0 and record[3] >= real_register(BEST)
 
-    def surface(record: Record) -> None:
+    def stop_at(record: Record) -> None:
         fuel = register(FUEL)
         add_to_register(UNSPENT, fuel)
         add_to_register(FUEL, -fuel)
@@ -95,7 +96,7 @@ def _visitor(tree: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
         verdict = record[1]
         if verdict > GOAL and not keeps_cuts:
             return
-        if not may_dive:
+        if not may_recurse:
             emit(record)
         elif verdict > GOAL:
             if register(FUEL) > 0:
@@ -104,31 +105,43 @@ def _visitor(tree: Problem, keeps_cuts: bool) -> Callable[[Record], None]:
                 emit(record)
         # A state that cannot beat the best so far cannot beat a later best either.
         elif is_news(record):
-            surface(record)
+            stop_at(record)
         elif verdict == GOAL:
             add_to_register(GOALS, 1)
         elif is_cut(record):
             add_to_register(BOUNDED, 1)
-        elif register(FUEL) > 0 and can_recurse():
+        elif register(FUEL) > register(RESERVE) and can_recurse():
             add_to_register(FUEL, -1)
             recurse(record)
         else:
-            surface(record)
+            stop_at(record)
 
     return visit
 
 
-def step_function(tree: Problem, keeps_cuts: bool) -> Callable[[State], Any]:
+def step_function(problem: Problem, keeps_cuts: bool) -> Callable[[State], Any]:
     """Make the function to compile. Cut children get a record only if `keeps_cuts`."""
-    moves, order, canonical = tree.moves, tree.order, tree.canonical
-    record, visit = record_maker(tree), _visitor(tree, keeps_cuts)
+    moves, order, canonical = problem.moves, problem.order, problem.canonical
+    record, visit = record_maker(problem), _visitor(problem, keeps_cuts)
+    cost, dominance, maximises = problem.cost, problem.dominance, problem.aim is Aim.MOST
+
+    def judge(parent: State, child: State, is_duplicate: bool) -> None:
+        judged = record(child, is_duplicate)
+        if dominance is None:
+            visit(judged)
+        else:  # Python asks for no key of a state that is cut, so such a record gets the parent's
+            key = dominance(child) if judged[1] == INNER else dominance(parent)
+            visit((child, judged[1], judged[2], judged[3], key))
 
     @recursive
     def step(state: State) -> None:
+        if dominance is not None and cost is not None and register(KEY_ONLY):
+            emit((state, INNER, as_key(cost(state), maximises), 0.0, dominance(state)))
+            return
         children = moves(state) if order is None else sorted(moves(state), key=order)
         if canonical is None:
             for child in children:
-                visit(record(child, False))
+                judge(state, child, False)
         else:
             keys, sets = set(), []  # compiled code cannot hash a frozenset
             for child in children:
@@ -138,6 +151,6 @@ def step_function(tree: Problem, keeps_cuts: bool) -> Callable[[State], Any]:
                     sets.append(key)
                 elif not (is_duplicate := key in keys):
                     keys.add(key)
-                visit(record(child, is_duplicate))
+                judge(state, child, is_duplicate)
 
     return step

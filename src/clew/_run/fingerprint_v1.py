@@ -1,4 +1,7 @@
-"""A hash of functions and of all that they read, the same in every process."""
+"""The fingerprint in checkpoints of format version 1, which must stay exactly as it was.
+
+It overlooks some edits, so it serves only to recognise such a file's problem.
+"""
 
 import dis
 import functools
@@ -15,17 +18,45 @@ _ATOMS = (type(None), bool, float, complex, str, bytes, range, type(...))
 _DEEPEST_SETS = 3  # a set may lead back to itself through its members; deeper ones count by size
 
 
-def fingerprint(*things: Any) -> str:
-    """Hash values, and functions by their code, defaults, closures and the globals they name.
+#: Where release 0.2.0 defined the public names that a search's functions may mention.
+_OLD_MODULES = {
+    "backtrack.answers": "Best count first maximize minimize",
+    "backtrack.lazy": "solutions",
+    "backtrack.tracing": "Trace Visit trace",
+    "formats.grids": "GridFile read_grid",
+    "graph.connectivity": "Components components strong_components",
+    "graph.dag": "CycleError generations toposort",
+    "graph.model": "Graph",
+    "graph.nodes": "Nodes",
+    "graph.orders": "bfs_order dfs_order",
+    "graph.paths": "Path distances shortest_path",
+    "graph.trees": "Centroid centroid subtree_sizes",
+    "grid.fields": "distances",
+    "grid.filling": "fill",
+    "grid.labelling": "label label_rooms",
+    "grid.plateaus": "Extrema extrema",
+    "grid.prepared": "Map",
+    "grid.regions": "Regions",
+    "grid.routes": "Path shortest_path",
+    "grid.tracing": "Trace trace",
+    "search.exploring": "explore",
+    "search.paths": "shortest_path",
+    "search.problem": "AnyOf",
+    "search.results": "Exploration Path Unfinished",
+    "solvers.packing.calls": "Packing equal_parts pack",
+    "solvers.permutation.puzzle": "Puzzle",
+    "solvers.queens._count": "count",
+    "solvers.queens._first": "first",
+    "solvers.queens._solutions": "solutions",
+    "solvers.sudoku": "count solve solve_lines solve_many",
+    "solvers.sudoku._batch": "Solved",
+    "solvers.tiles": "Solution solve",
+    "solvers.tours.calls": "count first",
+}
 
-    Moving a function, or editing its comments, changes nothing. Installed libraries' functions
-    and classes count by name.
 
-    >>> def scale(factor):
-    ...     return lambda x: factor * x
-    >>> fingerprint(scale(2)) == fingerprint(scale(2)) != fingerprint(scale(3))
-    True
-    """
+def fingerprint_v1(*things: Any) -> str:
+    """Hash values, and functions by their code, defaults, closures and the globals they name."""
     return _digest(things, frozenset(), _DEEPEST_SETS)
 
 
@@ -67,7 +98,7 @@ def _parts(thing: Any, names: frozenset[str]) -> Iterator[Any]:
         yield from (thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames)
         yield from (thing.co_argcount, thing.co_kwonlyargcount, thing.co_exceptiontable)
     elif isinstance(thing, FunctionType | type) and _is_installed(thing.__module__):
-        yield from (thing.__module__, thing.__qualname__)
+        yield from (_old_module(thing), thing.__qualname__)
         yield from _captured(thing) if isinstance(thing, FunctionType) else ()
     elif isinstance(thing, FunctionType):
         yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, *_captured(thing))
@@ -130,6 +161,16 @@ def _names(code: CodeType, opname: str | None) -> frozenset[str]:
     steps = (step.argval for step in dis.get_instructions(code) if step.opname == opname)
     inner = (_names(each, opname) for each in code.co_consts if isinstance(each, CodeType))
     return frozenset(code.co_names if opname is None else steps).union(*inner)
+
+
+def _old_module(thing: FunctionType | type) -> str:
+    name = thing.__qualname__.partition(".")[0]
+    for module, names in _OLD_MODULES.items():
+        package = ".".join(["clew", *module.split(".")[: 1 + module.startswith("solvers")]])
+        is_here = name == "AnyOf" or thing.__module__.startswith(package)
+        if thing.__module__.startswith("clew.") and is_here and name in names.split():
+            return f"clew.{module}"
+    return thing.__module__
 
 
 def _is_installed(module: str | None) -> bool:

@@ -1,0 +1,171 @@
+"""Which outside variables and attributes a function reads and writes, found from its bytecode.
+
+A use that is not recognised counts as a read. Source positions tell which instructions belong to
+an expression, so little here depends on the version of Python.
+"""
+
+import dis
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise, takewhile
+from types import CodeType
+
+Instructions = Sequence[dis.Instruction]
+
+#: Methods that put something into a container or a stream, and tell nothing of what it holds.
+_RECORDERS = frozenset({"add", "append", "appendleft", "extend", "update", "write"})
+_MUTATORS = _RECORDERS | {"clear", "discard", "insert", "pop", "popleft", "remove", "setdefault"}
+REPORTERS = ("print", "debug", "info", "warning")
+#: Calls that can delay or end a search, but cannot change its answer.
+_STOPPERS = ("_exit", "exit", "interrupt_main", "kill", "raise_signal", "sleep")
+_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
+_ITEM_STORES = ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR")
+_NOISE = ("EXTENDED_ARG", "NOP", "NOT_TAKEN", "PUSH_NULL", "PRECALL")
+
+
+@dataclass
+class Usage:
+    """What some code does with names. An attribute is written with a dot before it."""
+
+    #: The global variables that it mentions.
+    globals: set[str] = field(default_factory=set)
+    #: Every name that it mentions, and its strings, since those may serve as names.
+    words: set[str] = field(default_factory=set)
+    imports: set[str] = field(default_factory=set)
+    #: Names whose values may affect its result, which printing them does not.
+    reads: set[str] = field(default_factory=set)
+    #: Variables that it assigns to, and attributes that it updates, as by `+=`.
+    assigned: set[str] = field(default_factory=set)
+    #: Names whose values it changes in place.
+    mutated: set[str] = field(default_factory=set)
+    #: Dicts in which it only remembers its own results, by all of its arguments.
+    caches: set[str] = field(default_factory=set)
+
+    def add(self, other: "Usage") -> None:
+        for name, names in vars(self).items():
+            names |= getattr(other, name)
+
+    def is_write_only(self, name: str) -> bool:
+        """Whether it is a counter or a log, or else a cache: its value decides nothing."""
+        return name not in self.reads and (name in self.assigned or name in self.mutated)
+
+
+@lru_cache(maxsize=4096)
+def usage_of(code: CodeType, cells: frozenset[str] | None = None) -> Usage:
+    """Read some code and the functions within it. `cells` are the closure's variables."""
+    cells = frozenset(code.co_freevars) if cells is None else cells & set(code.co_freevars)
+    steps = [step for step in dis.get_instructions(code) if step.opname not in _NOISE]
+    usage = Usage(words={*code.co_names, *_strings(code.co_consts)})
+    names = {at: name for at, step in enumerate(steps) if (name := _name(step, cells))}
+    reports = _reports(steps)
+    targets = {_start(step) for step in steps if step.opname in _ITEM_STORES and _start(step)[1]}
+    for at, name in names.items():
+        step, after = steps[at], steps[at + 1]
+        if step.opname.endswith(("_GLOBAL", "_NAME")):
+            usage.globals.add(name)
+        if not step.opname.startswith("LOAD") or _stored_next(steps, at, cells) == name:
+            usage.assigned.add(name)
+        elif after.opname in _ATTRIBUTE_LOADS and after.argval in _MUTATORS:
+            usage.mutated.add(name)
+            usage.reads |= set() if after.argval in _RECORDERS else {name}
+        elif _start(step) in targets and after.opname not in _ATTRIBUTE_LOADS:
+            usage.mutated.add(name)
+        elif at not in reports:
+            usage.reads.add(name)
+    for name in usage.mutated - usage.assigned:
+        if _is_cache(code, steps, [at for at in names if names[at] == name]):
+            usage.caches.add(name)
+            usage.reads.discard(name)
+    if any(step.opname == "BUILD_SET" for step in steps):
+        usage.words.add("set")
+    usage.imports = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            usage.add(usage_of(constant, cells))
+    return usage
+
+
+def _strings(constants: object) -> Iterator[str]:
+    if isinstance(constants, str):
+        yield constants
+    elif isinstance(constants, tuple | frozenset):
+        for constant in constants:
+            yield from _strings(constant)
+
+
+def _name(step: dis.Instruction, cells: frozenset[str], is_store: bool = False) -> str | None:
+    """The outside variable or the attribute that an instruction uses."""
+    if step.opname in _ATTRIBUTE_LOADS or (is_store and step.opname == "STORE_ATTR"):
+        return f".{step.argval}"
+    is_cell = step.opname.endswith("DEREF") and step.argval in cells
+    is_global = step.opname.endswith("_GLOBAL") or step.opname == "LOAD_NAME"
+    return str(step.argval) if is_cell or is_global else None
+
+
+def _stored_next(steps: Instructions, at: int, cells: frozenset[str]) -> str | None:
+    """The one name that receives what is computed from the value that is loaded `at` a place."""
+    for step, after in pairwise(steps[at:]):
+        if step.opname.startswith("STORE") and not after.opname.startswith("STORE"):
+            name = _name(step, cells, is_store=True)
+            # Only an augmented assignment is sure to store to the attribute of the same object.
+            return (
+                name if step.opname != "STORE_ATTR" or _start(step) == _start(steps[at]) else None
+            )
+        if not step.opname.startswith(("LOAD", "BINARY", "CALL", "SWAP")):
+            break
+    return None
+
+
+def _start(step: dis.Instruction) -> tuple[int, int]:
+    place = step.positions or dis.Positions()
+    return place.lineno or 0, place.col_offset or 0
+
+
+def _reports(steps: Instructions) -> set[int]:
+    """The places of statements that print, log or stop, and of conditions that guard no others."""
+    places: set[int] = set()
+    for end, last in enumerate(steps):
+        is_call = last.opname.startswith("CALL") and steps[end + 1].opname == "POP_TOP"
+        if (is_call or last.opname == "RAISE_VARARGS") and _start(last)[1]:
+            first = end
+            while first and _start(steps[first - 1]) >= _start(last):
+                first -= 1
+            path = takewhile(lambda step: step.opname in _ATTRIBUTE_LOADS, steps[first + 1 :])
+            if not is_call or [steps[first], *path][-1].argval in REPORTERS + _STOPPERS:
+                places.update(range(first, end + 1 + is_call))
+    for at, jump in enumerate(steps):
+        if jump.opname.startswith("POP_JUMP") and at + 1 in places:
+            body = [each for each in range(at + 1, len(steps)) if steps[each].offset < jump.argval]
+            if body and places.issuperset(body):
+                line = _start(steps[at - 1])[0]
+                places.update(each for each in range(at) if _start(steps[each])[0] == line)
+    return places
+
+
+def _is_cache(code: CodeType, steps: Instructions, uses: list[int]) -> bool:
+    """Whether a dict is used only as `key in cache`, `return cache[key]` and `cache[key] = ...`."""
+    count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & inspect.CO_VARARGS)
+    arguments = set(code.co_varnames[:count]) - {"self"}
+    keys = [arguments]
+    for at, step in enumerate(steps):
+        if step.opname == "STORE_FAST" and _variables(steps[at - 1 :: -1])[0] == arguments:
+            keys.append({step.argval})
+    forms = set()
+    for at in uses:
+        key, length = _variables(steps[at + 1 :])
+        use, *after = (step.opname for step in steps[at + 1 + length : at + 3 + length])
+        if use == "CONTAINS_OP" and not key:
+            continue
+        is_item = use == "BINARY_SUBSCR" or steps[at + 1 + length].argrepr == "[]"
+        forms.add(key in keys and ("returned" if is_item and after == ["RETURN_VALUE"] else use))
+    is_plain = not code.co_flags & (inspect.CO_GENERATOR | inspect.CO_VARKEYWORDS)
+    return is_plain and forms == {"returned", "STORE_SUBSCR"}
+
+
+def _variables(steps: Instructions) -> tuple[set[str], int]:
+    """The local variables in the tuple that `steps` begin with, and how many steps that takes."""
+    kinds = ("LOAD_FAST", "LOAD_DEREF", "BUILD_TUPLE")
+    run = [*takewhile(lambda step: step.opname.startswith(kinds), steps)]
+    return {*_strings(tuple(step.argval for step in run))}, len(run)
