@@ -1,0 +1,53 @@
+"""Closeness centrality, from the rows of the distance matrix, a few at a time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._core.errors import LimitReached
+from clew._run.limits import Budget
+from clew.graph.blocks import for_each_block
+from clew.graph.many_sources import distance_type, in_order, rows_for, threads_for, with_weights_if
+from clew.graph.model import Graph
+
+
+def closeness(
+    graph: Graph,
+    *,
+    weighted: bool = True,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    progress: bool = False,
+) -> NDArray[np.float64]:
+    """Each node's closeness centrality, from the distances *to* it, scaled as NetworkX's is.
+
+    If r other nodes can reach it, over a total distance d, that is r / d × r / (n - 1), or 0 if d
+    is. Weights are lengths; `weighted=False` counts edges.
+
+    >>> closeness(Graph.from_edges([[0, 1], [1, 2]], directed=False)).round(2).tolist()
+    [0.67, 1.0, 0.67]
+
+    Raises:
+        LimitReached: its `partial` has NaN for the nodes that were not finished.
+    """
+    graph = with_weights_if(weighted, graph, "closeness").reversed()
+    n, nodes = graph.node_count, in_order(graph, None, "node")
+    threads, result = threads_for(graph, n, threads), np.full(n, np.nan)
+
+    def work(block: int, _thread: int) -> None:
+        some = slice(block * rows.at_once, (block + 1) * rows.at_once)
+        found = np.empty((len(nodes[some]), n), distance_type(graph))
+        rows.fill(nodes[some], found)
+        is_reached = found < np.inf if graph.weight_type is float else found >= 0
+        others = np.count_nonzero(is_reached, axis=1) - 1
+        totals = np.where(is_reached, found, 0).sum(axis=1, dtype=np.float64)
+        result[some] = others * others / np.where(totals > 0, totals, np.inf) / max(n - 1, 1)
+
+    with Budget(time_limit, memory_limit, progress) as budget:
+        try:
+            rows = rows_for(graph, nodes, nodes, threads, budget, may_contract=True)
+            budget.check_memory(threads * (rows.bytes_per_thread + 17 * rows.at_once * n))
+            for_each_block(work, -(-n // rows.at_once), threads, budget, "closeness")
+        except LimitReached as limit:
+            raise LimitReached(str(limit), result.copy()) from None
+    return result

@@ -1,0 +1,1 @@
+"""Contraction hierarchies: preparing a graph once, and then answering queries from it."""
