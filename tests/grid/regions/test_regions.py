@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from benchmarks import grids
 from clew import InputError, grid
-from clew.grid.regions.row_pairs import label_pairs
+from clew.grid.regions.row_pairs import label_row_pairs
 
 REACH = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
 DTYPES = ["?", "u1", "i1", "<i2", ">u2", "i4", ">i4", "u8", "i8", "f2", "f4", ">f8", "g", "D", "O"]
@@ -218,9 +218,12 @@ def test_tolerance_does_not_wrap_round():
 def test_values_with_several_spellings_are_equal():
     assert grid.label([[0.0, -0.0]], background=None).count == 1
     assert grid.label([[0.0, -0.0]], background=-0.0).count == 0
+    assert grid.label(np.float32([[0.0, -0.0] * 99]), background=-1e-60).count == 0
+    assert grid.extrema([[0.0, -0.0, 1.0]]).valleys.sizes.tolist() == [2]
     truths = np.tile(np.array([1, 255, 2], np.uint8), (3, 50)).view(bool)
     assert grid.label(truths).count == 1
     assert grid.fill(truths, (0, 1)).all()
+    assert grid.extrema(truths).peaks.labels.all()
 
 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 5), (5, 0), (2, 0, 3)])
@@ -248,7 +251,7 @@ def test_labels_cannot_change_before_they_are_measured():
         (lambda: grid.fill([[1]], (-1, 0)), r"seed \(-1, 0\) is outside the 1 × 1 grid"),
         (lambda: grid.fill([[1]], (0.0, 0)), "seed must be 2 integers"),
         (lambda: grid.fill([[1]], (0, 0, 0)), "seed must be 2 integers"),
-        (lambda: grid.fill([[1]], (0, 0), tolerance=-1), "tolerance must be"),
+        (lambda: grid.fill([[1]], (0, 0), tolerance=-1), "tolerance must not be negative"),
         (lambda: grid.fill([[1]], (0, 0), tolerance=math.nan), "tolerance must be"),
         (lambda: grid.label([[1]], connectivity=6), "one of 4, 8, not 6"),
         (lambda: grid.label([[[1]]], connectivity=8), "one of 6, 18, 26, not 8"),
@@ -263,6 +266,10 @@ def test_labels_cannot_change_before_they_are_measured():
         (lambda: grid.label(np.broadcast_to(1, (10**5, 10**5))), "the limit is"),
         (lambda: grid.label_rooms([[3, 16]]), r"16 at \(0, 1\)"),
         (lambda: grid.label_rooms([[0.5]]), "not a whole number"),
+        (lambda: grid.label_rooms([[True, False]]), r"is a mask; .* use label"),
+        (lambda: grid.label([[1]], connectivity=2), "the 2 of SciPy and scikit-image, write 8"),
+        (lambda: grid.fill([[1, 1]], (False, True)), "seed must be 2 integers"),
+        (lambda: grid.fill([[1, 1]], np.nonzero([[1, 1]])), "seed must be 2 integers"),
         (lambda: grid.extrema([[1j]]), "real numbers"),
     ],
 )
@@ -301,7 +308,7 @@ def test_masks_two_rows_at_a_time(height, width, data):
     stretch, parts = data.draw(st.sampled_from([1, 1, 3, 32, 70])), data.draw(st.integers(1, 4))
     image = grids.noise((height, width), density, seed).repeat(stretch, axis=1)[:, :width].copy()
     labels = np.empty(image.shape, np.int32)
-    count = label_pairs(image, labels.ravel(), parts)
+    count = label_row_pairs(image, labels.ravel(), parts)
     assert_describes(grid.Regions(labels, count), scipy_labels(image, 8))
 
 

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
 from clew._core.errors import InputError
-from clew.grid.regions.bitboard_fill import Ranges, flood_tiles, room_for, unpack_tiles
-from clew.grid.regions.connectivity import reach_of, solid_shape
+from clew._core.slabs import copied, slabs
+from clew.grid.regions.bitboard_fill import Ranges, flood_tiles, memory_layout, unpack_tiles
+from clew.grid.regions.connectivity import hops_of, squeezed_3d
 
 
 def fill(
@@ -24,38 +25,43 @@ def fill(
     [[1, 1, 0], [0, 0, 0]]
     """
     grid = array_checks.values(image, "image")
-    reach = reach_of(connectivity, grid.ndim)
-    index = 0
-    for position, length in zip(
-        array_checks.cell(seed, grid.shape, "seed"), grid.shape, strict=False
-    ):
-        index = index * length + position
-    if type(tolerance) is not int:
-        tolerance = array_checks.number(tolerance, "tolerance")
+    hops = hops_of(connectivity, grid.ndim)
+    seed = array_checks.cell(seed, grid.shape, "seed")
+    tolerance = array_checks.number(tolerance, "tolerance")
     if tolerance < 0:
-        raise InputError(f"tolerance must be a number from 0 up, not {tolerance}")
+        raise InputError(f"tolerance must not be negative; it is {tolerance}")
     if not array_checks.is_compiled(grid):
-        tolerance = math.inf if array_checks.is_beyond(tolerance, grid.dtype) else tolerance
-        with np.errstate(all="ignore"):
-            grid = (grid == grid.item(index)) | (abs(grid - grid.item(index)) <= tolerance)
-        tolerance = 0
-    lane, ranges = _wanted_bits(grid.dtype, grid.item(index), tolerance)
-    shape, wet_at, length = _tiling(grid.shape)
-    room = np.zeros(length, np.uint8)
-    extent = flood_tiles(array_checks.flat(grid, lane), shape, ranges, reach, index, room, wet_at)
-    unpack_tiles(room, shape, wet_at, extent)
-    mask = np.ndarray(grid.shape, np.bool_, room)
-    return mask if length < 2 * grid.size + 4096 else mask.copy()  # thin grids need far more room
+        grid, tolerance = _near(grid, grid.item(seed), tolerance), 0
+    return _flood(grid, seed, hops, *_bit_ranges(grid.dtype, grid.item(seed), tolerance))
 
 
-@lru_cache(maxsize=64)
-def _tiling(shape: array_checks.Shape) -> tuple[tuple[int, int, int], int, int]:
-    solid = solid_shape(shape)
-    return solid, *room_for(solid)
+def _flood(
+    grid: NDArray[Any], seed: tuple[int, ...], hops: int, lane: np.dtype[Any], ranges: Ranges
+) -> NDArray[np.bool_]:
+    index = 0
+    for position, length in zip(seed, grid.shape, strict=True):
+        index = index * length + position
+    shape, cells = squeezed_3d(grid.shape), array_checks.flat(grid, lane)
+    filled_at, length = memory_layout(shape)
+    memory = np.zeros(length, np.uint8)
+    extent = flood_tiles(cells, shape, ranges, hops, index, memory, filled_at)
+    unpack_tiles(memory, shape, filled_at, extent)
+    mask = np.ndarray(grid.shape, np.bool_, memory)
+    return mask if length < 2 * grid.size + 4096 else copied(mask)  # thin grids need far more
+
+
+def _near(grid: NDArray[Any], value: Any, tolerance: float) -> NDArray[np.bool_]:
+    """Mark the cells within `tolerance` of a value, in a grid that no kernel can read."""
+    tolerance = math.inf if array_checks.is_beyond(tolerance, grid.dtype) else tolerance
+    near = np.empty(grid.shape, np.bool_)
+    with np.errstate(all="ignore"):
+        for slab in slabs(grid.shape):
+            near[slab] = (grid[slab] == value) | (abs(grid[slab] - value) <= tolerance)
+    return near
 
 
 @lru_cache(maxsize=256)
-def _wanted_bits(dtype: np.dtype[Any], seed: Any, tolerance: float) -> tuple[np.dtype[Any], Ranges]:
+def _bit_ranges(dtype: np.dtype[Any], seed: Any, tolerance: float) -> tuple[np.dtype[Any], Ranges]:
     """Describe the values near the seed's by their bits, so that a kernel serves each size."""
     if dtype.kind == "f":
         spans = _float_spans(dtype, seed, tolerance)

@@ -5,16 +5,7 @@ from numpy.typing import NDArray
 
 from clew._core import array_checks
 from clew._core.display import Pictured, Subject
-from clew._run.threads import in_parallel, thread_count
-from clew.grid.regions.measure import ENDS, finish_tallies, tally_runs
-
-#: Fewer cells than this are not worth a thread.
-LEAST_SHARE = 1 << 18
-_PAGE = 512  # items, at least
-_NO_LABELS = np.empty(0, np.int32)
-_GAP = np.zeros(16, np.int32)  # unused rows, so that two threads never write one cache line
-
-_Measures = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]
+from clew.grid.regions.moments import Measures, moments_of
 
 
 class Regions(Pictured):
@@ -36,7 +27,7 @@ class Regions(Pictured):
         self.labels = labels
         self.count = count
         self._threads = threads
-        self._measures: _Measures | None = None
+        self._measures: Measures | None = None
 
     @property
     def sizes(self) -> NDArray[np.int64]:
@@ -56,54 +47,10 @@ class Regions(Pictured):
     def __repr__(self) -> str:
         return f"<Regions: {self.count:,} in a {array_checks.size_text(self.labels.shape)} grid>"
 
-    def _measured(self) -> _Measures:
+    def _measured(self) -> Measures:
         if self._measures is None:
-            self._measures = _measure(self.labels, self.count, self._threads)
+            self._measures = moments_of(self.labels, self.count, self._threads).with_centroids()
         return self._measures
 
     def _subject(self) -> Subject:
         return "regions", self
-
-
-def _measure(labels: NDArray[np.int32], count: int, threads: int | None) -> _Measures:
-    """Tally one stripe of the grid on each thread.
-
-    A region that a stripe shares with those above it passes through the stripe's first row or
-    layer. The stripe tallies such regions in spare rows of its own, which are merged at the end.
-    """
-    if labels.shape[-1] == 1 < labels.size:  # turn the short axis to the front, and back again
-        sizes, edges, means = _measure(labels.reshape(1, *labels.shape[:-1]), count, threads)
-        edges = np.roll(edges.reshape(count, 2, labels.ndim), -1, 2).reshape(edges.shape)
-        return sizes, edges, np.roll(means, -1, 1)
-    ndim, (height, width), cells = labels.ndim, labels.shape[-2:], array_checks.flat(labels)
-    parts = thread_count(threads, min(labels.size // LEAST_SHARE, len(labels) // 2))
-    owners, spares = _NO_LABELS, [0, 0]
-    for part in range(1, parts):
-        owners = np.concatenate([owners, _GAP, _distinct(labels[len(labels) * part // parts])])
-        spares.append(len(owners))
-    rows = count + len(owners)
-    sizes, sums = np.zeros(rows, np.int64), np.zeros(rows * ndim, np.int64)
-    boxes = np.empty(rows * 2 * ndim, np.int32)
-    if parts > 1:
-        # A fresh page that is read before it is written faults twice, and stalls other threads.
-        sizes[::_PAGE] = sums[::_PAGE] = boxes[::_PAGE] = 0
-    lines = height if ndim == 3 else 1
-
-    def tally(part: int) -> None:
-        moves, ends = np.zeros(count + 1, np.int32), np.empty(ENDS, np.uint16)
-        if part:
-            spare = np.arange(spares[part], spares[part + 1])
-            moves[owners[spare]] = count + spare - (owners[spare] - 1)
-        first, stop = len(labels) * part // parts * lines, len(labels) * (part + 1) // parts * lines
-        tally_runs(cells, ndim, height, width, first, stop, moves, ends, sizes, boxes, sums)
-
-    if labels.size:
-        in_parallel(tally, parts)
-    finish_tallies(owners, ndim, sizes, boxes, sums)
-    table = np.ndarray((count, 2 * ndim), np.int32, boxes)
-    return sizes[:count], table, np.ndarray((count, ndim), np.float64, sums)
-
-
-def _distinct(labels: NDArray[np.int32]) -> NDArray[np.int32]:
-    row = labels.ravel()
-    return np.unique(row[np.append(True, row[1:] != row[:-1])])

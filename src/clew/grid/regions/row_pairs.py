@@ -9,7 +9,6 @@ Its entry only points at a stand-in, which is numbered there. The low runs are l
 from the stripe's last cell.
 """
 
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,10 +17,12 @@ from numpy.typing import NDArray
 from clew._core import array_checks
 from clew._core.bits import popcount, prefetch, signed, trailing_zeros, unsigned
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
 from clew._core.simd import vector
 from clew._run.threads import in_parallel
 from clew.grid.regions.bit_planes import ONE
-from clew.grid.regions.union_find import Labels, labels_of, number_runs, paint_eight, unite
+from clew.grid.regions.runs import cut_stripes, eight_labels, paint_eight
+from clew.grid.regions.union_find import Labels, number_trees, unite
 
 Bytes: TypeAlias = NDArray[np.uint8]
 #: For each pair of rows, its first run and the end of its runs.
@@ -29,41 +30,44 @@ Spans: TypeAlias = NDArray[np.int64]
 
 # A row's last 64 cells are painted first, and must lie beyond the runs of the first pair.
 _LEAST_WIDTH = 136
+# Ctrl-C is heard between pairs of rows.
+_MOST_WIDTH = 2**22
 _MIXED = -1
 _LAST = np.uint64(63)
 
 
-def label_pairs(grid: NDArray[Any], labels: Labels, parts: int) -> int | None:
+def label_row_pairs(grid: NDArray[Any], labels: Labels, parts: int) -> int | None:
     """Label and count the regions, or give None unless this is a wide 2-D mask of bytes."""
     height, width = grid.shape[-2:]
-    if grid.ndim != 2 or grid.itemsize != 1 or width < _LEAST_WIDTH or height < 2:
+    if (
+        grid.ndim != 2
+        or grid.itemsize != 1
+        or not _LEAST_WIDTH <= width <= _MOST_WIDTH
+        or height < 2
+    ):
         return None
-    cells, spans = (
-        array_checks.flat(grid, np.dtype(np.uint8)),
-        np.empty((height // 2 + 1, 2), np.int64),
-    )
-    parts = min(parts, height // 2)
-    cuts = [height // 2 * part // parts * 2 * width for part in range(parts)]
-    stripes = list(pairwise([*cuts, len(cells)]))
+    cells = array_checks.flat(grid, np.dtype(np.uint8))
+    spans, parts = np.empty((height // 2 + 1, 2), np.int64), min(parts, height // 2)
+    stripes = cut_stripes(len(cells), 2 * width, parts)
 
     def join(first: int, stop: int, seam: bool = False) -> tuple[int, int, int]:
         return _join(cells, labels, spans, width, first, stop, seam)
 
-    shades, ends, lows = zip(*in_parallel(lambda part: join(*stripes[part]), parts), strict=True)
-    if _MIXED in shades or len({0, *shades}) > 2:
+    values, ends, lows = zip(*in_parallel(lambda part: join(*stripes[part]), parts), strict=True)
+    if _MIXED in values or len({0, *values}) > 2:
         return None
-    for first in cuts[1:]:
+    for first, _ in stripes[1:]:
         join(first, first + 2 * width, seam=True)
     count = 0
     for (first, stop), end, low in zip(stripes, ends, lows, strict=True):
-        count = number_runs(labels, first + 1, end, count)
+        count = number_trees(labels, first + 1, end, count)
         _label_lows(labels, low, stop)
     in_parallel(lambda part: _paint(cells, labels, spans, width, *stripes[part]), parts)
     return count
 
 
 @inline
-def _lit(cells: Bytes, first: int) -> Any:
+def _nonzero(cells: Bytes, first: int) -> Any:
     return vector.load(cells, first, 64) != 0
 
 
@@ -74,7 +78,7 @@ def _shifted(bits: Any, word_before: Any) -> Any:
 
 
 @inline
-def _firsts(contacts: Any, marks: Any) -> Any:
+def _first_contacts(contacts: Any, marks: Any) -> Any:
     """Keep the first contact at or after each mark. A carry runs through the gap between them."""
     return contacts & (~contacts + (marks & ~contacts) | marks)
 
@@ -93,46 +97,52 @@ def _join(
 
     With `seam`, join its first pair to the stripe before instead.
     """
-    shade, run, low = 0, first + 1, stop
+    value, run, low, steps = 0, first + 1, stop, 0
     for top in range(first, stop, 2 * width):
         pair, bottom = top // (2 * width), min(top + width, stop - width)
         spans[pair, 0], above, earlier_lows = run, spans[pair - 1, 0], low
-        lit = upper = lit_above = floor = mixed = unsigned(0)
+        either = upper = either_above = touching = mixed = unsigned(0)
         # Whether the run that enters a word is low so far, and is united with the one above.
         is_low = is_joined = unsigned(0)
         for left in range(0, width, 64):
             at = min(left, width - 64)
             overlap = unsigned(left - at)
-            lit_before, upper_before, above_before, floor_before = lit, upper, lit_above, floor
+            either_before, upper_before, above_before, touching_before = (
+                either,
+                upper,
+                either_above,
+                touching,
+            )
             prefetch(cells, top + at + 2 * width)
             prefetch(cells, top + at + 3 * width)
-            upper, lower = _lit(cells, top + at), _lit(cells, bottom + at)
-            if not shade and upper | lower:
+            upper, lower = _nonzero(cells, top + at), _nonzero(cells, bottom + at)
+            if not value and upper | lower:
                 column = at + trailing_zeros(upper | lower)
-                shade = max(cells[unsigned(top + column)], cells[unsigned(bottom + column)])
-            mixed |= upper & (vector.load(cells, top + at, 64) != shade)
-            mixed |= lower & (vector.load(cells, bottom + at, 64) != shade)
-            upper, lit = upper >> overlap, (upper | lower) >> overlap
-            starts = lit & ~_shifted(lit, lit_before)
+                value = max(cells[unsigned(top + column)], cells[unsigned(bottom + column)])
+            mixed |= upper & (vector.load(cells, top + at, 64) != value)
+            mixed |= lower & (vector.load(cells, bottom + at, 64) != value)
+            upper, either = upper >> overlap, (upper | lower) >> overlap
+            starts = either & ~_shifted(either, either_before)
             if (starts or is_low) and not seam:
                 vector.store(parents, run, vector.lane_numbers(np.int32, 32) + run)
-                passed = (lit ^ upper) + (starts & ~upper | is_low)  # a carry ends with its run
-                is_low = unsigned(passed < lit ^ upper)
-                low = _list_lows(parents, low, run, starts, passed & ~lit)
+                passed = (either ^ upper) + (starts & ~upper | is_low)  # a carry ends with its run
+                is_low = unsigned(passed < either ^ upper)
+                low = _list_lows(parents, low, run, starts, passed & ~either)
             if seam or top > first:
-                floor = _lit(cells, top - width + at) >> overlap
-                lit_above = floor | _lit(cells, top - 2 * width + at) >> overlap
-                starts_above = lit_above & ~_shifted(lit_above, above_before)
+                # Of the pair above, only the lower row touches this one.
+                touching = _nonzero(cells, top - width + at) >> overlap
+                either_above = touching | _nonzero(cells, top - 2 * width + at) >> overlap
+                starts_above = either_above & ~_shifted(either_above, above_before)
                 # A diagonal contact counts in its right column, where both runs have started.
-                contacts = upper & (floor | _shifted(floor, floor_before))
-                contacts |= floor & _shifted(upper, upper_before)
+                contacts = upper & (touching | _shifted(touching, touching_before))
+                contacts |= touching & _shifted(upper, upper_before)
                 changes = starts | starts_above
-                news = _firsts(contacts, changes | is_joined ^ ONE)
+                fresh = _first_contacts(contacts, changes | is_joined ^ ONE)
                 is_joined = unsigned(contacts >= changes & ~contacts) & unsigned(
                     contacts | is_joined != 0
                 )
-                adopting = unsigned(0) if seam else _firsts(contacts, starts)
-                _link(parents, run, starts, above, starts_above, adopting, news & ~adopting)
+                copying = unsigned(0) if seam else _first_contacts(contacts, starts)
+                _link(parents, run, starts, above, starts_above, copying, fresh & ~copying)
                 above += popcount(starts_above)
             run += popcount(starts)
         if mixed:
@@ -143,7 +153,8 @@ def _join(
             earlier_lows -= 1
             parents[unsigned(parents[unsigned(earlier_lows)])] = parents[unsigned(run)] = run
             run += 1
-    return shade, run, low
+        steps = poll_after(steps + width // 4)
+    return value, run, low
 
 
 @inline
@@ -157,17 +168,14 @@ def _list_lows(parents: Labels, low: int, run: int, starts: Any, ends: Any) -> i
 
 @inline
 def _link(
-    parents: Labels, run: int, starts: Any, above: int, starts_above: Any, adopting: Any,
+    parents: Labels, run: int, starts: Any, above: int, starts_above: Any, copying: Any,
     uniting: Any,
 ) -> None:  # fmt: skip
-    """Act on a word's contacts. At its first, a new run is a root and can simply adopt a parent."""
-    if adopting and adopting == starts == starts_above:
-        vector.store(parents, run, vector.load(parents, above, 32))
-    else:
-        while adopting:
-            lane = trailing_zeros(adopting)
-            adopting &= adopting - ONE
-            parents[_run_at(run, starts, lane)] = parents[_run_at(above, starts_above, lane)]
+    """Act on a word's contacts. At its first, a new run is a root and can just copy a parent."""
+    while copying:
+        lane = trailing_zeros(copying)
+        copying &= copying - ONE
+        parents[_run_at(run, starts, lane)] = parents[_run_at(above, starts_above, lane)]
     while uniting:
         lane = trailing_zeros(uniting)
         uniting &= uniting - ONE
@@ -177,7 +185,9 @@ def _link(
 @kernel
 def _label_lows(labels: Labels, low: int, stop: int) -> None:
     """Numbering reached a low run before its stand-in, and so left it the stand-in's parent."""
+    steps = 0
     for at in range(low, stop):
+        steps = poll_after(steps + 1)
         run = unsigned(labels[unsigned(at)])
         labels[run] = labels[unsigned(labels[run])]
 
@@ -185,18 +195,20 @@ def _label_lows(labels: Labels, low: int, stop: int) -> None:
 @kernel
 def _paint(cells: Bytes, labels: Labels, spans: Spans, width: int, first: int, stop: int) -> None:
     """Give each cell of a stripe its run's label."""
+    steps = 0
     for top in range(stop - 1 - (stop - 1 - first) % (2 * width), first - 1, -2 * width):
+        steps = poll_after(steps + width // 4)
         bottom, run = min(top + width, stop - width), spans[top // (2 * width), 1]
         for left in range((width - 1) & -64, -1, -64):
             at = min(left, width - 64)
             prefetch(cells, top + at - width)
             prefetch(cells, top + at - 2 * width)
-            upper, lower = _lit(cells, top + at), _lit(cells, bottom + at)
+            upper, lower = _nonzero(cells, top + at), _nonzero(cells, bottom + at)
             before = at > 0 and cells[unsigned(top + at - 1)] | cells[unsigned(bottom + at - 1)] > 0
             starts = (upper | lower) & ~((upper | lower) << ONE | unsigned(before))
             if starts:
                 for lane in range(56, -1, -8):
-                    eight = labels_of(labels, run - popcount(starts), starts, lane)
+                    eight = eight_labels(labels, run - popcount(starts), starts, lane)
                     paint_eight(labels, bottom + at, lane, eight, lower)
                     paint_eight(labels, top + at, lane, eight, upper)
             else:

@@ -1,25 +1,15 @@
-"""The union-find forest of runs, which lives in the label array itself.
-
-Runs are numbered in reading order, and a parent comes before its children. A stripe of cells keeps
-its runs from its own first index on, and is painted backwards, so an entry is overwritten only
-after its last use.
-"""
+"""Union-find on an array of parents, in which a parent comes before its children."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import popcount, select, signed, unsigned
+from clew._core.bits import select, signed, unsigned
 from clew._core.jit import inline, kernel
-from clew._core.simd import vector
-from clew.grid.regions.bit_planes import ALL
+from clew._core.polling import STEPS_PER_POLL, poll_after
 
 Labels: TypeAlias = NDArray[np.int32]
-
-# For 8 cells with these run starts, how many start after the first cell and up to each.
-_STARTS = np.arange(256)[:, None] >> np.arange(8) & 1
-_RUNS_ON = (np.cumsum(_STARTS, axis=1) - _STARTS[:, :1]).astype(np.uint32)
 
 
 @inline
@@ -37,41 +27,13 @@ def unite(parents: Labels, one: Any, other: Any) -> None:
 
 
 @kernel
-def number_runs(parents: Labels, first: int, stop: int, count: int) -> int:
-    """Replace each run's parent by its label, going on from `count` labels; return the last."""
-    lanes = vector.lane_numbers(np.int32, 64)
-    for block in range(first, stop, 64):
-        # A short block is given parents that suit none of the short cuts.
-        theirs = vector.load(parents, block, 64) if block + 64 <= stop else lanes + stop
-        if (theirs == lanes + block) == ALL:  # all are roots
-            vector.store(parents, block, lanes + (count + 1))
-            count += 64
-        elif (theirs < block) != ALL:
-            for run in range(block, min(block + 64, stop)):
-                parent = parents[unsigned(run)]
-                count += parent == run
-                inherited = signed(parents[unsigned(parent)])
-                parents[unsigned(run)] = select(parent == run, count, inherited)
-        elif (theirs == parents[block]) == ALL:
-            vector.store(parents, block, vector.splat(parents[parents[block]], np.int32, 64))
-        else:  # every parent has its label already
-            for lane in range(64):
-                own = unsigned(block + lane)
-                parents[own] = parents[unsigned(parents[own])]
+def number_trees(parents: Labels, first: int, stop: int, count: int) -> int:
+    """Replace each parent by its tree's number, going on from `count` trees; return the last."""
+    for block in range(first, stop, STEPS_PER_POLL):
+        poll_after(block - first)
+        for node in range(block, min(block + STEPS_PER_POLL, stop)):
+            parent = parents[unsigned(node)]
+            count += parent == node
+            inherited = signed(parents[unsigned(parent)])
+            parents[unsigned(node)] = select(parent == node, count, inherited)
     return count
-
-
-@inline
-def labels_of(labels: Labels, run: int, starts: Any, lane: int) -> vector.Vector:
-    """The labels of 8 of a word's cells from `lane` on, given the first run that starts in it.
-
-    Eight is as many as AVX2 can shuffle at once.
-    """
-    runs = vector.load(labels, run - 1 + popcount(starts << unsigned(63 - lane)), 8)
-    return vector.shuffle(runs, vector.load(_RUNS_ON, 8 * (signed(starts) >> lane & 255), 8))
-
-
-@inline
-def paint_eight(labels: Labels, cell: int, lane: int, eight: vector.Vector, inside: Any) -> None:
-    """Write what `labels_of` gave for the word at `cell`, with 0 for cells not `inside`."""
-    vector.store(labels, cell + lane, vector.select(inside >> unsigned(lane), eight, 0))
