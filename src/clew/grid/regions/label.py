@@ -86,7 +86,7 @@ def label_rooms(wall_codes: ArrayLike, *, threads: int | None = None) -> Regions
         raise InputError("wall_codes must be a 2-D grid of whole numbers")
     codes = np.empty(grid.shape, np.uint8)
     # On a grid twice as fine, walls are cells. A room's first cell there is never a doorway.
-    plan = np.zeros((2 * len(codes), 2 * codes.shape[1]), np.bool_)
+    plan = np.zeros([2 * length for length in grid.shape], np.bool_)
     for slab in slabs(grid.shape):
         codes[slab] = grid[slab].clip(0, 15)
         plan[::2, ::2][slab] = True

@@ -186,7 +186,7 @@ def _sum_runs(
             segment = line * width + left
             length = min(_SEGMENT, width - left)
             runs, extent = _scan_segment(labels, segment, length, dominant, ends)
-            steps = poll_after(steps + 4 + runs + length // 32)
+            steps = poll_after(steps + 4 + runs + length // 8)
             largest = 0
             if extent[0]:
                 row = unsigned(dominant - 1 + redirects[dominant])
