@@ -1,3 +1,5 @@
+import dataclasses
+import enum
 import pickle
 from typing import NamedTuple
 
@@ -39,9 +41,36 @@ def test_arrays_and_huge_numbers_come_back(tmp_path):
     assert huge == -(7**9000)
 
 
-def test_objects_are_refused_at_the_start(tmp_path):
+class Side(enum.Flag):
+    LEFT, RIGHT = 1, 2
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Crossing:
+    side: Side
+    at: complex
+    load: frozenset
+
+
+class Hashed:
+    def __init__(self, text):
+        self.text, self._hash = text, hash(text)
+
+    def __eq__(self, other):
+        return self.text == other.text
+
+
+def test_enums_and_objects_come_back(tmp_path):
+    file = Checkpoint(tmp_path / "saved", "problem", [Crossing(Side.LEFT, 0j, frozenset())])
+    inner = Crossing(Side.RIGHT, 2j, frozenset("ab"))
+    file.start(value := [Crossing(Side.LEFT | Side.RIGHT, 1 + 2j, frozenset([inner]))])
+    assert file.load() == value
+
+
+@pytest.mark.parametrize("state", [object(), type("Plain", (), {})(), Hashed("text")])
+def test_objects_that_a_copy_cannot_stand_for_are_refused_at_the_start(tmp_path, state):
     with pytest.raises(InputError, match="plain data"):
-        Checkpoint(tmp_path / "saved", "problem", [(1, object())])
+        Checkpoint(tmp_path / "saved", "problem", [(1, state)])
 
 
 def test_anything_but_this_problems_whole_file_is_refused_and_kept(tmp_path):

@@ -1,5 +1,6 @@
 """Jobs on a real cluster of worker processes, and checkpoints across real kills."""
 
+import importlib
 import os
 import signal
 import subprocess
@@ -13,7 +14,9 @@ from distributed import Client, LocalCluster
 
 import clew
 from clew import backtrack
+from clew._run.cluster import wait_for, worker_addresses
 from clew.solvers import queens, sudoku, tours
+from tests.run.test_side_effects import MARKING, program
 
 Hand = namedtuple("Hand", "spelt left")
 LEAVES = 1 << 4
@@ -114,6 +117,80 @@ def test_workers_may_be_killed_and_added_midway(client):
     assert caller.is_alive()
     caller.join()
     assert answers == [1 << 30]
+
+
+@pytest.mark.filterwarnings("ignore::clew.CompileWarning")
+@pytest.mark.parametrize("way", ["a global set", "an attribute"])
+def test_a_generator_that_leaves_marks_is_searched_without_the_cluster(client, way):
+    moves = program(MARKING[way].replace("range(4)", "range(8)"))["moves"]
+    with pytest.warns(RuntimeWarning, match="without the cluster"):
+        assert backtrack.count(0, moves, 8, client=client) == 40320
+
+
+def test_objects_come_back_as_the_callers_own(client):
+    names = program("""
+        import dataclasses
+        TOP = 18
+        @dataclasses.dataclass(frozen=True)
+        class Stair:
+            height: int
+            def moves(self): return [Stair(self.height + k) for k in (1, 2) if self.height < TOP]
+        """)
+    stair = names["Stair"]
+    for names["TOP"] in (18, 19):
+        options = {"cost": lambda state: state.height, "client": client, "compile": False}
+        best = backtrack.maximize(stair(0), lambda state: state.moves(), **options)
+        assert best.state == stair(names["TOP"] + 1)
+
+
+@pytest.fixture
+def install(client, tmp_path, monkeypatch):
+    """Install a package for the caller and the workers, in a folder such as PYTHONPATH names."""
+
+    def installed(name, source, files):
+        (tmp_path / f"{name}-1.dist-info").mkdir()
+        (folder := tmp_path / name).mkdir()
+        for number in range(files):
+            (folder / f"part{number}.py").touch()
+        (folder / "__init__.py").write_text(source)
+        monkeypatch.syspath_prepend(tmp_path)
+        client.run(lambda: sys.path.append(str(tmp_path)))
+        return importlib.import_module(name)
+
+    return installed
+
+
+STAIRS = "TOP = 5\ndef moves(x): return [x + k for k in (1, 2) if x + k <= TOP]\n"
+
+
+def test_workers_see_a_global_that_was_set_in_an_installed_package(client, install):
+    package = install("small_stairs", STAIRS, files=1)
+    package.TOP = 20
+    for moves in (package.moves, lambda x: package.moves(x)):
+        assert backtrack.count(0, moves, 20, client=client) == 10946
+
+
+@pytest.mark.parametrize("files", [1, 99])
+def test_a_library_is_imported_by_workers_and_must_be_the_same_there(client, install, files):
+    source = "import threading\nLOCK = threading.Lock()\n" + STAIRS
+    package = install(f"stairs_of_{files}", source, files)
+    assert backtrack.count(0, lambda x: package.moves(x), 5, client=client) == 8
+    package.TOP = 20
+    with pytest.raises(clew.InputError, match="TOP has another value on the workers"):
+        backtrack.count(0, lambda x: package.moves(x), 20, client=client)
+
+
+def test_an_adaptive_cluster_with_no_workers_and_a_client_that_is_not_the_default():
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, threads_per_worker=1, **settings) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="20ms", wait_count=1000)
+        with Client(cluster, set_as_default=False) as client:
+            assert len(worker_addresses(client, check=lambda: None)) == 1
+            assert wait_for(client, [client.submit(abs, 1)])
+            stats = clew.Stats()
+            problem = 1, binary, lambda node: node >= 1 << 20
+            assert backtrack.count(*problem, client=client, stats=stats) == 1 << 20
+            assert (stats.compiled, stats.reason) == (True, None)
 
 
 def test_only_a_dask_client_will_do():

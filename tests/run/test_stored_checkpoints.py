@@ -15,6 +15,7 @@ import pytest
 import clew
 from clew import backtrack, search
 from clew.solvers import queens, tours
+from tests.run import version1_problems
 
 SAMPLES = Path(__file__).parent / "version1"
 
@@ -59,13 +60,23 @@ CALLS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::clew.CompileWarning")
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.clew")), ids=lambda path: path.stem)
 def test_a_version_1_checkpoint_resumes(sample, tmp_path):
     name = sample.stem.partition("-")[0]
     if name not in ("queens", "tours") and sys.version_info[:2] != (3, 11):
         pytest.skip("the sample's fingerprint is of Python 3.11's bytecode")
-    call, answer = CALLS[name]
-    assert call(checkpoint=shutil.copy(sample, tmp_path)) == answer
+    call = version1_problems.CALLS.get(name)
+    call, answer = (call, call(compile=False)) if call else CALLS[name]
+    path = Path(shutil.copy(sample, tmp_path))
+    assert call(checkpoint=path) == answer
+    assert path.read_bytes().startswith(b"clew checkpoint 2")
+    assert call(checkpoint=path) == answer
+
+
+def test_a_version_1_checkpoint_of_another_problem_is_refused(tmp_path):
+    with pytest.raises(clew.InputError, match="another problem"):
+        CALLS["count"][0](checkpoint=shutil.copy(SAMPLES / "maximize.clew", tmp_path))
 
 
 def test_a_full_disk_keeps_the_last_checkpoint_and_the_answer(tmp_path, monkeypatch):
