@@ -149,14 +149,14 @@ def _by_bfs(
         while taken < reached:
             tail = order[unsigned(taken)]
             taken += 1
-            level, before = levels[tail] + 1, size
+            level = levels[tail] + 1
             for arc in range(offsets[tail], offsets[tail + 1]):
-                dag_heads[unsigned(size)] = heads[arc]
-                size += levels[heads[arc]] >= level
-            for place in range(before, size):
-                head = order[unsigned(reached)] = dag_heads[unsigned(place)]
-                reached += levels[head] == _UNSEEN
-                levels[head], dag_tails[unsigned(place)] = level, tail
+                head = heads[arc]
+                known = levels[head]
+                order[unsigned(reached)] = dag_heads[unsigned(size)] = head
+                dag_tails[unsigned(size)], levels[head] = tail, min(known, level)
+                reached += known == _UNSEEN
+                size += known >= level
             steps = poll_after(steps + 1 + signed(offsets[tail + 1] - offsets[tail]))
         for node in order[:reached]:
             levels[node] = _UNSEEN

@@ -1,9 +1,12 @@
 """Closeness centrality, from the rows of the distance matrix, a few at a time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import LimitReached
+from clew._core.jit import kernel
 from clew._run.limits import Budget
 from clew.graph.blocks import for_each_block
 from clew.graph.many_sources import distance_type, in_order, rows_for, threads_for, with_weights_if
@@ -38,16 +41,25 @@ def closeness(
         some = slice(block * rows.at_once, (block + 1) * rows.at_once)
         found = np.empty((len(nodes[some]), n), distance_type(graph))
         rows.fill(nodes[some], found)
-        is_reached = found < np.inf if graph.weight_type is float else found >= 0
-        others = np.count_nonzero(is_reached, axis=1) - 1
-        totals = np.where(is_reached, found, 0).sum(axis=1, dtype=np.float64)
-        result[some] = others * others / np.where(totals > 0, totals, np.inf) / max(n - 1, 1)
+        _closeness_of_rows(found, result[some])
 
     with Budget(time_limit, memory_limit, progress) as budget:
         try:
             rows = rows_for(graph, nodes, nodes, threads, budget, may_contract=True)
-            budget.check_memory(threads * (rows.bytes_per_thread + 17 * rows.at_once * n))
+            budget.check_memory(threads * (rows.bytes_per_thread + 8 * rows.at_once * n))
             for_each_block(work, -(-n // rows.at_once), threads, budget, "closeness")
         except LimitReached as limit:
             raise LimitReached(str(limit), result.copy()) from None
     return result
+
+
+@kernel
+def _closeness_of_rows(rows: NDArray[Any], out: NDArray[np.float64]) -> None:
+    n = rows.shape[1]
+    for row in range(len(rows)):
+        total, others = 0.0, -1
+        for distance in rows[row]:
+            is_reached = (distance >= 0) & (distance < np.inf)
+            total += distance if is_reached else 0
+            others += is_reached
+        out[row] = others / total * others / (n - 1) if total > 0 else 0

@@ -20,7 +20,7 @@ from clew.graph.routing.contraction import build_hierarchy
 from clew.graph.routing.hierarchy import Hierarchy
 
 _FEW_SOURCES, _MANY_SOURCES = 8, 512
-_DEEP = 32  # levels, beyond which breadth-first searches share too little
+_DEEP = 80  # levels, beyond which breadth-first searches share too little
 _STEPS_PER_THREAD = 1 << 17
 
 

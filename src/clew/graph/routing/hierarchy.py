@@ -15,7 +15,7 @@ from clew._core.polling import poll_after
 from clew.graph.routing.arcs import IN, ORIGINAL, OUT, Floats, Indices, Numbers, row
 
 #: The columns of `Hierarchy.halves`.
-FIRST, SECOND, MIDDLE, HOPS = range(4)
+FIRST, SECOND, MIDDLE, FIRST_HOPS = range(4)
 _MAX_CORE = 1 << 12
 _CORE_FACTOR = 4
 
@@ -35,7 +35,10 @@ class Hierarchy:
     ranks: Numbers
     arcs: Upward
     middles: Numbers
-    #: For each arc: the two that it joins, the graph's node between them, and its edges.
+    #: For each arc, how many of the graph's edges it stands for.
+    hops: Numbers
+    #: For each shortcut: the two arcs that it joins, each ORIGINAL unless it is a shortcut too;
+    #: the graph's node between them; and the hops of the first.
     halves: Numbers
     #: The distances among the most important nodes, at which a search can stop.
     core: Floats
@@ -49,19 +52,19 @@ class Hierarchy:
         ranks = np.full(n, -1, np.int32)
         if n and 0 <= nodes.min() <= nodes.max() < n:
             ranks[nodes] = np.arange(n)
-        halves = np.empty((len(arcs.ends), 4), np.int32)
+        hops, halves = np.ones(len(middles), np.int32), np.empty((len(middles), 4), np.int32)
         if not (
             ranks.min(initial=0) == 0
             and len(offsets) == 2 * n + 1
             and (offsets[:-1] <= offsets[1:]).all()
             and offsets[0] == 0
             and offsets[-1] == len(arcs.ends) == len(arcs.weights) == len(middles)
-            and _find_halves(arcs, middles, nodes, halves)
+            and _find_halves(arcs, middles, nodes, hops, halves)
         ):
             raise ValueError("not a hierarchy")
         core = np.empty((core_size(n),) * 2)
         _tabulate_core(arcs, core)
-        return cls(nodes, ranks, arcs, middles, halves, core)
+        return cls(nodes, ranks, arcs, middles, hops, halves, core)
 
 
 def core_size(n: int) -> int:
@@ -78,8 +81,10 @@ def _arc_to(arcs: Upward, node: int, side: int, end: int) -> int:
 
 
 @kernel
-def _find_halves(arcs: Upward, middles: Numbers, nodes: Numbers, halves: Numbers) -> bool:
-    """Fill in `halves`, and say whether the arcs keep every rule that the queries rely on."""
+def _find_halves(
+    arcs: Upward, middles: Numbers, nodes: Numbers, hops: Numbers, halves: Numbers
+) -> bool:
+    """Fill in the last two, and say whether the arcs keep every rule that queries rely on."""
     n, steps = len(nodes), 0
     for own_row in range(2 * n - 1, -1, -1):
         node, side = own_row >> 1, own_row & 1
@@ -87,18 +92,18 @@ def _find_halves(arcs: Upward, middles: Numbers, nodes: Numbers, halves: Numbers
             end, middle = signed(arcs.ends[arc]), middles[arc]
             if end >= node or not 0 <= arcs.weights[arc] < np.inf:
                 return False
-            halves[arc, HOPS] = 1
             if middle == ORIGINAL:
                 continue
             if not node < middle < n:
                 return False
             first = _arc_to(arcs, middle, IN, node if side == OUT else end)
             second = _arc_to(arcs, middle, OUT, end if side == OUT else node)
-            if min(first, second) < 0 or halves[first, HOPS] + halves[second, HOPS] > 2 * n:
+            if min(first, second) < 0 or hops[first] + hops[second] > 2 * n:
                 return False
-            halves[arc, FIRST], halves[arc, SECOND] = first, second
-            halves[arc, MIDDLE] = nodes[middle]
-            halves[arc, HOPS] = halves[first, HOPS] + halves[second, HOPS]
+            halves[arc, FIRST] = first if hops[first] > 1 else ORIGINAL
+            halves[arc, SECOND] = second if hops[second] > 1 else ORIGINAL
+            halves[arc, MIDDLE], halves[arc, FIRST_HOPS] = nodes[middle], hops[first]
+            hops[arc] = hops[first] + hops[second]
             steps = poll_after(steps + 16)
     return True
 

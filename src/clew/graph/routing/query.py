@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clew._core.bits import select, signed, unsigned
+from clew._core.bits import prefetch, select, signed, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
-from clew.graph.routing.arcs import IN, OUT, Floats, Indices, Numbers, row
-from clew.graph.routing.hierarchy import FIRST, HOPS, MIDDLE, SECOND, Hierarchy, Upward
+from clew.graph.routing.arcs import IN, ORIGINAL, OUT, Floats, Indices, Numbers, row
+from clew.graph.routing.hierarchy import FIRST, FIRST_HOPS, MIDDLE, SECOND, Hierarchy, Upward
 
 #: The rows of `Scratch.lists`. The first three are there for each side.
 REACHED, _PARENT_ARC, _PARENT, _KEYS, _ITEMS, _PLACES = 0, 2, 4, 6, 7, 8
@@ -50,7 +50,13 @@ def distances(hierarchy: Hierarchy, sources: Indices, targets: Indices) -> Float
 def path(hierarchy: Hierarchy, source: int, target: int) -> tuple[float, Numbers]:
     """The cost and the nodes of a shortest path between two of the graph's nodes, if any."""
     scratch = take_scratch(hierarchy)
-    tables = hierarchy.arcs, hierarchy.core, hierarchy.halves, hierarchy.nodes, hierarchy.ranks
+    tables = (
+        hierarchy.arcs,
+        hierarchy.core,
+        (hierarchy.hops, hierarchy.halves),
+        hierarchy.nodes,
+        hierarchy.ranks,
+    )
     cost, count = _path(*tables, source, target, scratch)
     if count > scratch.unpacking.shape[1]:  # before its loops are erased
         scratch = scratch._replace(unpacking=np.empty((3, count), np.int32))
@@ -162,7 +168,7 @@ def _distances(
 def _path(
     arcs: Upward,
     core: Floats,
-    halves: Numbers,
+    shortcuts: tuple[Numbers, Numbers],
     nodes: Numbers,
     ranks: Numbers,
     source: int,
@@ -187,24 +193,31 @@ def _path(
         low, child = signed(ends[chosen]), low
         lists[_PARENT_ARC + side, low], lists[_PARENT + side, low] = chosen, child
         top, other_top = (low, high) if side == OUT else (high, low)
-    count = _unpack(halves, nodes, start, top, goal, lists, work)
+    count = _unpack(shortcuts, nodes, start, top, goal, lists, work)
     return cost, count if count > work.shape[1] else _erase_loops(work[0], count, lists[_PLACES])
 
 
 @inline
 def _unpack(
-    halves: Numbers, nodes: Numbers, start: int, top: int, goal: int, lists: Numbers, work: Numbers
+    shortcuts: tuple[Numbers, Numbers],
+    nodes: Numbers,
+    start: int,
+    top: int,
+    goal: int,
+    lists: Numbers,
+    work: Numbers,
 ) -> int:
     """Replace the shortcuts from `start` up to `top` and down to `goal` by the nodes they pass.
 
     Each arc's number of edges says where its middle belongs. So shortcuts can be taken from a
     queue in any order, and the processor need not wait for one before it loads the next.
     """
+    hops, halves = shortcuts
     climb = descent = 0
     for side, foot in ((OUT, start), (IN, goal)):
         node, climb, descent = top, descent, 0
         while node != foot:
-            descent += halves[lists[_PARENT_ARC + side, node], HOPS]
+            descent += hops[lists[_PARENT_ARC + side, node]]
             node = lists[_PARENT + side, node]
     count = climb + descent + 1
     if count > work.shape[1]:
@@ -215,19 +228,19 @@ def _unpack(
         node, place = top, climb
         while node != foot:
             arc, node = lists[_PARENT_ARC + side, node], lists[_PARENT + side, node]
-            before, place = place, place + halves[arc, HOPS] * (-1 if side == OUT else 1)
+            before, place = place, place + hops[arc] * (-1 if side == OUT else 1)
             path[place], queue[size], places[size] = nodes[node], arc, min(before, place)
-            size += halves[arc, HOPS] > 1
+            size += hops[arc] > 1
     taken = 0
     while taken < size:
         shortcut, place = halves[unsigned(queue[unsigned(taken)])], places[unsigned(taken)]
         taken += 1
-        hops = halves[unsigned(shortcut[FIRST]), HOPS]
-        path[unsigned(place + hops)] = shortcut[MIDDLE]
-        queue[unsigned(size)], places[unsigned(size)] = shortcut[FIRST], place
-        size += hops > 1
-        queue[unsigned(size)], places[unsigned(size)] = shortcut[SECOND], place + hops
-        size += shortcut[HOPS] - hops > 1
+        middle = place + shortcut[FIRST_HOPS]
+        path[unsigned(middle)] = shortcut[MIDDLE]
+        for half, begin in ((shortcut[FIRST], signed(place)), (shortcut[SECOND], middle)):
+            prefetch(halves, 4 * half)
+            queue[unsigned(size)], places[unsigned(size)] = half, begin
+            size += half != ORIGINAL
     return count
 
 
