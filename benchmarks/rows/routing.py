@@ -159,10 +159,7 @@ for _name in NETWORKS:
 
 def simple_subject(bench: Bench, kind: str) -> Subject:
     """Without repeated edges, which the peers would count as different paths."""
-    if kind == "power-law":
-        given = Subject(bench, generate(kind, 5000))
-    else:
-        given = subject(bench, kind)
+    given = Subject(bench, generate(kind, 5000)) if kind == "power-law" else subject(bench, kind)
     edges, firsts = np.unique(given.edges, axis=0, return_index=True)
     kept = edges[:, 0] != edges[:, 1]
     return Subject(bench, edges[kept], given.weights[firsts][kept])

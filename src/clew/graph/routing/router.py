@@ -189,6 +189,15 @@ class Router:
         router._adopt(*router_file.read(file))
         return router
 
+    @staticmethod
+    def is_saved_in(file: str | os.PathLike[str]) -> bool:
+        """Whether a file begins as a saved router does.
+
+        >>> Router.is_saved_in(os.devnull)
+        False
+        """
+        return router_file.is_router(file)
+
     def _ends(self, nodes: Any, argument: str) -> Indices:
         """The positions of several nodes, or that of one as an array with no dimension."""
         if nodes is None or np.isscalar(nodes) or nodes in self.names:

@@ -22,6 +22,7 @@ from clew.graph.routing.hierarchy import Hierarchy, Upward
 
 VERSION = 1
 _FORMAT, _HEADER, _NAMES = "clew router", "router.json", "names.json"
+_FIRST_NAME_AT = 30  # in any ZIP file
 _WEIGHT_TYPES: dict[str, Any] = {"none": None, "int": int, "float": float}
 # What Python's zipfile and json, NumPy and the checks raise on bad data.
 _DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, ValueError, TypeError, RuntimeError)
@@ -53,13 +54,18 @@ def write(file: str | os.PathLike[str], graph: Graph, hierarchy: Hierarchy | Non
             archive.writestr(zipfile.ZipInfo(name), content)  # undated, so that files are alike
 
 
+def is_router(file: str | os.PathLike[str]) -> bool:
+    with open(_path(file), "rb") as source:
+        return source.read(_FIRST_NAME_AT + len(_HEADER))[_FIRST_NAME_AT:] == _HEADER.encode()
+
+
 def read(file: str | os.PathLike[str]) -> tuple[Graph, Hierarchy | None]:
     """The graph, which has no edges if there is a hierarchy."""
     path = _path(file)
     try:
+        if not is_router(path):
+            raise InputError(f"{path} is not a saved clew router")
         with open(path, "rb") as source:
-            if source.read(30 + len(_HEADER))[30:] != _HEADER.encode():
-                raise InputError(f"{path} is not a saved clew router")
             try:
                 archive = zipfile.ZipFile(source)
                 header = json.loads(_member(archive, _HEADER))
