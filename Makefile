@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench figures catalogue
+.PHONY: demo test lint bench figures catalogue docs
 
 demo: .venv/installed
 	@$(BIN)/clew path examples/labyrinth.txt
@@ -14,6 +14,9 @@ lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/site
 
 # Lists the signatures that the tests call kernels with. Wheels and `clew warm` compile those.
 catalogue: export CLEW_CACHE_DIR = $(CURDIR)/build/catalogue
