@@ -1,5 +1,6 @@
 """Backtracking on trees of other shapes, beside the loop that one would write in Python."""
 
+import random
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
@@ -76,6 +77,40 @@ def memo(bench: Bench) -> Race:
 
     problem = Problem((0, 0), moves, lambda state: state[0] == 30, {"memo": True}, [])
     return warmed(bench, lambda **how: solve(problem, **how), cached, 1)
+
+
+@row("wide/backtrack/knapsack", cases=["100", "1000"])
+def knapsack(bench: Bench, heaviest: str) -> Race:
+    """Sixty items with no bound, beside the same recursion with a dict of best values."""
+    chance = random.Random(1)
+    items = [(chance.randint(1, int(heaviest)), chance.randint(1, 1000)) for _ in range(60)]
+    start = 0, sum(weight for weight, _ in items) // 2, 0
+
+    def moves(state):
+        index, room, value = state
+        if index < len(items):
+            weight, worth = items[index]
+            if weight <= room:
+                yield index + 1, room - weight, value + worth
+            yield index + 1, room, value
+
+    def by_hand():
+        best = {}
+
+        def visit(state):
+            if best.get(key := state[:2], -1) < state[2]:
+                best[key] = state[2]
+                for child in moves(state):
+                    visit(child)
+
+        visit(start)
+        return max(best.values())
+
+    def ours(**how):
+        options = {"cost": lambda state: state[2], "dominance": lambda state: state[:2]}
+        return backtrack.maximize(start, moves, **options, **how).cost
+
+    return warmed(bench, ours, by_hand, 1)
 
 
 @row("wide/backtrack/deep")

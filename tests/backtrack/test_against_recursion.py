@@ -1,5 +1,7 @@
 """Every call and option, on random finite trees, against a plain recursion."""
 
+import operator
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -90,3 +92,36 @@ def test_both_engines_and_the_trace_count_the_same_cuts(problem):
     outcomes = [visit.outcome for visit in backtrack.trace(0, moves, goal, **options).visits]
     assert plain.cuts == compiled.cuts == {name: outcomes.count(name) for name in plain.cuts}
     assert outcomes.count("expanded") == plain.expanded
+
+
+def undominated(route, moves, goal, cost, key, better, table, max_depth=None, **options):
+    """The routes that are scored when each key keeps the best cost that it was expanded with."""
+    state = route[-1]
+    if options.get("prune", lambda _: False)(state):
+        return
+    if goal(state):
+        yield route
+        return
+    place = key(state), None if max_depth is None else len(route)
+    if len(route) - 1 == max_depth or (place in table and not better(cost(state), table[place])):
+        return
+    table[place] = cost(state)
+    children = sorted(moves(state), key=options.get("order", lambda _: 0))
+    kinds = [*map(options.get("canonical", lambda _: object()), children)]
+    for number, child in enumerate(children):
+        if kinds[number] not in kinds[:number]:
+            known = moves, goal, cost, key, better, table, max_depth
+            yield from undominated([*route, child], *known, **options)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@given(problems(), st.booleans(), st.integers(1, 5))
+def test_dominance_cuts_by_any_key(engine, problem, maximises, classes):
+    moves, goal, costs, options = problem
+    call, pick = (backtrack.maximize, max) if maximises else (backtrack.minimize, min)
+    cost, key = (lambda node: costs[node]), (lambda node: (node % classes, 7))
+    better = operator.gt if maximises else operator.lt
+    scored = undominated([0], moves, goal, cost, key, better, {}, **options)
+    expected = pick(scored, key=lambda route: costs[route[-1]], default=None)
+    best = call(0, moves, goal, cost=cost, dominance=key, route=True, **options, **engine)
+    assert best == (expected and backtrack.Best(expected, costs[expected[-1]], True))

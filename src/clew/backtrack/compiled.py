@@ -15,7 +15,7 @@ from clew._run.limits import Budget
 from clew.backtrack import dfs_kernel
 from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH, PAUSED
 from clew.backtrack.growth import grow_in_place
-from clew.backtrack.memo import NEW, Memo
+from clew.backtrack.memo import LINKS, NEW, Memo
 from clew.backtrack.problem import Aim, Problem
 from clew.backtrack.stack import (
     COUNTERS,
@@ -108,12 +108,8 @@ class LoadedProblem:
         columns = [states, entries.depths, entries.values]
         if self.problem.dominance:
             records = self._keyed(states)
-            columns = [
-                records[:, self.key.offset :],
-                columns[1],
-                records[:, self.width + 1],
-                states,
-            ]
+            keys, costs = records[:, self.key.offset :], records[:, self.width + 1]
+            columns = [keys, entries.depths, costs, np.zeros((len(states), LINKS)), states]
         rows = np.column_stack([np.asarray(column, np.int64) for column in columns])
         return Memo(np.array(rows, order="C"), self.key.width)
 
@@ -236,7 +232,7 @@ class CompiledDFS:
             return NO_ENTRIES
         rows, words = self._memo.rows[: self._memo.size], self.loaded.key.width
         rows = rows[rows[:, words + 1] != NEW]
-        states = rows[:, words + 2 :] if self.loaded.problem.dominance else rows[:, :words]
+        states = rows[:, words + 2 + LINKS :] if self.loaded.problem.dominance else rows[:, :words]
         return Entries(states, rows[:, words], rows[:, words + 1], self.loaded.program.shape)
 
     def to_plain(self) -> Stack | StackAndTable:
@@ -313,13 +309,14 @@ class CompiledDFS:
 
     def _stack(self) -> Stack:
         cursors, ends, entered = self._levels[: self._depth + 1].T.tolist()
-        return Stack(self._records, cursors, ends, entered if self._memo else [0] * len(ends))
+        counts = self.loaded.problem.memo_counts
+        return Stack(self._records, cursors, ends, entered if counts else [0] * len(ends))
 
     def _set(self, stack: Stack) -> None:
         self._records, self._depth, self._status = stack.states, len(stack.ends) - 1, PAUSED
         self._levels = np.empty((len(stack.ends), LEVEL_WIDTH), np.int64)
         self._levels[:, CURSOR], self._levels[:, END] = stack.cursors, stack.ends
-        self._levels[:, ENTERED] = stack.entered
+        self._levels[:, ENTERED] = stack.entered if self.loaded.problem.memo_counts else 0
 
     def _bytes_held(self) -> int:
         held = self._records.nbytes + self._levels.nbytes

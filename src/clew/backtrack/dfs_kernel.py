@@ -12,7 +12,7 @@ from clew._core.clock import nanoseconds
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.state_table import Table
-from clew.backtrack.memo import look_up
+from clew.backtrack.memo import LINKS, look_up, look_up_by_link, prefetch_links
 from clew.backtrack.stack import (
     CUT_BOUND,
     CUT_CANONICAL,
@@ -40,7 +40,7 @@ from clew.backtrack.step import (
 PAUSED, DONE, NEEDS_LEVELS, NEEDS_MEMO = range(4)
 # What it does with a goal state.
 COUNTS, COLLECTS, OPTIMISES = range(3)
-# The columns of a level.
+# The columns of a level. ENTERED is the count when it began, or for dominance its parent's entry.
 CURSOR, END, ENTERED = range(3)
 LEVEL_WIDTH = 3
 
@@ -116,6 +116,21 @@ def _count_recursion(registers: Words, expanded: int, counters: Words) -> None:
     counters[CUT_BOUND] += registers[BOUNDED]
 
 
+@inline
+def _link_to(levels: Words, depth: int, record: int) -> int:
+    """Where the entry of a record's parent has a link for it, or 0."""
+    parent: int = levels[unsigned(depth * LEVEL_WIDTH + ENTERED)]
+    if parent == 0:
+        return 0
+    sibling: int = record - levels[unsigned((depth - 1) * LEVEL_WIDTH + END)]
+    return parent + 1 + sibling if sibling < LINKS else 0
+
+
+@inline
+def _as_float(word: int) -> float:
+    return float(np.int64(word).view(np.float64))
+
+
 def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[..., int]:
     """Make the kernel for one kind of search, with the branches of the others left out."""
 
@@ -143,7 +158,8 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
         depth, total = search.depth, search.total
         room, most_levels = len(records) // stride, len(levels) // LEVEL_WIDTH
         cursor, end = levels[depth * LEVEL_WIDTH + CURSOR], levels[depth * LEVEL_WIDTH + END]
-        visited = expanded = steps = same_route = 0
+        visited = expanded = steps = same_route = entry = mark = 0
+        has_dominance = goals == OPTIMISES and has_table and search.dominance != 0
         status = PAUSED
         while expanded < effort:
             if has_table and (search.memo_size + 1) * memo.stride > len(memo.nodes):
@@ -192,21 +208,25 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
             if is_bounded and numbers[unsigned(at + width + 2)] >= search.best:
                 counters[CUT_BOUND] += 1
                 continue
-            if has_table:
-                key = depth * search.table_by_depth
-                entry, search.memo_size = look_up(
-                    memo, search.memo_size, records, at + search.key, key
+            key, key_at = depth * search.table_by_depth, at + search.key
+            if has_dominance:
+                link = _link_to(levels, depth, record)
+                entry, search.memo_size = look_up_by_link(
+                    memo, search.memo_size, records, key_at, key, link
                 )
+                mark = records[unsigned(at + width + 1)]
+                if _as_float(memo.nodes[entry]) <= _as_float(mark):
+                    counters[CUT_TABLE] += 1
+                    continue
+                prefetch_links(memo, entry)
+            elif has_table:
+                entry, search.memo_size = look_up(memo, search.memo_size, records, key_at, key)
                 known = memo.nodes[entry]
                 mark = UNDER_WAY if memo_counts else depth * search.deepening
                 if memo_counts and (known == UNDER_WAY or total >= _LARGEST_TOTAL - known - 2):
                     status, cursor = DEOPT, record
                     break
-                is_cut = 0 <= known <= (_LARGEST_TOTAL if goals == COUNTS else max(mark, 0))
-                if goals == OPTIMISES and search.dominance:
-                    mark = records[unsigned(at + width + 1)]
-                    is_cut = np.int64(known).view(np.float64) <= numbers[unsigned(at + width + 1)]
-                if is_cut:
+                if 0 <= known <= (_LARGEST_TOTAL if goals == COUNTS else max(mark, 0)):
                     total += known if memo_counts else 0
                     counters[CUT_TABLE] += 1
                     continue
@@ -230,9 +250,10 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
             expanded += 1
             if has_table:
                 memo.nodes[entry] = mark
-                if goals == OPTIMISES and search.dominance:
-                    for offset in range(width):
-                        memo.nodes[unsigned(entry + 1 + offset)] = records[unsigned(at + offset)]
+            if has_dominance:
+                for offset in range(width):
+                    word = records[unsigned(at + offset)]
+                    memo.nodes[unsigned(entry + 1 + LINKS + offset)] = word
             if children or memo_counts:
                 level = depth * LEVEL_WIDTH
                 levels[unsigned(level + CURSOR)] = cursor
@@ -240,6 +261,8 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
                 levels[unsigned(level + LEVEL_WIDTH + END)] = end
                 if memo_counts:
                     levels[unsigned(level + LEVEL_WIDTH + ENTERED)] = total
+                elif has_dominance:
+                    levels[unsigned(level + LEVEL_WIDTH + ENTERED)] = entry
             steps += 1
             if steps % _STEPS_PER_CLOCK == 0 and nanoseconds() > search.deadline:
                 break
