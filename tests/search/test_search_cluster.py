@@ -1,11 +1,15 @@
 """`explore(client=)` on worker processes."""
 
+import itertools
 import os
 import signal
 import time
 from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
 
 import dask
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
@@ -87,8 +91,7 @@ def test_states_of_other_kinds(client):
     def moves(bag):
         return [Bag(bag.letters | {letter}) for letter in set("abcdefghijklm")]
 
-    with pytest.warns(clew.CompileWarning):
-        assert search.explore(Bag(frozenset()), moves, client=client).total == 2**13
+    assert search.explore(Bag(frozenset()), moves, client=client, compile=False).total == 2**13
 
 
 def test_the_exception_is_the_one_that_one_thread_meets(client):
@@ -168,3 +171,106 @@ def test_workers_added_midway_take_their_share(client, after_reports):
     after_reports(add)
     assert search.explore(START, flips, client=client).sizes == EIGHT_PANCAKES
     assert max(report.size for report in rounds[-1]) < 0.3 * sum(EIGHT_PANCAKES)
+
+
+class Pair(NamedTuple):
+    a: int
+    b: int
+
+    def __eq__(self, other):
+        return sorted(self) == sorted(other)
+
+    def __hash__(self):
+        return hash(frozenset(self))
+
+
+class Colour(Enum):
+    RED, BLUE = 1, 2
+
+
+def scattered(x):
+    return (3 * x + 1) % 5003, (5 * x + 2) % 5003, (x + 1) % 5003
+
+
+def equal_values_of_many_types(state):
+    a, b, c = scattered(state[0])
+    return [(a, np.True_, "x", Colour.RED), (b, 1.0, np.str_("x"), Colour.RED), (c, *state[1:])]
+
+
+def unordered_pairs(pair):
+    return [Pair(x % 97, pair.b) for x in scattered(pair.a)] + [Pair(pair.b, pair.a + 1 & 63)]
+
+
+def pairs_that_come_late(state):
+    if len(state) == 2:
+        return []
+    [x] = state
+    return [(2 * x,), (2 * x + 1,)] if x < 4096 else [Pair(x % 53, x % 59)]
+
+
+@pytest.mark.parametrize(
+    ("start", "moves"),
+    [
+        ((0, True, "x", Colour.RED), equal_values_of_many_types),
+        (Pair(0, 0), unordered_pairs),
+        ((1,), pairs_that_come_late),
+    ],
+)
+def test_equal_states_count_once(client, start, moves):
+    local = search.explore(start, moves, compile=False)
+    assert search.explore(start, moves, client=client, compile=False).sizes == local.sizes
+
+
+def test_a_start_that_no_copy_equals_is_refused(client):
+    with pytest.raises(clew.InputError, match="equals no copy"):
+        search.explore((0, object()), lambda state: [state], client=client, compile=False)
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_keys(client, compile):
+    def moves(pair):
+        return [(x, pair[0]) for x in scattered(pair[0])]
+
+    options = {"key": lambda pair: pair[0], "compile": compile}
+    local = search.explore((0, 0), moves, **options)
+    assert search.explore((0, 0), moves, client=client, **options).sizes == local.sizes
+
+
+@pytest.mark.parametrize("through_an_alias", [False, True])
+def test_moves_that_keep_notes_run_in_the_caller(client, through_an_alias):
+    seen = {0}
+
+    def moves(x):
+        new = [y for y in scattered(x) if y % 2500 not in seen]
+        seen.update(y % 2500 for y in new)
+        return new
+
+    def hidden(x, notes=[seen]):  # noqa: B006
+        [known] = notes
+        new = [y for y in scattered(x) if y % 2500 not in known]
+        known.update(y % 2500 for y in new)
+        return new
+
+    options = {"moves": hidden if through_an_alias else moves, "compile": False}
+    with pytest.warns(RuntimeWarning, match="without the cluster"):
+        found = search.explore(0, client=client, **options)
+    seen.intersection_update({0})
+    assert found.sizes == search.explore(0, **options).sizes
+
+
+def test_endless_moves_do_not_keep_a_worker(client):
+    with pytest.raises(clew.LimitReached):
+        search.explore(0, itertools.repeat, client=client, time_limit=1, compile=False)
+    for worker in client.nthreads():
+        assert client.submit(abs, -1, workers=[worker], pure=False).result(timeout=30) == 1
+
+
+def test_an_adaptive_cluster_and_a_client_that_is_not_the_default():
+    options = {"host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=0, threads_per_worker=1, **options) as cluster,
+        Client(cluster, set_as_default=False) as own,
+    ):
+        cluster.adapt(maximum=1, interval="50ms", wait_count=100)
+        found = search.explore(START, flips, 5, client=own, compile=False, time_limit=60)
+    assert found.sizes == EIGHT_PANCAKES[:6]

@@ -13,7 +13,7 @@ import pytest
 
 import clew
 from clew import search
-from clew.search.engine.store import Space
+from clew.search.engine.store import StoreGroup
 
 both_ways = pytest.mark.parametrize("compile", [False, True])
 every_method = pytest.mark.parametrize("method", ["bfs", "astar", "ida"])
@@ -145,7 +145,12 @@ def test_bad_costs_and_estimates(compile, method, bad):
     ("changes", "message"),
     [
         ({"start": [1]}, "start must be hashable"),
-        ({"goal": [1]}, "goal must be hashable"),
+        ({"goal": ["a"]}, "goal must be hashable"),
+        ({"goal": frozenset({3, 4})}, r"pass AnyOf\(\*goals\)"),
+        ({"goal": search.AnyOf(range(3, 5))}, r"pass AnyOf\(\*goals\)"),
+        ({"start": iter([1, 2])}, r"pass AnyOf\(\*starts\)"),
+        ({"key": 0}, "key must be a function"),
+        ({"key": lambda x: {x}}, "key must give a hashable value"),
         ({"moves": [1]}, "moves must be a function"),
         ({"moves": lambda x: None}, "moves must take a state and yield hashable states"),
         ({"moves": lambda x: [[x]]}, "hashable states"),
@@ -202,14 +207,13 @@ def test_calls_from_many_threads():
     assert [path.cost for path in paths] == list(range(10, 18))
 
 
-def test_many_short_searches_come_to_be_compiled(monkeypatch):
+def test_many_short_searches_come_to_be_compiled():
     def moves(x):
         return [(x + 1) % 900, 7 * x % 900]
 
     search.explore(0, branches, 1, compile=True)
-    monkeypatch.setattr("clew.search.engine.trial._LEAST_SETTING_UP", 1e-9)
     stats = clew.Stats()
-    for _ in range(100_000):
+    for _ in range(30):
         assert search.explore(0, moves, stats=stats).total == 900
         if stats.compiled:
             break
@@ -264,8 +268,8 @@ def test_dead_ends_that_outgrow_the_packing_in_turn(monkeypatch):
             yield from (((y, 0, 0, 0), 1) for y in branches(x))
         yield (x, (turn == 0) << 40, (turn == 1) << 40, (turn == 2) << 40), math.inf
 
-    packings, widen = [], Space.widen
-    monkeypatch.setattr(Space, "widen", lambda *given: packings.append(widen(*given)))
+    packings, widen = [], StoreGroup.widen
+    monkeypatch.setattr(StoreGroup, "widen", lambda *given: packings.append(widen(*given)))
     start, goal = (1, 0, 0, 0), (0, 0, 0, 0)
     assert search.shortest_path(start, moves, goal, weighted=True, compile=True) is None
     assert len(packings) < 10

@@ -5,7 +5,6 @@ import pytest
 
 from clew import search
 from clew._core.state_table import BUCKET, Table, free_slots, index_nodes, table_length
-from clew._run.limits import Budget
 from clew.search.engine import table_growth
 
 
@@ -19,7 +18,7 @@ def test_every_code_can_be_found_again(seed, monkeypatch):
     index_nodes(Table(keys, slots[:old_length], 1, 1, True), 0, count, 0, False)
     codes = sorted(filter(None, slots[: old_length - 1].tolist()))
 
-    assert table_growth.spread(slots, old_length, Budget())
+    assert table_growth.spread(slots, old_length)
     assert slots[-1]
     assert sorted(filter(None, slots[:-1].tolist())) == codes
     buckets = slots[:-1].reshape(-1, BUCKET).tolist()
@@ -31,7 +30,7 @@ def test_every_code_can_be_found_again(seed, monkeypatch):
 
 
 def test_a_table_is_built_again_if_spreading_fails(monkeypatch):
-    def spoil(slots, old_length, budget):
+    def spoil(slots, old_length):
         slots[:] = 1
         return False
 

@@ -84,7 +84,7 @@ def _how_to_list(name: str) -> str:
 
 def _first_items(value: Any) -> list[Any] | None:
     """A few items of a collection, or None for any other value."""
-    if isinstance(value, _COLLECTIONS) or getattr(value, "ndim", 0):
+    if isinstance(value, _COLLECTIONS) or getattr(value, "ndim", 0) != 0:
         return list(islice(value, _SAMPLES))
     return None
 

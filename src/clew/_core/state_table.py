@@ -160,25 +160,25 @@ def of_one_word(table: Table, direct: bool) -> Table:
 
 
 @kernel
-def index_nodes(table: Table, first: int, last: int, retired: int, shared: bool) -> None:
-    """Enter nodes with distinct keys in the table, but for those that are odd in column `retired`.
+def index_nodes(table: Table, first: int, last: int, stale: int, shared: bool) -> None:
+    """Enter nodes with distinct keys in the table, but for those that are odd in column `stale`.
 
     Threads may do so at once, for different nodes, if each says that the table is `shared`.
     """
     if table.words == 1:
-        _index(of_one_word(table, table.direct), first, last, retired, shared)
+        _index(of_one_word(table, table.direct), first, last, stale, shared)
     else:
-        _index(table, first, last, retired, shared)
+        _index(table, first, last, stale, shared)
 
 
 @inline
-def _index(table: Table, first: int, last: int, retired: int, shared: bool) -> None:
+def _index(table: Table, first: int, last: int, stale: int, shared: bool) -> None:
     nodes, slots, stride = table.nodes, table.slots, table.stride
     end = len(slots) - 1
     for node in range(first, last):
         soon = min(node + AHEAD, last - 1) * stride
         prefetch(slots, bucket_of(slots, hash_words(nodes, soon, table.words)))
-        if retired and nodes[unsigned(node * stride + retired)] & 1:
+        if stale and nodes[unsigned(node * stride + stale)] & 1:
             continue
         code = hash_words(nodes, node * stride, table.words)
         entry, bucket = entry_for(table.direct, code, node), bucket_of(slots, code)

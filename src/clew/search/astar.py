@@ -1,24 +1,38 @@
-"""Compiled best-first search: 0-1 BFS, Dijkstra's algorithm and A*.
+"""Compiled A*, Dijkstra's algorithm and 0-1 BFS, for one path or for a shortest-path tree.
 
 Nodes of one rank form a stack, linked through the nodes, and a heap orders only the distinct
 ranks. With small whole costs there are few, and with costs of 0 and 1 just two, which is 0-1 BFS.
-A cheaper way to a state makes a new node and retires the old one, so a state can be expanded
-again, as an inconsistent heuristic requires.
+A cheaper way to a state makes a new node and marks the old one as stale, so a state can be
+expanded again, as an inconsistent heuristic requires.
 """
 
+from collections.abc import Sequence
 from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew._compile import DEOPT, Program, call_step
+from clew._compile import DEOPT, call_step
 from clew._core.atomics import publish
 from clew._core.bits import prefetch, unsigned
+from clew._core.float_bits import as_float, as_word
 from clew._core.hash_table import EMPTY, Words, find_slot, hash_words
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
+from clew._core.problem import State
 from clew._core.state_table import Table, entry_for, locate, node_in
-from clew.search.engine.base import EXHAUSTED, FOUND, RUNNING, Unsuited
+from clew.search.engine.base import (
+    BATCH,
+    EXHAUSTED,
+    EXPANSIONS_PER_BATCH_NODE,
+    FOUND,
+    NO_NODE,
+    RUNNING,
+    TIE_BREAK_BELOW,
+    AStarEngine,
+    Deoptimize,
+)
+from clew.search.engine.compiled import CompiledEngine
 from clew.search.engine.expansion import (
     CULPRIT,
     CURSOR,
@@ -28,25 +42,36 @@ from clew.search.engine.expansion import (
     PARENT,
     SIZE,
     WANTED,
-    Step,
+    Algorithm,
+    Function,
     ThreadScratch,
+    column_of,
+    expansion_kernel,
     prefetch_buckets,
-    sweeper,
 )
-from clew.search.engine.kernel_program import EXACT, KernelProgram, as_float, as_word, estimate_of
-from clew.search.engine.slices import SliceRunner
+from clew.search.engine.kernel_program import (
+    EXACT,
+    INEXACT,
+    Context,
+    KernelProgram,
+    estimate_of,
+    new_timer,
+    start_timer,
+    tick,
+)
 from clew.search.engine.state_packing import unpack
-from clew.search.engine.store import Space, Store
+from clew.search.engine.store import Store, StoreGroup
 from clew.search.results import Path
-from clew.search.task import BATCH, CAUTION, TIES, Task
 
-# A survivor's columns after PARENT, and their count.
-COST, TOTAL, RANK, STEP, _SURVIVOR = range(PARENT + 1, PARENT + 6)
-# A node's columns are PARENT, COST and this: twice the next node of its stack, plus 1 if retired.
-_LINK = 2
-_NONE = -1
+# A node's columns are PARENT, the bits of its COST, and a link: twice the next node of its stack,
+# plus 1 if it is stale. A tree has two more. The origin is twice the number of the node's start,
+# plus 1 if Python would hold its cost as a float. The last is its newest tie or, once it is stale,
+# the node that replaced it.
+COST, _LINK, _ORIGIN, _TIE = -2, -3, -4, -5
+# A candidate has PARENT, COST, an origin, and these.
+_TOTAL, _RANK, _STEP = -3, -5, -6
 # The queue's counts. The last two are the bits of floats.
-_HEAP_SIZE, _RANKS_USED, _LEAST_STEP, _TOTAL = range(4)
+_HEAP_SIZE, _RANKS_USED, _TIES_USED, _LEAST_STEP, _BATCH_TOTAL = range(5)
 _AHEAD = 4
 _LEAST_RANKS = 1 << 10
 
@@ -59,55 +84,126 @@ class Queue(NamedTuple):
     heap_ranks: Words
     heap_slots: Words
     batch: Words
-    cautious: bool
+    #: In a tree, a row for each further way to a node: its parent, and the node's tie before.
+    ties: Words
+    is_tree: bool
+    has_heuristic: bool
+    limit: float
+    shortest_step: float
 
 
-class CompiledAStar(SliceRunner):
+class CompiledAStar(CompiledEngine, AStarEngine):
     """The search, and the memory of its queue."""
 
-    _survivor_columns = _SURVIVOR
+    _queue: Queue
 
-    def __init__(self, task: Task, program: Program, machine: KernelProgram, space: Space) -> None:
-        super().__init__(task, program, machine, space, Store(space, 3, retired=_LINK))
-        rows = program.encode(task.starts)
-        self.store.add(rows, _NONE, 0, 2 * _NONE)
-        self._counts = np.array([0, 0, inf, 0]).view(np.int64)
-        self._batch = np.empty(BATCH, np.int64)
-        self._queue = self._new_queue(np.empty((0, 3), np.int64), len(rows))
-        answer = np.empty(machine.record, np.int64)
-        if status := _enter_starts(self._queue, self.store.table, machine, rows, answer):
-            raise Unsuited(status)
-
-    def path(self) -> Path:
-        return self.task.path(self.states_to(int(self.tally[CULPRIT])))
+    def __init__(self, context: Context) -> None:
+        problem, stores = context.problem, StoreGroup.for_rows(context)
+        costs, rows = problem.start_costs, context.rows(problem.starts)
+        if not all(type(each) in (int, float) for each in (*(costs or ()), problem.limit)):
+            raise Deoptimize(reason="a starting cost or the limit is neither an int nor a float")
+        store = Store(stores, -_LINK if costs is None else -_TIE, stale=_LINK)
+        super().__init__(context, stores, store, _ASTAR.columns)
+        if costs is None:
+            store.add(rows, 2 * NO_NODE, 0, NO_NODE)
+        else:
+            store.add(rows, NO_NODE, 0, 2 * NO_NODE, 0, NO_NODE)
+            store.column(_ORIGIN)[:] = [2 * n + (type(c) is float) for n, c in enumerate(costs)]
+            store.column(COST).view(np.float64)[:] = [min(cost, EXACT) + 0.0 for cost in costs]
+        self._counts = np.array([0, 0, 0, inf, 0]).view(np.int64)
+        self._batch, self._ties = np.empty(BATCH, np.int64), np.empty((0, 2), np.int64)
+        self._new_queue(np.empty((0, 3), np.int64), len(rows))
+        answer = np.empty(context.code.record, np.int64)
+        if status := _push_starts(
+            self._queue, store.table, context.code, rows, answer, new_timer()
+        ):
+            context.give_up(status)
 
     def lower_bound(self) -> float:
-        return float(self._counts.view(np.float64)[_TOTAL])
+        return float(self._counts.view(np.float64)[_BATCH_TOTAL])
 
-    def _sweep(self) -> tuple[Step, Any]:
-        return _SWEEPS[self.store.layout.words == 1], self._queue
+    def path(self) -> Path:
+        return self.path_to(int(self.counters[CULPRIT]))
+
+    def path_to(self, node: int) -> Path:
+        states = self.states(self.chain_to(node))
+        if (costs := self.problem.start_costs) is None:
+            return self.problem.path(states)
+        if self.problem.labelled:
+            return self.problem.path(states, costs[self.source(node)])
+        return Path(states, *self.costs([node]))
+
+    def settled(self, below: Any) -> Any:
+        is_near = self.store.column(COST).view(np.float64) < below
+        return np.flatnonzero(is_near & (self.store.column(_LINK) & 1 == 0))
+
+    def find(self, state: State) -> int | None:
+        return self.store.find(self.context.program.encode(self.problem.compiled_form([state])))
+
+    def costs(self, nodes: Sequence[int]) -> list[Any]:
+        costs = self.store.column(COST).view(np.float64)[nodes]
+        is_float = self.store.column(_ORIGIN)[nodes] & 1
+        numbers = costs.astype(np.int64)
+        if is_float.any():
+            numbers = np.where(is_float, costs, numbers.astype(object))
+        return list(numbers.tolist())
+
+    def parents(self, nodes: Sequence[int]) -> list[int]:
+        return list(self.store.column(PARENT)[nodes].tolist())
+
+    def source(self, node: int) -> int:
+        return int(self.store.nodes[node, _ORIGIN]) >> 1
+
+    def predecessors(self, node: int) -> list[int]:
+        nodes, ties = self.store.nodes.data, self._ties.data
+        parents, tie = [], nodes[node, _TIE]
+        while tie != NO_NODE:
+            parents.append(ties[tie, 0])
+            tie = ties[tie, 1]
+        parents.append(nodes[node, PARENT])
+        for place, parent in enumerate(parents):
+            while parent != NO_NODE and nodes[parent, _LINK] & 1:
+                parents[place] = parent = nodes[parent, _TIE]
+        return parents[::-1]
+
+    def _kernel(self) -> tuple[Function, Any]:
+        return _KERNELS[self.store.layout.words == 1], self._queue
 
     def _waiting(self, first: int, last: int) -> Words:
         return self._batch[first:last]
 
     def _make_room(self, wanted: int) -> None:
         super()._make_room(wanted)
-        queue, size = self._queue, self._counts[_HEAP_SIZE]
+        queue, size, ties = self._queue, self._counts[_HEAP_SIZE], int(self._counts[_TIES_USED])
+        if queue.is_tree and ties + wanted > len(self._ties):
+            room = max(2 * (ties + wanted), len(self.store.nodes))
+            self.stores.set_aside("ties", 16 * room)
+            self._ties = np.empty((room, 2), np.int64)
+            self._ties[:ties] = queue.ties[:ties]
+            self._queue = queue._replace(ties=self._ties)
         if self._counts[_RANKS_USED] + wanted > len(queue.heap_ranks):
             columns, slots = (queue.ranks, queue.totals, queue.tops), queue.heap_slots[:size]
-            self._queue = self._new_queue(np.stack([each[slots] for each in columns], 1), wanted)
+            self._new_queue(np.stack([each[slots] for each in columns], 1), wanted)
 
-    def _new_queue(self, stacks: Words, wanted: int) -> Queue:
+    def _new_queue(self, stacks: Words, wanted: int) -> None:
         """Make a queue of stacks, each given as its rank, its total and its top."""
-        room = max(_LEAST_RANKS, 2 * (len(stacks) + wanted))
-        self.space.reserve(8 * 8 * room)
-        self.space.other_bytes = 8 * 8 * room
-        ranks, tops, totals = (np.full(2 * room, fill, np.int64) for fill in (EMPTY, _NONE, 0))
-        heap = np.empty(room, np.int64), np.empty(room, np.int64)
-        cautious = self.task.heuristic is not None
-        queue = Queue(self._counts, ranks, tops, totals, *heap, self._batch, cautious)
-        _enter_stacks(queue, stacks)
-        return queue
+        problem, room = self.problem, max(_LEAST_RANKS, 2 * (len(stacks) + wanted))
+        self.stores.set_aside("queue", 8 * 8 * room)
+        self._queue = Queue(
+            counts=self._counts,
+            ranks=np.full(2 * room, EMPTY, np.int64),
+            tops=np.full(2 * room, NO_NODE, np.int64),
+            totals=np.empty(2 * room, np.int64),
+            heap_ranks=np.empty(room, np.int64),
+            heap_slots=np.empty(room, np.int64),
+            batch=self._batch,
+            ties=self._ties,
+            is_tree=problem.start_costs is not None,
+            has_heuristic=problem.heuristic is not None,
+            limit=float(problem.limit) if problem.limit < EXACT else inf,
+            shortest_step=float(not problem.weighted),
+        )
+        _push_stacks(self._queue, stacks)
 
 
 @inline
@@ -116,9 +212,9 @@ def _rank(total: float, estimate: float) -> int:
 
     It is the bits of the total, with a gap for the estimates opened after each whole number.
     """
-    gaps = int(np.ceil(min(total, TIES)))
-    rank: int = as_word(total) + TIES * gaps
-    return rank + int(estimate) if gaps == total and total < TIES else rank
+    gaps = int(np.ceil(min(total, TIE_BREAK_BELOW)))
+    rank: int = as_word(total) + TIE_BREAK_BELOW * gaps
+    return rank + int(estimate) if gaps == total and total < TIE_BREAK_BELOW else rank
 
 
 @inline
@@ -127,7 +223,7 @@ def _push(queue: Queue, rank: int, total: int, node: int) -> int:
     slot, counts = unsigned(find_slot(queue.ranks, rank)), queue.counts
     below: int = queue.tops[slot]
     queue.tops[slot] = node
-    if below == _NONE:
+    if below == NO_NODE:
         counts[_RANKS_USED] += queue.ranks[slot] == EMPTY
         queue.ranks[slot], queue.totals[slot] = rank, total
         size = counts[_HEAP_SIZE]
@@ -136,152 +232,204 @@ def _push(queue: Queue, rank: int, total: int, node: int) -> int:
 
 
 @kernel
-def _enter_stacks(queue: Queue, stacks: Words) -> None:
+def _push_stacks(queue: Queue, stacks: Words) -> None:
     queue.counts[_HEAP_SIZE] = queue.counts[_RANKS_USED] = 0
     for stack in range(len(stacks)):
         _push(queue, stacks[stack, 0], stacks[stack, 1], stacks[stack, 2])
 
 
-@inline
-def _column(table: Table, node: int, column: int) -> int:
-    at: int = unsigned(node * table.stride + table.words + column)
-    return at
-
-
 @kernel
-def _enter_starts(
-    queue: Queue, table: Table, machine: KernelProgram, rows: Words, answer: Words
+def _push_starts(
+    queue: Queue, table: Table, code: KernelProgram, rows: Words, answer: Words, timer: Words
 ) -> int:
+    start_timer(timer)
     for node in range(len(rows)):
-        status, estimate = estimate_of(machine, rows[node], 0, answer)
+        tick(timer)
+        status, estimate = estimate_of(code, rows[node], 0, answer)
         if status != RUNNING:
             return status
-        if estimate < EXACT:
-            below = _push(queue, _rank(estimate, estimate), as_word(estimate), node)
-            table.nodes[_column(table, node, _LINK)] = 2 * below
-        elif estimate < inf:
-            return DEOPT
+        total = cost_of(table, node) + estimate
+        if total < EXACT:
+            below = _push(queue, _rank(total, estimate), as_word(total), node)
+            table.nodes[column_of(table, node, _LINK)] = 2 * below
+        elif total < inf:
+            return INEXACT
     return RUNNING
+
+
+@inline
+def cost_of(table: Table, node: int) -> float:
+    """The cost of reaching a node."""
+    cost: float = as_float(table.nodes[column_of(table, node, COST)])
+    return cost
 
 
 @inline
 def _visit(
-    queue: Queue, table: Table, machine: KernelProgram, goals: Table, desk: ThreadScratch, item: int
+    queue: Queue, table: Table, code: KernelProgram, goals: Table, scratch: ThreadScratch, at: int
 ) -> tuple[int, int]:
-    node = queue.batch[unsigned(item)]
-    key = node * table.stride
-    prefetch(table.nodes, queue.batch[unsigned(min(item + _AHEAD, BATCH - 1))] * table.stride)
-    unpack(desk.groups, table.nodes, key, desk.state, 0)
-    if machine.goal:
-        hits = call_step(machine.goal, machine.data, desk.state, 0, desk.answer, 0, 1)
-        return FOUND if hits > 0 else hits, node
-    code = hash_words(table.nodes, key, table.words)
-    return FOUND if locate(goals, table.nodes, key, code) >= 0 else RUNNING, node
+    node = queue.batch[unsigned(at)]
+    first = node * table.stride
+    prefetch(table.nodes, queue.batch[unsigned(min(at + _AHEAD, BATCH - 1))] * table.stride)
+    unpack(scratch.groups, table.nodes, first, scratch.state, 0)
+    if code.goal:
+        is_goal = call_step(code.goal, code.data, scratch.state, 0, scratch.answer, 0, 1)
+        return FOUND if is_goal > 0 else is_goal, node
+    hashed = hash_words(table.nodes, first, table.words)
+    return FOUND if locate(goals, table.nodes, first, hashed) >= 0 else RUNNING, node
 
 
 @inline
-def _step_and_cost(
-    table: Table, machine: KernelProgram, desk: ThreadScratch, row: int
+def step_and_cost(
+    table: Table, code: KernelProgram, scratch: ThreadScratch, row: int
 ) -> tuple[float, float]:
-    step = as_float(desk.rows[unsigned(row * machine.record + machine.width)])
-    return step, as_float(table.nodes[_column(table, desk.parents[unsigned(row)], COST)]) + step
+    """What the move to a child costs, and the whole way to it."""
+    step = as_float(scratch.rows[unsigned(row * code.record + code.width)])
+    return step, cost_of(table, scratch.parents[unsigned(row)]) + step
 
 
 @inline
-def _outdoes(
-    table: Table, machine: KernelProgram, desk: ThreadScratch, node: int, row: int
+def dominates(
+    frontier: Any, table: Table, code: KernelProgram, scratch: ThreadScratch, node: int, row: int
 ) -> bool:
-    step, cost = _step_and_cost(table, machine, desk, row)
-    outdoes: bool = (step >= 0) & (as_float(table.nodes[_column(table, node, COST)]) <= cost)
-    return outdoes
+    """Whether a node is as cheap as a child, or in a tree, cheaper. A bad cost must be seen."""
+    step, cost = step_and_cost(table, code, scratch, row)
+    is_cheaper: bool = as_word(cost_of(table, node)) + frontier.is_tree <= as_word(cost)
+    return (step >= 0) & is_cheaper
 
 
 @inline
-def _sift(
+def estimate_child(
+    frontier: Any,
     table: Table,
-    machine: KernelProgram,
-    goals: Table,
-    desk: ThreadScratch,
+    code: KernelProgram,
+    scratch: ThreadScratch,
     row: int,
     out: Words,
     at: int,
-) -> tuple[int, bool]:
-    step, cost = _step_and_cost(table, machine, desk, row)
+) -> tuple[int, float, float]:
+    """Return a status, and a child's cost and estimate. That is infinite if it is of no use."""
+    step, cost = step_and_cost(table, code, scratch, row)
     if not step >= 0:
-        return DEOPT, False
-    slot = locate(table, out, at, desk.codes[unsigned(row)])
-    if slot >= 0 and _outdoes(table, machine, desk, node_in(table.slots, slot), row):
-        return RUNNING, False
-    estimate = 0.0
-    if step < inf:
-        status, estimate = estimate_of(machine, desk.rows, row * machine.record, desk.answer)
-        if status != RUNNING:
-            return status, False
-    if cost + estimate >= EXACT:
-        return RUNNING if max(step, estimate) == inf else DEOPT, False
-    out[unsigned(at + table.words + COST)] = as_word(cost)
-    out[unsigned(at + table.words + RANK)] = _rank(cost + estimate, estimate)
-    out[unsigned(at + table.words + TOTAL)] = as_word(cost + estimate)
-    out[unsigned(at + table.words + STEP)] = as_word(step)
+        return DEOPT, cost, inf
+    if step == inf or cost > frontier.limit:
+        return RUNNING, cost, inf
+    slot = locate(table, out, at, scratch.hashes[unsigned(row)])
+    if slot >= 0 and dominates(frontier, table, code, scratch, node_in(table.slots, slot), row):
+        return RUNNING, cost, inf
+    if code.heuristic:
+        tick(scratch.timer)
+    status, estimate = estimate_of(code, scratch.rows, row * code.record, scratch.answer)
+    if status == RUNNING and estimate < inf and cost + estimate >= EXACT:
+        status = INEXACT
+    return status, cost, estimate if status == RUNNING else inf
+
+
+@inline
+def _evaluate(
+    queue: Queue,
+    table: Table,
+    code: KernelProgram,
+    goals: Table,
+    scratch: ThreadScratch,
+    row: int,
+    out: Words,
+    at: int,
+    end: int,
+) -> tuple[int, bool]:
+    status, cost, estimate = estimate_child(queue, table, code, scratch, row, out, at)
+    if estimate == inf:
+        return status, False
+    numbers = row * code.record + code.width
+    out[unsigned(end + COST)] = as_word(cost)
+    out[unsigned(end + _RANK)] = _rank(cost + estimate, estimate)
+    out[unsigned(end + _TOTAL)] = as_word(cost + estimate)
+    out[unsigned(end + _STEP)] = scratch.rows[unsigned(numbers)]
+    if queue.is_tree:
+        origin = table.nodes[column_of(table, scratch.parents[unsigned(row)], _ORIGIN)]
+        out[unsigned(end + _ORIGIN)] = origin | scratch.rows[unsigned(numbers + 1)]
     return RUNNING, True
 
 
 @inline
-def _commit(queue: Queue, table: Table, tally: Words, out: Words, first: int, count: int) -> int:
-    nodes, slots, size, stride = table.nodes, table.slots, tally[SIZE], table.words + _SURVIVOR
-    ranks_wanted = queue.counts[_RANKS_USED] + count
-    if (size + count) * table.stride > len(nodes) or ranks_wanted > len(queue.heap_ranks):
-        tally[WANTED] = count
+def _add_tie(queue: Queue, table: Table, node: int, parent: int) -> int:
+    """Note another parent of a node, and return the tie's number."""
+    tie: int = queue.counts[_TIES_USED]
+    queue.ties[tie, 0], queue.ties[tie, 1] = parent, table.nodes[column_of(table, node, _TIE)]
+    table.nodes[column_of(table, node, _TIE)], queue.counts[_TIES_USED] = tie, tie + 1
+    return tie
+
+
+@inline
+def _commit(
+    queue: Queue, table: Table, counters: Words, out: Words, first: int, count: int, words: int
+) -> int:
+    nodes, slots, size, stride = table.nodes, table.slots, counters[SIZE], words - _STEP
+    if (
+        (size + count) * table.stride > len(nodes)
+        or queue.counts[_RANKS_USED] + count > len(queue.heap_ranks)
+        or (queue.is_tree and queue.counts[_TIES_USED] + count > len(queue.ties))
+    ):
+        counters[WANTED] = count
         return GROW
     prefetch_buckets(table, out, first, count, stride)
-    for survivor in range(count):
-        at = first + survivor * stride
-        fields = at + table.words
-        code = hash_words(out, at, table.words)
-        slot = locate(table, out, at, code)
+    for at in range(first, first + count * stride, stride):
+        end, hashed, tie = at + stride, hash_words(out, at, table.words), NO_NODE
+        cost, parent = out[unsigned(end + COST)], out[unsigned(end + PARENT)]
+        slot = locate(table, out, at, hashed)
         if slot >= 0:
             rival = node_in(slots, slot)
-            if nodes[_column(table, rival, COST)] <= out[unsigned(fields + COST)]:
+            if queue.is_tree and nodes[column_of(table, rival, COST)] == cost:
+                if nodes[column_of(table, rival, _ORIGIN)] >> 1 <= out[end + _ORIGIN] >> 1:
+                    _add_tie(queue, table, rival, parent)
+                    continue
+                tie = _add_tie(queue, table, rival, nodes[column_of(table, rival, PARENT)])
+                nodes[column_of(table, rival, _TIE)] = size
+            elif nodes[column_of(table, rival, COST)] <= cost:
                 continue
-            nodes[_column(table, rival, _LINK)] |= 1
-        for word in range(table.words + _LINK):
+            nodes[column_of(table, rival, _LINK)] |= 1
+        for word in range(words):
             nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
-        below = _push(queue, out[unsigned(fields + RANK)], out[unsigned(fields + TOTAL)], size)
-        nodes[_column(table, size, _LINK)] = 2 * below
-        publish(slots, max(slot, ~slot), entry_for(False, code, size))
+        below = _push(queue, out[unsigned(end + _RANK)], out[unsigned(end + _TOTAL)], size)
+        nodes[column_of(table, size, PARENT)], nodes[column_of(table, size, COST)] = parent, cost
+        nodes[column_of(table, size, _LINK)] = 2 * below
+        if queue.is_tree:
+            nodes[column_of(table, size, _ORIGIN)] = out[unsigned(end + _ORIGIN)]
+            nodes[column_of(table, size, _TIE)] = tie
+        publish(slots, max(slot, ~slot), entry_for(False, hashed, size))
         size += 1
-        if 0 < out[unsigned(fields + STEP)] < queue.counts[_LEAST_STEP]:
-            queue.counts[_LEAST_STEP] = out[unsigned(fields + STEP)]
-    tally[SIZE] = size
+        if 0 < out[unsigned(end + _STEP)] < queue.counts[_LEAST_STEP]:
+            queue.counts[_LEAST_STEP] = out[unsigned(end + _STEP)]
+    counters[SIZE] = size
     return RUNNING
 
 
 @inline
-def _next_batch(queue: Queue, table: Table, tally: Words) -> int:
+def _next_batch(queue: Queue, table: Table, counters: Words) -> int:
     counts, taken, size = queue.counts, 0, BATCH
     while taken < size and counts[_HEAP_SIZE]:
         slot = queue.heap_slots[0]
-        if taken and queue.totals[slot] != counts[_TOTAL]:
+        if taken and queue.totals[slot] != counts[_BATCH_TOTAL]:
             break
-        counts[_TOTAL] = queue.totals[slot]
-        if queue.cautious:
-            least_step, total = as_float(counts[_LEAST_STEP]), as_float(counts[_TOTAL])
+        counts[_BATCH_TOTAL] = queue.totals[slot]
+        if queue.has_heuristic:
+            least_step, total = as_float(counts[_LEAST_STEP]), as_float(counts[_BATCH_TOTAL])
             share = least_step / total if least_step <= total else 0.0
-            size = min(BATCH, 1 + int(tally[EXPANDED] * share / CAUTION))
+            size = min(BATCH, 1 + int(counters[EXPANDED] * share / EXPANSIONS_PER_BATCH_NODE))
         node = queue.tops[slot]
-        while node != _NONE and taken < size:
-            link = table.nodes[_column(table, node, _LINK)]
+        while node != NO_NODE and taken < size:
+            link = table.nodes[column_of(table, node, _LINK)]
             queue.batch[unsigned(taken)] = node
             taken += 1 - (link & 1)
             node = link >> 1
         queue.tops[slot] = node
-        if node == _NONE:
+        if node == NO_NODE:
             counts[_HEAP_SIZE] = heap_pop(queue.heap_ranks, queue.heap_slots, counts[_HEAP_SIZE])
-    if taken == 0:
+    if taken == 0 or as_float(counts[_BATCH_TOTAL]) + queue.shortest_step > queue.limit:
         return EXHAUSTED
-    tally[CURSOR], tally[END] = 0, taken
+    counters[CURSOR], counters[END] = 0, taken
     return RUNNING
 
 
-_STEPS = _visit, _outdoes, _sift, _commit, _next_batch
-_SWEEPS = {one_word: sweeper(_STEPS, one_word, direct=False) for one_word in (False, True)}
+_ASTAR = Algorithm(_visit, dominates, _evaluate, _commit, _next_batch, columns=-_STEP)
+_KERNELS = {one_word: expansion_kernel(_ASTAR, one_word) for one_word in (False, True)}

@@ -1,38 +1,50 @@
 """Compiled breadth-first search. The nodes, in the order found, are its queue."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew._compile import Program, call_step
+from clew._compile import call_step
 from clew._core.atomics import publish
 from clew._core.bits import unsigned
 from clew._core.hash_table import Words, hash_words
 from clew._core.jit import inline
 from clew._core.problem import State, Test
 from clew._core.state_table import Table, entry_for, locate
-from clew.search.engine.base import EXHAUSTED, FOUND, PAUSED, RUNNING, BFSEngine
+from clew.search.engine.base import (
+    EXHAUSTED,
+    FOUND,
+    NO_NODE,
+    PAUSED,
+    RUNNING,
+    BFSEngine,
+    Block,
+    Deoptimize,
+)
+from clew.search.engine.compiled import LEAST_NODES, CompiledEngine
 from clew.search.engine.expansion import (
     CURSOR,
     END,
+    ENDED_EARLY,
     EXPANDED,
     GROW,
-    RESTED,
     SIZE,
     WANTED,
-    Step,
+    Algorithm,
+    Function,
     ThreadScratch,
+    expansion_kernel,
     prefetch_buckets,
-    sweeper,
 )
-from clew.search.engine.kernel_program import KernelProgram
-from clew.search.engine.slices import SliceRunner
-from clew.search.engine.state_packing import unpack
-from clew.search.engine.store import Space, Store
+from clew.search.engine.kernel_program import Context, KernelProgram, tick
+from clew.search.engine.state_packing import Layout, unpack
+from clew.search.engine.store import Store, StoreGroup
 from clew.search.results import Path
-from clew.search.task import Task
 
 _LAYERS_PER_SLICE = 1 << 12
+_NARROW_TYPES = (np.int8, np.int16, np.int32, np.int64)
 
 
 class Layers(NamedTuple):
@@ -41,26 +53,33 @@ class Layers(NamedTuple):
     pause_at: int
 
 
-class CompiledBFS(SliceRunner, BFSEngine):
-    """BFS from the states in `store`, in layers that `ends` marks off, some already `expanded`.
+class CompiledBFS(CompiledEngine, BFSEngine):
+    """BFS from the starts, whose nodes keep their parents.
 
-    If the store has a column, it is for each node's parent.
+    Or else an exploration, whose nodes are bare states. It goes on from some `blocks` of them, in
+    layers that `ends` marks off, some already `expanded`.
     """
 
     def __init__(
         self,
-        task: Task,
-        program: Program,
-        machine: KernelProgram,
-        space: Space,
-        store: Store,
+        context: Context,
+        stores: StoreGroup | None = None,
+        blocks: Sequence[Block] | None = None,
         ends: list[int] | None = None,
         expanded: int = 0,
     ) -> None:
-        super().__init__(task, program, machine, space, store)
+        stores = stores or StoreGroup.for_rows(context, blocks)
+        store = Store(stores, columns=int(blocks is None))
+        if blocks is None:
+            store.add(context.rows(context.problem.starts), NO_NODE)
+        else:
+            store.grow(sum(map(len, blocks)) + LEAST_NODES)
+            for block in blocks:
+                store.add(block)
+        super().__init__(context, stores, store, _BFS.columns)
         self.ends = ends or [store.size]
         self.visited, self.expanded = store.size, expanded
-        self.tally[[CURSOR, EXPANDED, END]] = expanded, expanded, self.ends[-1]
+        self.counters[[CURSOR, EXPANDED, END]] = expanded, expanded, self.ends[-1]
         self._new_ends = np.zeros(_LAYERS_PER_SLICE + 1, np.int64)
 
     def aim_at(self, other: "CompiledBFS") -> None:
@@ -69,108 +88,139 @@ class CompiledBFS(SliceRunner, BFSEngine):
     def advance(self, effort: int) -> int:
         status = super().advance(effort)
         if status == FOUND:
-            self.found = self.states([self.store.size - 1])[0]
+            [self.found] = self.states([self.store.size - 1])
         return status
 
     def path_to(self, state: State) -> Path:
-        node = self.store.find(self.program.encode([state]))
+        node = self.store.find(self.context.rows([state]))
         assert node is not None
-        return self.task.path(self.states_to(node))
+        return self.problem.path(self.states(self.chain_to(node)))
 
-    def _slice(self, effort: int) -> int:
-        self._new_ends[0] = 0
-        status = super()._slice(effort)
+    def block(self, first: int, last: int) -> Block:
+        low, high = np.split(self.store.bounds(first, last), 2)
+        narrow = next(
+            kind
+            for kind in _NARROW_TYPES
+            if np.iinfo(kind).min <= low.min() and high.max() <= np.iinfo(kind).max
+        )
+        rows = np.empty((last - first, self.context.code.width), narrow)
+        for part in self.store.chunks(first, last):
+            rows[part.start - first : part.stop - first] = self.store.rows(part)
+        return rows
+
+    def lister(self) -> Callable[[slice], list[State]]:
+        return partial(_listed, self.context, self.store.layout, self.store.nodes)
+
+    def _kernel(self) -> tuple[Function, Any]:
+        layers = Layers(self._new_ends, self.max_depth + 1 - len(self.ends), self.pause_at)
+        return _KERNELS[self.store.layout.words == 1], layers
+
+    def _take_counts(self) -> None:
+        super()._take_counts()
         self.ends += self._new_ends[1 : 1 + self._new_ends[0]].tolist()
-        return status
+        self._new_ends[0] = 0
 
-    def _sweep(self) -> tuple[Step, Any]:
-        plan = Layers(self._new_ends, self.max_depth + 1 - len(self.ends), self.pause_at)
-        return _SWEEPS[self.store.layout.words == 1], plan
-
-    def _waiting(self, first: int, last: int) -> slice:
-        return slice(first, last)
-
-    def _goal_on_sight(self) -> Test:
-        return self.task.predicate or self._is_goal
+    def _goal_test_of_children(self) -> Test:
+        return self._is_goal if self.problem.predicate is None else self.problem.predicate
 
     def _is_goal(self, state: State) -> bool:
         try:
-            return self.goals.find(self.program.encode([state])) is not None
-        except OverflowError:
+            return self.goals.find(self.context.rows([state])) is not None
+        except Deoptimize:
             return True  # it may equal a goal all the same, so leave it to the interpreter
 
 
+def _listed(context: Context, layout: Layout, nodes: Words, numbers: slice) -> list[State]:
+    return context.states(layout.unpack(nodes[numbers]))
+
+
 @inline
-def _visit(
-    plan: Layers, table: Table, machine: KernelProgram, goals: Table, desk: ThreadScratch, item: int
+def visit_in_order(
+    frontier: Any,
+    table: Table,
+    code: KernelProgram,
+    goals: Table,
+    scratch: ThreadScratch,
+    node: int,
 ) -> tuple[int, int]:
-    if machine.width == 1:
-        desk.state[0] = table.nodes[unsigned(item * table.stride)]
+    if code.width == 1:
+        scratch.state[0] = table.nodes[unsigned(node * table.stride)]
     else:
-        unpack(desk.groups, table.nodes, item * table.stride, desk.state, 0)
-    return RUNNING, item
+        unpack(scratch.groups, table.nodes, node * table.stride, scratch.state, 0)
+    return RUNNING, node
 
 
 @inline
-def _outdoes(
-    table: Table, machine: KernelProgram, desk: ThreadScratch, node: int, row: int
+def _dominates(
+    layers: Layers, table: Table, code: KernelProgram, scratch: ThreadScratch, node: int, row: int
 ) -> bool:
     return True
 
 
 @inline
-def _sift(
-    table: Table,
-    machine: KernelProgram,
-    goals: Table,
-    desk: ThreadScratch,
-    row: int,
-    out: Words,
-    at: int,
-) -> tuple[int, bool]:
-    code = desk.codes[unsigned(row)]
-    if locate(table, out, at, code) >= 0:
-        return RUNNING, False
-    if machine.goal:
-        hits = call_step(
-            machine.goal, machine.data, desk.rows, row * machine.record, desk.answer, 0, 1
+def child_is_goal(
+    code: KernelProgram, goals: Table, scratch: ThreadScratch, row: int, out: Words, at: int
+) -> int:
+    """1 or 0, or a negative status. The child's packed state is at `out[at]`."""
+    if code.goal:
+        tick(scratch.timer)
+        answer: int = call_step(
+            code.goal, code.data, scratch.rows, row * code.record, scratch.answer, 0, 1
         )
-        return FOUND if hits > 0 else hits, hits >= 0
-    if len(goals.nodes) and locate(goals, out, at, code) >= 0:
-        return FOUND, True
-    return RUNNING, True
+        return answer
+    return int(len(goals.nodes) > 0 and locate(goals, out, at, scratch.hashes[unsigned(row)]) >= 0)
 
 
 @inline
-def _commit(plan: Layers, table: Table, tally: Words, out: Words, first: int, count: int) -> int:
-    size, stride, slots = tally[SIZE], table.words + 1, table.slots
+def _evaluate(
+    layers: Layers,
+    table: Table,
+    code: KernelProgram,
+    goals: Table,
+    scratch: ThreadScratch,
+    row: int,
+    out: Words,
+    at: int,
+    end: int,
+) -> tuple[int, bool]:
+    if locate(table, out, at, scratch.hashes[unsigned(row)]) >= 0:
+        return RUNNING, False
+    is_goal = child_is_goal(code, goals, scratch, row, out, at)
+    return FOUND if is_goal > 0 else is_goal, is_goal >= 0
+
+
+@inline
+def _commit(
+    layers: Layers, table: Table, counters: Words, out: Words, first: int, count: int, words: int
+) -> int:
+    size, stride = counters[SIZE], words + 1
     if (size + count) * table.stride > len(table.nodes):
-        tally[WANTED] = count
+        counters[WANTED] = count
         return GROW
     prefetch_buckets(table, out, first, count, stride)
-    for survivor in range(count):
-        at = first + survivor * stride
-        code = hash_words(out, at, table.words)
-        slot = locate(table, out, at, code)
+    for candidate in range(count):
+        at = first + candidate * stride
+        hashed = hash_words(out, at, table.words)
+        slot = locate(table, out, at, hashed)
         if slot < 0:
             for word in range(table.stride):
                 table.nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
-            publish(slots, ~slot, entry_for(table.direct, code, size))
+            publish(table.slots, ~slot, entry_for(table.direct, hashed, size))
             size += 1
-    tally[SIZE] = size
+    counters[SIZE] = size
     return RUNNING
 
 
 @inline
-def _next_layer(plan: Layers, table: Table, tally: Words) -> int:
-    if tally[SIZE] == tally[END]:
+def _next_layer(layers: Layers, table: Table, counters: Words) -> int:
+    if counters[SIZE] == counters[END]:
         return EXHAUSTED
-    plan.ends[0] = found = plan.ends[0] + 1
-    plan.ends[found] = tally[END] = tally[SIZE]
-    if found >= plan.most or tally[CURSOR] >= plan.pause_at:
+    layers.ends[0] = found = layers.ends[0] + 1
+    layers.ends[found] = counters[END] = counters[SIZE]
+    if found >= layers.most or counters[CURSOR] >= layers.pause_at:
         return PAUSED
-    return RESTED if found == _LAYERS_PER_SLICE else RUNNING
+    return ENDED_EARLY if found == _LAYERS_PER_SLICE else RUNNING
 
 
-_STEPS = _visit, _outdoes, _sift, _commit, _next_layer
-_SWEEPS = {one_word: sweeper(_STEPS, one_word, direct=one_word) for one_word in (False, True)}
+_BFS = Algorithm(visit_in_order, _dominates, _evaluate, _commit, _next_layer, columns=1)
+_KERNELS = {one_word: expansion_kernel(_BFS, one_word, one_word) for one_word in (False, True)}

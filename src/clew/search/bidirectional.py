@@ -1,13 +1,15 @@
-"""Bidirectional search: two breadth-first searches, of either kind, that take turns."""
+"""Bidirectional BFS: two breadth-first searches, interpreted or compiled, that take turns."""
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from clew._core.problem import Moves, State
 from clew.search.engine.base import PAUSED, RUNNING, BFSEngine, PathEngine
+from clew.search.problem import Problem
 from clew.search.results import Path
-from clew.search.task import Task
 
 _TURNS_PER_DOUBLING = 8
 
@@ -15,11 +17,11 @@ _TURNS_PER_DOUBLING = 8
 class BidirectionalBFS(PathEngine):
     """Turns end with a layer, so the first state that both sides know lies on a best path."""
 
-    def __init__(self, task: Task, forward: BFSEngine, backward: BFSEngine) -> None:
-        self._task, self._forward, self._backward = task, forward, backward
+    def __init__(self, problem: Problem, forward: BFSEngine, backward: BFSEngine) -> None:
+        self._problem, self._forward, self._backward = problem, forward, backward
+        self.program = forward.program
         forward.aim_at(backward)
         backward.aim_at(forward)
-        self.first_effort = forward.first_effort
         self._take_turn()
 
     def advance(self, effort: int) -> int:
@@ -33,13 +35,6 @@ class BidirectionalBFS(PathEngine):
         self._take_turn()
         return RUNNING
 
-    def obey(self, check_limits: Callable[[], None]) -> None:
-        self._forward.obey(check_limits)
-        self._backward.obey(check_limits)
-
-    def bytes_to_grow(self) -> int:
-        return self._side.bytes_to_grow()
-
     def _take_turn(self) -> None:
         sides = self._forward, self._backward
         self._side = min(sides, key=lambda side: (side.visited - side.expanded, side.visited))
@@ -49,33 +44,46 @@ class BidirectionalBFS(PathEngine):
     def path(self) -> Path:
         first = self._forward.path_to(self._side.found)
         rest = self._backward.path_to(self._side.found).states[::-1]
-        cost, labels = self._task.replayed(rest, first.cost)
-        moves = None if first.moves is None else first.moves + labels
-        return Path(first.states + rest[1:], cost, moves)
+        if self._problem.key is not None:  # the two halves meet only in a key
+            return self._problem.replayed(first.states + rest[1:], by_key=True)
+        second = self._problem.replayed(rest, first.cost)
+        moves = None if first.moves is None else first.moves + (second.moves or [])
+        return Path(first.states + rest[1:], second.cost, moves)
 
     def lower_bound(self) -> int:
         return len(self._forward.ends) + len(self._backward.ends) - 1
 
+    def sample(self) -> list[State]:
+        return self._forward.sample()
 
-def reversed_task(task: Task, back: Moves) -> tuple[Task, Task]:
+    def bytes_to_grow(self) -> int:
+        return self._side.bytes_to_grow()
+
+    def close(self) -> None:
+        self._forward.close()
+        self._backward.close()
+
+
+def reversed_problem(problem: Problem, back: Moves) -> tuple[Problem, Problem]:
     """State the search from the goals. Return it for the compiler, and for the interpreter.
 
-    Where moves are labelled, those of `back` may be or not, and only a sample can tell. The
-    interpreter is handed that sample, so that `back` never runs twice on a state.
+    Where moves are labelled, those of `back` may be or not, and only its first move can tell. The
+    interpreter goes on from that move, so that `back` never runs twice on a state.
     """
-    backward = Task(starts=task.goals, moves=back)
-    samples: dict[State, list[Any]] = {}
-    for goal in task.goals if task.labelled else ():
-        samples[goal] = sample = list(back(goal))
-        if sample:
-            paired = isinstance(sample[0], tuple | list) and len(sample[0]) == 2
-            backward = replace(backward, labelled=paired and _nesting(sample[0]) > _nesting(goal))
+    backward = Problem(problem.goals, back, key=problem.key)
+    begun: deque[Iterable[Any]] = deque()  # BFS expands the goals first, and in this order
+    for goal in problem.goals if problem.labelled else ():
+        first = list(islice(rest := iter(back(goal)), 1))
+        begun.append(chain(first, rest))
+        if first:
+            is_pair = isinstance(first[0], tuple | list) and len(first[0]) == 2
+            backward.labelled = is_pair and _nesting(first[0]) > _nesting(goal)
             break
 
-    def remembering(state: State) -> Iterable[Any]:
-        return samples[state] if state in samples else back(state)
+    def going_on(state: State) -> Iterable[Any]:
+        return begun.popleft() if begun else back(state)
 
-    return backward, replace(backward, moves=remembering) if samples else backward
+    return backward, replace(backward, moves=going_on) if begun else backward
 
 
 def _nesting(value: Any) -> int:

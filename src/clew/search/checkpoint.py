@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile import DEOPT, Program, decode_stored
+from clew._compile import Program, decode_stored
 from clew._core.errors import InputError, LimitReached
 from clew._core.problem import State
 from clew._run.checkpoint import Checkpoint
 from clew._run.interrupts import DeferredInterrupt, deferred_interrupts
 from clew._run.user_code import UserCode
-from clew.search.cluster.explorer import Block, Explorer, Portion
-from clew.search.engine.base import Unsuited
-from clew.search.engine.driver import Driver
+from clew.search.driver import Driver
+from clew.search.engine.base import Block, Explorer, Portion
 from clew.search.results import layer_sizes
 
 _SAMPLES, _STATES_AT_ONCE = 1000, 1 << 16
@@ -28,14 +27,16 @@ class Saver:
     def __init__(
         self, path: str | os.PathLike[str], driver: Driver[Explorer], max_depth: int | None
     ) -> None:
-        task, self._driver = driver.task, driver
+        self._problem = problem = driver.problem
+        self._driver = driver
+        functions = (problem.moves,) if problem.key is None else (problem.moves, problem.key)
 
         def successors(state: State) -> Iterator[tuple[State, Any]]:
-            return ((following, cost) for _, following, cost in task.steps(state))
+            return ((following, cost) for _, following, cost in problem.steps(state))
 
-        code = UserCode(task.starts, (task.moves,), successors, max_depth)
-        identity = ["explore", code, task.labelled, task.weighted, max_depth]
-        self._file = Checkpoint(path, identity, task.starts, driver.budget)
+        code = UserCode(problem.starts, functions, successors, max_depth)
+        identity = ["explore", code, problem.labelled, problem.weighted, max_depth]
+        self._file = Checkpoint(path, identity, problem.starts, driver.budget)
         self._classes = self._file.classes
         saved = self._file.load()
         self._begin(saved or self._outset())
@@ -44,19 +45,21 @@ class Saver:
         #: Whether the search ran out of states, or None if it has not ended.
         self.complete: bool | None = self._saved["complete"]
         self.is_resumed = self._mark > (1, 0)
-        #: Whether compiled code has failed in a way that would cost all progress each time.
-        self.shuns_compiling: bool = self._saved.get("interpreted", False)
-        self._program: Program | None = None
+        # Whether compiled code has failed in a way that would cost all progress each time.
+        self._avoids_compiling: bool = self._saved.get("interpreted", False)
+        if self._avoids_compiling:
+            driver.tiering.stop("compiled code gave up in an earlier call with this checkpoint")
+        problem.samples = self._samples()
 
     def _outset(self) -> Any:
-        starts = list(self._driver.task.starts)
+        starts = list(self._problem.starts)
         return _content([len(starts)], [Portion([], starts, [])])
 
     def _begin(self, saved: Any) -> None:
         self._saved, self.ends = saved, list(accumulate(saved["sizes"]))
         self._mark = len(self.ends), sum(len(blocks[0]) for blocks in saved["portions"])
 
-    def samples(self) -> tuple[State, ...]:
+    def _samples(self) -> tuple[State, ...]:
         """Some saved states, among them those with the longest tuples and the widest integers."""
         blocks = (block for portion in self._saved["portions"] for block in portion if len(block))
         few = (
@@ -71,9 +74,8 @@ class Saver:
         """The saved states, as `program` or the interpreter takes them."""
         if program is None and self._saved.get("numpy"):
             # Only the start can give back the NumPy scalars that rows stand for.
-            self.shuns_compiling = self._program is not None
+            self._avoids_compiling = bool(self._driver.widenings)
             self._begin(self._outset())
-        self._program = program
         if program is not None:
             try:
                 decode_stored(program.shape, np.empty((0, program.width), np.int64), self._classes)
@@ -93,27 +95,28 @@ class Saver:
             return block
         starts = range(0, len(block) + 1, _STATES_AT_ONCE)
         parts = (self._decoded(block[start : start + _STATES_AT_ONCE]) for start in starts)
-        try:
-            return np.concatenate([program.encode(part) for part in parts])
-        except OverflowError:
-            raise Unsuited(DEOPT) from None
+        return np.concatenate([self._problem.rows(program, part) for part in parts])
 
     def _decoded(self, block: Block) -> list[State]:
         if isinstance(block, list):
             return block
-        return decode_stored(self._saved["shape"], block.astype(np.int64), self._classes)
+        held = decode_stored(self._saved["shape"], block.astype(np.int64), self._classes)
+        return self._problem.plain_form(held)
 
     @contextmanager
     def saving(self) -> Iterator[None]:
         """Save now and then while the driver runs, and when a limit or Ctrl-C stops it."""
         with deferred_interrupts() as check_interrupt:
 
-            def between_slices() -> None:
+            def check() -> None:
                 check_interrupt()
+                self._driver.budget.check_time()
+
+            def between_slices() -> None:
                 if self._has_news():
                     self._file.save_if_due(self._progress)
 
-            self._driver.between_slices = between_slices
+            self._driver.check, self._driver.between_slices = check, between_slices
             try:
                 yield
             except (LimitReached, DeferredInterrupt):
@@ -133,8 +136,8 @@ class Saver:
         engine = self._driver.engine
         assert engine is not None
         self._mark = len(engine.ends), engine.expanded
-        return _content(engine.ends, engine.portions(), self._program) | {
-            "interpreted": self.shuns_compiling
+        return _content(engine.ends, engine.portions(), engine.program) | {
+            "interpreted": self._avoids_compiling
         }
 
 

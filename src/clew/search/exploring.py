@@ -1,33 +1,25 @@
 """Every state that can be reached, layer by layer."""
 
 import os
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from clew._compile import Program
 from clew._core.checks import whole_number
 from clew._core.errors import InputError, LimitReached
-from clew._core.problem import AnyOf, Moves, State, checked_function, states_of
+from clew._core.problem import AnyOf, Moves, State
 from clew._core.stats import Stats
 from clew._run.limits import Budget
-from clew._run.threads import thread_count
-from clew.search.cluster.explorer import (
-    Explorer,
-    InterpretedStateAccess,
-    Portion,
-    StateAccess,
-    in_order,
-)
-from clew.search.engine.base import EXHAUSTED, NEVER
-from clew.search.engine.driver import Driver
-from clew.search.engine.steps import steps_of
+from clew.search.driver import Driver
+from clew.search.engine.base import EXHAUSTED, NEVER, BFSEngine, Explorer, Portion, in_order
+from clew.search.interpreted import InterpretedBFS
+from clew.search.problem import checked_problem
 from clew.search.results import Exploration
-from clew.search.task import Task
 
 if TYPE_CHECKING:
+    from clew._compile import Program
     from clew.search.checkpoint import Saver
 
 _LEAST_SECONDS_AGAIN = 10.0
@@ -40,6 +32,7 @@ def explore(
     *,
     weighted: bool = False,
     labelled: bool = False,
+    key: Callable[[State], Any] | None = None,
     time_limit: float | None = None,
     memory_limit: float | None = None,
     threads: int | None = None,
@@ -68,25 +61,22 @@ def explore(
     Raises:
         LimitReached: its `partial` is an `Exploration` of the finished layers.
     """
-    checked_function(moves, "moves")
-    task = Task(states_of(start, "start"), moves, bool(labelled), bool(weighted))
+    problem = checked_problem(start, moves, labelled=labelled, weighted=weighted, key=key)
     depth = NEVER if max_depth is None else min(whole_number("max_depth", max_depth), NEVER)
     if client is not None:
         from clew._run.cluster import checked_client
 
         checked_client(client)
-    with Budget(time_limit, memory_limit, progress) as budget:
-        driver: Driver[Explorer] = Driver(task, budget, threads, compile, stats)
-        saver = None
-        if checkpoint is not None:
-            from clew.search.checkpoint import Saver
+    budget = Budget(time_limit, memory_limit, progress)
+    driver: Driver[Explorer] = Driver(problem, budget, threads, compile, stats)
+    saver = None
+    if checkpoint is not None:
+        from clew.search.checkpoint import Saver
 
-            saver = Saver(checkpoint, driver, depth)
-            driver.task = replace(task, samples=saver.samples())
-            driver.compile = False if saver.shuns_compiling else driver.compile
-        call = _Call(driver, depth, client, memory_limit, saver)
-        with driver.reporting(lambda engine: call.result(engine, complete=False)):
-            return call.run()
+        saver = Saver(checkpoint, driver, depth)
+    call = _Call(driver, depth, client, memory_limit, saver)
+    with driver.reporting(lambda engine: call.result(engine, complete=False)):
+        return call.run()
 
 
 class _Call:
@@ -102,31 +92,46 @@ class _Call:
     ) -> None:
         self._driver, self._max_depth, self._saver = driver, max_depth, saver
         self._client, self._memory_limit = client, memory_limit
-        self._task = task = driver.task
-        self._ends = saver.ends if saver else [len(task.starts)]
+        self._problem = problem = driver.problem
+        self._ends = saver.ends if saver else [len(problem.starts)]
         self._is_resumed = saver is not None and saver.is_resumed
 
     def run(self) -> Exploration:
-        task, saver = self._task, self._saver
-        if not task.starts or self._max_depth == 0:
-            return Exploration(self._ends, not task.starts, lambda _: list(task.starts))
+        problem, saver = self._problem, self._saver
+        if not problem.starts or self._max_depth == 0:
+            return Exploration(self._ends, not problem.starts, lambda _: list(problem.starts))
         if saver and saver.complete is not None:
             return self._without_states(self._ends, saver.complete)
-        try:
-            with saver.saving() if saver else nullcontext():
-                engine, status = self._driver.run(
-                    partial(steps_of, task, informed=False),
-                    lambda: self._engine(None, ()),
-                    self._engine,
-                    trial=self._client is None and not self._is_resumed,
-                )
-        except Exception as error:
-            if self._client is not None and not isinstance(error, LimitReached | MemoryError):
-                self._raise_first_exception()
-            raise
+        with saver.saving() if saver else nullcontext():
+            if self._client is None:
+                engine, status = self._search(at_once=self._is_resumed)
+            else:
+                engine, status = self._search_on_cluster()
         if saver:
             saver.finish(engine.ends, status == EXHAUSTED)
         return self.result(engine, status == EXHAUSTED)
+
+    def _search(self, at_once: bool) -> tuple[Explorer, int]:
+        return self._driver.run(self._engine, self._engine, at_once=at_once)
+
+    def _search_on_cluster(self) -> tuple[Explorer, int]:
+        from clew._run.side_effects import SideEffectError
+
+        try:
+            return self._search(at_once=True)
+        except SideEffectError as error:
+            if self._saver:
+                raise
+            # Only the workers' copies have changed, so this process can still begin afresh.
+            warnings.warn(f"this search runs without the cluster: {error}", RuntimeWarning, 4)
+        except Exception as error:
+            if not isinstance(error, LimitReached | MemoryError):
+                self._raise_first_exception()
+            raise
+        if self._driver.engine is not None:
+            self._driver.engine.close()
+        self._client = self._driver.engine = None
+        return self._search(at_once=False)
 
     def _raise_first_exception(self) -> None:
         """Workers meet a layer's states in no fixed order, so search as far again in this process.
@@ -141,26 +146,27 @@ class _Call:
         limits = {"time_limit": max(0, seconds), "memory_limit": self._memory_limit}
         depth = min(self._max_depth, len(engine.ends) + 1)
         with suppress(LimitReached):
-            self._again()(depth, compile=self._driver.is_compiled, **limits)
+            self._again()(depth, compile=None if engine.program else False, **limits)
 
     def _again(self) -> Callable[..., Exploration]:
         """The same search with no cluster or checkpoint, given its depth."""
-        task, driver = self._task, self._driver
+        problem, driver = self._problem, self._driver
         return partial(
             explore,
-            AnyOf(*task.starts),
-            task.moves,
-            weighted=task.weighted,
-            labelled=task.labelled,
+            AnyOf(*problem.starts),
+            problem.moves,
+            weighted=problem.weighted,
+            labelled=problem.labelled,
             threads=driver.threads,
-            compile=driver.compile,
+            key=problem.key,
+            compile=driver.tiering.compile,
         )
 
     def result(self, engine: Explorer | None, complete: bool) -> Exploration:
         """What `engine` has found. Layers are in the order of BFS only if it began at the start."""
         if engine is None:
             return self._without_states(self._ends, complete)
-        if not isinstance(engine, StateAccess) or self._is_resumed:
+        if not isinstance(engine, BFSEngine) or self._is_resumed:
             return self._without_states(engine.ends, complete)
         listed, edges = engine.lister(), [0, *engine.ends]
         return Exploration(engine.ends, complete, partial(_stored_layer, listed, edges))
@@ -168,34 +174,34 @@ class _Call:
     def _without_states(self, ends: list[int], complete: bool) -> Exploration:
         return Exploration(ends, complete, partial(_layer_found_again, self._again(), ends))
 
-    def _engine(self, program: Program | None, widenings: tuple[int, ...]) -> Explorer:
-        task, driver = self._task, self._driver
+    def _engine(self, program: "Program | None" = None) -> Explorer:
+        problem, driver = self._problem, self._driver
         if self._saver:
             portions, ends = self._saver.portions(program), list(self._saver.ends)
         else:
-            ends = list(self._ends)
-            starts = program.encode(task.starts) if program else list(task.starts)
-            portions = [Portion(starts[:0], starts, starts[:0])]
+            starts = problem.rows(program, problem.starts) if program else list(problem.starts)
+            portions, ends = [Portion(starts[:0], starts, starts[:0])], list(self._ends)
         if self._client is not None:
             from clew.search.cluster.coordinator import ClusterExplorer
 
-            recipe = widenings if program else None
+            if program is None:
+                problem.side_effects("client=").check_code()
+            limits = self._max_depth, self._memory_limit, driver.check
             return ClusterExplorer(
-                self._client, task, recipe, portions, ends, self._max_depth, self._memory_limit
+                self._client, problem, program, driver.widenings, portions, ends, *limits
             )
         blocks, expanded = in_order(portions)
-        holder: StateAccess
+        engine: BFSEngine
         if program is None:
-            holder = InterpretedStateAccess(task, blocks, ends, expanded)
+            engine = InterpretedBFS(problem, blocks, ends, expanded)
         else:
-            from clew.search.cluster.compiled_states import CompiledStateAccess
+            from clew.search.bfs import CompiledBFS
+            from clew.search.engine.kernel_program import Context
 
-            threads = thread_count(driver.threads)
-            holder = CompiledStateAccess(
-                task, program, blocks, ends, expanded, driver.budget, threads
-            )
-        holder.max_depth = self._max_depth
-        return holder
+            context = Context(problem, program, driver.budget, driver.threads)
+            engine = CompiledBFS(context, None, blocks, ends, expanded)
+        engine.max_depth = self._max_depth
+        return engine
 
 
 def _stored_layer(listed: Callable[[slice], list[State]], edges: list[int], depth: int) -> Any:

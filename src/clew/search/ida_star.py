@@ -5,41 +5,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clew._compile import DEOPT, FULL, Program, call_step
+from clew._compile import DEOPT, FULL, call_step
 from clew._core.bits import signed, unsigned
-from clew._core.clock import nanoseconds
 from clew._core.errors import LimitReached
+from clew._core.float_bits import as_float, as_word
 from clew._core.hash_table import Words, home_slot, mix
 from clew._core.jit import inline, kernel
 from clew._run.job import Job
-from clew._run.limits import Budget
 from clew._run.runner import run_job
-from clew.search.engine.base import (
-    EXHAUSTED,
-    FOUND,
-    OVERDUE_NANOSECONDS,
-    RUNNING,
-    STATES_BETWEEN_CLOCKS,
-    PathEngine,
-    Unsuited,
-)
+from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING, PathEngine
 from clew.search.engine.kernel_program import (
     EXACT,
+    INEXACT,
+    MOST_WORDS,
+    OVERDUE,
+    Context,
     KernelProgram,
-    as_float,
-    as_word,
     estimate_of,
-    give_up,
+    new_timer,
+    start_timer,
+    tick,
+    too_many_moves,
 )
 from clew.search.results import Path
-from clew.search.task import Task
 
 # A node is a state and these. The last is a depth while the node waits. On the path it links to
 # the next node up whose hash has the same home, so that a cycle is seen at once.
-_CODE, _COST, _PLACE, _COLUMNS = range(4)
+_HASH, _COST, _PLACE, _COLUMNS = range(4)
 _WAITING, _ON_PATH, _EXPANDED, _NEXT_LIMIT = range(4)
-_NONE = -1
-_FIRST_ROOM, _MOST_WORDS = 256, 1 << 26
+_FIRST_ROOM = 256
 
 
 class Subtrees(NamedTuple):
@@ -60,30 +54,30 @@ class Scratch(NamedTuple):
     homes: Words
     rows: Words
     answer: Words
+    timer: Words
 
 
 class CompiledIDAStar(PathEngine):
     """The rounds of IDA*, one for each call of `advance`."""
 
-    def __init__(
-        self, task: Task, program: Program, machine: KernelProgram, budget: Budget, threads: int
-    ) -> None:
-        self._round, self._threads = _Round(task, program, machine, budget), threads
-        self._ranks = [task.estimate(start) for start in task.starts[::-1]]
-        self._roots = self._round.nodes(program.encode(task.starts[::-1]))
-        self._findings = Findings(0, min(self._ranks), None)
+    def __init__(self, context: Context) -> None:
+        self._context, self.program, self._round = context, context.program, _Round(context)
+        starts = context.problem.starts[::-1]
+        self._estimates = list(map(context.problem.estimate, starts))
+        self._roots = self._round.nodes(context.rows(starts))
+        self._findings = Findings(0, min(self._estimates), None)
 
     def advance(self, effort: int) -> int:
         job, limit = self._round, self._findings.next_limit
         if limit >= EXACT:
             if limit < inf:
-                raise Unsuited(DEOPT)
+                self._context.give_up(INEXACT)
             return EXHAUSTED
         job.limit = float(limit)
-        roots = Subtrees(self._roots[[rank <= limit for rank in self._ranks]], self._roots[:0])
-        later = min((rank for rank in self._ranks if rank > limit), default=inf)
+        roots = Subtrees(self._roots[[rank <= limit for rank in self._estimates]], self._roots[:0])
+        later = min((rank for rank in self._estimates if rank > limit), default=inf)
         try:
-            found = run_job(job, [roots], job.budget, threads=self._threads)
+            found = run_job(job, [roots], self._context.budget, threads=self._context.threads)
         except LimitReached as limit_reached:
             self._count(limit_reached.partial)
             raise
@@ -96,7 +90,7 @@ class CompiledIDAStar(PathEngine):
 
     def path(self) -> Path:
         assert self._findings.path is not None
-        return self._round.task.path(self._round.program.decode(self._findings.path))
+        return self._context.problem.path(self._context.states(self._findings.path))
 
     def lower_bound(self) -> float:
         return self._round.limit
@@ -108,41 +102,43 @@ class _Round(Job[Subtrees, Findings]):
     nothing = Findings(0, inf, None)
     first_effort = 1 << 8
 
-    def __init__(
-        self, task: Task, program: Program, machine: KernelProgram, budget: Budget
-    ) -> None:
-        self.task, self.program, self._machine, self.budget = task, program, machine, budget
+    def __init__(self, context: Context) -> None:
+        self._context, code = context, context.code
         self.limit, self._room = 0.0, _FIRST_ROOM
         # A sum of products hashes a wide row at a fraction of the cost of mixing word by word.
-        self._factors = np.random.PCG64(0).random_raw(machine.width).view(np.int64) | 1
-        goals = self.nodes(program.encode(task.goals))
-        self._goals = goals[np.argsort(goals[:, machine.width + _CODE])]
+        self._factors = np.random.PCG64(0).random_raw(code.width).view(np.int64) | 1
+        self._factors[code.key_width :] = 0
+        goals = self.nodes(context.rows(context.problem.goals))
+        self._goals = goals[np.argsort(goals[:, code.width + _HASH])]
 
     def nodes(self, rows: Words) -> Words:
         """Make root nodes."""
         nodes = np.pad(rows, ((0, 0), (0, _COLUMNS)))
-        nodes[:, self._machine.width + _CODE] = rows @ self._factors
+        nodes[:, self._context.code.width + _HASH] = rows @ self._factors
         return nodes
 
     def advance(
         self, unit: Subtrees, before: Findings, effort: int
     ) -> tuple[Findings, Subtrees | None]:
-        machine, room = self._machine, self._room
+        code, room = self._context.code, self._room
         effort += (len(unit.waiting) + len(unit.path)) // 4  # to outweigh copying a deep unit
-        self.budget.check_memory(4 * (unit.waiting.nbytes + unit.path.nbytes) + 32 * room)
+        self._context.budget.check_memory(4 * (unit.waiting.nbytes + unit.path.nbytes) + 32 * room)
         waiting, path = _with_room(unit.waiting, 2 * room), _with_room(unit.path, _FIRST_ROOM)
         counts = np.array([len(unit.waiting), len(unit.path), 0, 0])
         counts.view(np.float64)[_NEXT_LIMIT] = inf
-        rows = np.empty((room + 1, machine.record), np.int64)
-        scratch = Scratch(counts, np.full(2 * len(path), _NONE), rows[:-1].ravel(), rows[-1])
-        status = _descend(
-            effort, self.limit, machine, self._factors, self._goals, waiting, path, scratch
+        rows = np.empty((room + 1, code.record), np.int64)
+        homes = np.full(2 * len(path), NO_NODE)
+        scratch = Scratch(counts, homes, rows[:-1].ravel(), rows[-1], new_timer())
+        status = _depth_first_search(
+            effort, self.limit, code, self._factors, self._goals, waiting, path, scratch
         )
         path = path[: counts[_ON_PATH]]
-        if status == FULL and rows.size < _MOST_WORDS:
+        if status == FULL:
+            if rows.size >= MOST_WORDS:
+                raise too_many_moves()
             self._room = 4 * room
-        elif status < 0:
-            give_up(DEOPT if status == FULL else status, self.task, self.program, path[-1:])
+        elif status < 0:  # Python takes moves one by one, and may find a goal before this one
+            self._context.give_up(status)
         next_limit = float(counts.view(np.float64)[_NEXT_LIMIT])
         found = Findings(int(counts[_EXPANDED]), next_limit, path if status == FOUND else None)
         is_over = status in (FOUND, EXHAUSTED)
@@ -150,7 +146,7 @@ class _Round(Job[Subtrees, Findings]):
 
     def split(self, unit: Subtrees) -> list[Subtrees]:
         # The shallow nodes hold most of the work, so the shallowest is half enough.
-        depths = unit.waiting[:, self._machine.width + _PLACE]
+        depths = unit.waiting[:, self._context.code.width + _PLACE]
         cut = (int(np.count_nonzero(depths == depths[0])) + 1) // 2
         if cut == len(depths):
             return [unit]
@@ -176,54 +172,54 @@ def _with_room(nodes: Words, room: int) -> Words:
 
 
 @inline
-def _same_state(node: Words, other: Words, width: int) -> bool:
+def _same_key(code: KernelProgram, node: Words, other: Words) -> bool:
     difference = 0
-    for word in range(width):
+    for word in range(code.key_width):
         difference |= node[unsigned(word)] ^ other[unsigned(word)]
     return difference == 0
 
 
 @inline
-def _is_listed(goals: Words, node: Words, width: int) -> bool:
+def _is_listed(code: KernelProgram, goals: Words, node: Words) -> bool:
     """Whether a node is among some that are sorted by their hash."""
-    low, high = 0, len(goals)
+    low, high, width = 0, len(goals), code.width
     while low < high:
         middle = (low + high) >> 1
-        if goals[middle, width + _CODE] < node[width + _CODE]:
+        if goals[middle, width + _HASH] < node[width + _HASH]:
             low = middle + 1
         else:
             high = middle
-    while low < len(goals) and goals[low, width + _CODE] == node[width + _CODE]:
-        if _same_state(goals[low], node, width):
+    while low < len(goals) and goals[low, width + _HASH] == node[width + _HASH]:
+        if _same_key(code, goals[low], node):
             return True
         low += 1
     return False
 
 
 @inline
-def _home(homes: Words, code: int) -> int:
-    home: int = unsigned(home_slot(mix(code), len(homes)))
+def _home(homes: Words, hashed: int) -> int:
+    home: int = unsigned(home_slot(mix(hashed), len(homes)))
     return home
 
 
 @inline
 def _link(path: Words, homes: Words, depth: int, width: int) -> None:
-    home = _home(homes, path[depth, width + _CODE])
+    home = _home(homes, path[depth, width + _HASH])
     path[depth, width + _PLACE], homes[home] = homes[home], depth
 
 
 @inline
-def _is_on_path(path: Words, homes: Words, node: Words, width: int) -> bool:
-    depth = homes[_home(homes, node[width + _CODE])]
-    while depth != _NONE and not _same_state(path[depth], node, width):
-        depth = path[depth, width + _PLACE]
-    return bool(depth != _NONE)
+def _is_on_path(code: KernelProgram, path: Words, homes: Words, node: Words) -> bool:
+    depth = homes[_home(homes, node[code.width + _HASH])]
+    while depth != NO_NODE and not _same_key(code, path[depth], node):
+        depth = path[depth, code.width + _PLACE]
+    return bool(depth != NO_NODE)
 
 
 @inline
 def _push_children(
     limit: float,
-    machine: KernelProgram,
+    code: KernelProgram,
     factors: Words,
     waiting: Words,
     path: Words,
@@ -231,20 +227,21 @@ def _push_children(
     made: int,
 ) -> int:
     """Push those moves from the end of the path that stay within the limit, last first."""
-    counts, rows, width = scratch.counts, scratch.rows, machine.width
+    counts, rows, width = scratch.counts, scratch.rows, code.width
     so_far = as_float(path[counts[_ON_PATH] - 1, width + _COST])
-    for row in range((made - 1) * machine.record, -1, -machine.record):
-        child, code = waiting[counts[_WAITING]], 0
+    for row in range((made - 1) * code.record, -1, -code.record):
+        child, hashed = waiting[counts[_WAITING]], 0
         for word in range(width):
             child[unsigned(word)] = value = rows[unsigned(row + word)]
-            code = signed(unsigned(code) + unsigned(value) * unsigned(factors[unsigned(word)]))
-        child[width + _CODE] = code
+            hashed = signed(unsigned(hashed) + unsigned(value) * unsigned(factors[unsigned(word)]))
+        child[width + _HASH] = hashed
         step = as_float(rows[unsigned(row + width)])
         if not step >= 0:
             return DEOPT
-        if step == inf or _is_on_path(path, scratch.homes, child, width):
+        if step == inf or _is_on_path(code, path, scratch.homes, child):
             continue
-        status, estimate = estimate_of(machine, rows, row, scratch.answer)
+        tick(scratch.timer)
+        status, estimate = estimate_of(code, rows, row, scratch.answer)
         if status != RUNNING:
             return status
         rank = so_far + step + estimate
@@ -257,21 +254,21 @@ def _push_children(
 
 
 @kernel
-def _descend(
+def _depth_first_search(
     effort: int,
     limit: float,
-    machine: KernelProgram,
+    code: KernelProgram,
     factors: Words,
     goals: Words,
     waiting: Words,
     path: Words,
     scratch: Scratch,
 ) -> int:
-    counts, homes, width = scratch.counts, scratch.homes, machine.width
-    room = len(scratch.rows) // machine.record
+    counts, homes, width = scratch.counts, scratch.homes, code.width
+    room = len(scratch.rows) // code.record
     for depth in range(counts[_ON_PATH]):
         _link(path, homes, depth, width)
-    deadline = nanoseconds() + OVERDUE_NANOSECONDS
+    start_timer(scratch.timer)
     while counts[_WAITING]:
         node = waiting[counts[_WAITING] - 1]
         depth = node[width + _PLACE]
@@ -282,24 +279,25 @@ def _descend(
         ):
             return RUNNING
         for left in range(counts[_ON_PATH] - 1, depth - 1, -1):
-            homes[_home(homes, path[left, width + _CODE])] = path[left, width + _PLACE]
+            homes[_home(homes, path[left, width + _HASH])] = path[left, width + _PLACE]
         for word in range(width + _PLACE):
             path[depth, unsigned(word)] = node[unsigned(word)]
         _link(path, homes, depth, width)
         counts[_ON_PATH] = depth + 1
         counts[_EXPANDED] += 1
-        if counts[_EXPANDED] % STATES_BETWEEN_CLOCKS == 0 and nanoseconds() > deadline:
+        tick(scratch.timer)
+        if scratch.timer[OVERDUE]:
             effort = counts[_EXPANDED]
-        hits: int = _is_listed(goals, node, width)
-        if machine.goal:
-            hits = call_step(machine.goal, machine.data, node, 0, scratch.answer, 0, 1)
+        hits: int = _is_listed(code, goals, node)
+        if code.goal:
+            hits = call_step(code.goal, code.data, node, 0, scratch.answer, 0, 1)
         if hits:
             return FOUND if hits > 0 else hits
-        made: int = call_step(machine.moves, machine.data, node, 0, scratch.rows, 0, room)
+        made: int = call_step(code.moves, code.data, node, 0, scratch.rows, 0, room)
         if made < 0:
             return made
         counts[_WAITING] -= 1
-        status: int = _push_children(limit, machine, factors, waiting, path, scratch, made)
+        status: int = _push_children(limit, code, factors, waiting, path, scratch, made)
         if status != RUNNING:
             return status
     return EXHAUSTED

@@ -1,294 +1,338 @@
-"""The interpreted engines. The compiled ones expand the same states in the same order."""
+"""BFS, A* and IDA* in plain Python. The compiled engines expand the same states in the same order.
 
-from collections.abc import Iterable, Iterator
+Each loop is a generator that yields at the end of a slice, which may come amid one state's moves.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import chain, islice
 from math import inf
 from sys import getsizeof
-from time import monotonic_ns
+from time import monotonic
 from typing import Any
 
 from clew._core.problem import Moves, State
+from clew._run.job import SLICE_SECONDS
 from clew.search.engine.base import (
+    BATCH,
     EXHAUSTED,
+    EXPANSIONS_PER_BATCH_NODE,
     FOUND,
-    OVERDUE_NANOSECONDS,
+    NO_NODE,
     PAUSED,
     RUNNING,
-    STATES_BETWEEN_CLOCKS,
+    SAMPLES,
+    TIE_BREAK_BELOW,
+    AStarEngine,
     BFSEngine,
+    Block,
+    Engine,
     PathEngine,
 )
+from clew.search.problem import Problem
 from clew.search.results import Path
-from clew.search.task import BATCH, CAUTION, TIES, Task, checked_cost, checked_estimate
 
-#: Three numbers by which a node is ranked, and then these: a state, the cost of reaching it, the
-#: node before it, and the label of the move between.
-Node = tuple[Any, Any, int, State, Any, Any, Any]
-_AGE, _STATE, _COST, _PARENT, _LABEL = range(2, 7)
-_UNSEEN: Node = inf, 0, 0, None, inf, None, None
+Statuses = Generator[int, None, None]
+
+#: A node is a state, the cost of reaching it, the number of the node before it, the label of the
+#: move between, and the number of the start from which it was reached.
+Node = tuple[State, Any, int, Any, int]
+STATE, COST, PARENT, LABEL, SOURCE = range(5)
 _START = object()
-_STATES_BETWEEN_CHECKS = 1 << 14
 
 
-def _turns(done: int, effort: int) -> Iterable[int]:
-    """Count on from `done` for the length of a slice."""
-    numbers = range(done + 1, done + 1 + effort)
-    if effort <= STATES_BETWEEN_CLOCKS:
-        return numbers
+class Interpreted(Engine):
+    """Runs a loop until it has expanded `_stop` states in all, or until `_deadline`."""
 
-    def runs() -> Iterator[range]:
-        deadline = monotonic_ns() + OVERDUE_NANOSECONDS
-        for first in range(0, effort, STATES_BETWEEN_CLOCKS):
-            yield numbers[first : first + STATES_BETWEEN_CLOCKS]
-            if monotonic_ns() > deadline:
-                return
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        #: The states met so far, by their keys.
+        self._seen: dict[Any, Any] = {}
+        self._loop: Statuses | None = None
 
-    return chain.from_iterable(runs())
-
-
-class InterpretedBFS(BFSEngine):
-    """BFS. Given `ends`, the starts are all that an earlier search found, some `expanded`."""
-
-    def __init__(self, task: Task, ends: list[int] | None = None, expanded: int = 0) -> None:
-        self.order = list(task.starts)
-        self.ends = ends or [len(self.order)]
-        self.visited, self.expanded = len(self.order), expanded
-        self._waiting = islice(self.order, self.expanded, None)  # it sees later appends too
-        self._parents = dict.fromkeys(self.order, _START)
-        self._labels: dict[State, Any] = {}
-        self._task = task
-        self._is_goal = task.goal_test() if task.goals or task.predicate else None
-
-    def aim_at(self, other: "InterpretedBFS") -> None:
-        self._is_goal = other._parents.__contains__
+    @abstractmethod
+    def _search(self) -> Statuses: ...
 
     def advance(self, effort: int) -> int:
-        order, parents, is_goal, ends = self.order, self._parents, self._is_goal, self.ends
-        moves, expanded, end = self._bare_moves(), self.expanded, ends[-1]
-        until_check = _STATES_BETWEEN_CHECKS
+        self._stop, self._deadline = self.expanded + effort, monotonic() + SLICE_SECONDS
+        self._loop = self._loop or self._search()
         try:
-            for expanded, state in zip(_turns(self.expanded, effort), self._waiting, strict=False):
-                for following in moves(state):
-                    if following not in parents:
-                        parents[following] = state
-                        order.append(following)
-                        if is_goal and is_goal(following):
-                            self.found = following
-                            return FOUND
-                        if not (until_check := until_check - 1):
-                            until_check, self.visited = _STATES_BETWEEN_CHECKS, len(order)
-                            self._check_limits()
-                if expanded == end:
-                    if len(order) == end:
-                        return EXHAUSTED
-                    ends.append(end := len(order))
-                    if expanded >= self.pause_at or len(ends) > self.max_depth:
-                        return PAUSED
-            return RUNNING if order else EXHAUSTED
-        except Exception:
-            expanded -= 1  # a checkpoint must expand this state again
+            return next(self._loop)
+        except RuntimeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next is None and error.__cause__:
+                raise error.__cause__ from None  # the user's StopIteration, which our loop wrapped
             raise
         finally:
-            self.visited, self.expanded = len(order), expanded
+            self.visited = self._count()
+
+    def _count(self) -> int:
+        return len(self._seen)
 
     def bytes_to_grow(self) -> int:
-        return 2 * getsizeof(self._parents)
+        return 2 * getsizeof(self._seen)
+
+    def close(self) -> None:
+        self._loop = None  # it refers to this engine, and a cycle would hold the memory too long
+
+
+class InterpretedBFS(Interpreted, BFSEngine):
+    """BFS from the starts, or from the `blocks` of an earlier search, some already `expanded`."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        blocks: Sequence[Block] | None = None,
+        ends: list[int] | None = None,
+        expanded: int = 0,
+    ) -> None:
+        super().__init__(problem)
+        self.order = list(problem.starts if blocks is None else chain.from_iterable(blocks))
+        self.ends = ends or [len(self.order)]
+        self.visited, self.expanded = len(self.order), expanded
+        self._seen = dict.fromkeys(problem.keys(self.order), _START)  # each state's parent
+        self._labels: dict[Any, Any] = {}
+        self._label = None  # of the last move
+        self._is_goal = None if problem.is_trivial else problem.goal_test()
+
+    def _search(self) -> Statuses:
+        order, parents, is_goal = self.order, self._seen, self._is_goal
+        moves, key_of = self._bare_moves(), self.problem.key_of
+        keeps_labels = self.problem.labelled and is_goal is not None
+        for state in islice(order, self.expanded, None):  # this sees later appends too
+            for following in moves(state):
+                key = following if key_of is None else key_of(following)
+                if key not in parents:
+                    parents[key] = state
+                    order.append(following)
+                    if keeps_labels:
+                        self._labels[key] = self._label
+                    if is_goal is not None and is_goal(following):
+                        self.found, self.expanded = following, self.expanded + 1
+                        yield FOUND
+                if monotonic() > self._deadline:
+                    yield RUNNING
+            self.expanded = expanded = self.expanded + 1
+            if expanded == self.ends[-1] and expanded < len(order):
+                self.ends.append(len(order))
+                if expanded >= self.pause_at or len(self.ends) > self.max_depth:
+                    yield PAUSED
+            if (expanded >= self._stop or monotonic() > self._deadline) and expanded < len(order):
+                yield RUNNING
+        yield EXHAUSTED
 
     def _bare_moves(self) -> Moves:
-        task = self._task
-        if task.weighted:
-            return lambda state: (move[1] for move in task.steps(state) if move[2] < inf)
-        return self._noting_labels if task.labelled else task.moves
+        """The move function, without labels or costs."""
+        problem = self.problem
 
-    def _noting_labels(self, state: State) -> Iterator[State]:
-        parents = self._parents
-        for label, following in self._task.moves(state):
-            if following not in parents:
-                self._labels[following] = label
-                yield following
+        def unwrapped(state: State) -> Iterator[State]:
+            for self._label, following, cost in problem.steps(state):
+                yield following if cost < inf else state
+
+        return unwrapped if problem.labelled or problem.weighted else problem.moves
+
+    def aim_at(self, other: "InterpretedBFS") -> None:
+        self._is_goal = self.problem.test_for(other._seen)
 
     def path_to(self, state: State) -> Path:
-        states = []
+        states, keys, key_of = [], [], self.problem.key_of
         while state is not _START:
             states.append(state)
-            state = self._parents[state]
-        states.reverse()
-        labels = [self._labels[state] for state in states[1:]] if self._task.labelled else None
-        return Path(states, len(states) - 1, labels)
+            keys.append(state if key_of is None else key_of(state))
+            state = self._seen[keys[-1]]
+        labels = [self._labels[key] for key in keys[-2::-1]] if self.problem.labelled else None
+        return Path(states[::-1], len(states) - 1, labels)
+
+    def block(self, first: int, last: int) -> list[State]:
+        return self.order[first:last]
+
+    def lister(self) -> Callable[[slice], list[State]]:
+        return self.order.__getitem__
+
+    def sample(self) -> list[State]:
+        return self.order[:: 1 + len(self.order) // SAMPLES]
 
 
-class _Informed(PathEngine):
-    """A search that ranks a node by its cost so far plus the estimate of what remains."""
+class InterpretedAStar(Interpreted, AStarEngine):
+    """A*, which is Dijkstra's algorithm if there is no heuristic.
 
-    _found: Node
-
-    def __init__(self, task: Task) -> None:
-        self._task, self._is_goal = task, task.goal_test()
-
-    def path(self) -> Path:
-        nodes: list[Any] = [self._found]
-        while nodes[-1][_PARENT] is not None:
-            nodes.append(nodes[-1][_PARENT])
-        nodes.reverse()
-        labels = [node[_LABEL] for node in nodes[1:]] if self._task.labelled else None
-        return Path([node[_STATE] for node in nodes], self._found[_COST], labels)
-
-
-class InterpretedAStar(_Informed):
-    """Dijkstra's algorithm, or A*. It takes batches of nodes with the least total.
-
-    Nodes rank by their total, then by their estimate if the total is whole, then newest first.
+    The heap orders nodes by their cost plus estimate, then by their estimate if that total is
+    whole, and then newest first.
     """
 
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        self._best: dict[State, Node] = {}
-        for age, start in enumerate(task.starts):
-            total = task.estimate(start)
-            tie = total if total < TIES and not total % 1 else 0
-            self._best[start] = total, tie, -age, start, 0, None, None
-        self._heap = sorted(node for node in self._best.values() if node[0] < inf)
-        self._age = -len(task.starts)
-        self._outdone: set[int] = set()  # the ages of nodes to whose state a cheaper way is known
-        self._batch: list[Node] = []
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._nodes: list[Node] = []
+        self._heap: list[tuple[Any, Any, int]] = []
+        self._replacements: dict[int, int] = {}  # of the stale nodes
+        self._ties: dict[int, list[int]] = {}  # in a tree, a node's other parents
         self._total, self._least_step = 0, inf
 
-    def advance(self, effort: int) -> int:
-        best, heap, batch, task = self._best, self._heap, self._batch, self._task
-        outdone = self._outdone
-        moves, heuristic, is_goal = task.moves, task.heuristic, self._is_goal
-        labelled, weighted = task.labelled, task.weighted
-        label, step, tie, age, total = None, 1, 0, self._age, self._total
-        expanded, least_step, until_check = self.expanded, self._least_step, _STATES_BETWEEN_CHECKS
-        usual: type = int  # a type of cost that needs no conversion
-        zero: float = 0  # of that type, which compares fastest
-        try:
-            for turn in _turns(expanded, effort):
-                if batch:
-                    _, _, _, state, so_far, _, _ = node = batch.pop()
-                else:
-                    while True:
-                        if not heap:
-                            return EXHAUSTED
-                        total, _, born, state, so_far, _, _ = node = heappop(heap)
-                        if born not in outdone:
-                            break
-                    if (
-                        (not heuristic or turn * least_step >= CAUTION * total)
-                        and heap
-                        and heap[0][0] == total
-                    ):
-                        self._fill_batch(total, least_step, expanded)
-                expanded = turn
+    def _search(self) -> Statuses:
+        problem, nodes, best = self.problem, self._nodes, self._seen
+        key_of, is_goal, limit = problem.key_of, problem.goal_test(), problem.limit
+        is_tree, shortest_step = problem.start_costs is not None, int(not problem.weighted)
+        for source, key in enumerate(problem.keys(problem.starts)):
+            cost = problem.start_costs[source] if problem.start_costs else 0
+            self._push(key, (problem.starts[source], cost, NO_NODE, None, source), None)
+            if monotonic() > self._deadline:
+                yield RUNNING
+        while (batch := self._next_batch()) and self._total + shortest_step <= limit:
+            for node in batch:
+                state, so_far, _, _, source = nodes[node]
+                self.expanded += 1
                 if is_goal(state):
                     self._found = node
-                    return FOUND
-                for following in moves(state):
-                    if weighted:
-                        if labelled:
-                            label, following, step = following
-                        else:
-                            following, step = following
-                        if type(step) is not usual or not step >= zero:
-                            step = checked_cost(step, state)
-                            usual, zero = (float, 0.0) if type(step) is float else (int, 0)
-                    elif labelled:
-                        label, following = following
-                    rank = cost = so_far + step
-                    if cost < (rival := best.get(following, _UNSEEN))[_COST]:
-                        if heuristic:
-                            estimate = heuristic(following)
-                            if type(estimate) is not int or estimate < 0:
-                                estimate = checked_estimate(estimate, following)
-                                if estimate == inf:
-                                    continue
-                            rank += estimate
-                            tie = estimate // 1 if not rank % 1 and rank < TIES else 0
-                            if step < least_step and step:
-                                least_step = step
-                        if rival is not _UNSEEN:
-                            outdone.add(rival[_AGE])
-                        age -= 1
-                        best[following] = child = rank, tie, age, following, cost, node, label
-                        heappush(heap, child)
-                        if not (until_check := until_check - 1):
-                            until_check, self.visited = _STATES_BETWEEN_CHECKS, len(best)
-                            self._check_limits()
-            return RUNNING
-        finally:
-            self.visited, self.expanded = len(best), expanded
-            self._age, self._total, self._least_step = age, total, least_step
+                    yield FOUND
+                for label, following, step in problem.steps(state):
+                    key = following if key_of is None else key_of(following)
+                    cost, rival = so_far + step, best.get(key)
+                    if cost < (inf if rival is None else nodes[rival][COST]) and cost <= limit:
+                        is_open = self._push(key, (following, cost, node, label, source), rival)
+                        if is_open and 0 < step < self._least_step:
+                            self._least_step = step
+                    elif is_tree and rival is not None and cost == nodes[rival][COST]:
+                        self._tie(key, (following, cost, node, label, source), rival)
+                    if monotonic() > self._deadline:
+                        yield RUNNING
+                if self.expanded >= self._stop or monotonic() > self._deadline:
+                    yield RUNNING
+        yield EXHAUSTED
 
-    def bytes_to_grow(self) -> int:
-        return 2 * getsizeof(self._best)
+    def _push(self, key: Any, node: Node, rival: int | None) -> bool:
+        """Add a node in place of its rival, unless the heuristic says that it is a dead end."""
+        total, tie_break, number = node[COST], 0, len(self._nodes)
+        if self.problem.heuristic is not None:
+            if (estimate := self.problem.estimate(node[STATE])) == inf:
+                return False
+            total += estimate
+            tie_break = estimate // 1 if not total % 1 and total < TIE_BREAK_BELOW else 0
+        if rival is not None:
+            self._replacements[rival] = number
+        self._seen[key] = number
+        self._nodes.append(node)
+        heappush(self._heap, (total, tie_break, -number))
+        return True
 
-    def _fill_batch(self, total: Any, least_step: Any, expanded: int) -> None:
-        """Take the nodes that go with one which has just left the heap."""
-        heap, outdone, batch, room = self._heap, self._outdone, self._batch, BATCH - 1
-        if self._task.heuristic:
-            share = float(least_step / total) if least_step <= total else 0.0
-            room = min(room, int(expanded * share / CAUTION))
-        while room and heap and heap[0][0] == total:
-            node = heappop(heap)
-            if node[_AGE] not in outdone:
-                batch.append(node)
-                room -= 1
-        batch.reverse()
+    def _tie(self, key: Any, node: Node, rival: int) -> None:
+        """Note a second way to a state at the same cost. The way from the earlier start leads."""
+        ties, loser = self._ties.pop(rival, []), node
+        if node[SOURCE] < self._nodes[rival][SOURCE]:
+            loser = self._nodes[rival]
+            self._push(key, node, rival)
+        ties.append(loser[PARENT])
+        self._ties[self._seen[key]] = ties
+
+    def _next_batch(self) -> list[int]:
+        """Take the best node from the heap, and some more with the same total for threads."""
+        heap, batch, size = self._heap, list[int](), BATCH
+        while heap and (not batch or (heap[0][0] == self._total and len(batch) < size)):
+            self._total, _, number = heappop(heap)
+            if -number not in self._replacements:
+                batch.append(-number)
+                if len(batch) == 1 and self.problem.heuristic is not None:
+                    share = self._least_step / self._total if self._least_step <= self._total else 0
+                    size = min(size, 1 + int(self.expanded * share / EXPANSIONS_PER_BATCH_NODE))
+        return batch
 
     def lower_bound(self) -> Any:
         return self._total
 
+    def path(self) -> Path:
+        return self.path_to(self._found)
 
-class InterpretedIDAStar(_Informed):
+    def path_to(self, node: int) -> Path:
+        return path_through(self._nodes, self._nodes[node], self.problem.labelled)
+
+    def sample(self) -> list[State]:
+        return [node[STATE] for node in self._nodes[:: 1 + len(self._nodes) // SAMPLES]]
+
+    def settled(self, below: Any) -> list[int]:
+        return sorted(node for node in self._seen.values() if self._nodes[node][COST] < below)
+
+    def find(self, state: State) -> int | None:
+        node: int | None = self._seen.get(*self.problem.keys([state]))
+        return node
+
+    def states(self, nodes: Sequence[int]) -> list[State]:
+        return [self._nodes[node][STATE] for node in nodes]
+
+    def costs(self, nodes: Sequence[int]) -> list[Any]:
+        return [self._nodes[node][COST] for node in nodes]
+
+    def parents(self, nodes: Sequence[int]) -> list[int]:
+        return [self._nodes[node][PARENT] for node in nodes]
+
+    def source(self, node: int) -> int:
+        return self._nodes[node][SOURCE]
+
+    def predecessors(self, node: int) -> list[int]:
+        parents = [self._nodes[node][PARENT], *self._ties.get(node, ())]
+        for place in range(len(parents)):
+            while parents[place] in self._replacements:
+                parents[place] = self._replacements[parents[place]]
+        return parents
+
+
+def path_through(nodes: list[Node], last: Node, labelled: bool) -> Path:
+    """The path from a start to a node."""
+    chain = [last]
+    while chain[-1][PARENT] != NO_NODE:
+        chain.append(nodes[chain[-1][PARENT]])
+    chain.reverse()
+    labels = [node[LABEL] for node in chain[1:]] if labelled else None
+    return Path([node[STATE] for node in chain], chain[-1][COST], labels)
+
+
+class InterpretedIDAStar(Interpreted, PathEngine):
     """IDA*: depth-first searches under a rising limit, which keep only the current path."""
 
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        self._roots = [(self._task.estimate(start), start) for start in reversed(task.starts)]
-        self._limit, self._next_limit = 0, min(rank for rank, _ in self._roots)
-        self._waiting: list[Node] = []  # each begins with its depth, and needs no rank
-        self._on_path: dict[State, None] = {}
+    _limit = 0
 
-    def advance(self, effort: int) -> int:
-        waiting, on_path = self._waiting, self._on_path
-        for _ in _turns(0, effort):
-            if not waiting:
-                if self._next_limit == inf:
-                    return EXHAUSTED
-                self._limit, self._next_limit = self._next_limit, inf
-                roots = (start for rank, start in self._roots if self._admits(rank))
-                waiting.extend((0, 0, 0, start, 0, None, None) for start in roots)
-            depth, _, _, state, so_far, _, _ = node = waiting.pop()
-            while len(on_path) > depth:
-                on_path.popitem()
-            on_path[state] = None
-            self.visited = self.expanded = self.expanded + 1
-            if self._is_goal(state):
-                self._found = node
-                return FOUND
-            children = [
-                (depth + 1, 0, 0, following, so_far + step, node, label)
-                for label, following, step in self._checked(self._task.steps(state))
-                if following not in on_path
-                and step < inf
-                and self._admits(so_far + step + self._task.estimate(following))
+    def _search(self) -> Statuses:
+        problem, is_goal, key_of = self.problem, self.problem.goal_test(), self.problem.key_of
+        on_path = self._seen  # the label, state and cost of each step of the path, in order
+        next_limit = min(map(problem.estimate, problem.starts))
+        effects = problem.side_effects('method="ida"')
+        while next_limit < inf:
+            if self.expanded:
+                effects.check_values()  # each round must meet the moves that the last did
+            self._limit, next_limit = next_limit, inf
+            stack: list[tuple[Any, Iterator[Any]]] = [
+                (0, ((None, start, 0) for start in problem.starts))
             ]
-            waiting.extend(reversed(children))
-        return RUNNING
+            while stack:
+                so_far, steps = stack[-1]
+                for label, state, step in steps:
+                    if self.expanded >= self._stop or monotonic() > self._deadline:
+                        yield RUNNING
+                    key = state if key_of is None else key_of(state)
+                    if key in on_path or step == inf:
+                        continue
+                    if (total := so_far + step + problem.estimate(state)) > self._limit:
+                        next_limit = min(next_limit, total)
+                        continue
+                    on_path[key] = label, state, so_far + step
+                    self.expanded += 1
+                    if is_goal(state):
+                        yield FOUND
+                    stack.append((so_far + step, problem.steps(state)))
+                    break
+                else:
+                    stack.pop()
+                    if stack:
+                        on_path.popitem()
+        yield EXHAUSTED
 
-    def _checked(self, steps: Iterable[Any]) -> Iterator[Any]:
-        """One state's moves may never end."""
-        for count, step in enumerate(steps, start=1):
-            if not count % _STATES_BETWEEN_CHECKS:
-                self._check_limits()
-            yield step
-
-    def _admits(self, rank: Any) -> bool:
-        if rank <= self._limit:
-            return True
-        self._next_limit = min(self._next_limit, rank)
-        return False
+    def _count(self) -> int:
+        return self.expanded
 
     def lower_bound(self) -> Any:
         return self._limit
+
+    def path(self) -> Path:
+        labels, states, costs = map(list, zip(*self._seen.values(), strict=True))
+        return Path(states, costs[-1], labels[1:] if self.problem.labelled else None)
+
+    def sample(self) -> list[State]:
+        return [state for _, state, _ in islice(reversed(self._seen.values()), SAMPLES)]

@@ -43,6 +43,23 @@ class Path(Pictured):
         return "chain", self.states, self.moves, self.cost
 
 
+@dataclass(frozen=True, repr=False)
+class AnytimePath(Path):
+    """The best path that `anytime_path` found, with the attributes of a `Path` and two more.
+
+    Attributes:
+        lower_bound: no path costs less than this.
+        optimal: whether that is the path's own cost, so that it is proved to be a shortest one.
+    """
+
+    lower_bound: Any = 0
+    optimal: bool = False
+
+    def __repr__(self) -> str:
+        proof = "optimal=True" if self.optimal else f"lower_bound={self.lower_bound!r}"
+        return f"Anytime{super().__repr__()[:-1]}, {proof})"
+
+
 @dataclass(frozen=True)
 class Unfinished:
     """What a search for a path knew when it was cut off: the `partial` of its `LimitReached`.

@@ -1,32 +1,33 @@
 """`explore` on a Dask cluster. The caller only counts: states go from worker to worker.
 
 While the search is small, one worker has all of it and does many layers in a task. Then the states
-are dealt by hash to a shard for each worker thread. In each *round*, every shard takes in the moves
-sent to it, expands some of its frontier, and sends each move to the shard where it belongs.
+are partitioned by hash, into a shard for each worker thread. In each *round*, every shard takes in
+the moves sent to it, expands some of its frontier, and sends each move to the shard that owns it.
 """
 
 import operator
-import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from itertools import cycle, islice
 from typing import Any
 
-from distributed import wait
-
-from clew._run.shipping import pack
+from clew._compile import Program
+from clew._core.errors import InputError
+from clew._run.cluster import wait_for, worker_addresses
+from clew._run.job import SLICE_SECONDS, paced
+from clew._run.shipping import Shipper, pack
 from clew.search.cluster import shard as _shard
-from clew.search.cluster.explorer import Explorer, Portion
 from clew.search.cluster.shard import Report, Setup
-from clew.search.engine.base import EXHAUSTED, PAUSED, RUNNING
-from clew.search.task import Task
+from clew.search.cluster.stable_hash import ComparesByIdentity, NoStableHash, stable_hash
+from clew.search.engine.base import EXHAUSTED, PAUSED, RUNNING, Explorer, Portion
+from clew.search.problem import Problem
 
 #: A step of the caller's work. It yields after each short wait, so that limits are checked.
 Waiting = Generator[None, None, Any]
 
 _SECONDS_BETWEEN_CHECKS = 0.05
-_ROUND_SECONDS = 0.12  # of expanding; a running task cannot be cancelled
-_FIRST_EFFORT, _MOST_EFFORT = 1 << 10, 1 << 22
+_ROUND_SECONDS = 0.12  # of expanding
+_FIRST_EFFORT = 1 << 10
 # One worker keeps the search until a layer, or the whole, is this large.
 _WIDE_LAYER, _LARGE_TOTAL = 1 << 10, 1 << 24
 
@@ -37,16 +38,21 @@ class ClusterExplorer(Explorer):
     def __init__(
         self,
         client: Any,
-        task: Task,
-        widenings: tuple[int, ...] | None,
+        problem: Problem,
+        program: Program | None,
+        widenings: tuple[int, ...],
         portions: Sequence[Portion],
         ends: list[int],
         max_depth: int,
         memory_limit: float | None,
+        check: Callable[[], None],
     ) -> None:
         self.ends, self.visited, self._max_depth = list(ends), ends[-1], max_depth
         self._client, self._memory_limit = client, memory_limit
-        self._setup = Setup(pack(task), widenings, 1, None, memory_limit)
+        self.program, self._can_partition = program, bool(program) or _can_partition(problem)
+        self._shipper, self._check = Shipper(problem), check
+        recipe = widenings if program else None
+        self._setup = Setup(pack(self._shipper), recipe, 1, None, memory_limit)
         self._effort = _FIRST_EFFORT
         self._homes: list[str] = []
         self._shards: list[Any] = []
@@ -61,8 +67,9 @@ class ClusterExplorer(Explorer):
         return RUNNING
 
     def portions(self) -> list[Portion]:
-        wait(self._pending)  # a running task may be packing the states anew
-        return list(self._client.gather(self._on_each(_shard.portion)))
+        wait_for(self._client, self._pending)  # a running task may be packing the states anew
+        parcels = self._client.gather(self._on_each(_shard.portion))
+        return [_shard.unwrap(self._shipper, parcel) for parcel in parcels]
 
     def close(self) -> None:
         """Cancel what is outstanding, and free the workers' memory."""
@@ -73,25 +80,36 @@ class ClusterExplorer(Explorer):
         self._pending = self._shards = []
 
     def _explore(self, portions: Sequence[Portion]) -> Waiting:
-        workers = yield from self._workers()
-        self._homes = list(islice(cycle(workers), len(portions)))
+        setup, ends = self._setup, list(self.ends)
+        try:
+            return (yield from self._layers(portions))
+        except NoStableHash:  # one worker must have all the states, to compare them
+            self._setup, self.ends, self._can_partition = setup, ends, False
+            self.visited, self.expanded = ends[-1], 0
+        return (yield from self._layers(portions))
+
+    def _layers(self, portions: Sequence[Portion]) -> Waiting:
+        workers = worker_addresses(self._client, self._check)
+        parcels = [each if self.program else self._shipper.dumps(each) for each in portions]
+        groups = [[parcel] for parcel in parcels] if self._can_partition else [parcels]
+        self._homes = list(islice(cycle(workers), len(groups)))
         with warnings.catch_warnings():
             # Dask advises scattering saved states, but it could not restore them after a loss.
             warnings.filterwarnings("ignore", "Sending large graph")
             self._shards = [
-                self._submit(own, _shard.settle, self._setup, portion)
-                for own, portion in enumerate(portions)
+                self._submit(own, _shard.settle, self._setup, *group)
+                for own, group in enumerate(groups)
             ]
-        dealt_to = None
+        spread_over = None
         while len(self.ends) <= self._max_depth:
             frontier = self.ends[-1] - [0, *self.ends][-2]
             is_small = frontier < _WIDE_LAYER and self.visited < _LARGE_TOTAL
-            if is_small and dealt_to is None and len(self._shards) == 1:
+            if not self._can_partition or (is_small and spread_over is None and len(groups) == 1):
                 goes_on = yield from self._alone()
             else:
-                workers = yield from self._workers()
-                if workers != dealt_to:
-                    yield from self._deal(dealt_to := workers)
+                workers = worker_addresses(self._client, self._check)
+                if workers != spread_over:
+                    yield from self._partition(spread_over := workers)
                 goes_on = yield from self._rounds()
             if not goes_on:
                 return EXHAUSTED
@@ -130,36 +148,39 @@ class ClusterExplorer(Explorer):
                 if self.visited == self.ends[-1]:
                     return False
                 self.ends.append(self.visited)
-            if misfits := [report.misfit for report in reports if report.misfit is not None]:
-                yield from self._deal(self._homes, misfits)
+            if overflows := [report.overflow for report in reports if report.overflow is not None]:
+                yield from self._partition(self._homes, overflows)
                 return True
             if is_last:
                 return True
             new_layer = not any(report.waiting for report in reports)
             if new_layer:
-                workers = yield from self._workers()
+                workers = worker_addresses(self._client, self._check)
                 is_last = len(self.ends) == self._max_depth or workers != self._homes
 
-    def _deal(self, homes: list[str], misfits: Sequence[Any] = ()) -> Waiting:
-        """Share the states among new shards, packed so that the misfits fit."""
+    def _partition(self, homes: list[str], overflows: Sequence[Any] = ()) -> Waiting:
+        """Share the states among new shards, packed so that the states which overflowed fit."""
         bounds = None
         if self._setup.widenings is not None:
             from clew.search.engine.state_packing import joint_bounds
 
             held = yield from self._results(self._on_each(_shard.bounds))
-            # Earlier misfits may not have been reached again yet, and must still fit then.
+            # Earlier such states may not have been reached again yet, and must still fit then.
             earlier = [] if self._setup.bounds is None else [self._setup.bounds]
-            bounds = joint_bounds([*misfits, *held, *earlier])
+            bounds = joint_bounds([*overflows, *held, *earlier])
         limit = self._memory_limit and self._memory_limit / len(homes)
         setup = self._setup._replace(shards=len(homes), bounds=bounds, memory_limit=limit)
-        dealt = self._on_each(_shard.deal, setup)
-        hands = [
-            [self._submit(giver, operator.getitem, cards, own) for giver, cards in enumerate(dealt)]
+        splits = self._on_each(_shard.partition, setup)
+        inboxes = [
+            [
+                self._submit(giver, operator.getitem, parts, own)
+                for giver, parts in enumerate(splits)
+            ]
             for own in range(len(homes))
         ]
         self._setup, self._homes = setup, homes
         self._shards = [
-            self._submit(own, _shard.settle, setup, *hand) for own, hand in enumerate(hands)
+            self._submit(own, _shard.settle, setup, *inbox) for own, inbox in enumerate(inboxes)
         ]
 
     def _reports(self, shards: list[Any], *others: list[Any]) -> Waiting:
@@ -168,33 +189,21 @@ class ClusterExplorer(Explorer):
         reports: list[Report] = yield from self._results(asked)
         self.visited = sum(report.size for report in reports)
         self.expanded = self.ends[-1] - sum(report.waiting for report in reports)
-        seconds = max(report.seconds for report in reports)
-        if seconds > _ROUND_SECONDS:
-            self._effort = 1 + int(self._effort * _ROUND_SECONDS / seconds)
-        elif seconds < _ROUND_SECONDS / 2 and any(report.waiting for report in reports):
-            self._effort = min(2 * self._effort, _MOST_EFFORT)
+        slices = max(report.seconds for report in reports) / _ROUND_SECONDS
+        was_spent = any(report.waiting for report in reports)
+        self._effort = paced(self._effort, slices * SLICE_SECONDS, was_spent)
         return reports
 
     def _results(self, futures: list[Any]) -> Waiting:
         self._pending += futures
-        while True:
+        yield
+        while not wait_for(self._client, futures, _SECONDS_BETWEEN_CHECKS):
             yield
-            try:
-                wait(futures, timeout=_SECONDS_BETWEEN_CHECKS)
-            except TimeoutError:
-                continue
-            results = self._client.gather(futures)
-            for future in futures:
-                future.release()  # a timeout's traceback may hold it until a garbage collection
-            self._pending = []
-            return results
-
-    def _workers(self) -> Waiting:
-        """A worker's address for each thread in the cluster, as soon as there is one."""
-        while not (threads := self._client.nthreads()):
-            time.sleep(_SECONDS_BETWEEN_CHECKS)
-            yield
-        return [address for address, count in sorted(threads.items()) for _ in range(count)]
+        results = self._client.gather(futures)
+        for future in futures:
+            future.release()  # a timeout's traceback may hold it until a garbage collection
+        self._pending = []
+        return results
 
     def _on_each(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
         shards = enumerate(self._shards)
@@ -206,3 +215,18 @@ class ClusterExplorer(Explorer):
         return self._client.submit(
             function, *arguments, pure=False, workers=home, allow_other_workers=True
         )
+
+
+def _can_partition(problem: Problem) -> bool:
+    """Whether the starts have a stable hash. If they could not even be sent, refuse."""
+    try:
+        for key in problem.keys(problem.starts):
+            stable_hash(key)
+    except ComparesByIdentity as kind:
+        raise InputError(
+            f"the start holds a {kind}, which equals no copy of itself and so cannot be sent to "
+            "workers; use an Enum, a tuple or a frozen dataclass"
+        ) from None
+    except NoStableHash:
+        return False
+    return True

@@ -1,19 +1,11 @@
-"""The loop that BFS and best-first search share: threads expand blocks, and one commits them.
+"""The loop that BFS, A* and beam search share: threads expand blocks, and one commits them.
 
 The leader posts blocks of waiting nodes on a ring. Any thread claims a block, generates its
-moves, and drops those that the table already rules out. The leader commits the survivors strictly
-in the order posted. All that a thread can see in the table comes earlier in that order, so the
-outcome is that of one thread, and nobody waits for a thread that has no block.
+children, and drops those that the table already rules out. The leader commits the other children,
+the *candidates*, strictly in the order posted. All that a thread can see in the table comes earlier
+in that order, so the outcome is that of one thread, and nobody waits for a thread with no block.
 
-An engine supplies five steps:
-
-- `visit(plan, table, machine, goals, desk, item)`: unpack the node that waits at `item` into
-  `desk.state`, and return a status and the node.
-- `outdoes(table, machine, desk, node, row)`: whether a node with a row's state makes it useless.
-- `sift(table, machine, goals, desk, row, out, at)`: judge a generated row, and return a status
-  and whether it survives. The survivor's place is `out[at:]`.
-- `commit(plan, table, tally, out, first, count)`: add survivors, and return a status.
-- `refill(plan, table, tally)`: find more waiting nodes, and return a status.
+An algorithm supplies its `frontier`, which is any tuple, and the five functions of `Algorithm`.
 """
 
 from collections.abc import Callable
@@ -24,7 +16,6 @@ import numpy as np
 from clew._compile import call_step
 from clew._core.atomics import compare_exchange, load, publish, yield_core
 from clew._core.bits import prefetch, unsigned
-from clew._core.clock import nanoseconds
 from clew._core.hash_table import Words, hash_words, mix
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
@@ -36,210 +27,244 @@ from clew._core.state_table import (
     of_one_word,
     surely_known,
 )
-from clew.search.engine.base import OVERDUE_NANOSECONDS, RUNNING, STATES_BETWEEN_CLOCKS
-from clew.search.engine.kernel_program import KernelProgram
+from clew.search.engine.base import RUNNING
+from clew.search.engine.kernel_program import OVERDUE, KernelProgram, start_timer, tick
 from clew.search.engine.state_packing import LANES, pack
 
-# Statuses beside those of `_engine` and the compiler's negative ones.
-GROW, MISFIT, RESTED = 4, 5, 6
-# The tally: nodes stored; the items that wait; the node behind a status; room that is wanted.
-SIZE, CURSOR, END, CULPRIT, WANTED, EXPANDED, REFILLS, TALLY = range(8)
-#: A survivor is a key, this column, and any more that its engine needs.
-PARENT = 0
+Function = Callable[..., Any]
+
+# Statuses beside those of `base` and the compiler's negative ones: the store needs room, a state
+# does not fit the layout, and the slice ended early for a reason of the algorithm's own.
+GROW, WIDEN, ENDED_EARLY = 4, 5, 6
+# The counters: nodes stored; the positions in the frontier of the next and past the last waiting
+# node; the node behind a status; how many more nodes need room; nodes expanded; calls of `refill`.
+SIZE, CURSOR, END, CULPRIT, WANTED, EXPANDED, REFILLS, COUNTERS = range(8)
+#: Nodes and candidates are a packed state and then columns, which are counted from the end.
+PARENT = -1
 # The ring's signals, a cache line apart, and then a record for each block.
 _CLAIMED, _POSTED, STOP, SIGNALS = 0, 16, 32, 48
-_FIRST, _LAST, _STATUS, _CULPRIT, _COUNT, _DONE, POST = 0, 1, 2, 3, 4, 5, 16
+_FIRST, _LAST, _STATUS, _CULPRIT, _COUNT, _DONE, BLOCK_RECORD = 0, 1, 2, 3, 4, 5, 16
 
 _ROWS_PER_PACKING = 24  # few enough that buckets load while the next moves are generated
 _LEAST_BLOCK = 16
 _SPINS_BEFORE_YIELDING = 500
 
 
+class Algorithm(NamedTuple):
+    """The parts of a search that differ. Any thread calls the first three."""
+
+    #: `(frontier, table, code, goals, scratch, position)`: unpack the node that waits there into
+    #: `scratch.state`, and return a status and the node.
+    visit: Function
+    #: `(frontier, table, code, scratch, node, row)`: whether a node makes a child with the same
+    #: state useless.
+    dominates: Function
+    #: `(frontier, table, code, goals, scratch, row, out, at, end)`: judge a child, whose packed
+    #: state and parent are in `out[at:end]`. Return a status and whether it is a candidate.
+    evaluate: Function
+    #: `(frontier, table, counters, out, first, count, words)`: add candidates; return a status.
+    commit: Function
+    #: `(frontier, table, counters)`: find more waiting nodes, and return a status.
+    refill: Function
+    #: How many columns a candidate has.
+    columns: int
+
+
 class Ring(NamedTuple):
     signals: Words
-    survivors: Words
-    stride: int  # words in a survivor
+    candidates: Words
+    words: int  # in a packed state
     blocks: int  # a power of two
     block: int  # the most nodes in a block
-    room: int  # rows that a block may generate
+    room: int  # children that a block may have
 
 
 class ThreadScratch(NamedTuple):
-    """One thread's working memory. The last four have an entry for each row."""
+    """One thread's working memory. The last five have an entry for each child."""
 
     groups: Words  # of the layout
+    timer: Words
     state: Words
     answer: Words  # the record that a goal test or a heuristic gives
     rows: Words
-    keys: Words
-    codes: Words
+    packed: Words
+    hashes: Words
     parents: Words
-    unsettled: Words
-
-
-Step = Callable[..., Any]
+    doubtful: Words
 
 
 @inline
-def _pack_rows(
-    table: Table, machine: KernelProgram, desk: ThreadScratch, first: int, last: int
-) -> int:
-    """Pack and hash rows, and start to load their buckets. Nonzero if any does not fit."""
-    rows, keys, slots, misfits = desk.rows, desk.keys, table.slots, 0
-    for row in range(first, last):
-        if machine.width == 1:
-            keys[unsigned(row)] = key = rows[unsigned(row * machine.record)]
-            code = mix(key)
-        else:
-            misfits |= pack(desk.groups, rows, row * machine.record, keys, row * table.words)
-            code = hash_words(keys, row * table.words, table.words)
-        desk.codes[unsigned(row)] = code
-        prefetch(slots, bucket_of(slots, code))
-    return misfits
-
-
-def _settler(outdoes: Step) -> Step:
-    @inline
-    def unsettled(table: Table, machine: KernelProgram, desk: ThreadScratch, count: int) -> int:
-        """List the rows that need a closer look, and count them. No branch depends on a row."""
-        kept = 0
-        if not table.direct:
-            for row in range(count):
-                desk.unsettled[unsigned(row)] = likely_node(table, desk.codes[unsigned(row)])
-        for row in range(count):
-            if table.direct:
-                settled = surely_known(table.slots, desk.codes[unsigned(row)])
-            else:
-                node = desk.unsettled[unsigned(row)]
-                settled = has_key(table, node, desk.keys, row * table.words)
-                settled &= outdoes(table, machine, desk, node, row)
-            desk.unsettled[unsigned(kept)] = row
-            kept += not settled
-        return kept
-
-    return unsettled
+def column_of(table: Table, node: int, column: int) -> int:
+    """Where one of a node's columns lies in `table.nodes`."""
+    at: int = unsigned((node + 1) * table.stride + column)
+    return at
 
 
 @inline
 def prefetch_buckets(table: Table, out: Words, first: int, count: int, stride: int) -> None:
-    """Start to load the buckets of some survivors, which another core may hold."""
-    for survivor in range(count):
-        code = hash_words(out, first + survivor * stride, table.words)
-        prefetch(table.slots, bucket_of(table.slots, code))
+    """Start to load the buckets of some candidates, which another core may hold."""
+    for candidate in range(count):
+        hashed = hash_words(out, first + candidate * stride, table.words)
+        prefetch(table.slots, bucket_of(table.slots, hashed))
 
 
-def _expander(visit: Step, unsettled: Step, sift: Step) -> Step:
+@inline
+def _pack_rows(
+    table: Table, code: KernelProgram, scratch: ThreadScratch, words: int, first: int, last: int
+) -> int:
+    """Pack and hash rows, and start to load their buckets. Nonzero if any does not fit."""
+    rows, packed, overflow = scratch.rows, scratch.packed, 0
+    for row in range(first, last):
+        if code.width == 1:
+            packed[unsigned(row)] = word = rows[unsigned(row * code.record)]
+            hashed = mix(word)
+        else:
+            overflow |= pack(scratch.groups, rows, row * code.record, packed, row * words)
+            hashed = hash_words(packed, row * words, table.words)
+        scratch.hashes[unsigned(row)] = hashed
+        prefetch(table.slots, bucket_of(table.slots, hashed))
+    return overflow
+
+
+def _block_expander(visit: Function, dominates: Function, evaluate: Function) -> Function:
     @inline
-    def expand(
-        plan: Any,
+    def expand_block(
+        frontier: Any,
         table: Table,
-        machine: KernelProgram,
+        code: KernelProgram,
         goals: Table,
-        desk: ThreadScratch,
+        scratch: ThreadScratch,
         ring: Ring,
+        words: int,
+        stride: int,
         block: int,
     ) -> None:
-        signals, post = ring.signals, SIGNALS + block * POST
-        item, last = signals[post + _FIRST], signals[post + _LAST]
+        signals, record = ring.signals, SIGNALS + block * BLOCK_RECORD
+        position, last = signals[record + _FIRST], signals[record + _LAST]
         status = RUNNING
-        culprit = count = packed = misfits = 0
-        while item < last:
-            status, culprit = visit(plan, table, machine, goals, desk, item)
+        culprit = count = packed = overflow = 0
+        while position < last:
+            tick(scratch.timer)
+            status, culprit = visit(frontier, table, code, goals, scratch, position)
             if status == RUNNING:
-                at, room = count * machine.record, ring.room - count
-                made = call_step(machine.moves, machine.data, desk.state, 0, desk.rows, at, room)
+                at, room = count * code.record, ring.room - count
+                made = call_step(code.moves, code.data, scratch.state, 0, scratch.rows, at, room)
                 for row in range(count, count + made, LANES):
-                    vector.store(desk.parents, row, vector.splat(culprit, np.int64, LANES))
+                    vector.store(scratch.parents, row, vector.splat(culprit, np.int64, LANES))
                 count += max(made, 0)
                 status = min(made, RUNNING)
-            item = item + 1 if status == RUNNING else last
-            if item == last or count - packed >= _ROWS_PER_PACKING:
-                misfits |= _pack_rows(table, machine, desk, packed, count)
+            position = position + 1 if status == RUNNING else last
+            if position == last or count - packed >= _ROWS_PER_PACKING:
+                overflow |= _pack_rows(table, code, scratch, words, packed, count)
                 packed = count
-        if misfits:
-            status, count = MISFIT, 0
-        out, stride, kept = ring.survivors, ring.stride, 0
-        for index in range(unsettled(table, machine, desk, count)):
-            row, at = desk.unsettled[unsigned(index)], (block * ring.room + kept) * stride
-            for word in range(table.words):
-                out[unsigned(at + word)] = desk.keys[unsigned(row * table.words + word)]
-            out[unsigned(at + table.words + PARENT)] = desk.parents[unsigned(row)]
-            verdict, survives = sift(table, machine, goals, desk, row, out, at)
-            kept += survives
+        if overflow:
+            status, count = WIDEN, 0
+
+        # Most children are known, and a look at their home buckets drops them with no branch.
+        doubtful, doubts = scratch.doubtful, 0
+        for row in range(0 if table.direct else count):
+            doubtful[unsigned(row)] = likely_node(table, scratch.hashes[unsigned(row)])
+        for row in range(count):
+            if table.direct:
+                is_known = surely_known(table.slots, scratch.hashes[unsigned(row)])
+            else:
+                node = doubtful[unsigned(row)]
+                is_known = has_key(table, node, scratch.packed, row * words)
+                is_known &= dominates(frontier, table, code, scratch, node, row)
+            doubtful[unsigned(doubts)] = row
+            doubts += not is_known
+
+        out, kept = ring.candidates, 0
+        for doubt in range(doubts):
+            row, at = doubtful[unsigned(doubt)], (block * ring.room + kept) * stride
+            for word in range(words):
+                out[unsigned(at + word)] = scratch.packed[unsigned(row * words + word)]
+            out[unsigned(at + stride + PARENT)] = scratch.parents[unsigned(row)]
+            verdict, is_candidate = evaluate(
+                frontier, table, code, goals, scratch, row, out, at, at + stride
+            )
+            kept += is_candidate
             if verdict != RUNNING:
-                status, culprit = verdict, desk.parents[unsigned(row)]
+                status, culprit = verdict, scratch.parents[unsigned(row)]
                 break
-        signals[post + _STATUS], signals[post + _CULPRIT] = status, culprit
-        signals[post + _COUNT] = kept
+        signals[record + _STATUS], signals[record + _CULPRIT] = status, culprit
+        signals[record + _COUNT] = kept
 
-    return expand
+    return expand_block
 
 
-def sweeper(steps: tuple[Step, ...], one_word: bool, direct: bool) -> Step:
-    """Make an engine's kernel. The leader gives its effort, and the other threads give 0."""
-    visit, outdoes, sift, commit, refill = steps
-    expand = _expander(visit, _settler(outdoes), sift)
+def expansion_kernel(
+    algorithm: Algorithm, one_word: bool = False, direct: bool = False
+) -> Function:
+    """Make an algorithm's kernel. The leader gives its effort, and the other threads give 0.
+
+    With `one_word`, it serves only states of one word, in a table that is `direct` or not.
+    """
+    visit, dominates, evaluate, commit, refill, columns = algorithm
+    expand_block = _block_expander(visit, dominates, evaluate)
 
     @kernel
-    def sweep(
+    def expand(
         effort: int,
-        tally: Words,
-        plan: Any,
+        counters: Words,
+        frontier: Any,
         seen: Table,
-        machine: KernelProgram,
+        code: KernelProgram,
         sought: Table,
-        desk: ThreadScratch,
+        scratch: ThreadScratch,
         ring: Ring,
     ) -> int:
         table = of_one_word(seen, direct) if one_word else seen
         goals = of_one_word(sought, True) if one_word else sought
-        signals, wrap, leads = ring.signals, ring.blocks - 1, effort > 0
+        words = 1 if one_word else ring.words
+        signals, wrap, stride, leads = ring.signals, ring.blocks - 1, words + columns, effort > 0
         posted = committed = idle = 0
-        item, clocked = tally[CURSOR], tally[EXPANDED]
-        deadline = nanoseconds() + OVERDUE_NANOSECONDS
+        position = counters[CURSOR]
+        start_timer(scratch.timer)
         while leads or not load(signals, STOP):
-            status, post = RUNNING, SIGNALS + (committed & wrap) * POST
-            ready = committed < posted and load(signals, post + _DONE) > committed
-            if ready:
-                first = (committed & wrap) * ring.room * ring.stride
-                status = commit(plan, table, tally, ring.survivors, first, signals[post + _COUNT])
+            status, record = RUNNING, SIGNALS + (committed & wrap) * BLOCK_RECORD
+            is_ready = committed < posted and load(signals, record + _DONE) > committed
+            if is_ready:
+                first, count = (committed & wrap) * ring.room * stride, signals[record + _COUNT]
+                status = commit(frontier, table, counters, ring.candidates, first, count, words)
                 if status == RUNNING:
-                    status, tally[CULPRIT] = signals[post + _STATUS], signals[post + _CULPRIT]
+                    status = signals[record + _STATUS]
+                    counters[CULPRIT] = signals[record + _CULPRIT]
                 if status == RUNNING:
-                    tally[EXPANDED] += signals[post + _LAST] - tally[CURSOR]
-                    tally[CURSOR] = signals[post + _LAST]
+                    counters[EXPANDED] += signals[record + _LAST] - counters[CURSOR]
+                    counters[CURSOR] = signals[record + _LAST]
                     committed += 1
-                if tally[EXPANDED] >= clocked + STATES_BETWEEN_CLOCKS:
-                    clocked = tally[EXPANDED]
-                    if nanoseconds() > deadline:
-                        effort, posted = 0, committed  # the next slice does those blocks again
+                if scratch.timer[OVERDUE]:
+                    effort, posted = 0, committed  # the next slice does those blocks again
             if leads:
-                if status == RUNNING and tally[CURSOR] == tally[END]:
-                    status = refill(plan, table, tally)
-                    item = tally[CURSOR]
-                    tally[REFILLS] += 1
+                if status == RUNNING and counters[CURSOR] == counters[END]:
+                    status = refill(frontier, table, counters)
+                    position = counters[CURSOR]
+                    counters[REFILLS] += 1
                 if status != RUNNING or (effort <= 0 and committed == posted):
                     publish(signals, STOP, 1)
                     return status
-                while effort > 0 and item < tally[END] and posted - committed < ring.blocks:
+                while effort > 0 and position < counters[END] and posted - committed < ring.blocks:
                     # Blocks shrink towards the end, so that all threads finish together.
-                    size = min(ring.block, effort, _LEAST_BLOCK + (tally[END] - item) // 8)
-                    post = SIGNALS + (posted & wrap) * POST
-                    last = min(item + size, tally[END])
-                    signals[post + _FIRST], signals[post + _LAST] = item, last
-                    effort, item, posted = effort - (last - item), last, posted + 1
+                    size = min(ring.block, effort, _LEAST_BLOCK + (counters[END] - position) // 8)
+                    record = SIGNALS + (posted & wrap) * BLOCK_RECORD
+                    last = min(position + size, counters[END])
+                    signals[record + _FIRST], signals[record + _LAST] = position, last
+                    effort, position, posted = effort - (last - position), last, posted + 1
                     publish(signals, _POSTED, posted)
-            if ready:
+            if is_ready:
                 continue
             ticket = load(signals, _CLAIMED)
             if ticket >= load(signals, _POSTED):
                 idle += 1
                 if idle > _SPINS_BEFORE_YIELDING:
+                    tick(scratch.timer)
                     yield_core()
             elif compare_exchange(signals, _CLAIMED, ticket, ticket + 1) == ticket:
-                expand(plan, table, machine, goals, desk, ring, ticket & wrap)
-                publish(signals, SIGNALS + (ticket & wrap) * POST + _DONE, ticket + 1)
+                block = ticket & wrap
+                expand_block(frontier, table, code, goals, scratch, ring, words, stride, block)
+                publish(signals, SIGNALS + block * BLOCK_RECORD + _DONE, ticket + 1)
                 idle = 0
         return RUNNING
 
-    return sweep
+    return expand

@@ -1,11 +1,11 @@
-"""Packs rows of integers, one word each, into keys of as few words as their values allow.
+"""Packs rows of integers, one word each, into as few words as their values allow.
 
 A layout gives each field an offset and a number of bits. It is a guess from the values seen so
 far: packing reports a row that does not fit, and the search then moves to a wider layout.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,29 +17,38 @@ from clew._core.simd import vector
 
 #: Fields are handled this many at once, so a buffer of rows needs as many spare words at its end.
 LANES = 8
-# A group of up to LANES neighbouring fields of one key word is described by these entries.
+# A group of up to LANES neighbouring fields of one packed word is described by these entries.
 _FIELD, _WORD, _ENDS_WORD, _LOWS, _MASKS, _SHIFTS, _EXCESS, _GROUP = 0, 1, 2, 8, 16, 24, 32, 40
 _LEAST, _MOST = -(1 << 63), (1 << 63) - 1
+_FIELDS_WIDENED_SINGLY = 256
 
 
 class Layout:
-    """Where each field lies in a key, given the bounds of each field's values."""
+    """Where each field lies in a packed state, given the bounds of each field's values.
 
-    def __init__(self, bounds: Words) -> None:
+    The first `key_width` fields tell states apart, and have the first `key_words` to themselves.
+    """
+
+    def __init__(self, bounds: Words, key_width: int) -> None:
         lows, highs = bounds.reshape(2, -1).tolist()
-        self.width = len(lows)
+        self.width, self.key_width = len(lows), key_width
+
+        def word_count(bits: Sequence[int]) -> int:
+            return len(_fields_by_word(bits, key_width))
+
         needs = [_bits(low, high) for low, high in zip(lows, highs, strict=True)]
-        self.words = _word_count(needs)
+        self.words = word_count(needs)
         # Fields tend to be alike, as in a permutation, so let each take any value if it can.
         alike = [_bits(min(lows), max(highs))] * self.width
-        if _word_count(alike) == self.words:
+        if word_count(alike) == self.words:
             needs, lows, highs = alike, [min(lows)] * self.width, [max(highs)] * self.width
         floor = bisect_right(
-            range(1, 65), self.words, key=lambda least: _word_count([max(n, least) for n in needs])
+            range(1, 65), self.words, key=lambda least: word_count([max(n, least) for n in needs])
         )
         needs = [max(need, floor) for need in needs]
-        groups = []
-        for word, fields in enumerate(_fields_by_word(needs)):
+        groups, words = [], _fields_by_word(needs, key_width)
+        self.key_words = 1 + sum(fields.start < key_width for fields in words[1:])
+        for word, fields in enumerate(words):
             spare, odd = divmod(64 - sum(needs[field] for field in fields), len(fields))
             shift = 0
             for place, field in enumerate(fields):
@@ -56,7 +65,7 @@ class Layout:
         self.groups = np.array(groups, np.int64).ravel()
 
     def pack(self, rows: Words, nodes: Words) -> None:
-        """Write the key of each row, which must fit, at the start of a row of `nodes`."""
+        """Pack each row, which must fit, at the start of a row of `nodes`."""
         padded = np.concatenate([rows.ravel(), np.zeros(LANES, np.int64)])
         _convert(True, self.groups, padded, self.width, nodes)
 
@@ -90,6 +99,24 @@ def joint_bounds(bounds: Sequence[Words]) -> Words:
     return np.concatenate([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
 
 
+def spread_to_similar(held: Words, offered: Words, widenings: int) -> Words:
+    """The joint bounds, for the widening with this number.
+
+    The fields of a long row may outgrow their bits one by one, and each time all is packed again.
+    So after a few times, what one field gains is given to all that had as many bits as it had.
+    """
+    bounds = joint_bounds([held, offered])
+    if widenings <= 2 + _FIELDS_WIDENED_SINGLY // (1 + len(held) // 2):
+        return bounds
+    ends, has_grown = bounds.reshape(2, -1), (bounds != held).reshape(2, -1).any(axis=0)
+    bits = np.array(list(map(_bits, *held.reshape(2, -1).tolist())))
+    for size in set(bits[has_grown].tolist()):
+        lows, highs = ends[:, has_grown & (bits == size)]
+        ends[0, bits == size] = np.minimum(ends[0, bits == size], lows.min())
+        ends[1, bits == size] = np.maximum(ends[1, bits == size], highs.max())
+    return bounds
+
+
 def _bits(low: int, high: int) -> int:
     return max(1, (high - low).bit_length())
 
@@ -101,18 +128,14 @@ def _offset(low: int, high: int, bits: int) -> int:
     return max(_LEAST, low - ((1 << bits) - 1 - (high - low)) // 2)
 
 
-def _fields_by_word(bits: Sequence[int]) -> Iterator[range]:
-    first = used = 0
+def _fields_by_word(bits: Sequence[int], key_width: int) -> list[range]:
+    words, first, used = [], 0, 0
     for field, size in enumerate(bits):
-        if used + size > 64:
-            yield range(first, field)
+        if used + size > 64 or field == key_width > 0:
+            words.append(range(first, field))
             first, used = field, 0
         used += size
-    yield range(first, len(bits))
-
-
-def _word_count(bits: Sequence[int]) -> int:
-    return sum(1 for _ in _fields_by_word(bits))
+    return [*words, range(first, len(bits))]
 
 
 @inline
@@ -129,8 +152,8 @@ def pack(groups: Words, rows: Words, row: int, keys: Words, key: int) -> int:
         if groups[unsigned(group + _ENDS_WORD)]:
             keys[unsigned(key + groups[unsigned(group + _WORD)])] = vector.total(word)
             word = nothing
-    misfits: int = signed(excess != 0)
-    return misfits
+    overflow: int = signed(excess != 0)
+    return overflow
 
 
 @inline

@@ -1,15 +1,27 @@
 """The memory of a compiled search: it grows the set of states, and widens their packing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Self
 from weakref import WeakSet
 
 import numpy as np
 
-from clew._core.hash_table import Words
-from clew._core.state_table import Table, aligned_slots, free_slots, index_nodes, table_length
-from clew._run.limits import Budget
-from clew._run.threads import in_parallel
-from clew.search.engine.state_packing import Layout, bounds_of, joint_bounds
+from clew._core import cancellation
+from clew._core.hash_table import Words, hash_words
+from clew._core.jit import kernel
+from clew._core.state_table import (
+    Table,
+    aligned_slots,
+    free_slots,
+    index_nodes,
+    locate,
+    node_in,
+    table_length,
+)
+from clew._run.threads import in_parallel, share
+from clew.search.engine.base import NO_NODE
+from clew.search.engine.kernel_program import Context
+from clew.search.engine.state_packing import Layout, bounds_of, joint_bounds, spread_to_similar
 from clew.search.engine.table_growth import spread
 
 _HEADROOM = 64
@@ -19,14 +31,21 @@ _NODES_PER_THREAD = 1 << 15
 _SMALL_WORDS = 400_000
 
 
-class Space:
-    """The stores of one search, which share a layout, a budget and threads."""
+class StoreGroup:
+    """The stores of one search, which share a layout and a budget."""
 
-    def __init__(self, bounds: Words, budget: Budget, threads: int) -> None:
-        self.layout, self.budget, self.threads = Layout(bounds), budget, threads
-        self.stores: WeakSet[Store] = WeakSet()  # a cycle would hold their memory too long
-        self.other_bytes = 0
-        self._bounds = bounds
+    def __init__(self, context: Context, bounds: Words) -> None:
+        self.budget, self.threads = context.budget, context.threads
+        self.layout, self._bounds = Layout(bounds, context.code.key_width), bounds
+        self.members: WeakSet[Store] = WeakSet()  # a cycle would hold their memory too long
+        self._other_bytes: dict[str, int] = {}
+        self._widenings = 0
+
+    @classmethod
+    def for_rows(cls, context: Context, blocks: Sequence[Words] | None = None) -> Self:
+        """A group whose layout fits these blocks of rows, by default the starts and goals."""
+        blocks = blocks or [context.rows(context.problem.starts + context.problem.goals)]
+        return cls(context, joint_bounds([bounds_of(block) for block in blocks]))
 
     def reserve(self, more: int) -> None:
         """Raise `LimitReached` unless `more` bytes can be held as well."""
@@ -36,41 +55,49 @@ class Space:
         """Whether `more` bytes could be held as well."""
         return self.budget.affords(self._held() + more)
 
+    def set_aside(self, purpose: str, size: int) -> None:
+        """Reserve bytes for an engine's own arrays, which replace the last for that purpose."""
+        self.reserve(size)
+        self._other_bytes[purpose] = size
+
     def _held(self) -> int:
-        return self.other_bytes + sum(each.nodes.nbytes + each.slots.nbytes for each in self.stores)
+        in_stores = sum(store.nodes.nbytes + store.slots.nbytes for store in self.members)
+        return in_stores + sum(self._other_bytes.values())
 
     def widen(self, rows: Words) -> None:
         """Move to a layout that `rows` fit too, and any earlier ones, which may not be stored."""
-        held = [store.bounds(0, store.size) for store in self.stores]
-        self._bounds = joint_bounds([self._bounds, bounds_of(rows), *held])
-        self.layout = Layout(self._bounds)
-        for store in self.stores:
+        held = joint_bounds([self._bounds, *(each.bounds(0, each.size) for each in self.members)])
+        self._widenings += 1
+        self._bounds = spread_to_similar(held, bounds_of(rows), self._widenings)
+        self.layout = Layout(self._bounds, self.layout.key_width)
+        for store in self.members:
             store.repack(self.layout)
 
 
 class Store:
     """Nodes, each a packed state and `columns` more words, and the table that finds them.
 
-    With `retired`, a state can have several nodes, and all but its newest are odd in that column.
+    With a `stale` column, a state can have several nodes, and all but one are odd in that column.
     """
 
-    def __init__(self, space: Space, columns: int = 0, retired: int | None = None) -> None:
-        self._space, self._columns, self._retired = space, columns, retired
-        self.layout, self.size = space.layout, 0
+    def __init__(self, group: StoreGroup, columns: int = 0, stale: int = 0) -> None:
+        self._group, self._columns, self._stale = group, columns, stale
+        self.layout, self.size = group.layout, 0
         self.nodes = self._node_space = np.empty((0, self.layout.words + columns), np.int64)
         self.slots = self._slot_space = free_slots(0)
-        space.stores.add(self)
+        self._is_indexed = True  # it is not if a limit has cut its growth short
+        group.members.add(self)
 
     @property
     def table(self) -> Table:
         """The store as kernels take it."""
-        words = self.layout.words
-        direct = words == 1 and self._retired is None
-        return Table(self.nodes.ravel(), self.slots, words, words + self._columns, direct)
+        words = self.layout.key_words
+        direct = words == 1 and not self._stale
+        return Table(self.nodes.ravel(), self.slots, words, self.nodes.shape[1], direct)
 
     def column(self, index: int) -> Words:
-        """A view of one of the columns that follow the key."""
-        return self.nodes[: self.size, self.layout.words + index]
+        """A view of one of the columns, which are counted from the end."""
+        return self.nodes[: self.size, index]
 
     def add(self, rows: Words, *columns: int) -> None:
         """Append states that are new and fit the layout, with one value for each column."""
@@ -83,6 +110,11 @@ class Store:
         self.size = last
         self._index(first)
 
+    def clear(self) -> None:
+        """Drop all nodes, and keep the memory."""
+        self.size = 0
+        self._clear(0)
+
     def grow(self, least: int) -> None:
         """Make room for `least` nodes or more.
 
@@ -91,7 +123,7 @@ class Store:
         """
         roomy = min(4 * len(self.nodes), self._small(self.layout))
         capacity = max(least, roomy, int(len(self.nodes) * (2 if self._columns else 1.5)))
-        while capacity > 1.2 * least and not self._space.affords(self._more(capacity, self.layout)):
+        while capacity > 1.2 * least and not self._group.affords(self._more(capacity, self.layout)):
             capacity = (capacity + least) // 2
         self._move(capacity, self.layout)
 
@@ -114,18 +146,20 @@ class Store:
         return 8 * (nodes + beside) - self.nodes.nbytes - self.slots.nbytes
 
     def _move(self, capacity: int, layout: Layout) -> None:
-        self._space.reserve(self._more(capacity, layout))
+        self._group.reserve(self._more(capacity, layout))
+        self._is_indexed = False
         old_length, is_in_place = len(self.slots), self._fits_in_place(capacity, layout)
         if not is_in_place:
             self._relocate(capacity, layout)
         self.nodes, self.layout = self._node_space[:capacity], layout
         self.slots = self._slot_space[: table_length(capacity)]
-        if is_in_place and self.table.direct:
-            self._clear(old_length)
-            if spread(self.slots, old_length, self._space.budget):
-                return
-        self._clear(0)
-        self._index(0)
+        self._clear(old_length if is_in_place and self.table.direct else 0)
+        if not (is_in_place and self.table.direct):
+            self._index(0)
+        elif not spread(self.slots, old_length):
+            self._clear(0)
+            self._index(0)
+        self._is_indexed = True
 
     def _clear(self, first: int) -> None:
         starts = range(first, len(self.slots), _CHUNK_WORDS)
@@ -141,7 +175,7 @@ class Store:
         stride, ample = layout.words + self._columns, _HEADROOM * capacity
         if capacity <= self._small(layout):
             ample = min(ample, self._small(layout))
-        while ample > capacity and not self._space.affords(8 * ample * (stride + 2)):
+        while ample > capacity and not self._group.affords(8 * ample * (stride + 2)):
             ample = max(capacity, ample // 2)
         nodes = np.empty((ample, stride), np.int64)
         for part in self._timely(self.chunks(0, self.size)):
@@ -159,19 +193,22 @@ class Store:
         parts = self.chunks(first, last) if first < last else [slice(0)]
         return joint_bounds([self.layout.bounds(self.nodes[part]) for part in parts])
 
-    def rows(self, nodes: slice | Words | list[int]) -> Words:
+    def rows(self, nodes: slice | Words | Sequence[int]) -> Words:
         """Unpack some nodes' states."""
         return self.layout.unpack(self.nodes[nodes])
 
     def find(self, row: Words) -> int | None:
-        """The first node of a state, by a scan, since a direct table does not know."""
-        key = np.empty((1, self.layout.words), np.int64)
-        self.layout.pack(row, key)
-        if not np.array_equal(self.layout.unpack(key), row):
+        """The newest node with the key of a row."""
+        layout, packed = self.layout, np.empty((1, self.layout.words), np.int64)
+        layout.pack(row, packed)
+        if (layout.unpack(packed) != row)[:, : layout.key_width].any():
             return None
-        likely = np.flatnonzero(self.nodes[: self.size, 0] == key[0, 0])
-        equal = likely[(self.nodes[likely, : self.layout.words] == key).all(axis=1)]
-        return int(equal[0]) if len(equal) else None
+        if self._is_indexed and not (table := self.table).direct:
+            return None if (node := _node_with(table, packed[0])) == NO_NODE else node
+        keys = self.nodes[: self.size, : layout.key_words]
+        likely = np.flatnonzero(keys[:, 0] == packed[0, 0])
+        equal = likely[(keys[likely] == packed[:, : layout.key_words]).all(axis=1)]
+        return int(equal[-1]) if len(equal) else None
 
     def chunks(self, first: int, last: int) -> Iterator[slice]:
         """Cut a range of nodes into parts whose rows take little time and memory."""
@@ -180,19 +217,29 @@ class Store:
 
     def _index(self, first: int) -> None:
         table = self.table
-        retired = 0 if self._retired is None else table.words + self._retired
+        stale = self._stale and table.stride + self._stale
         for part in self._timely(self.chunks(first, self.size)):
-            _index_in_parallel(table, part, retired, self._space.threads)
+            _index_in_parallel(table, part, stale, self._group.threads)
 
     def _timely(self, parts: Iterator[slice]) -> Iterator[slice]:
         for number, part in enumerate(parts):
             if number:
-                self._space.budget.check_time()
+                cancellation.check()
             yield part
 
 
-def _index_in_parallel(table: Table, nodes: slice, retired: int, threads: int) -> None:
+def _index_in_parallel(table: Table, nodes: slice, stale: int, threads: int) -> None:
     count = nodes.stop - nodes.start
     parts = max(1, min(threads, count // _NODES_PER_THREAD))
-    cuts = [nodes.start + count * part // parts for part in range(parts + 1)]
-    in_parallel(lambda i: index_nodes(table, cuts[i], cuts[i + 1], retired, parts > 1), parts)
+
+    def index(part: int) -> None:
+        first, last = share(count, part, parts)
+        index_nodes(table, nodes.start + first, nodes.start + last, stale, parts > 1)
+
+    in_parallel(index, parts)
+
+
+@kernel
+def _node_with(table: Table, key: Words) -> int:
+    slot = locate(table, key, 0, hash_words(key, 0, table.words))
+    return node_in(table.slots, slot) if slot >= 0 else NO_NODE

@@ -7,17 +7,17 @@ every code moves up into room that is already vacated, and memory is met in orde
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core import cancellation
 from clew._core.bits import unsigned
 from clew._core.hash_table import Words, home_slot
 from clew._core.jit import inline, kernel
 from clew._core.state_table import BUCKET
-from clew._run.limits import Budget
 
 _BUCKETS_AT_ONCE = 1 << 18
 _MOST_STRAYS = 1 << 12
 
 
-def spread(slots: Words, old_length: int, budget: Budget) -> bool:
+def spread(slots: Words, old_length: int) -> bool:
     """Turn the table in `slots[:old_length]`, which zeros follow, into one of all `slots`.
 
     If that fails, as only hashes that crowd together can make it, the slots hold rubbish.
@@ -29,7 +29,7 @@ def spread(slots: Words, old_length: int, budget: Budget) -> bool:
         count = _move_up(slots, filled, max(0, end - _BUCKETS_AT_ONCE), end, strays, count)
         if count > _MOST_STRAYS:
             return False
-        budget.check_time()
+        cancellation.check()
     return True
 
 

@@ -1,4 +1,4 @@
-"""How many threads the next slice of a sweep should have."""
+"""How many threads the next slice should have."""
 
 from clew._run.job import SLICE_SECONDS
 

@@ -1,0 +1,191 @@
+"""Runs a search a slice at a time, and moves it between the interpreter and compiled code."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from traceback import clear_frames, walk_tb
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from clew._core.cancellation import checking
+from clew._core.errors import InputError, LimitReached
+from clew._core.problem import State
+from clew._core.stats import Stats, check_stats
+from clew._run.job import SLICE_SECONDS, paced
+from clew._run.limits import Budget
+from clew._run.threads import thread_count
+from clew._run.tiering import Tiering
+from clew.search.engine.base import RUNNING, Deoptimize, Engine
+from clew.search.problem import Problem
+
+if TYPE_CHECKING:
+    from clew._compile import Program
+
+Kind = TypeVar("Kind", bound=Engine)
+
+_FIRST_EFFORT = 1 << 8
+# Python spends on a typical state what compiled code spends on rows of this many words, and this
+# many more for each of the state's items.
+_FREE_WORDS, _WORDS_PER_ITEM = 128, 16
+_DEEPEST_ITEMS = 6
+
+
+class Driver(Generic[Kind]):
+    """One call's options, and the engine that is at work."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        budget: Budget,
+        threads: int | None,
+        compile: bool | None,
+        stats: Stats | None,
+    ) -> None:
+        thread_count(threads, parts=1)
+        check_stats(stats)
+        self.problem, self.budget, self.threads, self._stats = problem, budget, threads, stats
+        self.tiering = Tiering(compile, problem.functions, problem.prepare)
+        self.engine: Kind | None = None
+        #: The statuses by which the first program has been widened into the present one.
+        self.widenings: tuple[int, ...] = ()
+        #: Raises to stop the search. It may be called amid a slice.
+        self.check: Callable[[], None] = budget.check_time
+        self.between_slices: Callable[[], None] = lambda: None
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.engine is not None and self.engine.program is not None
+
+    def run(
+        self,
+        interpreted: Callable[[], Kind],
+        compiled: Callable[["Program"], Kind],
+        *,
+        at_once: bool = False,
+    ) -> tuple[Kind, int]:
+        """Finish the search, and return the engine that did so and how it ended.
+
+        Compiled code starts from the beginning. If it gives up, the interpreter carries on.
+        With `at_once`, the search is compiled however short it may be.
+        """
+        if not (at_once or self.tiering.compile):
+            self.engine = interpreted()
+            if status := self._interpret(self.engine):
+                return self.engine, status
+        paused = self.engine
+        try:
+            with checking(self.check):
+                if outcome := self._compile_and_run(compiled, paused):
+                    return outcome
+            self.engine, paused = paused or interpreted(), None
+            return self.engine, self._interpret(self.engine)
+        finally:
+            if paused is not None:
+                paused.close()
+
+    def _interpret(self, engine: Kind) -> int:
+        """Run to the end, or return RUNNING when it is time to compile."""
+        tiering = self.tiering
+        while not (status := engine.advance(tiering.states_left(engine.expanded))):
+            self._after_slice(engine)
+            if self.budget.elapsed > SLICE_SECONDS:  # measuring would slow a tiny search
+                self.budget.check_growth(engine.bytes_to_grow())
+            if tiering.is_due(engine.expanded):
+                with checking(self.check):
+                    if tiering.program() is not None:
+                        return RUNNING
+        return status
+
+    def _compile_and_run(
+        self, compiled: Callable[["Program"], Kind], paused: Kind | None
+    ) -> tuple[Kind, int] | None:
+        tiering = self.tiering
+        samples = [paused.sample()] if paused else []
+        while (program := tiering.program()) is not None:
+            if paused and _is_mostly_padding(program.width, samples):
+                tiering.stop("a few long states would make every compiled state as long")
+                break
+            try:
+                self.engine = engine = compiled(program)
+                return engine, self._run_compiled(engine)
+            except Deoptimize as failure:
+                if self.engine is not None and self.engine is not paused:
+                    samples.append(self.engine.sample())
+                    self.engine.close()
+                self.engine = paused
+                self.widenings += (failure.status,)
+                if failure.reason:
+                    tiering.stop(failure.reason)
+                else:
+                    tiering.widen(failure.status)
+        return None
+
+    def _run_compiled(self, engine: Kind) -> int:
+        effort = _FIRST_EFFORT
+        while True:
+            began, before = perf_counter(), engine.expanded
+            if status := engine.advance(effort):
+                return status
+            effort = paced(effort, perf_counter() - began, engine.expanded - before >= effort)
+            self._after_slice(engine)
+
+    def _after_slice(self, engine: Kind) -> None:
+        self.between_slices()
+        self.check()
+        self.budget.show(lambda: engine.describe(self.budget.elapsed))
+
+    @contextmanager
+    def reporting(self, partial: Callable[[Kind | None], Any]) -> Iterator[None]:
+        """Fill in the statistics however the search ends, and say what a limit cut off.
+
+        `partial` gets None if the limit came while the first engine was being set up.
+        """
+        try:
+            with self.budget:
+                yield
+        except (LimitReached, MemoryError) as limit:
+            clear_frames(limit.__traceback__)  # or the error would keep the search's memory
+            message = str(limit) if isinstance(limit, LimitReached) else "memory ran out"
+            self._finish()
+            raise LimitReached(message, partial(self.engine)) from None
+        except (TypeError, ValueError) as error:
+            # Unless the user's own code raised it, a move could not be taken apart or hashed.
+            *_, (frame, _) = walk_tb(error.__traceback__)
+            if isinstance(error, InputError) or frame.f_globals.get("__package__") != __package__:
+                raise
+            form = self.problem.form
+            raise InputError(f"moves must take a state and yield {form}: {error}") from error
+        else:
+            self._finish()
+        finally:
+            if self._stats is not None:
+                vars(self._stats).update(vars(self._statistics()))
+            if self.engine is not None:
+                self.engine.close()
+            self.engine = None  # a traceback may keep this driver alive for long
+
+    def _finish(self) -> None:
+        if self.engine is not None:
+            self.tiering.finish(self.engine.expanded, self.is_compiled)
+
+    def _statistics(self) -> Stats:
+        stats = Stats(len(self.problem.starts), compiled=self.is_compiled)
+        stats.seconds, stats.reason = self.budget.elapsed, self.tiering.reason(self.is_compiled)
+        if self.engine is not None:
+            stats.visited, stats.expanded = self.engine.visited, self.engine.expanded
+        return stats
+
+
+def _is_mostly_padding(width: int, samples: list[list[State]]) -> bool:
+    """Whether rows of so many words are far longer than the states of each sample need."""
+    spare = width - _FREE_WORDS
+    return spare > 0 and spare > _WORDS_PER_ITEM * max(map(_mean_items, samples))
+
+
+def _mean_items(states: list[State]) -> float:
+    """How many numbers, characters and other parts a state has, on average."""
+    items, parts = 0, states
+    for _ in range(_DEEPEST_ITEMS):
+        items += len(parts) + sum(len(part) for part in parts if isinstance(part, str | bytes))
+        parts = [part for part in gc.get_referents(*parts) if not isinstance(part, type)]
+    return items / max(1, len(states))
