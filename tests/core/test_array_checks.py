@@ -63,3 +63,16 @@ def test_bad_spacing(given):
 def test_bad_wrap(given):
     with pytest.raises(InputError, match="wrap must be"):
         array_checks.wrap(given, 2)
+
+
+@pytest.mark.parametrize(("side", "message"), [(40_000, "MB to load"), (10**6, "the limit is")])
+def test_a_lazy_array_that_would_not_fit_is_refused_unread(monkeypatch, side, message):
+    class Lazy:
+        shape, dtype = (side, side), np.dtype(float)
+
+        def __array__(self, *_options):
+            raise AssertionError("loaded")
+
+    monkeypatch.setattr("clew._core.memory.free_memory", lambda: 10**9)
+    with pytest.raises(InputError, match=f"{message}.*chunks="):
+        array_checks.values(Lazy(), "image")

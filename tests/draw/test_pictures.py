@@ -180,3 +180,48 @@ def test_without_pillow_the_message_says_what_to_install(monkeypatch):
         draw.path(RING)
     assert "[images]" in grid.label(RING)._repr_mimebundle_()["text/plain"]
     assert draw.replay_path(RING, (0, 0), (2, 0)).html
+
+
+def test_several_paths_have_their_own_colours_and_unknown_cells_are_grey():
+    paths = [grid.shortest_path(RING, (row, 1), (row, 8)) for row in (0, 2)]
+    unknown = np.eye(3, 10, 3, bool) & ~RING
+    shown = centres_of(draw.path(RING, [*paths, None], unknown=unknown), RING.shape)
+    assert shown[[0, 2], 4].tolist() == [colours.THREAD, colours.BLUE]
+    assert shown[[0, 2]][:, [1, 8]].tolist() == [[colours.START, colours.GOAL]] * 2
+    assert shown[1, 4] not in (colours.WALL, colours.GROUND)
+    assert shown[1, 5] == colours.WALL
+
+
+def test_waypoints_are_dots_wider_than_their_legs():
+    cells = np.array([(1, 0), (1, 4), (1, 9)])
+    red = where(draw.path(np.ones((3, 10)), grid.Path(cells, 9)), colours.THREAD)
+    at_leg, at_waypoint = red[:, MARGIN + PITCH // 2 :: PITCH].sum(axis=0)[[2, 4]]
+    assert 0 < 1.5 * at_leg < at_waypoint
+
+
+def test_a_path_that_wraps_is_not_drawn_across_the_map():
+    path = grid.shortest_path(RING, (0, 1), (0, 8), wrap=True)
+    shown = centres_of(draw.path(RING, path), RING.shape)[0]
+    assert (shown[0], shown[5], shown[9]) == (colours.THREAD, colours.GROUND, colours.THREAD)
+
+
+def test_layers_are_separated_and_numbered():
+    body = pixels(draw.path(np.zeros((2, 4, 4))))[MARGIN:-45, 150:270]
+    is_wall = (body == colours.rgb(colours.WALL)).all(axis=2)
+    assert ndimage.label(is_wall)[1] == 2
+    under = pixels(draw.path(np.zeros((2, 4, 4))))[MARGIN + 4 * PITCH :][:PITCH]
+    assert (under == 255).mean() > 0.99
+    assert (under != 255).any()
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_tree_shows_its_territories_and_which_way_its_paths_lead(reverse):
+    passable = np.array([[1] * 8 + [0, 1]])
+    tree = grid.shortest_path_tree(passable, [(0, 0), (0, 7)], reverse=reverse)
+    squares = cells_of(draw.territories(tree, passable), (1, 10))[0]
+    grounds = [colours.named(square[1, 1]) for square in squares]
+    assert [grounds.index(it) for it in grounds] == [0, 0, 0, 0, 4, 4, 4, 4, 8, 9]
+    assert grounds[8] == colours.WALL
+    ink = (squares[2] != squares[2, 1, 1]).any(axis=2).sum(axis=0)
+    assert (ink[: PITCH // 2].sum() > ink[PITCH // 2 :].sum()) == reverse  # the head is heavier
+    assert list(tree._repr_mimebundle_()) == ["image/png"]

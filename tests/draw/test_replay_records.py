@@ -106,3 +106,15 @@ def test_boards_must_have_one_shape():
     walk = backtrack.trace(1, lambda x: [x + 1], 3)
     with pytest.raises(InputError, match="one shape"):
         draw.replay_tree(walk, board=lambda x: ["#" * x])
+
+
+@pytest.mark.parametrize(
+    ("start", "goal", "verdict"),
+    [
+        ((0, 1), (0, 2), "There is no path: the start (0, 1) is a wall."),
+        ((0, 0), (0, 1), "There is no path: the goal (0, 1) is a wall."),
+        ((0, 0), (0, 2), "There is no path from (0, 0) to (0, 2)."),
+    ],
+)
+def test_a_replay_says_why_there_is_no_path(start, goal, verdict):
+    assert verdict in draw.replay_path([[1, 0, 1]], start, goal).html

@@ -30,6 +30,8 @@ Wrap: TypeAlias = bool | Sequence[bool] | NDArray[np.bool_]
 
 #: Cells are numbered with 32 bits, and a grid may be given a border.
 MAX_CELLS = 2_000_000_000
+_SURELY_FITS = 2**26  # bytes
+_BY_CHUNKS = '; only grid.label(array, chunks="auto") works a chunk at a time'
 
 _COMPILED = frozenset(np.dtype(code) for code in "?bBhHiIlLqQfd")
 # These can be iterated, but what they give is not the coordinates of a cell in order.
@@ -46,14 +48,7 @@ def values(array: ArrayLike, name: str, finds_nan: bool = True) -> NDArray[Any]:
     >>> values([[1, 2], [3, 4]], "image").shape
     (2, 2)
     """
-    grid = array if type(array) is np.ndarray else _exactly(array, name)
-    if not 2 <= grid.ndim <= 3:
-        if grid.shape != (0,):
-            hint = "; write one row as [row]" if grid.ndim == 1 else ""
-            raise InputError(f"{name} must have 2 or 3 dimensions, not {grid.ndim}{hint}")
-        grid = grid.reshape(0, 0)
-    if grid.size > MAX_CELLS:
-        raise InputError(f"{name} has {grid.size:,} cells; the limit is {MAX_CELLS:,}")
+    grid = unchecked_grid(array, name)
     dtype = grid.dtype
     if dtype not in _COMPILED:
         grid = _converted(grid, name)
@@ -64,6 +59,26 @@ def values(array: ArrayLike, name: str, finds_nan: bool = True) -> NDArray[Any]:
     if dtype.kind in "fcO" and finds_nan and grid.size:
         refuse_nan(grid, name)
     return grid
+
+
+def unchecked_grid(array: ArrayLike, name: str) -> NDArray[Any]:
+    """Check only a grid's shape, for a caller that may need `values` of just a part of it."""
+    grid = array if type(array) is np.ndarray else _exactly(array, name)
+    if not 2 <= grid.ndim <= 3:
+        if grid.shape != (0,):
+            hint = "; write one row as [row]" if grid.ndim == 1 else ""
+            raise InputError(f"{name} must have 2 or 3 dimensions, not {grid.ndim}{hint}")
+        grid = grid.reshape(0, 0)
+    if grid.size > MAX_CELLS:
+        raise InputError(f"{name} has {grid.size:,} cells; the limit is {MAX_CELLS:,}{_BY_CHUNKS}")
+    return grid
+
+
+def same_shape(grid: NDArray[Any], name: str, other: NDArray[Any], other_name: str) -> None:
+    """Refuse a grid whose shape is not that of another."""
+    if grid.shape != other.shape:
+        sizes = size_text(grid.shape), size_text(other.shape)
+        raise InputError(f"{name} is {sizes[0]}, but {other_name} is {sizes[1]}")
 
 
 def is_compiled(grid: NDArray[Any]) -> bool:
@@ -239,10 +254,26 @@ def as_array(array: Any, name: str) -> NDArray[Any]:
     """Make an array of any shape and dtype, for an argument that may take several forms."""
     if isinstance(array, np.ndarray) and np.any(getattr(array, "mask", False)):
         raise InputError(f"{name} has masked cells; give them a value with .filled()")
+    if not isinstance(array, np.ndarray | list | tuple):
+        _refuse_too_large_to_load(array, name)
     try:
         return np.asarray(array)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not a rectangular array: its rows differ in length") from error
+
+
+def _refuse_too_large_to_load(array: Any, name: str) -> None:
+    """Dask, Zarr and HDF5 arrays state their shape and dtype, and are loaded when converted."""
+    cells = math.prod(getattr(array, "shape", ()))
+    needed = 2 * cells * getattr(getattr(array, "dtype", None), "itemsize", 1)  # chunks, then whole
+    if cells > MAX_CELLS:
+        raise InputError(f"{name} has {cells:,} cells; the limit is {MAX_CELLS:,}{_BY_CHUNKS}")
+    if needed > _SURELY_FITS:
+        from clew._core.memory import free_memory
+
+        if needed > (free := free_memory()):
+            sizes = f"{needed / 1e6:,.0f} MB to load, and {free / 1e6:,.0f} MB are free"
+            raise InputError(f"{name} would take {sizes}{_BY_CHUNKS}")
 
 
 def _exactly(array: Any, name: str) -> NDArray[Any]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from clew.draw.charts import packing
     from clew.draw.documents import Dot, Picture, Replay
     from clew.draw.graphviz import dot
-    from clew.draw.maps import distances, path, regions
+    from clew.draw.maps import distances, path, regions, territories
     from clew.draw.replay.grid import replay_path
     from clew.draw.replay.tiles import replay_tiles
     from clew.draw.replay.tree import replay_tree
@@ -32,6 +32,7 @@ __all__ = [
     "replay_tiles",
     "replay_tree",
     "sudoku",
+    "territories",
     "tour",
 ]
 
@@ -42,7 +43,7 @@ __getattr__, __dir__ = lazy_exports(
         "clew.draw.charts": ["packing"],
         "clew.draw.documents": ["Dot", "Picture", "Replay"],
         "clew.draw.graphviz": ["dot"],
-        "clew.draw.maps": ["distances", "path", "regions"],
+        "clew.draw.maps": ["distances", "path", "regions", "territories"],
         "clew.draw.replay.grid": ["replay_path"],
         "clew.draw.replay.tiles": ["replay_tiles"],
         "clew.draw.replay.tree": ["replay_tree"],

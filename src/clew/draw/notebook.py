@@ -97,6 +97,7 @@ _DRAWERS: dict[str, Callable[..., Any]] = {
     "exploration": _exploration,
     "graph": _graph,
     "grid path": _grid_path,
+    "grid tree": lambda tree, passable: draw.territories(tree, passable),
     "map": lambda passable, cost: draw.path(passable, cost=cost),
     "packing": _packing,
     "regions": lambda regions: draw.regions(regions),

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING
 from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from clew.grid.paths.any_angle import smooth
     from clew.grid.paths.distances import distances
+    from clew.grid.paths.path import Path
     from clew.grid.paths.prepared_map import Map
-    from clew.grid.paths.shortest_path import Path, shortest_path
+    from clew.grid.paths.shortest_path import shortest_path
     from clew.grid.paths.trace import Trace, trace
+    from clew.grid.paths.tree import ShortestPathTree, shortest_path_tree
     from clew.grid.regions.euclidean import euclidean_distances
     from clew.grid.regions.extrema import Extrema, extrema
     from clew.grid.regions.flood_fill import fill
@@ -20,6 +23,7 @@ __all__ = [
     "Map",
     "Path",
     "Regions",
+    "ShortestPathTree",
     "Trace",
     "distances",
     "euclidean_distances",
@@ -28,6 +32,8 @@ __all__ = [
     "label",
     "label_rooms",
     "shortest_path",
+    "shortest_path_tree",
+    "smooth",
     "trace",
 ]
 
@@ -41,7 +47,10 @@ __getattr__, __dir__ = lazy_exports(
         "clew.grid.regions.extrema": ["Extrema", "extrema"],
         "clew.grid.paths.prepared_map": ["Map"],
         "clew.grid.regions.result": ["Regions"],
-        "clew.grid.paths.shortest_path": ["Path", "shortest_path"],
+        "clew.grid.paths.shortest_path": ["shortest_path"],
+        "clew.grid.paths.path": ["Path"],
+        "clew.grid.paths.any_angle": ["smooth"],
+        "clew.grid.paths.tree": ["ShortestPathTree", "shortest_path_tree"],
         "clew.grid.paths.trace": ["Trace", "trace"],
     },
 )

@@ -1,6 +1,7 @@
 """distances, shortest_path and trace against a naive Dijkstra."""
 
 import math
+import pickle
 from unittest import mock
 
 import numpy as np
@@ -9,58 +10,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from clew import InputError, grid
-from tests.grid.paths.oracle import Rules
-
-COSTS = {
-    "none": lambda rng, shape: None,
-    "zero-one": lambda rng, shape: rng.random(shape) < 0.5,
-    "small": lambda rng, shape: rng.integers(1, 10, shape).astype(">i2"),
-    "large": lambda rng, shape: rng.integers(0, 2**40, shape),
-    "real": lambda rng, shape: rng.random(shape),
-    "wild": lambda rng, shape: 10 ** rng.uniform(-12, 12, shape),
-    "soft": lambda rng, shape: rng.choice([1, 2, 3, 2000, 1e17], shape),
-    "huge": lambda rng, shape: rng.choice([1e307, 1e308], shape),
-    "tiny": lambda rng, shape: rng.choice([1e-305, 1e-300], shape),
-    "walls": lambda rng, shape: rng.choice([0, 0.5, 3, math.inf], shape),
-    "free": lambda rng, shape: np.zeros(shape),
-}
-LAYOUTS = [
-    lambda array: array,
-    np.asfortranarray,
-    lambda array: np.repeat(array * -2.5, 2, axis=-1)[..., ::2],
-    lambda array: array.astype(">i4"),
-    lambda array: (array * np.uint8(6)).view(bool),
-    lambda array: array.tolist(),
-]
-
-
-@st.composite
-def problems(draw):
-    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    ndim = draw(st.sampled_from([2, 2, 3]))
-    shape = tuple(rng.integers(1, 14 if ndim == 2 else 6, ndim).tolist())
-    passable = rng.random(shape) < draw(st.sampled_from([0.6, 0.8, 1]))
-    listed = rng.integers(-3, 4, (rng.integers(0, 12), ndim)).tolist()
-    options = {
-        "moves": draw(st.sampled_from(["sides", "king", "octile", "knight", listed])),
-        "cost": COSTS[draw(st.sampled_from(list(COSTS)))](rng, shape),
-        "cut_corners": draw(st.booleans()),
-    }
-    cells = list(map(tuple, rng.integers(0, shape, (3, ndim)).tolist()))
-    return draw(st.sampled_from(LAYOUTS))(passable), options, cells
+from clew import AnyOf, InputError, grid
+from clew.grid.paths.query import GaveUp
+from tests.grid.paths.oracle import COSTS, Rules, problems
 
 
 @given(problems(), st.integers(0, 3), st.booleans())
 @settings(max_examples=300)
 def test_distances_match_dijkstra(problem, count, as_mask):
     passable, options, cells = problem
-    expected = Rules(passable, **options).distances(cells[:count])
+    rules = Rules(passable, **options)
+    expected = rules.distances(cells[:count])
     mask = np.zeros(expected.shape, bool)
     for cell in cells[:count]:
         mask[cell] = True
     found = grid.distances(passable, mask if as_mask else cells[:count], **options)
-    if options["cost"] is None and options["moves"] != "octile":
+    if rules.is_unit:
         assert found.dtype == np.int32
         expected[expected == math.inf] = -1
     else:
@@ -79,25 +44,65 @@ def test_paths_are_legal_and_shortest(problem):
     rules.check(grid.Map(passable, **options).path(start, goal), start, goal, least)
 
 
-@given(problems(), st.sampled_from(["sides", "king", "knight"]))
-@settings(max_examples=400)
-def test_searching_from_both_ends(problem, moves):
+def supports(method, rules, options):
+    """What the manual says of each method, for one start and one goal."""
+    moves, lengths, wraps = options["moves"], rules.lengths, any(rules.wrap)
+    if method == "bidirectional" and isinstance(moves, str) and not wraps:
+        if options["cost"] is None:
+            return True
+        return len(set(lengths.values())) == 1 and np.nanmax(rules.cost) < 1e290
+    if method == "jump_points" and rules.cost.ndim == 2 and options["cost"] is None:
+        is_square = np.ndim(options.get("spacing")) == 0
+        return is_square and not wraps and (moves == "sides" or rules.guarded)
+    return {"bfs": rules.is_unit, "dijkstra": True, "astar": True}.get(method, False)
+
+
+@given(problems())
+@settings(max_examples=600)
+def test_every_method_on_every_case_that_it_supports(problem):
     passable, options, (start, goal, _) = problem
-    options["moves"] = moves
     rules = Rules(passable, **options)
-    with mock.patch("clew.grid.paths.dijkstra._WORTH_MEETING", 0):
-        path = grid.shortest_path(passable, start, goal, **options)
-    rules.check(path, start, goal, rules.distances([start])[goal])
+    least = rules.distances([start])[goal]
+    for method in ("bfs", "dijkstra", "astar", "bidirectional", "jump_points"):
+        try:
+            path = grid.shortest_path(passable, start, goal, method=method, **options)
+        except InputError as error:
+            refusal = str(error)
+        else:
+            rules.check(path, start, goal, least)
+            assert path is None or isinstance(path.cost, int) == rules.is_unit
+            continue
+        assert refusal.startswith(f"method={method!r} needs")
+        assert not supports(method, rules, options)
 
 
-@given(problems(), st.sampled_from(["sides", "king"]), st.sampled_from([1, 8]))
+@given(problems(), st.sampled_from([None, "dijkstra", "astar"]), st.integers(0, 3), st.booleans())
+@settings(max_examples=300)
+def test_the_nearest_of_several_goals(problem, method, count, from_two):
+    passable, options, cells = problem
+    rules = Rules(passable, **options)
+    corner = tuple(side - 1 for side in rules.cost.shape)
+    starts = [corner, (0,) * len(corner)][: 1 + from_two]
+    field = rules.distances(starts)
+    least = min((field[goal] for goal in cells[:count]), default=math.inf)
+    ends = AnyOf(*starts), AnyOf(*cells[:count])
+    paths = [grid.shortest_path(passable, *ends, method=method, **options)]
+    for path in [*paths, grid.Map(passable, **options).path(*ends)]:
+        assert (path is None) == (least == math.inf)
+        if path is not None:
+            start, goal = map(tuple, path.cells[[0, -1]].tolist())
+            assert (start in starts, goal in cells[:count]) == (True, True)
+            rules.check(path, start, goal, least)
+
+
+@given(problems(plain=True), st.sampled_from(["sides", "king"]), st.sampled_from([1, 8]))
 @settings(max_examples=200)
-def test_homing_in_and_handing_over(problem, moves, cells_per_push):
+def test_unit_astar_may_give_way_to_bfs(problem, moves, cells_per_push):
     passable, options, (start, goal, _) = problem
     options.update(moves=moves, cost=None)
     rules = Rules(passable, **options)
     with (
-        mock.patch("clew.grid.paths.shortest_path._WORTH_HOMING", 0),
+        mock.patch("clew.grid.paths.select._WORTH_UNIT_ASTAR", 0),
         mock.patch("clew.grid.paths.astar._CELLS_PER_PUSH", cells_per_push),
     ):
         path = grid.shortest_path(passable, start, goal, **options)
@@ -124,7 +129,7 @@ def test_short_paths_in_windows(seed, shape, moves, kind, cut_corners):
     start = rng.integers(0, shape)
     field = grid.distances(passable, start, **options)
     with (
-        mock.patch("clew.grid.paths.shortest_path._WORTH_A_WINDOW", 0),
+        mock.patch("clew.grid.paths.select._WORTH_A_WINDOW", 0),
         mock.patch.dict("clew.grid.paths.windows._LEAST_SIDE", {2: 1, 3: 1}),
     ):
         for goal in (start + rng.integers(-3, 4, (8, len(shape)))).clip(0, np.subtract(shape, 1)):
@@ -148,7 +153,7 @@ def test_a_short_gap_may_need_a_long_way_round(gap):
         assert path.cells.dtype == np.int32
 
 
-@given(problems(), st.sampled_from(["bfs", "dijkstra", "astar"]))
+@given(problems(plain=True), st.sampled_from(["bfs", "dijkstra", "astar"]))
 def test_a_trace_runs_from_start_to_goal(problem, method):
     passable, options, (start, goal, _) = problem
     rules = Rules(passable, **options)
@@ -173,25 +178,40 @@ def test_astar_settles_fewer_cells_than_dijkstra():
     assert counts["dijkstra"] > 400
 
 
+@pytest.mark.parametrize("moves", ["sides", "king", "octile", "knight", {(0, 1): 3, (1, 0): 2}])
+@pytest.mark.parametrize("cost", [None, np.full((20, 30), 0.1)])
+def test_a_trace_of_astar_heads_for_the_goal(moves, cost):
+    found = grid.trace(np.ones((20, 30)), (0, 0), (19, 29), moves, cost)
+    assert len(found.settled) <= len(found.path.cells) * (3 if moves == "knight" else 1)
+
+
 def simple_paths(rules, cells, goal, letters="", cost=0.0):
     if cells[-1] == goal:
         yield cost, letters
         return
     for letter, (down, right) in zip("DLRU", [(1, 0), (0, -1), (0, 1), (-1, 0)], strict=True):
-        near = cells[-1][0] + down, cells[-1][1] + right
+        near = rules.moved(cells[-1], (down, right))
         if near in rules.free and near not in cells:
             price = cost + rules.price(cells[-1], near)
             yield from simple_paths(rules, [*cells, near], goal, letters + letter, price)
 
 
-@given(st.integers(0, 2**32), st.sampled_from(["none", "zero-one", "small", "walls", "free"]))
-def test_lexicographic_is_the_first_of_all_shortest(seed, kind):
+@given(
+    st.integers(0, 2**32),
+    st.sampled_from(["none", "zero-one", "small", "walls", "free"]),
+    st.sampled_from([{}, {"wrap": (False, True)}, {"spacing": (2, 1)}]),
+    st.integers(1, 2),
+)
+def test_lexicographic_is_the_first_of_all_shortest(seed, kind, options, count):
     rng = np.random.default_rng(seed)
     passable, cost = rng.random((4, 4)) < 0.9, COSTS[kind](rng, (4, 4))
-    start, goal = map(tuple, rng.integers(0, 4, (2, 2)).tolist())
-    rules = Rules(passable, cost=cost)
-    every = simple_paths(rules, [start], goal) if start in rules.free else []
-    path = grid.shortest_path(passable, start, goal, cost=cost, lexicographic=True)
+    start, *goals = map(tuple, rng.integers(0, 4, (1 + count, 2)).tolist())
+    rules = Rules(passable, cost=cost, **options)
+    every = [
+        it for goal in goals if start in rules.free for it in simple_paths(rules, [start], goal)
+    ]
+    goal = AnyOf(*goals)
+    path = grid.shortest_path(passable, start, goal, cost=cost, lexicographic=True, **options)
     assert (path and (path.cost, path.directions)) == min(every, default=None)
 
 
@@ -294,6 +314,19 @@ def test_empty_grids(shape):
         ({"moves": 8}, "moves must be"),
         ({"moves": [(0.5, 1)]}, "moves must be"),
         ({"moves": [(1, 1, 1)]}, r"holds \(1, 1, 1\)"),
+        ({"goal": [(0, 1), (1, 1)]}, r"write clew\.AnyOf\(\*cells\)"),
+        ({"goal": {(0, 1), (1, 1)}}, "AnyOf"),
+        ({"goal": iter([(0, 1), (1, 1)])}, "AnyOf"),
+        ({"goal": AnyOf([(0, 1), (1, 1)])}, "AnyOf"),
+        ({"goal": AnyOf(0, 1)}, "goal must be 2 integers"),
+        ({"moves": {(0, 1): -1}}, r"cost of the move \(0, 1\) must be"),
+        ({"moves": {(0, 1): math.inf}}, "leave that move out"),
+        ({"moves": {(0, 1): 1}, "spacing": 2}, "leave out spacing"),
+        ({"method": "quick"}, "method must be one of"),
+        ({"method": "astar", "lexicographic": True}, "needs lexicographic=False"),
+        ({"method": "jump_points", "goal": AnyOf((0, 1), (1, 1))}, "one start and one goal"),
+        ({"start": AnyOf((0, 0), (0, 1)), "lexicographic": True}, "needs one start"),
+        ({"radius": -1}, "radius must be"),
         ({"moves": "king", "lexicographic": True}, "needs moves='sides'"),
         ({"cost": np.ones((3, 2))}, "cost is 3 × 2, but passable is 2 × 3"),
         ({"cost": [[1, 1, 1], [1, -1, 1]]}, r"cost is negative at \(1, 1\)"),
@@ -314,11 +347,31 @@ def test_bad_arguments(change, message):
         (np.ones((3, 2), bool), "mask is 3 × 2"),
         (np.ones((2, 3), int), "must be boolean"),
         ([(0, 0), (1,)], "rectangular"),
+        (np.nonzero(np.eye(2, 3)), r"write np\.argwhere"),
+        ({0, 1}, "sources must be 2 integers"),
+        (AnyOf(0, 1), "sources must be 2 integers"),
+        ({(0, 0): -1}, r"starting cost of \(0, 0\) must be"),
+        ({(0, 0): 2**31}, "write them as floats"),
     ],
 )
 def test_bad_sources(sources, message):
     with pytest.raises(InputError, match=message):
         grid.distances(np.ones((2, 3)), sources)
+
+
+@pytest.mark.parametrize("form", [list, tuple, set, iter, np.array, lambda cells: AnyOf(*cells)])
+def test_sources_in_any_collection(form):
+    assert grid.distances(np.ones((1, 4)), form([(0, 0), (0, 3)])).tolist() == [[0, 1, 1, 0]]
+
+
+def test_a_cost_for_each_move():
+    found = grid.distances(np.ones((2, 2)), (0, 0), {(0, 1): 2, (1, 0): 2})
+    assert (found.tolist(), found.dtype) == ([[0, 2], [2, 4]], np.float64)
+
+
+def test_a_path_that_wraps_keeps_its_directions():
+    path = grid.shortest_path(np.ones((5, 9)), (0, 1), (4, 8), wrap=True, lexicographic=True)
+    assert path.directions == pickle.loads(pickle.dumps(path)).directions == "LLU"
 
 
 def test_a_mask_of_two_columns_is_not_taken_for_cells():
@@ -330,7 +383,7 @@ def test_a_mask_of_two_columns_is_not_taken_for_cells():
 
 def test_a_doubtful_meeting_is_searched_again_from_one_end():
     cost = np.random.default_rng(0).random((64, 64))
-    with mock.patch("clew.grid.paths.bidirectional.best_crossing", return_value=None) as meeting:
+    with mock.patch("clew.grid.paths.bidirectional.best_crossing", side_effect=GaveUp) as meeting:
         path = grid.shortest_path(cost, (3, 4), (60, 50), cost=cost)
     assert meeting.called
     assert path == grid.shortest_path(cost, (3, 4), (60, 50), cost=cost)

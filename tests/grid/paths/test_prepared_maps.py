@@ -104,3 +104,55 @@ def test_bad_queries():
         level.paths([(0, 0), (0, -1)], [(0, 0), (0, 0)])
     with pytest.raises(InputError, match="starts has 2 cells, but goals has 1"):
         level.paths([(0, 0), (0, 1)], [(0, 0)])
+
+
+@given(
+    st.integers(0, 2**31),
+    st.sampled_from(
+        [
+            {},
+            {"moves": "sides"},
+            {"cut_corners": True},
+            {"radius": 1.5},
+            {"radius": 1, "wrap": True},
+            {"radius": 0.6, "spacing": 0.25},
+            {"moves": "king", "cost": np.arange(150 * 160).reshape(150, 160) % 7},
+        ]
+    ),
+)
+@settings(max_examples=30)
+def test_an_updated_map_answers_as_a_new_one(seed, options):
+    rng, passable = np.random.default_rng(seed), boxes((150, 160), seed)
+    level = grid.Map(passable, **options)
+    for count in (3, 1, 300):
+        cells = np.unique(rng.integers(60, 90, (count, 2)), axis=0)
+        passable[tuple(cells.T)] = flags = rng.random(len(cells)) < 0.4
+        level.update(cells, flags)
+        starts, goals = rng.integers(55, 95, (2, 130, 2))
+        expected = [it and it.cost for it in grid.Map(passable, **options).paths(starts, goals)]
+        singly = list(map(level.path, starts[:20], goals[:20]))
+        assert [it and it.cost for it in singly] == pytest.approx(expected[:20])
+        assert [it and it.cost for it in level.paths(starts, goals)] == pytest.approx(expected)
+        assert list(map(level.path, starts[:20], goals[:20])) == singly
+        if count == 1:
+            level.prepare()
+            again = map(level.path, starts, goals)
+            assert [it and it.cost for it in again] == pytest.approx(expected)
+
+
+def test_a_door_costs_what_was_given_for_it():
+    level = grid.Map([[1, 0, 1, 0]], cost=[[1, 1000, 1, -1]])
+    assert level.path((0, 0), (0, 2)) is None
+    level.update((0, 1), True)
+    with pytest.raises(InputError, match=r"cost is negative at \(0, 3\)"):
+        level.update([(0, 1), (0, 3)], [False, True])
+    with pytest.raises(InputError, match="one for each of 1 cells"):
+        level.update([(0, 1)], [True, False])
+    assert level.path((0, 0), (0, 2)).cost == 1001
+
+
+def test_updates_from_several_threads_are_all_kept():
+    level = grid.Map(np.zeros((300, 300)), cost=np.ones((300, 300)))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(level.update, [(0, column) for column in range(300)], [True] * 300))
+    assert level.path((0, 0), (0, 299)).cost == 299

@@ -1,5 +1,6 @@
 """The replay of three searches on one grid."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,6 @@ from clew.draw.replay.page import packed, page
 from clew.draw.sheet import Sheet, ground_colours, ground_shades
 from clew.draw.text import counted, figure
 from clew.grid import Trace, trace
-from clew.grid.moves import MoveKind, Offset, is_beside
-from clew.grid.paths.terrain import Terrain
 
 _NAMES = {"bfs": "Breadth-first", "dijkstra": "Dijkstra", "astar": "A*"}
 _MOST_SQUARES = 600  # along a side
@@ -21,14 +20,14 @@ _MOST_STEPS = 1000
 _MOST_BYTES = 1_900_000
 _NEVER = 2**15 - 1
 
-Steps = NDArray[np.int16]
+Shades = NDArray[np.uint8]
 
 
 def replay_path(
     passable: ArrayLike,
     start: array_checks.Cell,
     goal: array_checks.Cell,
-    moves: MoveKind = "sides",
+    moves: array_checks.MoveKind = "sides",
     cost: ArrayLike | None = None,
     *,
     cut_corners: bool = False,
@@ -42,34 +41,46 @@ def replay_path(
     >>> replay_path([[1, 1], [0, 1]], (0, 0), (1, 1)).html[:15]
     '<!doctype html>'
     """
-    terrain = Terrain(passable, moves, cost, cut_corners)
-    shape = terrain.passable.shape
+    shades = ground_shades(passable, cost)
+    shape = shades.shape
     ends = array_checks.cell(start, shape, "start"), array_checks.cell(goal, shape, "goal")
     traces = [
-        trace(terrain.passable, *ends, moves, terrain.cost, method=method, cut_corners=cut_corners)
+        trace(shades, *ends, moves, cost, method=method, cut_corners=cut_corners)
         for method in _NAMES
     ]
     longest = max(len(search.settled) for search in traces)
     stride, most_squares = max(1, -(-longest // _MOST_STEPS)), _MOST_SQUARES
     summary = f"{array_checks.size_text(shape)} cells, from {ends[0]} to {ends[1]}"
+    verdict = "" if traces[0].path else _why_no_path(shades, *ends)
+    is_unit = cost is None and not isinstance(moves, Mapping)
+    is_unit &= not (isinstance(moves, str) and moves == "octile")
     while True:
         sheet = Sheet(shape, most_squares)
-        record = _ground(terrain, sheet) | {
+        record = _ground(shades, sheet) | {
+            "hasCosts": cost is not None,
             "ends": sheet.points(np.array(ends)).tolist(),
             "stride": stride,
-            "searches": [_search(search, terrain, sheet, stride) for search in traces],
+            "searches": [_search(search, sheet, stride) for search in traces],
         }
-        replay = page("grid", title, summary, _notes(terrain, sheet, stride), record)
+        notes = _notes(is_unit, len(shape), sheet, stride)
+        replay = page("grid", title, summary, notes, record, verdict)
         if len(bytes(replay)) < _MOST_BYTES or most_squares < _MOST_SQUARES // 8:
             return replay
         stride, most_squares = 2 * stride, most_squares * 7 // 8
 
 
-def _notes(terrain: Terrain, sheet: Sheet, stride: int) -> list[str]:
+def _why_no_path(shades: Shades, start: tuple[int, ...], goal: tuple[int, ...]) -> str:
+    for role, cell in (("start", start), ("goal", goal)):
+        if not shades[cell]:
+            return f"There is no path: the {role} {cell} is a wall."
+    return f"There is no path from {start} to {goal}."
+
+
+def _notes(is_unit: bool, ndim: int, sheet: Sheet, stride: int) -> list[str]:
     notes = []
-    if not terrain.is_unit:
+    if not is_unit:
         notes.append("Breadth-first search takes the fewest steps, whatever they cost.")
-    if terrain.passable.ndim == 3:
+    if ndim == 3:
         notes.append("The layers lie side by side.")
     if stride > 1:
         notes.append(f"Thinned: each step expands {stride:,} cells. The counts are exact.")
@@ -78,9 +89,9 @@ def _notes(terrain: Terrain, sheet: Sheet, stride: int) -> list[str]:
     return notes
 
 
-def _ground(terrain: Terrain, sheet: Sheet) -> dict[str, Any]:
+def _ground(shades: Shades, sheet: Sheet) -> dict[str, Any]:
     """The map: how much of each square is open, and the shade of its dearest ground."""
-    shades = sheet.flat(ground_shades(terrain.passable, terrain.cost))
+    shades = sheet.flat(shades)
     cells = np.outer(
         *(
             np.diff(np.arange(0, side, step), append=side)
@@ -93,7 +104,6 @@ def _ground(terrain: Terrain, sheet: Sheet) -> dict[str, Any]:
         "columns": sheet.squares[1],
         "open": packed(eighths),
         "shades": packed(sheet.merged(shades, np.maximum)),
-        "hasCosts": terrain.cost is not None,
         "colours": {
             "ground": ground_colours().tolist(),
             "expanded": colours.wash(64).tolist(),
@@ -104,19 +114,21 @@ def _ground(terrain: Terrain, sheet: Sheet) -> dict[str, Any]:
     }
 
 
-def _search(search: Trace, terrain: Terrain, sheet: Sheet, stride: int) -> dict[str, Any]:
+def _search(search: Trace, sheet: Sheet, stride: int) -> dict[str, Any]:
     """For each square, the step at which it joined the frontier, and at which it was expanded."""
-    expanded = np.full(terrain.passable.shape, _NEVER, np.int16)
+    expanded = np.full(search.discovered.shape, _NEVER, np.int16)
     count = len(search.settled)
     steps = np.arange(1, count // stride + 2, dtype=np.int16).repeat(stride)[:count]
     expanded[tuple(search.settled.T)] = steps
-    found = _found(expanded, terrain, search)
+    found = np.where(search.discovered < 0, _NEVER, -(-search.discovered // stride)).astype(
+        np.int16
+    )
     found, expanded = (sheet.merged(sheet.flat(it, _NEVER), np.minimum) for it in (found, expanded))
     found[found == _NEVER], expanded[expanded == _NEVER] = -1, -1
     result, strokes = "no path", []
     if (path := search.path) is not None:
         result = f"{counted(len(path.cells) - 1, 'step')}, cost {figure(path.cost)}"
-        strokes = sheet.strokes(path.cells)
+        strokes = sheet.strokes(path)
     bends = np.concatenate([np.empty((0, 2), np.int64), *strokes])
     return {
         "name": _NAMES[search.method],
@@ -127,32 +139,3 @@ def _search(search: Trace, terrain: Terrain, sheet: Sheet, stride: int) -> dict[
         "bends": packed(bends.T),
         "strokes": packed([len(stroke) for stroke in strokes]),
     }
-
-
-def _found(expanded: Steps, terrain: Terrain, search: Trace) -> Steps:
-    """When each cell was first one move from an expanded one. The goal's moves are never tried."""
-    found, sources = expanded.copy(), expanded.copy()
-    found[tuple(search.settled[:1].T)] = 0
-    if search.path is not None:
-        sources[tuple(search.settled[-1])] = _NEVER
-    moves, shape = terrain.moves, (1, *expanded.shape)[-3:]  # offsets always have a layer
-    walls = np.logical_not(terrain.passable).reshape(shape) * np.int16(_NEVER)
-    found, sources = found.reshape(shape), sources.reshape(shape)
-    for move in moves.offsets:
-        if any(abs(step) >= side for step, side in zip(move, shape, strict=True)):
-            continue
-        arriving = sources[_window(move, (0, 0, 0), shape)]
-        for near in moves.offsets if moves.guards_corners else ():
-            if is_beside(near, move):
-                arriving = np.maximum(arriving, walls[_window(move, near, shape)])
-        there = found[_window(move, move, shape)]
-        np.minimum(there, arriving, out=there)
-    return np.maximum(found, walls, out=found).reshape(expanded.shape)
-
-
-def _window(move: Offset, shift: Offset, shape: array_checks.Shape) -> tuple[slice, ...]:
-    """The cells from which `move` stays on the grid, shifted."""
-    return tuple(
-        slice(max(-step, 0) + by, side - max(step, 0) + by)
-        for step, by, side in zip(move, shift, shape, strict=True)
-    )

@@ -7,105 +7,139 @@ from numpy.typing import NDArray
 
 from clew._core.bits import prefetch, select, signed, unsigned
 from clew._core.jit import inline, kernel
-from clew.grid.paths.padded_grid import NOWHERE, UNSEEN, WALL, Field, Geometry, Integers
+from clew._core.polling import poll_after
+from clew.grid.paths.padded_grid import (
+    NOWHERE,
+    UNSEEN,
+    WALL,
+    Field,
+    Geometry,
+    Integers,
+    Wrapping,
+    is_among,
+    wrap_shifts,
+)
+from clew.grid.paths.path import Path
+from clew.grid.paths.query import Query
 from clew.grid.paths.terrain import Terrain
 
-_LOOK_AHEAD = 16  # queue entries between the one being expanded and the one being prefetched
-_SPENT = 4096  # queue entries that may pile up before the rest move to the front
+#: More steps than any path takes.
+NO_LIMIT = 2**31 - 2
+
+_SHORT_QUEUE = 16  # entries, as in a maze
+_CHORES_EVERY = 2**14  # moves tried, between chances to poll and to shift the queue to the front
+_NO_GOALS = np.empty(0, np.int64)
 
 
-def step_counts(terrain: Terrain, sources: Integers) -> NDArray[np.int32]:
-    """Count the steps from the nearest source to each cell."""
-    field = terrain.frame.field(terrain.passable, np.int32, UNSEEN)
-    _search(terrain, field, sources, NOWHERE, record=False)
-    return terrain.frame.cropped(field, UNSEEN)
+def bfs_field(terrain: Terrain, sources: Integers, limit: int) -> Field:
+    """Count the steps from the nearest source to each cell that is at most `limit` away."""
+    field = terrain.layout.padded(terrain.passable, np.int32, UNSEEN)
+    _search(terrain, field, sources, _NO_GOALS, limit, None)
+    return field
 
 
-def fewest_steps(
-    terrain: Terrain, start: int, goal: int, record: list[Integers] | None = None
-) -> NDArray[np.int32] | None:
-    """Find the shortest route that is first in the order of the moves.
+def bfs_path(query: Query, record: list[NDArray[np.uint32]] | None = None) -> Path | None:
+    """Find the path of fewest steps that is first in the order of the moves.
 
-    `record` is given the places in the order that they were expanded.
+    `record` is given the indices in the order that they were expanded.
     """
-    field = terrain.frame.field(terrain.passable, terrain.frame.move_type, UNSEEN)
-    order = _search(terrain, field, np.array([start], np.int64), goal, record is not None)
-    if record is not None:
-        record.append(order.astype(np.int64))
-    return terrain.frame.route(field, start, goal) if field[goal] >= 0 else None
+    terrain, layout = query.terrain, query.terrain.layout
+    field = layout.padded(terrain.passable, layout.move_type, UNSEEN)
+    goal = _search(terrain, field, *query.indices(), NO_LIMIT, record)
+    if goal == NOWHERE:
+        return None
+    cells = layout.path_to(field, goal)
+    return Path(cells, len(cells) - 1)
 
 
 def _search(
-    terrain: Terrain, field: Field, sources: Integers, goal: int, record: bool
-) -> NDArray[np.uint32]:
-    frame = terrain.frame
+    terrain: Terrain, field: Field, sources: Integers, goals: Integers, limit: int,
+    record: list[NDArray[np.uint32]] | None,
+) -> int:  # fmt: skip
+    layout = terrain.layout
     queue = np.empty(terrain.passable.size + 1, np.uint32)  # only the part in use is touched
-    guards = frame.guards if terrain.moves.guards_corners else None
-    spent = len(queue) if record else _SPENT
-    return queue[: _spread(field, frame.geometry, frame.steps, guards, sources, goal, queue, spent)]
+    goal, expanded = _bfs(
+        field, layout.geometry, layout.steps,
+        layout.corner_masks if terrain.moves.avoids_corners else None,
+        layout.wrapping if layout.periods else None,
+        sources, goals, limit, queue, record is not None,
+    )  # fmt: skip
+    if record is not None:
+        record.append(queue[:expanded])
+    return goal
 
 
 @kernel
-def _spread(
+def _bfs(
     field: Field,
     geometry: Geometry,
     steps: Integers,
-    guards: Integers | None,
+    corner_masks: Integers | None,
+    wrapping: Wrapping | None,
     sources: Integers,
-    goal: int,
+    goals: Integers,
+    limit: int,
     queue: NDArray[np.uint32],
-    spent: int,
-) -> int:
-    """Mark each place reached with its distance or, given a goal, the move that arrives there."""
-    head = tail = 0
+    keeps_order: bool,
+) -> tuple[int, int]:
+    """Mark each index reached with its distance or, given goals, with its parent move.
+
+    Give the goal that was reached or NOWHERE, and the head of the queue.
+    """
+    has_goals = len(goals) > 0
+    first_goal, last_goal = (goals[0], goals[-1]) if has_goals else (NOWHERE, NOWHERE)
+    head = tail = work = due = 0
     for source in sources:
+        work = poll_after(work + 1)
         if field[unsigned(source)] == UNSEEN:
-            field[unsigned(source)] = 0
+            field[unsigned(source)] = len(steps) if has_goals else 0
             queue[unsigned(tail)] = source
             tail += 1
     while head < tail:
-        if head > spent and 2 * head > tail:
-            tail -= head
-            for at in range(tail):
-                queue[unsigned(at)] = queue[unsigned(head + at)]
-            head = 0
-        place = signed(queue[unsigned(head)])
-        _fetch_ahead(field, geometry, queue, head, tail)
+        if head == due:
+            work = poll_after(work + _CHORES_EVERY)
+            if 2 * head > tail and not keeps_order:
+                tail -= head
+                for at in range(tail):
+                    queue[unsigned(at)] = queue[unsigned(head + at)]
+                head = 0
+            due = head + 1 + _CHORES_EVERY // max(len(steps), 1)
+        index = signed(queue[unsigned(head)])
+        if tail - head <= _SHORT_QUEUE:
+            _prefetch_around(field, geometry, index)
         head += 1
-        if place == goal:
+        is_in_range = unsigned(index - first_goal) <= unsigned(last_goal - first_goal)
+        if is_in_range and is_among(index, goals):
+            return index, head
+        mark = select(has_goals, 0, field[unsigned(index)] + 1)
+        if mark > limit:
             break
-        mark = select(goal == NOWHERE, field[unsigned(place)] + 1, 0)
         walls, is_alone = 0, head == tail
         for move in range(len(steps)):
-            near = unsigned(place + steps[unsigned(move)])
+            shift = 0 if wrapping is None else wrap_shifts(index, move, 1, geometry, wrapping)[0]
+            near = unsigned(index + steps[unsigned(move)] + shift)
             old = field[near]
             is_new = old == UNSEEN
-            if guards is not None:
-                is_new &= walls & guards[unsigned(move)] == 0
+            if corner_masks is not None:
+                is_new &= walls & corner_masks[unsigned(move)] == 0
                 walls |= (old == WALL) << move
             if not is_alone:  # a branch on `is_new` would be a coin toss
                 field[near] = select(is_new, mark, old)
                 queue[unsigned(tail)] = near
                 tail += is_new
-            elif is_new:  # in a lone corridor, guessing lets the processor run ahead
+            elif is_new:  # in a lone corridor, a predicted branch lets the processor run ahead
                 field[near], queue[unsigned(tail)] = mark, near
                 tail += 1
-            mark += goal != NOWHERE
-    return head
+            mark += has_goals
+    return NOWHERE, head
 
 
 @inline
-def _fetch_ahead(
-    field: Field, geometry: Geometry, queue: NDArray[np.uint32], head: int, tail: int
-) -> None:
+def _prefetch_around(field: Field, geometry: Geometry, index: int) -> None:
+    """In a corridor each step waits on the last, so fetch wherever it may lead a few steps on."""
     layers, _, _, plane, pitch, _ = geometry
-    if tail - head > _LOOK_AHEAD:
-        place = signed(queue[unsigned(head + _LOOK_AHEAD)])
-        reach, across = 1, plane if layers > 1 else 0
-    else:  # a corridor: the queue is too short to tell, so fetch wherever it may lead
-        place = signed(queue[unsigned(head)])
-        reach, across = 6, 2 * plane if layers > 1 else 12
-    prefetch(field, place - reach * pitch)
-    prefetch(field, place + reach * pitch)
-    prefetch(field, place - across)
-    prefetch(field, place + across)
+    across = 2 * plane if layers > 1 else 12
+    prefetch(field, index - 6 * pitch)
+    prefetch(field, index + 6 * pitch)
+    prefetch(field, index - across)
+    prefetch(field, index + across)

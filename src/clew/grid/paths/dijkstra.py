@@ -1,6 +1,6 @@
-"""Dijkstra's search and A*, for steps of differing cost.
+"""Dijkstra's search, from one end or from both, for steps of differing cost.
 
-This module sizes the search to the costs; `_settling` runs it.
+This module sizes the bucket queue to the costs, and `dijkstra_kernel` runs the search.
 """
 
 from __future__ import annotations
@@ -8,200 +8,148 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clew._core import array_checks, bucket_queue
-from clew._core.jit import kernel
+from clew._core import bucket_queue
 from clew.grid.paths import bidirectional
-from clew.grid.paths.dijkstra_kernel import GAVE_UP, Floats, scratch_size, settle
-from clew.grid.paths.padded_grid import NOWHERE, WALL, Field, Geometry, Integers, bare_index
+from clew.grid.paths.dijkstra_kernel import GAVE_UP, HEAP_ONLY, dijkstra, scratch_size
+from clew.grid.paths.heuristic import HUGE, NO_HEURISTIC, Heuristic
+from clew.grid.paths.padded_grid import NOWHERE, Field, Floats, Integers
+from clew.grid.paths.path import Path
+from clew.grid.paths.query import Query
 from clew.grid.paths.terrain import Terrain
 
 _SAMPLE = 127
 _STRETCH = 64  # cells
-_WORTH_MEETING = 4096  # cells
-_HUGE = 1e290  # still finite when multiplied by any count of steps
-_NO_COST = array_checks.flat(np.ones(1, np.uint8))
-_NO_ORDER = np.empty(0, np.int64)
+_NO_INDICES = np.empty(0, np.int64)
 
 
-def least_costs(terrain: Terrain, sources: Integers) -> Floats:
-    """Find the cost from the nearest source to each cell."""
-    field, _ = _search(terrain, sources, NOWHERE)
-    return terrain.frame.cropped(field, math.inf)
-
-
-def cheapest_route(
-    terrain: Terrain,
-    start: int,
-    goal: int,
-    guided: bool | None = None,
-    record: list[Integers] | None = None,
-) -> tuple[NDArray[np.int32], float] | None:
-    """Find a cheapest route and its cost: by A* if `guided`, and by default in the quickest way.
-
-    `record` is given the places in the order that they were expanded, some perhaps twice.
-    """
-    if guided is None:
-        # Bounds priced at the cheapest cell save less than they cost if most cells are far dearer.
-        guided = terrain.cheapest > 0 and 2 * terrain.cheapest >= _modest_cost(terrain)
-        if not guided and start != goal and _can_meet(terrain):
-            field, arrivals = _search(terrain, np.array([start, goal]), NOWHERE, meet=True)
-            crossing = bidirectional.best_crossing(terrain.frame, field, arrivals)
-            del field
-            if crossing is not None:
-                return _joined(terrain, arrivals, start, *crossing, goal)
-    field, arrivals = _search(terrain, np.array([start], np.int64), goal, guided, record)
-    if not 0 <= field[goal] < math.inf:
-        return None
-    return terrain.frame.route(arrivals, start, goal), float(field[goal])
-
-
-def first_cheapest_route(
-    terrain: Terrain, start: int, goal: int
-) -> tuple[NDArray[np.int32], float] | None:
-    """Of the cheapest routes that visit no cell twice, find the first in the order of the moves."""
-    frame = terrain.frame
-    field, _ = _search(terrain, np.array([start], np.int64), NOWHERE)
+def dijkstra_path(
+    query: Query, record: list[Integers] | None = None, heuristic: Heuristic = NO_HEURISTIC
+) -> Path | None:
+    """Find a cheapest path. `record` is given the indices as they were expanded, some twice."""
+    terrain = query.terrain
+    starts, goals = query.indices()
+    field, parent_moves = dijkstra_field(
+        terrain, starts, goals=goals, heuristic=heuristic, keeps_parents=True, record=record
+    )
+    goal = min(map(terrain.layout.index, query.goals), key=field.item)
     if field[goal] == math.inf:
         return None
-    arrivals = np.full(frame.size, -1, np.int8)
-    _follow_cheapest(field, _costs(terrain), frame.geometry, frame.steps, start, goal, arrivals)
-    return frame.route(arrivals, start, goal), float(field[goal])
+    cost = field.item(goal)
+    return Path(terrain.layout.path_to(parent_moves, goal), int(cost) if terrain.is_unit else cost)
 
 
-def _can_meet(terrain: Terrain) -> bool:
-    is_reversible = terrain.moves.name in ("sides", "king", "knight")
-    return is_reversible and terrain.passable.size >= _WORTH_MEETING and terrain.dearest < _HUGE
-
-
-def _joined(
-    terrain: Terrain, arrivals: Field, start: int, near: int, far: int, goal: int
-) -> tuple[NDArray[np.int32], float] | None:
-    """Join the routes from the start to `near` and from `far` to the goal."""
+def bidirectional_path(query: Query) -> Path | None:
+    """Find a cheapest path by searching from both its ends, as `bidirectional` describes."""
+    terrain, layout = query.terrain, query.terrain.layout
+    if query.starts == query.goals:
+        return dijkstra_path(query)
+    ends = np.concatenate(query.indices())
+    border = bidirectional.border_of(terrain)
+    field, parent_moves = dijkstra_field(terrain, ends, border=border)
+    near, far = bidirectional.best_crossing(field, parent_moves, layout.steps, border)
     if near == NOWHERE:
         return None
-    route = terrain.frame.route
-    cells = np.concatenate((route(arrivals, start, near), route(arrivals, goal, far)[::-1]))
-    return cells, terrain.price(cells)
+    halves = layout.path_to(parent_moves, near), layout.path_to(parent_moves, far)[::-1]
+    cells = np.concatenate(halves)
+    return Path(cells, terrain.cost_of(cells))
 
 
-def _search(
+def dijkstra_field(
     terrain: Terrain,
     sources: Integers,
-    goal: int,
-    guided: bool = False,
+    starting_costs: Floats | None = None,
+    *,
+    beyond: float = math.inf,
+    goals: Integers = _NO_INDICES,
+    heuristic: Heuristic = NO_HEURISTIC,
+    keeps_parents: bool = False,
     record: list[Integers] | None = None,
-    meet: bool = False,
+    border: bidirectional.Border | None = None,
 ) -> tuple[Floats, Field]:
-    frame = terrain.frame
-    moves = frame.steps, frame.bare_steps, frame.lengths
-    guards = frame.guards if terrain.moves.guards_corners and not terrain.passable.all() else None
-    scratch = np.empty(scratch_size(len(frame.steps)), np.int64)
-    arrivals = np.empty(0 if goal == NOWHERE else frame.size, frame.move_type)
-    rate = min(terrain.cheapest, _HUGE) if guided else 0.0
-    longest, middle, shortest = terrain.moves.least_lengths
-    weights = rate * longest, rate * middle, rate * shortest
-    scales = _bucket_scales(terrain)
-    capacity = len(sources) + frame.size // 4 + len(scratch)
-    crossing = bidirectional.crossing_of(frame) if meet else None
+    """Give the field of least costs, as far as the goals need it, and the parent moves.
+
+    A cell that is not reached for less than `beyond` holds that value.
+    """
+    layout = terrain.layout
+    has_corners = terrain.moves.avoids_corners and not terrain.passable.all()
+    scratch = np.empty(scratch_size(len(layout.steps)), np.int64)
+    parent_moves = np.empty(layout.size if keeps_parents else 0, layout.move_type)
+    if starting_costs is None:
+        starting_costs = np.zeros(len(sources))
+    capacity = len(sources) + layout.size // 4 + len(scratch)
+    # In a record of A*, each cell is to be seen to follow from the one before.
+    is_strict = record is not None and heuristic is not NO_HEURISTIC
+    scales = itertools.repeat((1.0, HEAP_ONLY)) if is_strict else _bucket_scales(terrain)
     while True:
-        scale, reach = next(scales)
+        scale, buckets = next(scales)
         # Dear cells may wait in the heap to the very end.
-        room = capacity * (3 if reach == bucket_queue.MAX_COST else 1)
-        field = frame.field(terrain.passable, np.float64, math.inf)
-        if meet:
-            arrivals = bidirectional.first_arrivals(frame, *sources)
-        waiting = bucket_queue.new(reach, room), np.empty(room), np.empty(room, np.int64)
-        order = _NO_ORDER if record is None else np.empty(3 * frame.size, np.int64)
-        expanded = settle(
-            field, _costs(terrain), frame.geometry, moves, guards, sources, goal, weights,
-            waiting, scale, reach, scratch, arrivals, order, crossing,
+        room = capacity * (3 if buckets == bucket_queue.MAX_COST else 1)
+        field = layout.padded(terrain.passable, np.float64, beyond)
+        if border is not None:
+            parent_moves = bidirectional.first_marks(layout, *sources)
+        queues = bucket_queue.new(max(buckets, 0), room), np.empty(room), np.empty(room, np.int64)
+        order = _NO_INDICES if record is None else np.empty(3 * layout.size, np.int64)
+        expanded = dijkstra(
+            field, terrain.flat_costs, layout.geometry, layout.move_table,
+            layout.corner_masks if has_corners else None, layout.wrapping,
+            sources, starting_costs, goals, heuristic,
+            queues, scale, buckets, scratch, parent_moves, order, border,
         )  # fmt: skip
         if expanded != GAVE_UP:
             if record is not None:
                 record.append(order[:expanded])
-            return field, arrivals
-        del field, waiting
+            return field, parent_moves
+        del field, queues
         capacity *= 2
 
 
-def _costs(terrain: Terrain) -> NDArray[Any]:
-    return _NO_COST if terrain.cost is None else array_checks.flat(terrain.cost)
-
-
-def _modest_cost(terrain: Terrain, one_in: int = 4) -> float:
-    """Estimate the cost that only `one_in` so many cells do not exceed."""
-    if terrain.cost is None or terrain.dearest <= 2 * terrain.cheapest:
-        return terrain.cheapest
-    sample = terrain.cost.ravel()[:: terrain.cost.size // _SAMPLE | 1].copy()
+def lower_quartile(terrain: Terrain) -> float:
+    """Estimate, from a sample, the cost that only a quarter of the open cells do not exceed."""
+    if terrain.cost is None or terrain.max_cost <= 2 * terrain.min_cost:
+        return terrain.min_cost
+    spread = slice(None, None, terrain.cost.size // _SAMPLE | 1)
+    sample = terrain.cost.ravel()[spread][terrain.passable.ravel()[spread]]
     sample.sort()
-    return min(float(sample[len(sample) // one_in]), terrain.dearest)
+    return float(sample[len(sample) // 4]) if len(sample) else terrain.min_cost
 
 
-def _cost_of_pockets(terrain: Terrain) -> float:
+def _percolation_cost(terrain: Terrain) -> float:
     """Estimate a cost below which cells form only small pockets, nearly everywhere.
 
     Buckets may be that wide, since what is expanded again lies within a pocket. Scattered cells
     begin to join up when they are a little more than this share of all.
     """
-    share = 2.2 / max(4, len(terrain.frame.steps) * (terrain.passable.ndim - 1))
-    costs = _costs(terrain)
-    stretches = costs[: len(costs) // _SAMPLE * _SAMPLE].reshape(_SAMPLE, -1)[:, :_STRETCH]
-    locally = np.sort(np.sort(stretches)[:, int(share * _STRETCH)])
-    return min(float(locally[_SAMPLE // 4]), terrain.dearest)
+    share = 2.2 / max(4, len(terrain.layout.steps) * (terrain.passable.ndim - 1))
+    is_open, costs = (
+        cells[: len(cells) // _SAMPLE * _SAMPLE].reshape(_SAMPLE, -1)[:, :_STRETCH]
+        for cells in (terrain.passable.ravel(), terrain.flat_costs)
+    )
+    stretches = np.sort(np.where(is_open, costs, terrain.max_cost))
+    return float(np.sort(stretches[:, int(share * _STRETCH)])[_SAMPLE // 4])
 
 
 def _bucket_scales(terrain: Terrain) -> Iterator[tuple[float, int]]:
-    """Buckets to suit most cells; should they fail, narrower ones; and then none."""
-    scale, reach = _bucket_scale(terrain, _modest_cost(terrain))
-    if reach == bucket_queue.MAX_COST and terrain.passable.size >= _SAMPLE * _STRETCH:
-        wider = _bucket_scale(terrain, 3 * _cost_of_pockets(terrain))
+    """Buckets to suit most cells, after wider ones if costs span many decades; and then none."""
+    scale, buckets = _bucket_scale(terrain, lower_quartile(terrain))
+    if buckets == bucket_queue.MAX_COST and terrain.flat_costs.size >= _SAMPLE * _STRETCH:
+        wider = _bucket_scale(terrain, 3 * _percolation_cost(terrain))
         if 4 * wider[0] < scale:
             yield wider
-    yield scale, reach
-    finer = _bucket_scale(terrain, _modest_cost(terrain, 32))
-    if finer[0] > 4 * scale:
-        yield finer
-    yield from itertools.repeat((scale, 0))
+    yield scale, buckets
+    yield from itertools.repeat((scale, HEAP_ONLY))
 
 
-def _bucket_scale(terrain: Terrain, modest: float) -> tuple[float, int]:
+def _bucket_scale(terrain: Terrain, typical: float) -> tuple[float, int]:
     """Choose the buckets per unit of cost, and how many of them to keep ahead of the search."""
+    moves = terrain.moves
     # With A*, a step may raise the estimate as well as the distance.
-    span = (terrain.dearest + terrain.cheapest) * (1 if terrain.moves.is_unit else math.sqrt(3))
+    span = (terrain.max_cost + terrain.min_cost) * max(moves.lengths, default=1)
     is_whole = terrain.cost is None or terrain.cost.dtype.kind == "u"
-    # No place is expanded twice in buckets as narrow as the cheapest step, but wider ones fill up.
-    width = max(terrain.cheapest, is_whole, modest / 3) or span / 64 or 1
-    if not 1 / _HUGE < width < _HUGE:
-        return 1.0, 0
+    # No cell is expanded twice in buckets as narrow as the cheapest step, but wider ones fill up.
+    width = max(terrain.min_cost, is_whole, typical / 3) * moves.shortest or span / 64 or 1
+    if not 1 / HUGE < width < HUGE:
+        return 1.0, HEAP_ONLY
     return 1 / width, int(min(span / width + 2, bucket_queue.MAX_COST))
-
-
-@kernel
-def _follow_cheapest(
-    field: Floats,
-    cost: NDArray[Any],
-    geometry: Geometry,
-    steps: Integers,
-    start: int,
-    goal: int,
-    arrivals: Field,
-) -> None:
-    """Search depth first, along the unit-length moves that keep a route cheapest."""
-    place, move = start, 0
-    arrivals[start] = 0
-    while place != goal:
-        if move == len(steps):
-            move = arrivals[place]
-            place -= steps[move]
-        else:
-            near = place + steps[move]
-            is_open = field[near] != WALL and arrivals[near] < 0
-            if is_open and field[near] == field[place] + cost[bare_index(near, geometry)]:
-                arrivals[near] = move
-                place, move = near, -1
-        move += 1

@@ -10,38 +10,57 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core import array_checks
 from clew._core.bits import signed, trailing_zeros, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
+from clew._core.slabs import filled
 from clew.grid.paths import segments
-from clew.grid.paths.bitmaps import Bitmaps, can_step, corner_number, is_wall, look, most_stops
-from clew.grid.paths.segments import ENDLESS, STEPS, Spots, close_path, is_clear, leg, length
+from clew.grid.paths.bitmaps import (
+    Bitmaps,
+    bitmaps_of,
+    can_step,
+    corner_number,
+    is_compact,
+    is_wall,
+    most_stops,
+    scan,
+)
+from clew.grid.paths.path import Path
+from clew.grid.paths.query import GaveUp, Query
+from clew.grid.paths.segments import INFINITY, STEPS, Points, close_path, is_clear, length, segment
 
 # Ray 2i goes along STEPS[i], and ray 2i + 1 diagonally between that and the next.
 EVERY_RAY = 0xFF
 _NO_WAY, _FULL = 0, -1
+# Jumping pays on a grid with more cells than this to a corner.
+_CELLS_PER_CORNER = {"taxicab": 40, "chessboard": 20, "octile": 5}
 
 
-def jump_route(
-    bitmaps: Bitmaps, corners: int, moves: str, start: array_checks.Cell, goal: array_checks.Cell
-) -> tuple[NDArray[np.int32], float] | None:
-    """Find a shortest route between two free cells, and its cost."""
-    ends = segments.spot_of(start), segments.spot_of(goal)
+def jump_point_path(query: Query) -> Path | None:
+    """Unless it is forced, this gives up where a search cell by cell is quicker."""
+    terrain, moves = query.terrain, query.terrain.moves
+    if query.method is None and not is_compact(terrain):
+        raise GaveUp
+    bitmaps, corners = bitmaps_of(terrain.passable, every_corner=False)
+    is_crowded = corners * _CELLS_PER_CORNER[str(moves.metric)] >= terrain.passable.size
+    if query.method is None and is_crowded:
+        raise GaveUp
+    ends = segments.point_of(query.starts[0]), segments.point_of(query.goals[0])
     found = np.empty(most_stops(bitmaps), np.int64)
     capacity = corners + 2
     while True:
-        best = np.full(corners + 1, ENDLESS)
-        parents, keys, spots = np.empty((3, capacity), np.int64)
+        best = filled((corners + 1,), INFINITY, np.int64)
+        parents, keys, points = np.empty((3, capacity), np.int64)
         rays = np.empty((corners + 1, 2), np.uint8)
-        bends, straights, diagonals = _search(
-            bitmaps, *ends, segments.DIAGONALS[moves], best, parents, rays, keys, spots, found
+        waypoints, straights, diagonals = _search(
+            bitmaps, *ends, segments.diagonal_of(moves), best, parents, rays, keys, points, found
         )
-        if bends == _NO_WAY:
+        if waypoints == _NO_WAY:
             return None
-        if bends != _FULL:
+        if waypoints != _FULL:
             count, cost = segments.path_size(moves, straights, diagonals)
-            return segments.cells_along(spots[:bends], count, moves), cost
+            return Path(segments.cells_along(points[:waypoints], count, moves), cost)
         capacity *= 2
 
 
@@ -52,67 +71,72 @@ def _search(
     goal: int,
     diagonal: int,
     best: NDArray[np.int64],
-    parents: Spots,
+    parents: Points,
     rays: NDArray[np.uint8],
     keys: NDArray[np.int64],
-    spots: Spots,
-    found: Spots,
+    points: Points,
+    found: Points,
 ) -> tuple[int, int, int]:
-    """Leave the bends in `spots`. Count them, and the straight and diagonal steps.
+    """Leave the waypoints in `points`. Count them, and the straight and diagonal steps.
 
     `rays[corner]` holds the rays that its shortest arrivals call for, and those already followed.
     """
     best[-1], rays[-1, 0], rays[-1, 1] = 0, EVERY_RAY, 0  # the start, which may be no corner
-    size = heap_push(keys, spots, 0, 0, start)
+    size, work = heap_push(keys, points, 0, 0, start), 0
     while size:
-        spot = spots[0]
-        size = heap_pop(keys, spots, size)
-        node = unsigned(len(best) - 1 if spot == start else corner_number(bitmaps, spot))
+        point = points[0]
+        size = heap_pop(keys, points, size)
+        node = unsigned(len(best) - 1 if point == start else corner_number(bitmaps, point))
         due = signed(rays[node, 0] & ~rays[node, 1])
         if not due:
             continue
         rays[node, 1] = rays[node, 0]
-        if is_clear(bitmaps, spot, goal):  # its estimate was exact, and no other is lower
-            return _gather(bitmaps, parents, start, spot, goal, spots)
-        for at in range(follow(bitmaps, spot, due, found)):
+        if is_clear(bitmaps, point, goal):  # its estimate was exact, and no other is lower
+            return _gather(bitmaps, parents, start, point, goal, points)
+        count, work = jump(bitmaps, point, due, found, work)
+        for at in range(count):
             end = found[unsigned(at)]
             near = unsigned(corner_number(bitmaps, end))
-            distance = best[node] + length(spot, end, diagonal)
+            distance = best[node] + length(point, end, diagonal)
             if distance > best[near] or end == start:
                 continue
             if distance < best[near]:
-                best[near], parents[near], rays[near, 0], rays[near, 1] = distance, spot, 0, 0
-            wanted = rays_after(bitmaps, end, heading_of(spot, end))
+                best[near], parents[near], rays[near, 0], rays[near, 1] = distance, point, 0, 0
+            wanted = rays_after(bitmaps, end, heading_of(point, end))
             if wanted & ~rays[near, 0]:
                 if size == len(keys):
                     return _FULL, 0, 0
                 rays[near, 0] |= wanted
-                size = heap_push(keys, spots, size, distance + length(end, goal, diagonal), end)
+                size = heap_push(keys, points, size, distance + length(end, goal, diagonal), end)
     return _NO_WAY, 0, 0
 
 
 @inline
-def heading_of(spot: int, end: int) -> int:
-    """Give the index in STEPS of a leg's straight step."""
-    step = leg(spot, end)[4]
+def heading_of(point: int, end: int) -> int:
+    """Give the index in STEPS of a segment's straight step."""
+    step = segment(point, end)[4]
     return int(step & 1 == 0) + 2 * (step < 0)
 
 
 @inline
-def rays_after(bitmaps: Bitmaps, spot: int, heading: int) -> int:
+def rays_after(bitmaps: Bitmaps, point: int, heading: int) -> int:
     """Straight on, and round each wall that has just ended."""
     step, side = STEPS[heading], STEPS[(heading + 1) & 3]
     rays = 0b00100
-    rays |= 0b11000 * (is_wall(bitmaps, spot + side - step) & ~is_wall(bitmaps, spot + side))
-    rays |= 0b00011 * (is_wall(bitmaps, spot - side - step) & ~is_wall(bitmaps, spot - side))
+    rays |= 0b11000 * (is_wall(bitmaps, point + side - step) & ~is_wall(bitmaps, point + side))
+    rays |= 0b00011 * (is_wall(bitmaps, point - side - step) & ~is_wall(bitmaps, point - side))
     rays <<= (2 * heading - 2) & 7
     return int((rays | rays >> 8) & EVERY_RAY)
 
 
 @inline
-def follow(bitmaps: Bitmaps, origin: int, rays: int, found: Spots) -> int:
-    """List the corners at which these rays stop, with the straight branches of the diagonals."""
-    count = 0
+def jump(bitmaps: Bitmaps, origin: int, rays: int, found: Points, work: int) -> tuple[int, int]:
+    """List the corners at which these rays stop, with the straight branches of the diagonals.
+
+    Give their count, and the count of work for `poll_after`, as if each scan crossed the map.
+    """
+    scan_work = 4 + (max(bitmaps[2], bitmaps[3]) >> 8)
+    count, work = 0, poll_after(work + 8 * scan_work)
     while rays:
         ray = trailing_zeros(rays)
         rays &= rays - 1
@@ -120,27 +144,27 @@ def follow(bitmaps: Bitmaps, origin: int, rays: int, found: Spots) -> int:
         if ray & 1 == 0:
             count = _note_stop(bitmaps, origin, step, found, count)
             continue
-        spot = origin
-        while can_step(bitmaps, spot, step, other):
-            spot += step + other
-            count = _note_stop(bitmaps, spot, step, found, count)
-            count = _note_stop(bitmaps, spot, other, found, count)
-    return count
+        point = origin
+        while can_step(bitmaps, point, step, other):
+            point, work = point + step + other, work + scan_work
+            count = _note_stop(bitmaps, point, step, found, count)
+            count = _note_stop(bitmaps, point, other, found, count)
+    return count, work
 
 
 @inline
-def _note_stop(bitmaps: Bitmaps, spot: int, step: int, found: Spots, count: int) -> int:
-    found[unsigned(count)] = stop = spot + step * look(bitmaps, spot, step)
+def _note_stop(bitmaps: Bitmaps, point: int, step: int, found: Points, count: int) -> int:
+    found[unsigned(count)] = stop = point + step * scan(bitmaps, point, step)
     return count + (not is_wall(bitmaps, stop))
 
 
 @inline
 def _gather(
-    bitmaps: Bitmaps, parents: Spots, start: int, spot: int, goal: int, bends: Spots
+    bitmaps: Bitmaps, parents: Points, start: int, point: int, goal: int, waypoints: Points
 ) -> tuple[int, int, int]:
-    bends[0], bends[1], count = goal, spot, 2
-    while spot != start:
-        bends[count] = spot = parents[corner_number(bitmaps, spot)]
+    waypoints[0], waypoints[1], count = goal, point, 2
+    while point != start:
+        waypoints[count] = point = parents[corner_number(bitmaps, point)]
         count += 1
-    straights, diagonals = close_path(bends, 0, count)
+    straights, diagonals = close_path(waypoints, 0, count)
     return count, straights, diagonals

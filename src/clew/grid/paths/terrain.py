@@ -2,77 +2,59 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
-from clew._core.errors import InputError
-from clew.grid.moves import MoveKind, checked
-from clew.grid.paths.padded_grid import framed
+from clew._core.cell_costs import checked_costs
+from clew._core.slabs import slabs
+from clew.grid.moves import Moves
+from clew.grid.paths.padded_grid import padded_grid
+
+_UNIT_COST = array_checks.flat(np.ones(1, np.uint8))
 
 
 class Terrain:
-    """`cost` is None, or uint8, float32 or float64; the cells of infinite cost are walls."""
+    """The cells of infinite cost are walls here, and the range of costs is that of the others."""
 
-    __slots__ = ("cheapest", "cost", "dearest", "frame", "moves", "passable")
+    __slots__ = ("cost", "layout", "max_cost", "min_cost", "moves", "passable")
 
     def __init__(
-        self, passable: ArrayLike, moves: MoveKind, cost: ArrayLike | None, cut_corners: bool
+        self, passable: ArrayLike, moves: Moves, cost: ArrayLike | None, wrap: tuple[bool, ...]
     ) -> None:
         self.passable = array_checks.mask(passable, "passable")
-        self.moves = checked(moves, self.passable.ndim, cut_corners)
-        self.frame = framed(self.passable.shape, self.moves)
+        self.moves = moves
+        self.layout = padded_grid(self.passable.shape, moves, wrap)
         self.cost: NDArray[Any] | None = None
-        self.cheapest = self.dearest = 1.0
+        self.min_cost = self.max_cost = 1.0
         if cost is not None:
-            self._take_cost(array_checks.values(cost, "cost", finds_nan=False))
+            costs = checked_costs(cost, self.passable)
+            self.passable, self.cost, self.min_cost, self.max_cost = costs
 
     @property
     def is_unit(self) -> bool:
         """Whether every step costs 1."""
         return self.cost is None and self.moves.is_unit
 
-    def price(self, cells: NDArray[np.int32]) -> float:
-        """Add up what a route costs, in the order that a search from its start would."""
+    @property
+    def flat_costs(self) -> NDArray[Any]:
+        """The costs for kernels, which read the last item for any flat index past the end."""
+        return _UNIT_COST if self.cost is None else array_checks.flat(self.cost)
+
+    def cost_of(self, cells: NDArray[np.int32]) -> float:
+        """Add up what a path that does not wrap costs, in the order that a search would."""
         if self.is_unit:
             return len(cells) - 1
-        prices = np.zeros(len(cells))
-        prices[1:] = 1 if self.moves.is_unit else np.linalg.norm(np.diff(cells, axis=0), axis=1)
-        if self.cost is not None:
-            prices *= self.cost[tuple(cells.T)]
-        return float(prices.cumsum()[-1])
-
-    def _take_cost(self, cost: NDArray[Any]) -> None:
-        if cost.shape != self.passable.shape:
-            sizes = array_checks.size_text(cost.shape), array_checks.size_text(self.passable.shape)
-            raise InputError(f"cost is {sizes[0]}, but passable is {sizes[1]}")
-        if not array_checks.is_compiled(cost):
-            cost = _as_float64(cost)
-        if cost.size:
-            self.cheapest, self.dearest = float(cost.min()), float(cost.max())
-        if math.isnan(self.cheapest):
-            array_checks.refuse_nan(cost, "cost")
-        if self.cheapest < 0:
-            raise InputError(f"cost is negative at {array_checks.first_cell(cost < 0)}")
-        if self.dearest == math.inf:
-            finite = cost != math.inf
-            self.dearest = float(np.where(finite, cost, 0).max())
-            self.cheapest = min(self.cheapest, self.dearest)
-            self.passable = np.logical_and(finite, self.passable, out=finite)
-        if cost.dtype.kind != "f":
-            narrowest = np.float32 if self.dearest < 2**24 else np.float64
-            cost = cost.astype(np.uint8 if self.dearest < 256 else narrowest, copy=False)
-        self.cost = cost
-
-
-def _as_float64(cost: NDArray[Any]) -> NDArray[np.float64]:
-    if cost.dtype.kind == "c":
-        raise InputError("cost must hold real numbers, not complex ones")
-    try:
-        with np.errstate(over="raise"):
-            return cost.astype(np.float64)
-    except (OverflowError, FloatingPointError):
-        raise InputError("cost holds a number too large for float64") from None
+        layout, total = self.layout, 0.0
+        order = layout.steps.argsort()
+        for slab in slabs((len(cells) - 1,)):
+            entered = cells[1:][slab]
+            steps = (entered - cells[:-1][slab]) @ np.array(layout.strides)
+            prices = layout.lengths[order[layout.steps.searchsorted(steps, sorter=order)]]
+            with np.errstate(over="ignore"):
+                if self.cost is not None:
+                    prices *= self.cost[tuple(entered.T)]
+                total = float(np.append(total, prices).cumsum()[-1])
+        return total

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
 from clew._core.checks import one_of
-from clew.grid.moves import MoveKind
-from clew.grid.paths import bfs, dijkstra
-from clew.grid.paths.padded_grid import Integers
-from clew.grid.paths.shortest_path import Path, ground_of
+from clew._core.jit import kernel
+from clew._core.polling import poll_after
+from clew._core.slabs import copied
+from clew.grid.moves import checked
+from clew.grid.paths.astar import astar_path
+from clew.grid.paths.bfs import bfs_path
+from clew.grid.paths.dijkstra import dijkstra_path
+from clew.grid.paths.padded_grid import NOWHERE, UNSEEN, WALL, Field, Integers
+from clew.grid.paths.path import Path, reference_to
+from clew.grid.paths.query import Query
 from clew.grid.paths.terrain import Terrain
 
-METHODS = ("bfs", "dijkstra", "astar")
+_SEARCHES: dict[str, Any] = {"bfs": bfs_path, "dijkstra": dijkstra_path, "astar": astar_path}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,11 +34,14 @@ class Trace:
         settled: A `(k, ndim)` int32 array of cells, each once, in the order that the search first
             expanded them. It begins with the start and, if there is a path, ends with the goal.
         path: The path found, or None.
+        discovered: An int32 array of the grid's shape. For each cell, it holds how many cells had
+            been settled when the cell joined the frontier, or -1 if it never did.
     """
 
     method: str
     settled: NDArray[np.int32]
     path: Path | None
+    discovered: NDArray[np.int32]
 
     def __repr__(self) -> str:
         return f"Trace({self.method}, settled={len(self.settled)}, path={self.path})"
@@ -41,7 +51,7 @@ def trace(
     passable: ArrayLike,
     start: array_checks.Cell,
     goal: array_checks.Cell,
-    moves: MoveKind = "sides",
+    moves: array_checks.MoveKind = "sides",
     cost: ArrayLike | None = None,
     *,
     method: str = "astar",
@@ -57,35 +67,48 @@ def trace(
     >>> trace([[1, 1, 1, 1]], (0, 1), (0, 3), method="astar")
     Trace(astar, settled=3, path=Path((0, 1) to (0, 3), steps=2, cost=2))
     """
-    method = one_of("method", method, METHODS)
-    terrain = Terrain(passable, moves, cost, cut_corners)
-    frame = terrain.frame
-    start, goal = (
-        array_checks.cell(start, frame.shape, "start"),
-        array_checks.cell(goal, frame.shape, "goal"),
-    )
-    if not (terrain.passable[start] and terrain.passable[goal]):
-        return Trace(method, np.empty((0, len(frame.shape)), np.int32), None)
-    first, last = frame.place(start), frame.place(goal)
-    record: list[Integers] = []
-    if method == "bfs":
-        cells = bfs.fewest_steps(terrain, first, last, record)
-    else:
-        found = dijkstra.cheapest_route(terrain, first, last, method == "astar", record)
-        cells = None if found is None else found[0]
-    (places,) = record
-    places = _first_visits(places)
-    if cells is None:
-        return Trace(method, frame.cells(places), None)
-    places = np.append(places[places != last], last)
-    path = Path(cells, terrain.price(cells), ground_of(terrain, passable))
-    return Trace(method, frame.cells(places), path)
+    method = one_of("method", method, _SEARCHES)
+    grid = array_checks.unchecked_grid(passable, "passable")
+    terrain = Terrain(grid, checked(moves, grid.ndim, cut_corners), cost, (False,) * grid.ndim)
+    layout = terrain.layout
+    start = array_checks.cell(start, grid.shape, "start")
+    goal = array_checks.cell(goal, grid.shape, "goal")
+    record: list[NDArray[Any]] = [np.empty(0, np.int64)]
+    path = None
+    if terrain.passable[start] and terrain.passable[goal]:
+        path = _SEARCHES[method](Query(terrain, [start], [goal]), record)
+    if path is not None:
+        path = Path(path.cells, terrain.cost_of(path.cells), reference_to(grid))
+    discovered = layout.padded(terrain.passable, np.int32, UNSEEN)
+    settled = np.empty(len(record[-1]) + 1, np.int64)
+    count = _replay(
+        copied(record[-1], np.int64), NOWHERE if path is None else layout.index(goal), layout.steps,
+        layout.corner_masks, np.zeros(layout.size, np.bool_), discovered, settled,
+    )  # fmt: skip
+    discovered = layout.cropped(discovered, 2.0**31 - 1, -1.0, discovered)
+    return Trace(method, layout.cells(settled[:count]), path, discovered)
 
 
-def _first_visits(places: Integers) -> Integers:
-    """Drop the repeats, in linear time."""
-    turns = np.arange(len(places), dtype=np.uint32)
-    first_turn = np.full(places.max(initial=0) + 1, len(places), np.uint32)
-    np.minimum.at(first_turn, places, turns)
-    firsts: Integers = places[first_turn[places] == turns]
-    return firsts
+@kernel
+def _replay(
+    expanded: Integers, goal: int, steps: Integers, corner_masks: Integers,
+    is_settled: NDArray[np.bool_], discovered: Field, settled: Integers,
+) -> int:  # fmt: skip
+    """List each index at its first expansion and the goal last, and mark when each was found."""
+    count = work = 0
+    for index in expanded:
+        work = poll_after(work + len(steps))
+        if index == goal or is_settled[index]:
+            continue
+        if discovered[index] == UNSEEN:
+            discovered[index] = count
+        is_settled[index], settled[count] = True, index
+        count, walls = count + 1, 0
+        for move in range(len(steps)):
+            near = index + steps[move]
+            walls |= (discovered[near] == WALL) << (move & 63)
+            if discovered[near] == UNSEEN and not walls & corner_masks[move]:
+                discovered[near] = count
+    if goal != NOWHERE:
+        settled[count], discovered[goal] = goal, max(discovered[goal], 0)
+    return count + (goal != NOWHERE)
