@@ -117,7 +117,9 @@ def _transpose(words: Words, source: int, source_step: int, target: int, target_
 
 
 @inline
-def _mark_stops(words: Words, first: int, end: int, size: int, line: int, every_corner: bool) -> None:
+def _mark_stops(
+    words: Words, first: int, end: int, size: int, line: int, every_corner: bool
+) -> None:
     """From some words of a plane of walls, with `line` words a line, mark stops and corners."""
     for at in range(first, end):
         here = words[unsigned(at)]
