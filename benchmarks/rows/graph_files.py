@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.figures import duration, rounded
-from benchmarks.graphs import Subject, subject
+from benchmarks.graphs import Subject, generate, subject
 from benchmarks.harness import Bench, Race, Skipped, output_of, row
 from clew import formats
 
@@ -55,6 +55,30 @@ def read(bench: Bench, kind: str) -> Race:
     theirs()  # its first call fills its pool of memory, and may be the only one timed
     figures = {} if kind == "names" else apart
     return Race(ours, {"pandas": theirs}, agree, threads=(2, 2), figures=figures)
+
+
+@row("wide/graph/read", cases=["matrix-market", "savetxt"])
+def read_floats(bench: Bench, kind: str) -> Race:
+    """Half a million weighted edges, as SciPy and NumPy write them."""
+    io, sparse, pandas = map(bench.module, ("scipy.io", "scipy.sparse", "pandas"))
+    edges, weights = generate("random", 50_000), np.random.default_rng(2).random(500_000)
+    file = bench.scratch / f"{kind}.txt"
+    with file.open("wb") as stream:
+        if kind == "savetxt":
+            np.savetxt(stream, np.column_stack((edges, weights)))
+        else:
+            io.mmwrite(stream, sparse.coo_array((weights, edges.T), shape=(50_000, 50_000)))
+    by_pandas = partial(pandas.read_csv, file, sep=" ", header=None, engine="pyarrow")
+    return Race(
+        partial(formats.read_edges, file),
+        {"pandas": lambda: by_pandas()[2]}
+        if kind == "savetxt"
+        else {"SciPy": lambda: io.mmread(file).data},
+        lambda ours, theirs: (
+            np.array_equal(ours.weights, theirs) and np.array_equal(ours.ends, edges)
+        ),
+        threads=(2, 2),
+    )
 
 
 @row("graph/tsort", goal=2)

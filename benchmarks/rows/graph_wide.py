@@ -9,7 +9,7 @@ from benchmarks.graphs import generate
 from benchmarks.harness import Bench, Race, row
 from benchmarks.peak import peak_bytes
 from benchmarks.rows.graph import same_count, same_distances
-from clew import formats, graph
+from clew import graph
 
 
 def shaped_edges(kind: str, n: int) -> np.ndarray:
@@ -77,30 +77,6 @@ def names(bench: Bench, kind: str) -> Race:
             )[1]
         },
         lambda ours, theirs: set(ours) == set(theirs.tolist()),
-    )
-
-
-@row("wide/graph/read", cases=["matrix-market", "savetxt"])
-def read(bench: Bench, kind: str) -> Race:
-    """Half a million weighted edges, as SciPy and NumPy write them."""
-    io, sparse, pandas = map(bench.module, ("scipy.io", "scipy.sparse", "pandas"))
-    edges, weights = generate("random", 50_000), np.random.default_rng(2).random(500_000)
-    file = bench.scratch / f"{kind}.txt"
-    with file.open("wb") as stream:
-        if kind == "savetxt":
-            np.savetxt(stream, np.column_stack((edges, weights)))
-        else:
-            io.mmwrite(stream, sparse.coo_array((weights, edges.T), shape=(50_000, 50_000)))
-    by_pandas = partial(pandas.read_csv, file, sep=" ", header=None, engine="pyarrow")
-    return Race(
-        partial(formats.read_edges, file),
-        {"pandas": lambda: by_pandas()[2]}
-        if kind == "savetxt"
-        else {"SciPy": lambda: io.mmread(file).data},
-        lambda ours, theirs: (
-            np.array_equal(ours.weights, theirs) and np.array_equal(ours.ends, edges)
-        ),
-        threads=(2, 2),
     )
 
 

@@ -40,8 +40,12 @@ def table(bench: Bench, name: str) -> Race:
         peers = {
             "NumPy": lambda: np.loadtxt(file, np.int64, delimiter=","),
             "pandas": lambda: pandas.read_csv(file, header=None).to_numpy(),
+            "pandas (Arrow)": lambda: pandas.read_csv(
+                file, header=None, engine="pyarrow"
+            ).to_numpy(),
         }
-    return Race(lambda: formats.read_grid(file).values, peers, np.array_equal, threads=(1, 1))
+    threads = (2, 2) if file.suffix == ".csv" else (1, 1)
+    return Race(lambda: formats.read_grid(file).values, peers, np.array_equal, threads=threads)
 
 
 @row("tables", cases=["integers", "floats"])

@@ -61,6 +61,7 @@ FORMS = {
     "rules": ruled(A) + "\n" + ruled(B),
     "drawn": framed(rows(A), 3) + "\n" + framed(rows(B), 3),
     "spreadsheet": grid(A, ",", "") + ",,,,,,,,\n" + grid(B, ",", ""),
+    "trailing commas": grid(A, ",", "").replace("\n", ",\n") + grid(B),
     "spreadsheet zeros": ",,,,,,,,\n" + grid(A, "\t", "0") + grid(B, ";", "0"),
     "floats": re.sub(r"\d", r"\g<0>.0", grid(A, ",", ""))
     + re.sub(r"\d", r"\g<0>.000e+00", grid(B, " ", "0")),

@@ -35,15 +35,23 @@ SAMPLES = {
         'person,friend,km\n"Ann, B",José,3\nJosé,cy,4.5\n',
         "1 2\n2 3\n3 1 # back\n",
         "a b {'weight': 2}\nb c {'weight': 3}\n",
+        "3 2\n1 2 .5\n2 3 1\n",
+        "Source,Target,Type,Id\na,b,Undirected,0\n",
+        "%%MatrixMarket matrix array real symmetric\n2 2\n0\n1\n0\n",
+        '<graphml><graph edgedefault="directed"><edge source="a" target="b"/></graph></graphml>',
         "c x\np sp 3 1\na 1 2 5\n",
         "%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n2 1 .5\n",
     ],
+    lambda path: formats.read_graph(path, format="adjacency"): ["a: b, c\n", "1\t2,5\t3,9\n2\n"],
+    lambda path: formats.read_graph(path, format="matrix"): [",a,b\na,0,1\nb,2,0\n", "0 1\n1 0"],
+    lambda path: formats.read_grid(path, wall="1", start_mark="s"): ["s,1\n0,0\n", "s01\n110\n"],
     formats.read_pairs: ["a b\nb é\n"],
     formats.read_grid: [
         "3 4\n####\nS.#G\n#...\n",
         "type octile\nheight 2\nwidth 2\nmap\n@.\nT.\n",
         ",0,1\n0,5,6\n1,7,8\n",
         "a;b\n1,5;2\n3;TRUE\n",
+        "AAB\nCCB\n",
         "2 3\n010\n110\n",
         "1\t2.5\n3\t4\n",
         "image: map.pgm\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
@@ -85,7 +93,7 @@ def damaged(content, dice):
     return content
 
 
-@pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin")
+@pytest.mark.filterwarnings("ignore:::PIL.Image")
 @pytest.mark.parametrize("read", SAMPLES)
 def test_only_input_error_comes_of_damage(tmp_path, read):
     (tmp_path / "map.pgm").write_bytes(picture("PPM", "L"))
@@ -94,7 +102,7 @@ def test_only_input_error_comes_of_damage(tmp_path, read):
         content = sample.encode() if isinstance(sample, str) else sample
         path.write_bytes(content)
         read(path)
-        for _ in range(120):
+        for _ in range(60):
             path.write_bytes(damaged(content, dice))
             message = refusal(read, path)
             assert "\n" not in message

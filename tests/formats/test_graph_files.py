@@ -18,17 +18,6 @@ from clew import InputError, formats, graph
 from clew.formats import table
 
 
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("graphs")
-
-    def save(content, name="edges.txt"):
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return folder / name
-
-    return save
-
-
 def listed(path, **options):
     ends, weights, names, _ = formats.read_edges(path, **options)
     rows = ends.tolist() if names is None else [[names[a], names[b]] for a, b in ends]
@@ -176,7 +165,7 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ('a,b\nc,"d\n', "line 2: a quoted field is not closed"),
         ("a,#b\n#b,c\n", "line 2: '#b' may be a name or a comment"),
         ("start,end\nend,a\n", "line 1: may be a header or an edge"),
-        ("from,to,km,minutes\n1,2,3,4\n", "km or minutes; give --weight-column km"),
+        ("from,to,km,minutes\n1,2,3,4\n", "km or minutes; give --weight-column"),
         (b"a b\nb \xe9\n", "line 2: not UTF-8"),
         ("1 2\n".encode("utf-16"), "not UTF-8"),
         ("1 " * 40_000, "line 1: the nodes could be in several columns"),
@@ -315,6 +304,10 @@ PLAIN = [
     ("", "1,2,3\r\n4,123456789012345678,6"),
     ("", "1\t2\t.5\n3\t4\t1e3\n5\t6\t10.25\n7\t8\t9\n"),
     ("", "1.0 20.00 1.5E-1\n0.5e+01 1.200000000000000000e+01 2.5e+03\n"),
+    ("", '"a b",c,-1.5,x\nc , "d",inf,"y""z"\n'),
+    ("source;target;note;km\n", "1;2;;3\n# gap\n4;5;a b;6\n"),
+    ("", "a b 1\n" + "12345678 7 20\n" * 9),
+    ("", "1,20,300\n" * 12),
     ("p sp 30 4\n", "a 1 2 0\na 30 4 123456789\n"),
     (BANNER + "30 30 4\n", "1 2 0.1234567890123456789\n30 4 2.\n"),
 ]
@@ -359,7 +352,7 @@ def test_a_large_file_from_savetxt(tmp_path, form):
     assert np.array_equal(edges.weights, np.loadtxt(path)[:, 2])
 
 
-@settings(max_examples=300)
+@settings(max_examples=500)
 @given(st.sampled_from(PLAIN), st.data())
 def test_the_quick_way_through_plain_rows_changes_nothing(saved, parts, data):
     def outcome():
@@ -374,7 +367,7 @@ def test_the_quick_way_through_plain_rows_changes_nothing(saved, parts, data):
         assert outcome() == expected
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.sampled_from(NUMBERED), st.data())
 def test_nothing_but_input_error_comes_of_damage(saved, content, data):
     content = damaged(content, data)

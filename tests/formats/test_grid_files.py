@@ -1,18 +1,15 @@
-"""Reading and saving grids, and the `regions` command."""
+"""Reading and saving grids."""
 
 import gzip
 import io
-import json
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from clew import InputError, grid
-from clew.cli import main
+from clew import InputError
 from clew.formats import document, images, read_grid, read_scenario, save_array
 
 OPEN = [[0, 0, 0, 0], [1, 1, 0, 1], [0, 1, 1, 1]]
@@ -291,7 +288,7 @@ EDITS = st.tuples(
 )
 
 
-@pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin")
+@pytest.mark.filterwarnings("ignore:::PIL.Image")
 @settings(max_examples=500)
 @given(st.sampled_from(SAMPLES), st.lists(EDITS, min_size=1, max_size=4))
 def test_damaged_files_raise_input_errors_only(tmp_path_factory, content, edits):
@@ -345,39 +342,3 @@ def test_a_large_npy_grid_outlasts_its_file(file):
     values = read_grid(path).values
     path.write_bytes(b"")
     assert values.sum() == 2**20
-
-
-def regions(*arguments, text="1 0 2\n1 2 0\n"):
-    return CliRunner().invoke(main, ["regions", *map(str, arguments)], input=text)
-
-
-def test_the_command_prints_each_form():
-    table = regions().stdout.splitlines()
-    assert table[0] == "3 regions"
-    assert table[2].split() == ["1", "2", "0", "0", "2", "1", "0.50", "0.00"]
-    assert regions("--csv").stdout.splitlines()[3] == "3,1,1,1,2,2,1.0,1.0"
-    assert json.loads(regions("--json", "--connectivity", 8).stdout) == {
-        "count": 2,
-        "shape": [2, 3],
-        "sizes": [2, 2],
-        "boxes": [[0, 0, 2, 1], [0, 1, 2, 3]],
-        "centroids": [[0.5, 0], [0.5, 1.5]],
-    }
-    assert json.loads(regions("--json", text="0 0").stdout)["boxes"] == []
-    assert regions("--count", "--background", "none").stdout == "5\n"
-    assert regions("--count", "--binary").stdout == "2\n"
-    assert regions("--output", "-").stdout == "1 0 2\n1 3 0\n"
-
-
-def test_the_command_on_many_regions(file, tmp_path):
-    image = np.arange(1, 70_001).reshape(7, 100, 100)
-    printed = json.loads(regions(file(npy(image)), "--json", "--output", tmp_path / "a.npy").stdout)
-    assert printed["boxes"] == grid.label(image).boxes.tolist()
-    assert np.array_equal(np.load(tmp_path / "a.npy"), image)
-
-
-@pytest.mark.parametrize(
-    "arguments", [("--connectivity", 5), ("--background", "xy"), ("--csv", "--json"), ("absent",)]
-)
-def test_the_command_refuses_bad_input(arguments):
-    assert regions(*arguments).exit_code == 2

@@ -1,118 +1,100 @@
 """Graphs written a node to a line: adjacency lists and adjacency matrices."""
 
 import re
-from collections import defaultdict
-from itertools import count
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.array_checks import size_text
 from clew._core.errors import InputError
 from clew.formats.document import Document, is_decoded
 from clew.formats.edge_columns import Choices
 from clew.formats.edges import Edges, named_edges
 from clew.formats.fields import normalize_name, parse_number, split_fields
+from clew.formats.headers import find_header, take_header
 from clew.formats.source import NOT_TEXT
 from clew.formats.table import Strings, Table
 from clew.graph import Nodes
 
-# A node and what parts it from its neighbours: a colon or an arrow, else a tab, comma or blank.
-_HEADS = [
-    re.compile(rf'("[^"]*"|[^"]+?)(?:{it})(.*)')
-    for it in (r"\s*+(?::(?!\S)|-+>|→)", r"(?<![,;])\t", r"\s*+[,;]|\s++(?![,;])|$")
+# A node, what follows it, and its neighbours. A colon or an arrow goes first, and then a tab.
+_LINES = [
+    re.compile(rf'("[^"]*"|[^"]+?)({mark})\s*(.*)')
+    for mark in (r":(?!\S)| ?(?:-+>|→)", r"(?<![,;])\t", r" ?[,;]| |$")
 ]
+_COMMENT = re.compile(r"(^\s*[#%]|\s#(?!\S)).*")
 _WEIGHTED = re.compile(r"([^,:]+)[,:]([-+]?\.?\d[^,:]*)")
 
 
 def read_adjacency_list(document: Document, choices: Choices) -> Edges:
-    """Read lines of a node and its neighbours, each of which may be followed by `,weight`."""
-    lines = [
-        (at, re.sub(r"(^\s*[#%]|\s#(?!\S)).*", "", line).strip()) for at, line in document.lines()
-    ]
+    """Read lines of a node and its neighbours, which may all have the form `node,weight`."""
+    lines = [(at, _COMMENT.sub("", line).strip()) for at, line in document.lines()]
     rows = []
     for at, line in [it for it in lines if it[1].strip(",;")][bool(choices.header) :]:
-        head = next(filter(None, (pattern.fullmatch(line) for pattern in _HEADS)), None)
-        if head is None or not is_decoded(line):
-            raise document.error(at, NOT_TEXT if head else "expected a node and its neighbours")
-        rows.append((at, head[1].strip('"'), head[2].strip(), line[head.end(1) :].lstrip()[:1]))
-    words = [rest.split() for _, _, rest, _ in rows]
-    is_weighted = all(mark not in (",", ";") or not rest for _, _, rest, mark in rows) and all(
-        _WEIGHTED.fullmatch(word) for row in words for word in row
-    )
-    positions: dict[str, int] = defaultdict(count().__next__)
-    pairs: list[tuple[int, int]] = []
-    weights = []
-    for (at, node, rest, mark), row in zip(rows, words, strict=True):
-        source = positions[normalize_name(node)]
+        found = next(filter(None, (pattern.fullmatch(line) for pattern in _LINES)), None)
+        if found is None or not is_decoded(line):
+            raise document.error(at, NOT_TEXT if found else "expected a node and its neighbours")
+        rows.append((at, found[1].strip('"'), found[2].strip(), found[3]))
+    words = [list(map(_WEIGHTED.fullmatch, rest.split())) for *_, rest in rows]
+    is_weighted = all(map(all, words)) and not any(mark in (",", ";") for _, _, mark, _ in rows)
+    lists, weights = [], []
+    for (at, node, mark, rest), pairs in zip(rows, words, strict=True):
         if is_weighted:
-            row, numbers = [it[1] for it in map(_WEIGHTED.fullmatch, row) if it], row
-            weights += [parse_number(re.split("[,:]", it)[1]) for it in numbers]
-            if None in weights[len(pairs) :]:
-                raise document.error(at, "expected a number after each neighbour's comma")
+            neighbours = [pair[1] for pair in pairs if pair]
+            weights += (numbers := [parse_number(pair[2]) for pair in pairs if pair])
+            is_sound = all(it is not None and abs(it) < 2**63 for it in numbers)
         else:
-            separator = next((it for it in ";," if it in rest or it == mark), "\t" * ("\t" in rest))
-            row = list(filter(None, split_fields(rest, separator)))
-            if separator == "," and any(re.search(r"\d\s+\d", it) for it in row):
-                raise document.error(at, "either every neighbour has a weight, or none has")
-        pairs += [(source, positions[normalize_name(target)]) for target in row]
-    if is_weighted and max(map(len, words), default=0) == 1:
-        # With one word to each line, `1: 2,3` shows nothing that tells the two readings apart.
-        at, _, rest, _ = next(row for row in rows if row[2])
-        if (
-            "," in rest
-            and all(isinstance(it, int) for it in weights)
-            and all(map(str.isdigit, positions))
-        ):
-            raise document.error(
-                at, "may give two neighbours, or one and a weight; write 2, 3 or 2:3"
-            )
-    ends, names = named_edges(list(positions), pairs, choices.names)
-    return Edges(
-        ends, np.array(weights) if weights and choices.weighted is not False else None, names
+            separator = next((it for it in ";,\t" if it in mark + rest), "")
+            neighbours = list(filter(None, split_fields(rest, separator)))
+            is_sound = separator != "," or not any(re.search(r"\d\s+\d", it) for it in neighbours)
+        if not is_sound:
+            raise document.error(at, "either every neighbour has a number as its weight, or none")
+        lists.append(list(map(normalize_name, [node, *neighbours])))
+    if is_weighted and all(re.fullmatch(r"(\d+,\d+)?", rest) for *_, rest in rows) and weights:
+        at = next(at for at, *_, rest in rows if rest)
+        raise document.error(at, "may give two neighbours, or one and a weight; write 2, 3 or 2:3")
+    edges = named_edges(
+        chain(*lists), [(it[0], other) for it in lists for other in it[1:]], choices
+    )
+    return replace(
+        edges, weights=np.array(weights) if weights and choices.weighted is not False else None
     )
 
 
 def read_matrix(document: Document, choices: Choices) -> Edges:
-    """Read a square table, perhaps with the nodes' names above it and to its left."""
+    """Read a square table, perhaps with the nodes' names above it, to its left, or both."""
     table = Table(document, signs="#%")
     if choices.header is not False:
-        table.find_header()
+        find_header(table)
     if choices.header and not table.titles and table.sample:
-        table.set_aside(1, has_header=True)
+        take_header(table, 0)
     if not table.sample:
         raise InputError(f"{document.name} holds no matrix")
-    has_labels = (
-        table.titles[:1] == [""] or table.titles[1:2] == table.sample[0][1][:1] != table.titles[:1]
-    )
-    has_labels = has_labels or not table.is_numeric(0)
-    labels, cells = (
-        table.read([([0], "text"), (list(range(1, table.width)), "numbers")])
-        if has_labels
-        else (None, *table.read([(list(range(table.width)), "numbers")]))
-    )
+    names, corner = table.titles, table.sample[0][1][0]
+    is_labelled = names[:1] == [""] or names[1:2] == [corner] or not table.is_numeric(0)
+    if is_labelled and table.width > 1:
+        labels, cells = table.read([([0], "text"), (list(range(1, table.width)), "numbers")])
+        names, titles = [labels.texts[code] for code in labels.codes.ravel()], names[1:]
+    else:
+        (cells,), titles = table.read([(list(range(table.width)), "numbers")]), names
     if isinstance(cells, Strings):
-        cells = cells._replace(
-            texts=[text if text not in ("", "-") else "0" for text in cells.texts]
-        )
+        cells = Strings(cells.codes, ["0" if text in ("", "-") else text for text in cells.texts])
     matrix = table.numbers(cells, "entry {text}")
     if len(matrix) != matrix.shape[1]:
-        raise table.error(
-            0, f"a graph needs a square matrix, not {len(matrix)} × {matrix.shape[1]}"
-        )
-    titles = table.titles[-len(matrix) :]
-    rows = titles if labels is None else [labels.texts[code] for code in labels.codes.ravel()]
-    if len(set(rows)) < len(rows) or (titles and set(titles) == set(rows) and titles != rows):
-        raise table.error(
-            0, "the rows must name the same nodes as the columns, in order and once each"
-        )
+        raise table.error(0, f"a graph needs a square matrix, not {size_text(matrix.shape)}")
+    # R and pandas may title the columns V1 or 0, whatever the rows are called.
+    if len(set(names)) < len(names) or (titles != names and set(titles) == set(names)):
+        raise table.error(0, "the rows must name the nodes once each, in the order of the columns")
     is_folded = choices.directed is False and np.array_equal(matrix, matrix.T)
     ends, weights = entries(np.triu(matrix) if is_folded else matrix)
-    ends, names = (
-        named_edges(rows, ends, choices.names) if rows else (ends, Nodes.of(range(len(matrix))))
-    )
+    edges = Edges(ends, None, Nodes.of(range(len(matrix))))
+    if names:
+        edges = named_edges(names, zip(names, names, strict=True), choices)
+        edges = replace(edges, ends=edges.ends[ends, 0])
     is_weighted = choices.weighted is not False and (weights != 1).any()
-    return Edges(ends, weights if is_weighted else None, names, not is_folded)
+    return replace(edges, weights=weights if is_weighted else None, directed=not is_folded)
 
 
 def entries(matrix: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -50,8 +51,11 @@ def read_graphml(document: Document, choices: Choices) -> Edges:
     networkx, content = require("networkx", extra="networkx"), document.content[document.start :]
     if len(re.findall(rb"<graph[\s>]", content)) > 1:
         raise InputError(f"{document.name} holds several graphs, or nested ones; save just one")
+    # Through a Python function, in which Ctrl-C is heard between the parser's blocks.
+    stream = io.BytesIO(content.lstrip())
+    file = SimpleNamespace(read=lambda size=-1: stream.read(size), seek=stream.seek)
     try:
-        network = networkx.read_graphml(io.BytesIO(content.lstrip()), force_multigraph=True)
+        network = networkx.read_graphml(file, force_multigraph=True)
     except Exception as error:  # the XML parser and the conversion of values raise many kinds
         cause = shown(" ".join(str(error).split()), str, 200)
         raise InputError(f"{document.name} cannot be read as GraphML: {cause}") from None
@@ -69,10 +73,8 @@ def read_graphml(document: Document, choices: Choices) -> Edges:
                     f"{document.name}: {cause}; to ignore weights, give {UNWEIGHTED}"
                 )
         weights = np.array(values)
-    positions = {node: position for position, node in enumerate(network)}
-    pairs = [(positions[source], positions[target]) for source, target, _ in edges]
-    ends, names = named_edges(list(map(str, positions)), pairs, choices.names)
-    return Edges(ends, weights, names, network.is_directed(), key)
+    found = named_edges(network, network.edges(), choices)
+    return replace(found, weights=weights, directed=network.is_directed(), weight_column=key)
 
 
 def _weight_key(

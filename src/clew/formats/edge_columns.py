@@ -1,29 +1,20 @@
 """Which columns of an edge list hold the two nodes and the weight."""
 
 import re
+import shlex
 from dataclasses import dataclass
 
 from clew._core.errors import InputError
 from clew._core.messages import shown
+from clew.formats.headers import counts_from
 from clew.formats.table import Table
 
-# The titles of the two nodes, as pairs that belong together.
-_ENDS = [
-    ("source", "target"),
-    ("u", "v"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("origin", "destination"),
-    ("start", "end"),
-    ("tail", "head"),
-    ("parent", "child"),
-]
+# The titles of the two nodes. The first two pairs outrank the others, which may well be times.
+_SOURCES = ["source", "u", "from", "src", "origin", "parent", "start", "tail"]
+_TARGETS = ["target", "v", "to", "dst", "destination", "child", "end", "head", "dest", "tgt"]
 _AFFIX = "(?:node|vertex|id|name)*"
-_SOURCE, _TARGET = (
-    re.compile(f"{_AFFIX}({'|'.join(it)}){_AFFIX}") for it in zip(*_ENDS, strict=True)
-)
+_ENDS = [re.compile(f"{_AFFIX}({'|'.join(it)}){_AFFIX}") for it in (_SOURCES, _TARGETS)]
+_PAIRS = list(zip(_SOURCES, _TARGETS, strict=False))
 _UNIT = "m|km|miles|metres|meters|minutes|hours"
 # The titles of a weight. One of the second kind counts only if there is none of the first.
 _WEIGHTS = [
@@ -33,7 +24,7 @@ _WEIGHTS = [
 _LABEL = re.compile("|index|unnamed0|id|key|label|(edge|link|row)(id|no|number)")
 
 UNWEIGHTED = "--unweighted (weighted=False)"
-SAY_NODES = "give --source-column and --target-column (source_column=, target_column=)"
+_SAY_NODES = "give --source-column and --target-column (source_column=, target_column=)"
 
 
 class UnclearWeights(InputError):
@@ -68,21 +59,19 @@ def key_of(title: str) -> str:
 def titled_ends(titles: list[str]) -> tuple[list[int], list[int]]:
     """The columns whose titles name a source, and those whose titles name a target."""
     keys = list(map(key_of, titles))
-    for source, target in _ENDS[:2]:  # which outrank the others, such as start and end times
+    for source, target in _PAIRS[:2]:
         if keys.count(source) == keys.count(target) == 1:
             return [keys.index(source)], [keys.index(target)]
-    sources, targets = (
-        [k for k, key in enumerate(keys) if it.fullmatch(key)] for it in (_SOURCE, _TARGET)
-    )
+    sources, targets = ([k for k, key in enumerate(keys) if it.fullmatch(key)] for it in _ENDS)
     if not (sources and targets) and len(keys) > 1:
-        if are_paired(keys[1], keys[0], _ENDS[2:]):
-            return [1], [0]
-        if are_paired(keys[0], keys[1], [*_ENDS[:1], *_ENDS[2:], ("1", "2")]):
+        if _are_paired(keys[0], keys[1], [_PAIRS[0], *_PAIRS[2:6], ("1", "2")]):
             return [0], [1]
+        if _are_paired(keys[1], keys[0], [_PAIRS[0], *_PAIRS[2:6]]):
+            return [1], [0]
     return sources, targets
 
 
-def are_paired(first: str, second: str, pairs: list[tuple[str, str]]) -> bool:
+def _are_paired(first: str, second: str, pairs: list[tuple[str, str]]) -> bool:
     """Whether two keys differ as fromcity and tocity do, or gene1 and gene2."""
     return any(
         cut(first, one) == cut(second, other) not in ("", first, second)
@@ -109,7 +98,7 @@ def node_columns(table: Table, choices: Choices) -> list[int]:
             found = found * 2 if len(found) == 1 else []
         if len(found) != 2:
             at = table.above[-1][0] if table.titles and table.above else table.start
-            raise table.document.error(at, f"the nodes could be in several columns; {SAY_NODES}")
+            raise table.document.error(at, f"the nodes could be in several columns; {_SAY_NODES}")
         ends = [column if end is None else end for end, column in zip(ends, found, strict=True)]
     if ends[0] == ends[1]:
         raise InputError("the source and the target must be different columns")
@@ -133,32 +122,27 @@ def _titled_nodes(table: Table, taken: list[int]) -> list[int]:
         return [keys.index("a"), keys.index("b")]
     if [k for k in spare if not table.is_numeric(k)] == spare[:2]:
         spare = spare[:2]
-    # One title that contradicts the order leaves it open.
-    return (
-        [] if keys[spare[0]] in ("target", "to") or keys[spare[1]] in ("source", "from") else spare
-    )
+    is_reversed = keys[spare[0]] in ("target", "to") or keys[spare[1]] in ("source", "from")
+    return [] if is_reversed else spare
 
 
 def _untitled_nodes(table: Table, taken: list[int]) -> list[int]:
-    """The first two, unless the rest suggests otherwise. KONECT adds a time after the weight."""
-    spare = [
-        k
-        for k in range(table.width)
-        if k not in taken and any(row[k:] and row[k] for _, row in table.sample)
-    ]
+    """The first two, unless the rest suggests otherwise."""
+    spare = [k for k in _filled(table) if k not in taken]
+    numeric, firsts = list(map(table.is_numeric, spare[:3])), [row[0] for _, row in table.sample]
     if taken or len(spare) < 3:
-        return spare[:2]
-    kinds = list(map(table.is_numeric, spare[:3]))
-    firsts = [row[0] for _, row in table.sample]
-    counts = len(firsts) > 2 and firsts in (
-        [str(k + first) for k in range(len(firsts))] for first in (0, 1)
-    )
-    is_plain = (
-        kinds != [True, False, False]
-        if len(spare) == 3
-        else len(spare) == 4 and kinds[2] and not counts
-    )
+        is_plain = True
+    elif len(spare) == 3:
+        is_plain = numeric != [True, False, False]  # as when the rows are numbered
+    else:  # KONECT adds a time after the weight
+        is_counted = len(firsts) > 2 and (counts_from(0, firsts) or counts_from(1, firsts))
+        is_plain = len(spare) == 4 and numeric[2] and not is_counted
     return spare[:2] if is_plain else []
+
+
+def _filled(table: Table) -> list[int]:
+    """The columns that hold anything, as those between doubled tabs do not."""
+    return sorted({k for _, row in table.sample for k, it in enumerate(row[: table.width]) if it})
 
 
 def weight_column(table: Table, ends: list[int], choices: Choices) -> int | None:
@@ -169,9 +153,9 @@ def weight_column(table: Table, ends: list[int], choices: Choices) -> int | None
         return column
     if choices.weighted is False:
         return None
-    filled = {k for _, row in table.sample for k, field in enumerate(row) if field}
-    others = [k for k in range(table.width) if k not in ends and (k in filled or table.titles)]
-    if not table.titles and ends == sorted(filled)[:2] and len(others) <= 2:
+    columns = range(table.width) if table.titles else _filled(table)
+    others = [k for k in columns if k not in ends]
+    if not table.titles and ends == columns[:2] and len(others) <= 2:
         return next(iter(others), None)
     titles = [table.titles[k] if k < len(table.titles) else str(k + 1) for k in others]
     numeric = [title for k, title in zip(others, titles, strict=True) if table.is_numeric(k)]
@@ -182,17 +166,13 @@ def weight_column(table: Table, ends: list[int], choices: Choices) -> int | None
 def chosen_weight(titles: list[str], numeric: list[str], name: str) -> int | None:
     """The one title that names a weight. With none, no other column may hold numbers."""
     found = titled_weights(titles)
-    doubtful = (
-        [titles[k] for k in found]
-        if found
-        else [it for it in numeric if not _LABEL.fullmatch(key_of(it))]
-    )
+    doubtful = [titles[k] for k in found] or [
+        it for it in numeric if not _LABEL.fullmatch(key_of(it))
+    ]
     if len(found) == 1 or not doubtful:
         return next(iter(found), None)
-    first = (
-        doubtful[0] if doubtful[0].isidentifier() or doubtful[0].isdigit() else shown(doubtful[0])
-    )
+    example = shlex.quote(doubtful[0][:40]) if len(doubtful) == 1 else "and one of those"
     raise UnclearWeights(
         f"{name}: the weights may be in column {shown(' or '.join(doubtful), str, 200)};"
-        f" give --weight-column {first} (weight_column=), or {UNWEIGHTED}"
+        f" give --weight-column {example} (weight_column=), or {UNWEIGHTED}"
     )

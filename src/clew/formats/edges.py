@@ -1,16 +1,17 @@
 """What every reader of a graph's file returns, and how fields become its nodes."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew._core.messages import counted
-from clew.formats.edge_columns import UNWEIGHTED, UnclearWeights
+from clew._core.messages import counted, shown
+from clew.formats.edge_columns import UNWEIGHTED, Choices, UnclearWeights
 from clew.formats.fields import FAILED_CELL, is_integer, without_point
 from clew.formats.table import Strings, Table
 from clew.graph import Nodes
@@ -53,11 +54,13 @@ class Edges:
         return f"{edges}, weights" + f" from column {self.weight_column}" * bool(self.weight_column)
 
 
-def both_ways(ends: NDArray[Any], weights: Any, which: Any = True) -> tuple[NDArray[Any], Any]:
-    """Add the reverse of the edges that a mask picks, unless they are self-loops."""
+def both_ways(edges: Edges, which: Any = True) -> Edges:
+    """Directed edges, with the reverse of those that a mask picks, unless they are self-loops."""
+    ends, weights, _, _ = edges
     which = which & (ends[:, 0] != ends[:, 1])
+    weights = None if weights is None else np.concatenate((weights, weights[which]))
     ends = np.concatenate((ends, ends[which, ::-1]))
-    return ends, None if weights is None else np.concatenate((weights, weights[which]))
+    return replace(edges, ends=ends, weights=weights, directed=True)
 
 
 def weights_of(table: Table, cells: Any) -> NDArray[Any]:
@@ -88,38 +91,37 @@ def nodes_of(table: Table, cells: Any, as_names: bool) -> tuple[NDArray[Any], No
             raise table.blame(cells, code, f"node {{text}} {flaw}")
     # More than half, since a column of ids beside a column of names is no mistake.
     sample = codes[:: len(codes) // _SAMPLED_EDGES + 1].ravel().tolist()
-    if as_names or 2 * sum(is_integer(without_point(names[k])) for k in sample) < len(
-        sample
-    ) + bool(sample):
+    integers = sum(is_integer(without_point(names[code])) for code in sample)
+    if as_names or 2 * integers <= len(sample):
         return codes, Nodes.of(names)
     firsts: dict[int, int] = {}
     wholes = list(map(without_point, names))
     for code, whole in enumerate(wholes):
         if not is_integer(whole):
-            raise table.blame(
-                cells, code, f"node {{text}} is not a whole number, as most are; {_AS_NAMES}"
-            )
-        if wholes[first := firsts.setdefault(int(whole), code)] != whole:
-            raise table.blame(
-                cells, code, f"node {{text}} may be the same as {names[first]!r}; {_AS_NAMES}"
-            )
-    ids = plain_ids(wholes)
-    return (codes, Nodes.of(names)) if ids is None else (ids[codes], None)
+            flaw = "is not a whole number, as most are"
+        elif wholes[first := firsts.setdefault(int(whole), code)] != whole:
+            flaw = f"may be the same as {shown(names[first])}"
+        else:
+            continue
+        raise table.blame(cells, code, f"node {{text}} {flaw}; {_AS_NAMES}")
+    ids = _plain_ids(wholes)
+    return (codes, Nodes.of(names)) if ids is None else (np.array(ids, np.int64)[codes], None)
 
 
-def plain_ids(names: list[str]) -> NDArray[np.int64] | None:
+def named_edges(nodes: Iterable[str], pairs: Iterable[tuple[str, str]], choices: Choices) -> Edges:
+    """The edges of a format that lists its nodes. Integers are put in ascending order."""
+    names = list(dict.fromkeys(nodes))
+    ids = None if choices.names else _plain_ids(names)
+    names = names if ids is None else sorted(names, key=int)
+    positions = {name: position for position, name in enumerate(names)}
+    ends = np.fromiter(map(positions.__getitem__, chain.from_iterable(pairs)), np.int64)
+    return Edges(ends.reshape(-1, 2), None, Nodes.of(names if ids is None else sorted(ids)))
+
+
+def _plain_ids(names: list[str]) -> list[int] | None:
     """The integers that names spell, unless any is padded, has a plus sign or is too large."""
-    if all(is_integer(name) and str(id := int(name)) == name and abs(id) < 2**63 for name in names):
-        return np.array(list(map(int, names)), np.int64)
-    return None
-
-
-def named_edges(names: list[str], ends: Any, as_names: bool) -> tuple[NDArray[Any], Nodes]:
-    """Ends and nodes for a format that lists its nodes. Integers are put in ascending order."""
-    ends = np.array(ends, np.int64).reshape(-1, 2)
-    if as_names or (ids := plain_ids(names)) is None:
-        return ends, Nodes.of(names)
-    return ids.argsort().argsort()[ends], Nodes.of(np.sort(ids).tolist())
+    ids = list(map(int, names)) if all(map(is_integer, names)) else []
+    return ids if list(map(str, ids)) == names and max(map(abs, ids), default=0) < 2**63 else None
 
 
 def declared_nodes(table: Table, at: int, first: int, n: int) -> Nodes:

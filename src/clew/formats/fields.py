@@ -22,6 +22,7 @@ FAILED_CELL = r"#(?:N/A|[A-Z/0]{3,7}[!?])"
 #: What stands in a cell for a value that is not known.
 MISSING = re.compile(rf"n/?a|null|none|[-?]|{FAILED_CELL}", re.IGNORECASE)
 
+TRUTHS = {"true": "1", "false": "0"}
 #: What ends a field that has no separator: all that `str.split` takes for a blank in ASCII.
 BLANKS = " \t\v\f\x1c\x1d\x1e\x1f"
 

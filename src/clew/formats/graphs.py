@@ -96,19 +96,15 @@ def read_graph(
     """
     columns = (source_column, target_column, weight_column)
     edges = _read(source, Choices(format, *columns, weighted, header, names, threads, directed))
-    ends, weights = edges.ends, edges.weights
-    if directed and not edges.directed:
-        ends, weights = both_ways(ends, weights)
-    directed = edges.directed if directed is None else directed
-    if edges.names is None:
+    if directed is not None and directed != edges.directed:
+        edges = both_ways(edges) if directed else replace(edges, directed=False)
+    ends, weights, nodes, directed = edges
+    if nodes is None:
         graph = GraphFile.from_pairs(ends, weights, directed, threads=threads)
     else:
-        graph = GraphFile.from_edges(
-            ends, weights, None, directed, names=edges.names, threads=threads
-        )
+        graph = GraphFile.from_edges(ends, weights, None, directed, names=nodes, threads=threads)
     assert isinstance(graph, GraphFile)
-    facts = replace(edges, ends=ends, directed=directed).description
-    graph.description = f"{counted(graph.node_count, 'node')}, {facts}"
+    graph.description = f"{counted(graph.node_count, 'node')}, {edges.description}"
     graph.weight_column, graph.weight_doubt = edges.weight_column, edges.weight_doubt
     return graph
 

@@ -111,6 +111,11 @@ class GridFile(Pictured):
         return "map", self.values != 0 if isinstance(self._ground, str) else self._ground, None
 
 
+def of_numbers(kind: str, values: NDArray[Any], *notes: str) -> GridFile:
+    ground = values.astype(np.bool_, copy=False)
+    return GridFile(kind, values, ground, _notes=(*notes, "0 is a wall"))
+
+
 def _only(cells: Cells, role: str) -> tuple[int, ...] | None:
     if len(cells) > 1:
         raise InputError(f"the map marks more than one {role}: {cells[0]} and {cells[1]}")

@@ -7,15 +7,20 @@ import numpy as np
 from clew._core import array_checks
 from clew._core.checks import whole_number
 from clew._core.errors import InputError
-from clew.formats import images, mazes, movingai, npy, number_grids, occupancy
+from clew.formats import mazes, movingai, npy
 from clew.formats.document import Document
-from clew.formats.fields import NUMBER, WORD
-from clew.formats.grid_file import GridFile
+from clew.formats.fields import TRUTHS, WORD, is_number
+from clew.formats.grid_file import GridFile, of_numbers
 from clew.formats.legend import Legend, Values
 from clew.formats.source import Source, abandonable, is_gzipped, name_of, read_content, suffix_of
 
 MAX_BYTES = 256 * 2**20
 
+_TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
+_IMAGE = re.compile(
+    rb"\x89PNG|BM.{4}\0|GIF8[79]a|\xff\xd8\xff|RIFF.{4}WEBP|(\xef\xbb\xbf)?P[1-6][\s#]", re.DOTALL
+)
+_IMAGE_SUFFIX = re.compile(r"\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)")
 _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
 _FIELD = re.compile(r'[^\s,;"|]+')
 _COMMENT = re.compile(r"\s*(# .*[A-Za-z]{2}|#[A-Za-z]{3}|```)")
@@ -31,6 +36,7 @@ def read_grid(
     channel: int | str | None = None,
     unknown_free: bool = False,
     entrances: bool = True,
+    threads: int | None = None,
 ) -> GridFile:
     """Read a text maze, letters, a Moving AI or ROS map, a picture, a table of numbers or `.npy`.
 
@@ -46,6 +52,7 @@ def read_grid(
         unknown_free: whether a ROS map's unknown cells are open.
         entrances: whether two gaps in a picture's outer wall are its start and goal. If they
             are, any margin round that wall is closed.
+        threads: how many may read a large table.
     """
     legend = Legend.of(wall, open, start_mark, goal_mark)
     channel = channel if channel in (None, "all") else whole_number("channel", channel, 1)
@@ -53,24 +60,30 @@ def read_grid(
     limit = npy.MAX_PACKED_BYTES if is_gzipped(source) else npy.MAX_BYTES
     content = read_content(source, limit if suffix == ".npy" else MAX_BYTES)
     head = content[:4096]
-    if channel is not None and not images.TIFF.match(head):
+    if channel is not None and not _TIFF.match(head):
         raise InputError(f"--channel (channel=) is for TIFF files, and {name} is none")
     if suffix == ".npy" or head.startswith(np.lib.format.MAGIC_PREFIX):
         values = array_checks.values(npy.parse_npy(content, name), name)
-        ground = values.astype(np.bool_, copy=False)
-        return legend.applied(GridFile("npy", values, ground, _notes=("0 is a wall",)))
-    if images.is_image(head, suffix):
+        return legend.applied(of_numbers("npy", values))
+    if _IMAGE.match(head) or _TIFF.match(head) or _IMAGE_SUFFIX.fullmatch(suffix):
+        from clew.formats import images
+
         grid = legend.applied(abandonable(lambda: images.read_image(content, name, channel)))
         return images.with_entrances(grid) if entrances and not any(legend.marks) else grid
     document = Document(content, name)
     if suffix in (".yaml", ".yml") or _ROS_KEY.search(head[document.start :]):
+        from clew.formats import occupancy
+
         if legend != Legend():
             raise InputError(f"{name} is a ROS map, whose thresholds say what its cells are")
         return abandonable(lambda: occupancy.read_map(document, source, unknown_free))
     if movingai.is_map(document):
         return movingai.read_map(document, legend)
-    is_table = _is_table(document, is_separated=suffix in (".csv", ".tsv"))
-    return (number_grids.read_table if is_table else mazes.read_characters)(document, legend)
+    if _is_table(document, is_separated=suffix in (".csv", ".tsv")):
+        from clew.formats import number_grids
+
+        return number_grids.read_table(document, legend, threads)
+    return mazes.read_characters(document, legend)
 
 
 def _is_table(document: Document, is_separated: bool) -> bool:
@@ -81,15 +94,9 @@ def _is_table(document: Document, is_separated: bool) -> bool:
     rows = rows[len(rows) // 2 :]
     numeric = [row for row in rows if 2 * sum(map(_is_value, row)) >= len(row)]
     drawn = [row for row in rows if row not in numeric and not (row[1:] and WORD.search(row[0]))]
-    is_packed = not is_separated and all(
-        len(row) == 1 and row[0].isalnum() and not _is_word(row[0]) for row in numeric
-    )
+    is_packed = not is_separated and all(len(row) == 1 and row[0].isdigit() for row in numeric)
     return len(numeric) >= max(len(drawn), 1) and not is_packed
 
 
-def _is_word(field: str) -> bool:
-    return field.lower() in ("true", "false", "inf")
-
-
 def _is_value(field: str) -> bool:
-    return bool(NUMBER.fullmatch(field)) or _is_word(field)
+    return is_number(field) or field.lower() in TRUTHS

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,18 +19,8 @@ from clew.formats.layers import MAX_PIXELS, Layer, Unsupported, joined, oriented
 from clew.formats.source import Content
 
 MAX_BYTES = 256 * 2**20
-TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
 
-_SUFFIX = re.compile(r"\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)")
-_SIGNATURE = re.compile(rb"\x89PNG|BM.{4}\0|GIF8[79]a|\xff\xd8\xff|RIFF.{4}WEBP", re.DOTALL)
 _ORIENTATION = 274  # EXIF's tag
-
-
-def is_image(head: bytes, suffix: str) -> bool:
-    """Tell whether a file is meant as a picture."""
-    return any(it.match(head) for it in (netpbm.MAGIC, TIFF, _SIGNATURE)) or bool(
-        _SUFFIX.fullmatch(suffix)
-    )
 
 
 def read_image(content: Content, name: str, channel: int | str | None) -> GridFile:
@@ -63,7 +52,7 @@ def decode(
         with _raising_logged_errors():
             return (
                 tiff.read(content, channel, upright)
-                if TIFF.match(content)
+                if content[:2] in (b"II", b"MM")
                 else [_flat(content, upright)]
             )
     except (MissingExtra, MemoryError):
@@ -128,7 +117,7 @@ def _flat(content: bytes, upright: bool) -> Layer:
 def with_entrances(grid: GridFile) -> GridFile:
     """Take the two gaps in a maze's outer wall as its ends, and close any margin round it."""
     ground = grid.passable
-    if ground.ndim != 2 or ground.all():
+    if ground.ndim != 2 or len(ground) < 2 or ground.all():
         return grid
     if np.count_nonzero(ground[0]) == np.count_nonzero(ground[-1]) == 1:
         ends = [(row, int(ground[row].argmax())) for row in (0, len(ground) - 1)]

@@ -45,6 +45,12 @@ class Legend:
         return self.open if self.wall is None else self.wall
 
     @property
+    def characters(self) -> str:
+        """What is listed, as characters, which may have commas between them."""
+        listed = self.listed or ""
+        return listed[::2] if len(listed) > 2 and not listed[1::2].strip(",") else listed
+
+    @property
     def marks(self) -> tuple[str | None, str | None]:
         return self.start_mark, self.goal_mark
 
@@ -70,12 +76,6 @@ class Legend:
                 ground = grid._ground if isinstance(grid._ground, str) else grid._ground | where
                 grid = replace(grid, _ground=ground, **{f"{role}s": cells})  # type: ignore[arg-type]
         return grid
-
-
-def characters(listed: str | None) -> str:
-    """The characters of an option's value, which may have commas between them."""
-    listed = listed or ""
-    return listed[::2] if len(listed) > 2 and not listed[1::2].strip(",") else listed
 
 
 def cells_of(where: Mask) -> Cells:

@@ -1,27 +1,16 @@
-"""Grids with a character for each cell: mazes, letters, and rows of digits."""
+"""Grids drawn with characters: mazes, letters, and rows of digits."""
 
 import re
-from collections import Counter
-from dataclasses import replace
 from string import digits
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.document import Document, is_decoded
-from clew.formats.grid_file import GridFile
-from clew.formats.legend import SAY_WALLS, Legend, cells_of, characters
-from clew.formats.source import NOT_TEXT
+from clew.formats.characters import GOAL, OPEN, START, UNKNOWN, WALL, Characters, Line
+from clew.formats.document import Document
+from clew.formats.grid_file import GridFile, of_numbers
+from clew.formats.legend import SAY_WALLS, Legend, cells_of
 
-#: Where a line begins in its document, and its text.
-Line: TypeAlias = tuple[int, str]
-
-WALL, OPEN, _START, _GOAL, _UNKNOWN = range(5)
-_MAZE = {"#@Xx+-|█": WALL, ". \N{NO-BREAK SPACE}": OPEN, "SsAa": _START, "GgEeBb": _GOAL}
+_WALLS, _GROUND, _STARTS, _GOALS = "#@Xx+-|█", ". \N{NO-BREAK SPACE}", "SsAa", "GgEeBb"
 _HINT = f"a maze has # for a wall, . for ground, and S and G for its ends; or {SAY_WALLS}"
-_DIGITS_HINT = "a row has one digit for each cell, but for --start-mark and --goal-mark"
 _SEPARATORS = " \t,;"
 _WORD = re.compile("[A-Za-z][a-z]{2}|[A-Z]{3}")
 _STRETCH_OF_MAZE = re.compile(r"\.[.#]|#\.|##$|^[#.]\S*[#.]$")
@@ -32,145 +21,94 @@ def read_characters(document: Document, legend: Legend) -> GridFile:
     """Read the grid, without any titles, margins or line of sizes."""
     lines = _without_notes(list(document.lines()), legend)
     size = _SIZE.fullmatch(lines[0][1]) if len(lines) > 1 else None
-    if size and not size[2] and len(lines[0][1].strip()) == len(lines[1][1].strip()):
-        size = size if not any(map(str.isdigit, lines[1][1])) else None  # else a row of digits
-    rows = _rows(lines[bool(size) :], legend)
-    codes = code_points(document, rows)
-    # Files give rows and columns in either order, or rows alone.
-    if size and sorted(codes.shape) != sorted((int(size[1]), int(size[2] or codes.shape[1]))):
-        raise document.error(
-            lines[0][0], f"the grid below has {len(codes)} rows of {codes.shape[1]} cells"
-        )
-    marks = "".join(filter(None, legend.marks))
-    has_digits = 2 * sum(text.isdigit() for _, text in rows) >= len(rows) and legend.listed is None
-    if has_digits and (
-        error := stray(document, rows, meanings_of(codes, {digits + marks: OPEN}), _DIGITS_HINT)
+    if (
+        size
+        and not size[2]
+        and len(size[1]) == len(lines[1][1].strip())
+        and re.search(r"\d", lines[1][1])
     ):
-        raise error
-    if all(re.fullmatch(f"[0-9{re.escape(marks)}]+", text) for _, text in rows):
-        marked = {mark: codes == ord(mark) for mark in marks if not mark.isdigit()}
-        values = np.where(codes - 48 > 9, 1, codes - 48).astype(np.uint8)
-        return legend.applied(
-            GridFile("numbers", values, values != 0, _notes=("0 is a wall",)), marked
-        )
-    return marked_grid(document, rows, codes, legend, _MAZE)
+        size = None  # it is a row of digits
+    grid = Characters(document, _rows(lines[bool(size) :], legend))
+    height, width = grid.codes.shape
+    # Files give rows and columns in either order, or rows alone.
+    if size and sorted((height, width)) != sorted((int(size[1]), int(size[2] or width))):
+        raise document.error(lines[0][0], f"the grid below has {height} rows of {width} cells")
+    marks = "".join(filter(None, legend.marks))
+    if any(len(mark) != 1 for mark in legend.marks if mark is not None):
+        raise InputError(f"a mark in {document.name} must be one character")
+    if grid.text[:1000].strip(marks).isalnum() and re.search(r"\d", grid.text[:1000]):
+        hint = "a row has a digit for each cell, apart from --start-mark and --goal-mark"
+        if not (error := grid.stray(grid.meanings([(digits + marks, OPEN)]), hint)):
+            values = grid.meanings([(digit, int(digit)) for digit in digits], other=1)
+            marked = {mark: grid.codes == ord(mark) for mark in marks if mark not in digits}
+            return legend.applied(of_numbers("numbers", values), marked)
+        if legend.listed is None:
+            raise error
+    return _maze(grid, legend)
 
 
-def marked_grid(
-    document: Document, rows: list[Line], codes: NDArray[Any], legend: Legend, usual: dict[str, int]
-) -> GridFile:
-    """Give each character the meaning that the legend does, or else its usual one."""
-    is_letters = usual is _MAZE and all(text.isalpha() for _, text in rows)
-    marks = {it: meaning for listed, meaning in usual.items() if meaning > OPEN for it in listed}
-    for mark, meaning in zip(legend.marks, (_START, _GOAL), strict=True):
-        if mark is not None and len(mark) != 1:
-            raise InputError(f"a mark in {document.name} must be one character, not {mark!r}")
-        if mark is not None:
-            usual = usual | {it: OPEN for it in marks if marks[it] == meaning}
-            marks = {it: marks[it] for it in marks if marks[it] != meaning} | {mark: meaning}
-    listed, other = characters(legend.listed), _UNKNOWN
+def _maze(grid: Characters, legend: Legend) -> GridFile:
+    """Letters alone are values too, and need not make a maze."""
+    is_letters = grid.text.isalpha()
+    starts, goals = _STARTS * (legend.start_mark is None), _GOALS * (legend.goal_mark is None)
+    usual = [(_WALLS, WALL), (_GROUND + _STARTS + _GOALS, OPEN), (starts, START), (goals, GOAL)]
+    other = UNKNOWN
     if legend.wall is not None:
-        usual, other = marks | {listed: WALL}, OPEN
+        usual, other = [*usual[2:], (legend.characters, WALL)], OPEN
     elif legend.open is not None:
-        # A letter that is not listed may yet mark an end, if it is the only one.
-        single = {it: marks[it] for it in marks if not is_letters and (codes == ord(it)).sum() == 1}
-        usual, other = {listed: OPEN} | single, WALL
-    given = {mark: marks[mark] for mark in legend.marks if mark}
-    meanings = meanings_of(codes, {**usual, **{f"{it}{it}": given[it] for it in given}}, other)
-    error = stray(document, rows, meanings, _HINT)
-    if error and not is_letters:
-        raise error
-    drawn = {it for it in "#-+|." if any(it in text for _, text in rows)}
-    if drawn == {"#", "-"} and legend.listed is None:
-        raise InputError(f"{document.name}: - may be a wall or ground; {SAY_WALLS}")
-    ground = meanings != WALL
-    starts, goals = (() if error else cells_of(meanings == it) for it in (_START, _GOAL))
-    grid = GridFile("maze", ground, ground, starts, goals, _notes=legend.notes)
-    return (
-        replace(grid, kind="letters", values=codes, _ground=str(error or "") or ground)
-        if is_letters
-        else grid
-    )
-
-
-def code_points(document: Document, rows: list[Line], width: int | None = None) -> NDArray[Any]:
-    """Rows as an array. A row that differs from `width`, or from most, is refused."""
-    if not rows:
-        raise InputError(f"{document.name} holds no grid")
-    usual = Counter(len(text) for _, text in rows).most_common(1)[0][0] if width is None else width
-    for at, text in rows:
-        if len(text) != usual:
-            raise document.error(at, f"the width of this row is {len(text)}, not {usual}")
-    text = "".join([text for _, text in rows])
-    if not is_decoded(text):
-        raise document.error(next(at for at, text in rows if not is_decoded(text)), NOT_TEXT)
-    encoding, dtype = ("ascii", "u1") if text.isascii() else ("utf-32-le", "<u4")
-    return np.frombuffer(bytearray(text, encoding), dtype).reshape(len(rows), -1)
-
-
-def meanings_of(
-    codes: NDArray[Any], meanings: dict[str, int], other: int = _UNKNOWN
-) -> NDArray[Any]:
-    """Look each cell up. A character has the meaning of the last key that holds it."""
-    table = np.full(256 if codes.itemsize == 1 else int(codes.max()) + 1, other, np.uint8)
-    for listed, meaning in meanings.items():
-        table[[ord(it) for it in listed if ord(it) < len(table)]] = meaning
-    if codes.itemsize == 1:  # several times quicker than indexing
-        return np.frombuffer(codes.tobytes().translate(table.data), np.uint8).reshape(codes.shape)
-    return np.asarray(table[codes])
-
-
-def stray(
-    document: Document, rows: list[Line], meanings: NDArray[Any], hint: str
-) -> InputError | None:
-    """The error for the first character that has no meaning."""
-    row, column = divmod(int((meanings == _UNKNOWN).argmax()), meanings.shape[1])
-    if meanings[row, column] != _UNKNOWN:
-        return None
-    return document.error(rows[row][0], f"cell {column + 1} is {rows[row][1][column]!r}; {hint}")
+        # A usual mark that is not listed still counts, if it is the only one.
+        marks = [(it, end) for listed, end in usual[2:] for it in listed if not is_letters]
+        usual, other = (
+            [(legend.characters, OPEN), *(it for it in marks if grid.text.count(it[0]) == 1)],
+            WALL,
+        )
+    elif [it for it in "#-+|." if it in grid.text] == ["#", "-"]:
+        raise InputError(f"{grid.document.name}: - may be a wall or ground; {SAY_WALLS}")
+    given = [(legend.start_mark or "", START), (legend.goal_mark or "", GOAL)]
+    meanings = grid.meanings(usual + given, other)
+    if error := grid.stray(meanings, _HINT):
+        if not is_letters:
+            raise error
+        return GridFile("letters", grid.codes, str(error))
+    ground, ends = meanings != WALL, (cells_of(meanings == START), cells_of(meanings == GOAL))
+    kind, values = ("letters", grid.codes) if is_letters else ("maze", ground)
+    return GridFile(kind, values, ground, *ends, _notes=legend.notes)
 
 
 def _without_notes(lines: list[Line], legend: Legend) -> list[Line]:
     """Drop titles and comments above and below the grid."""
     lines = [line for line in lines if not line[1].lstrip().startswith("```")]
     middle = lines[len(lines) // 2][1].strip() if lines else ""
-    known = {*"".join(_MAZE), *characters(legend.listed), *filter(None, legend.marks)}
+    known = {*_WALLS, *_STARTS, *_GOALS, *legend.characters, *filter(None, legend.marks)}
 
-    def is_note(line: str) -> bool:
+    def is_note(text: str) -> bool:
         """Prose has a word that the cells' characters cannot spell, and no stretch of maze."""
-        text = line.strip()[:1000]
         if text.isalpha() and middle.isalpha():
             return text.istitle() and len(text) != len(middle) and not middle.istitle()
-        if legend.listed and len(line.strip()) == len(middle) and " " not in text.strip(middle):
+        if legend.listed and len(text) == len(middle) and " " not in text.strip(middle):
             return False
-        is_prose = any(not known >= set(word) for word in _WORD.findall(text))
+        is_prose = any(not known >= set(word) for word in _WORD.findall(text[:1000]))
         return not text.strip(_SEPARATORS) or (is_prose and not _STRETCH_OF_MAZE.search(text))
 
     first, stop = 0, len(lines)
-    while first < stop and is_note(lines[first][1]):
+    while first < stop and is_note(lines[first][1].strip()):
         first += 1
-    while first < stop and is_note(lines[stop - 1][1]):
+    while first < stop and is_note(lines[stop - 1][1].strip()):
         stop -= 1
     return lines[first:stop]
 
 
 def _rows(lines: list[Line], legend: Legend) -> list[Line]:
     """Remove what is layout and not grid: margins, and separators between the cells."""
-    given = characters(legend.listed)
-    separators = "".join(it for it in _SEPARATORS if it not in given)
+    separators = "".join(it for it in _SEPARATORS if it not in legend.characters)
     bare = [(at, text) for at, line in lines if (text := line.strip(separators))]
     # A space is open ground, unless some other character is.
-    walls = (
-        given if legend.wall else "".join(it for it, meaning in _MAZE.items() if meaning == WALL)
-    )
-    others = re.compile(f"[^{re.escape(walls + _SEPARATORS)}SsAaGgEeBb]")
-    has_ground = bool(legend.open) or any(others.search(text) or text.isalpha() for _, text in bare)
+    no_ground = (legend.characters if legend.wall else _WALLS) + _SEPARATORS + _STARTS + _GOALS
+    has_ground = legend.open or any(text.strip(no_ground) or text.isalpha() for _, text in bare)
     between = separators if has_ground else separators.replace(" ", "")
-    if all(not text[1::2].strip(between) for _, text in bare) and not any(
-        " " in text[::2] for _, text in bare
-    ):
+    if not any(text[1::2].strip(between) or " " in text[::2] for _, text in bare):
         return [(at, text[::2]) for at, text in bare]
-    if not bare or (has_ground and " " not in given and not any(" " in text for _, text in bare)):
+    if has_ground and " " in separators and not any(" " in text for _, text in bare):
         return bare
     width = max(len(text.rstrip()) for _, text in lines)
     lines = [(at, text) for at, text in lines if len(text) >= width or text.strip()]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +10,17 @@ from numpy.typing import NDArray
 from clew._core.array_checks import size_text
 from clew._core.errors import InputError
 from clew._core.messages import shown
+from clew.formats.characters import OPEN, WALL, WATER, Characters, Line
 from clew.formats.document import Document
 from clew.formats.fields import MARGIN, is_number
 from clew.formats.grid_file import GridFile
 from clew.formats.legend import Legend
-from clew.formats.mazes import OPEN, WALL, Line, code_points, marked_grid, meanings_of, stray
 from clew.formats.source import Source, name_of, read_content
 
 MAX_SCENARIO_BYTES = 256 * 2**20
 
 # B is ground in HOG2, the makers' own code.
-_GROUND, _WATER, _WALLS = ".GSBgsb", "Ww", "@OTot"
-_IN_WATER = 9
+_TERRAIN = [(".GSBgsb", OPEN), ("@OTot", WALL), ("Ww", WATER)]
 _HEADER_LINES = 32
 _FIELD = re.compile(r"(type|height|width)[\s:]+(\S+)", re.IGNORECASE)
 _VERSION = re.compile(r"version(?![a-z])[\s:,;\"]*(\S*)", re.IGNORECASE)
@@ -58,14 +57,17 @@ def read_map(document: Document, legend: Legend) -> GridFile:
     if len(rows) != size["height"]:
         cause = f"the header promises {size['height']:,} rows, but {len(rows):,} follow"
         raise document.error(at, cause)
-    codes = code_points(document, rows, size["width"])
-    if legend != Legend():
-        grid = marked_grid(document, rows, codes, legend, {_GROUND: OPEN, _WATER + _WALLS: WALL})
-        return replace(grid, kind="movingai")
-    meanings = meanings_of(codes, {_GROUND: OPEN, _WALLS: WALL, _WATER: _IN_WATER})
-    if error := stray(document, rows, meanings, "terrain is one of . G S B @ O T W"):
+    grid = Characters(document, rows, size["width"])
+    if legend.marks != (None, None):
+        raise InputError(f"{document.name} is a Moving AI map, which has no marks")
+    if legend.listed is None:
+        meanings = grid.meanings(_TERRAIN)
+    else:
+        listed, other = (OPEN, WALL) if legend.wall is None else (WALL, OPEN)
+        meanings = grid.meanings([(legend.characters, listed)], other)
+    if error := grid.stray(meanings, "terrain is one of . G S B @ O T W"):
         raise error
-    ground, water = meanings == OPEN, meanings == _IN_WATER
+    ground, water = meanings == OPEN, meanings == WATER
     return GridFile("movingai", ground, ground, water=water if water.any() else None)
 
 

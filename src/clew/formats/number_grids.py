@@ -10,36 +10,37 @@ from numpy.typing import NDArray
 from clew._core.errors import InputError
 from clew.formats.document import Document
 from clew.formats.fields import is_number
-from clew.formats.grid_file import GridFile
+from clew.formats.grid_file import GridFile, of_numbers
+from clew.formats.headers import find_header
 from clew.formats.legend import SAY_WALLS, Legend
 from clew.formats.table import Strings, Table
 
-GRID_FORMATS = "mazes, letters, tables, Moving AI and ROS maps, pictures and .npy files"
-
+_FORMATS = "mazes, letters, tables, Moving AI and ROS maps, pictures and .npy files"
+_LETTER = re.compile("[A-Za-z]")
 _SIZE = re.compile(r"([0-9]{1,9})\s+([0-9]{1,9})")
 _BANNER = re.compile(r"ncols \d+|[a-z_]+( \d+){2,}", re.IGNORECASE)
 _ROW_LABELS = re.compile(r"|unnamed: 0|index|id|row", re.IGNORECASE)
 
 
-def read_table(document: Document, legend: Legend) -> GridFile:
+def read_table(document: Document, legend: Legend, threads: int | None) -> GridFile:
     """Read rows of separated numbers, without any titles, labels or line of sizes."""
     table = Table(document)
-    table.find_header()
+    find_header(table)
     for at, fields in table.above:
         if _BANNER.fullmatch(" ".join(fields)):
-            cause = f"this begins a format that is not read; the formats are {GRID_FORMATS}"
+            cause = f"this begins a format that is not read; the formats are {_FORMATS}"
             raise document.error(at, f"{cause}. If it is a title, begin it with #")
     if not table.sample:
         raise InputError(f"{document.name} holds no grid")
     top, first = table.sample[0]
-    size = _SIZE.fullmatch(" ".join(first))
+    size = _SIZE.fullmatch(("," if table.separator.strip() else " ").join(first))
     if size and len(first) != table.width:
         table.set_aside(1)
     firsts = [row[0] for _, row in table.sample]
     is_labelled = bool(table.titles[1:]) and len(set(firsts) - set(legend.marks)) == len(firsts)
     if is_labelled and table.is_numeric(0):
         is_labelled = bool(_ROW_LABELS.fullmatch(table.titles[0]))
-    (cells,) = table.read([(list(range(is_labelled, table.width)), "numbers")])
+    (cells,) = table.read([(list(range(is_labelled, table.width)), "numbers")], threads)
     marked = {}
     for mark in legend.marks:
         if mark is not None and not is_number(mark):
@@ -48,13 +49,11 @@ def read_table(document: Document, legend: Legend) -> GridFile:
             marked[mark] = cells.codes == (code := cells.texts.index(mark))
             cells.texts[code] = "1"
     advice = "; if it marks an end, give --start-mark or --goal-mark (start_mark=, goal_mark=)"
-    has_letter = isinstance(cells, Strings) and any(
-        len(it) == 1 and it.isalpha() for it in cells.texts
-    )
+    has_letter = isinstance(cells, Strings) and any(map(_LETTER.fullmatch, cells.texts))
     numbers = table.numbers(cells, "cell {column}, {text},", advice * has_letter)
     _check(table, numbers, top, size)
     notes = ["without its header"] * bool(table.titles) + ["without its first column"] * is_labelled
-    grid = GridFile("numbers", numbers, numbers != 0, _notes=(*notes, "0 is a wall"))
+    grid = of_numbers("numbers", numbers, *notes)
     if numbers.dtype.kind == "i" and numbers.min() == -1:
         doubt = f"{document.name}: -1 may be a wall, or open ground as Tiled writes it; {SAY_WALLS}"
         grid = replace(grid, _ground=doubt, _notes=(*notes, "walls not known"))
@@ -64,17 +63,18 @@ def read_table(document: Document, legend: Legend) -> GridFile:
 def _check(table: Table, numbers: NDArray[Any], top: int, size: re.Match[str] | None) -> None:
     """Refuse a row that was dropped, or kept, on a guess."""
     error, (height, width) = table.document.error, numbers.shape
+    for at, line in [*table.comments.items(), *((at, ",".join(row)) for at, row in table.above)]:
+        if re.fullmatch(rf"([^\s,;])([,;\t]\1){{{max(width - 1, 1)}}}", line):
+            raise error(at, "this may be a row of walls; write them as numbers, or delete it")
     gap = min((at for at in table.empty_rows if at > table.start), default=None)
     if gap is not None and re.compile(rb"[\r\n][^#\r\n]*\d").search(table.document.content, gap):
         raise error(gap, "this row's cells are empty; fill them, or delete the line")
     if size and top < table.start and (int(size[1]), int(size[2])) != numbers.shape:
         raise error(top, f"the table below has {height} rows of {width} cells")
-    is_pair = size and top == table.start and table.separator in ("", "\t") and height > 3
+    is_pair = size and top == table.start and height > 3
     if is_pair and numbers[0].tolist() == [height - 1, 2]:
         raise error(top, "this may be the size or a row; delete it, or use commas")
     # pandas numbers the columns from 0.
-    counts = (
-        not table.titles and height > 1 and width > 4 and (numbers[0] == np.arange(width)).all()
-    )
-    if counts and table.separator == "," and numbers[1:].max() < width - 1:
+    counts = not table.titles and table.separator == "," and height > 1 and width > 4
+    if counts and (numbers[0] == np.arange(width)).all() and numbers[1:].max() < width - 1:
         raise error(top, "this row may number the columns; delete it, or use spaces")

@@ -36,29 +36,48 @@ def byte_at(text: Text, at: int) -> int:
 
 
 @inline
+def _word_within(text: Text, at: int) -> int:
+    word = 0
+    for place in range(8):  # compiles to one load
+        word |= signed(text[unsigned(at + place)]) << 8 * place
+    return word
+
+
+@inline
 def word_at(text: Text, at: int) -> int:
     """Eight bytes of the text, the first one lowest."""
-    word = 0
     if at + 8 <= len(text):
-        for place in range(8):  # compiles to one load
-            word |= signed(text[unsigned(at + place)]) << 8 * place
-    else:
-        for place in range(8):
-            word |= signed(byte_at(text, at + place)) << 8 * place
+        return _word_within(text, at)
+    word = 0
+    for place in range(8):
+        word |= signed(byte_at(text, at + place)) << 8 * place
     return word
+
+
+@inline
+def _value(word: int, count: int) -> int:
+    """The number that the first 1 to 8 bytes of a word spell."""
+    digits = unsigned(word & 0x0F * _EACH_BYTE) << unsigned(64 - 8 * count & 63)
+    # Neighbouring digits merge into pairs, then into fours, then into one number.
+    digits = digits * unsigned(10 << 8 | 1) >> unsigned(8) & unsigned(0x00FF00FF00FF00FF)
+    digits = digits * unsigned(100 << 16 | 1) >> unsigned(16) & unsigned(0x0000FFFF0000FFFF)
+    return signed(digits * unsigned(10000 << 32 | 1) >> unsigned(32))  # type: ignore[no-any-return]
+
+
+@inline
+def short_integer(text: Text, at: int, count: int) -> int:
+    """The value of 1 to 8 digits that lie well before the end of the text."""
+    return _value(_word_within(text, at), count)
 
 
 @inline
 def _eight_digits(text: Text, at: int) -> tuple[int, int]:
     """Read up to eight digits at once. Return their value and how many they are."""
-    digits = unsigned(word_at(text, at) ^ ZERO * _EACH_BYTE)
+    word = word_at(text, at)
+    digits = unsigned(word ^ ZERO * _EACH_BYTE)
     others = (digits | (digits + unsigned(0x76 * _EACH_BYTE))) & unsigned(_EACH_BYTE) << unsigned(7)
     count = trailing_zeros(others) >> 3
-    digits <<= unsigned(64 - 8 * count & 63)
-    # Neighbouring digits merge into pairs, then into fours, then into one number.
-    digits = digits * unsigned(10 << 8 | 1) >> unsigned(8) & unsigned(0x00FF00FF00FF00FF)
-    digits = digits * unsigned(100 << 16 | 1) >> unsigned(16) & unsigned(0x0000FFFF0000FFFF)
-    return signed(digits * unsigned(10000 << 32 | 1) >> unsigned(32)) * (count > 0), count
+    return _value(word, count) * (count > 0), count
 
 
 @inline
@@ -78,7 +97,9 @@ def decimal(text: Text, first: int) -> tuple[float, int]:
 
     It ends at once if it may be no float: a long integer, or a name such as 12e3.
     """
-    digits, at = integer(text, first, 0)
+    digits, at = signed(byte_at(text, first)) - ZERO, first + 1
+    if byte_at(text, at) != POINT or not 0 <= digits <= 9:
+        digits, at = integer(text, first, 0)
     count, power, has_point = at - first, 0, byte_at(text, at) == POINT
     if has_point:
         digits, end = integer(text, at + 1, digits)

@@ -11,13 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import cancellation
-from clew._core.bits import unsigned
+from clew._core.bits import signed, trailing_zeros, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
+from clew._core.simd import vector
 from clew._run.threads import in_parallel, share, thread_count
-from clew.formats.fields import BLANKS
-from clew.formats.numerals import MINUS, UNREAD, ZERO, Text, byte_at, decimal, integer
-from clew.formats.tokens import number_tokens, span
+from clew.formats.fields import BLANKS, parse_number
+from clew.formats.numerals import (
+    MINUS,
+    UNREAD,
+    ZERO,
+    Text,
+    byte_at,
+    decimal,
+    integer,
+    short_integer,
+    word_at,
+)
+from clew.formats.tokens import bounds, number_tokens, span
 
 if TYPE_CHECKING:
     from clew.formats.table import Group, Table
@@ -29,6 +40,7 @@ _INTEGER, _FLOAT, _TEXT, _SKIPPED = range(4)
 _QUOTE, _HASH = b'"#'
 _NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
 _FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
+_INF = int.from_bytes(b"inf", "little")
 _BLOCK = 1 << 19
 
 
@@ -67,8 +79,8 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     def read(block: int) -> int:
         if failures:
             return 0
-        bounds = (*blocks[block], tops[block], tops[block + 1])
-        row, column = _read(text, *bounds, *form, layout, cells, cells.view(np.float64))
+        limits = (*blocks[block], tops[block], tops[block + 1])
+        row, column = _read(text, *limits, *form, layout, cells, cells.view(np.float64))
         failures.extend([column] * (row < 0))
         return row
 
@@ -108,11 +120,14 @@ def _finished(rows: Words, way: int, kind: str, text: Text) -> Any:
         return codes.reshape(rows.shape), texts
     floats, words = rows.view(np.float64), rows.ravel()
     for place in np.flatnonzero(np.isnan(floats)).tolist():
-        floats.flat[place] = float(_FLOAT_TEXT.match(text.data, int(words[place]) - _NAN)[0])  # type: ignore[index]
+        found = _FLOAT_TEXT.match(text.data, int(words[place]) - _NAN)
+        if not found or (value := parse_number(found[0].decode())) is None:
+            return None
+        floats.flat[place] = value
     if kind == "ids":
         ids = floats.clip(1 - 2**53, 2**53 - 1).astype(np.int64)
         return ids if np.array_equal(ids, floats) else None
-    return floats if np.isfinite(floats).all() else None
+    return floats
 
 
 @inline
@@ -145,9 +160,31 @@ def _string(text: Text, classes: Text, ending: int, at: int, is_kept: bool) -> t
                 return 0, -1  # it is no text, or may be a remark
             stop = stop if classes[byte] == _BLANK else at + 1
             at += 1
-    if is_kept and stop == first:
-        return 0, -1
     return span(first, stop), at
+
+
+@inline
+def _number(
+    text: Text, at: int, way: int, cells: Words, floats: NDArray[np.float64], cell: int
+) -> int:
+    """Store a number. Return where it ends, or -1 if it is not plain."""
+    sign, first = 1, at
+    if byte_at(text, at) == MINUS:
+        sign, first = -1, at + 1
+    if way == _INTEGER:
+        value, end = integer(text, first, 0)
+        cells[cell] = sign * value
+        if end - first > 18 or (sign < 0 and value == 0):
+            return -1
+    elif word_at(text, at) & 0xFFFFFF == _INF:
+        floats[cell], end = np.inf, at + 3
+    else:
+        number, end = decimal(text, first)
+        floats[cell] = sign * number
+        if number == UNREAD:
+            cells[cell] = _NAN | at
+    is_padded = (byte_at(text, first) == ZERO) & (unsigned(byte_at(text, first + 1) - ZERO) < 10)
+    return -1 if end == first or is_padded else end
 
 
 @kernel
@@ -165,7 +202,7 @@ def _read(
     floats: NDArray[np.float64],
 ) -> tuple[int, int]:
     """Fill rows from `row` on. Return the next row, or else -1 and the column that is not plain."""
-    width = len(layout)
+    last = len(layout) - 1
     while at < stop:
         kind = _class_at(text, classes, at)
         if kind == _COMMENT:
@@ -173,48 +210,46 @@ def _read(
                 return -1, 0  # it may be a hashtag, or a spreadsheet's error
             while _class_at(text, classes, at) != _LINE_END:
                 at += 1
-        if kind in (_COMMENT, _BLANK, _LINE_END):
+        if kind != _ORDINARY and kind != _SEPARATOR:
             at += 1
             continue
         if row == bottom or (tag and (text[at] != tag or byte_at(text, at + 1) > 32)):
             return -1, 0
-        at = _after_blanks(text, classes, at + 1) if tag else at
-        for column in range(width):
+        at += 2 * (tag > 0)
+        base = marks = 0
+        for column in range(last + 1):
             way, cell = layout[column, 0], unsigned(layout[column, 1] + row * layout[column, 2])
-            if way >= _TEXT:
+            # Short integers, one byte apart, need not wait for each other: as in simdjson, one
+            # vector marks the bytes that end several of them.
+            if column % 4 == 0 and at + 72 <= len(text):
+                base, marks = at, signed(vector.load(text, at, 64) - ZERO > 9)
+            if way == _INTEGER and marks and at - base < 56:
+                count = trailing_zeros(marks >> at - base | 1 << 8)
+                value, first = short_integer(text, at, count), text[unsigned(at)]
+                is_ended = classes[text[unsigned(at + count)]] == (
+                    ending if column < last else _LINE_END
+                )
+                if is_ended & (count > 0) & ((first != ZERO) | (count == 1)):
+                    cells[cell], at = value, at + count + (column < last)
+                    continue
+            at = _after_blanks(text, classes, at)
+            if way < _TEXT:
+                end = _number(text, at, way, cells, floats, cell)
+            else:
                 value, end = _string(text, classes, ending, at, way == _TEXT)
-                if end < 0:
-                    return -1, column
                 if way == _TEXT:
                     cells[cell] = value
-            else:
-                sign, first = 1, at
-                if byte_at(text, at) == MINUS:
-                    sign, first = -1, at + 1
-                if way == _INTEGER:
-                    value, end = integer(text, first, 0)
-                    cells[cell] = sign * value
-                    if end - first > 18 or (sign < 0 and value == 0):
-                        return -1, column
-                else:
-                    number, end = decimal(text, first)
-                    floats[cell] = sign * number
-                    if number == UNREAD:
-                        cells[cell] = _NAN | at
-                is_padded = (byte_at(text, first) == ZERO) & (
-                    0 <= byte_at(text, first + 1) - ZERO <= 9
-                )
-                if end == first or is_padded:
-                    return -1, column
+                if column == 0 and bounds(value)[0] == bounds(value)[1]:
+                    return -1, 0  # the whole row may be empty
+            if end < 0:
+                return -1, column
             at = _after_blanks(text, classes, end)
             kind = _class_at(text, classes, at)
             if kind == _SEPARATOR:
                 at = _after_blanks(text, classes, at + 1)
-            elif (kind == _LINE_END) != (column == width - 1) or (
-                kind != _LINE_END and (at == end or ending == _SEPARATOR)
-            ):
+            elif column < last and (kind == _LINE_END or at == end or ending == _SEPARATOR):
                 return -1, column
         if _class_at(text, classes, at) != _LINE_END:
-            return -1, width - 1
+            return -1, last
         row, at = row + 1, at + 1
     return row, 0

@@ -114,6 +114,8 @@ class LineReader:
     def _without_labels(self, text: str) -> str | None:
         """Drop a header that has an empty corner, and the labels of the rows below it."""
         corner, *fields = (field.strip(' "') for field in DELIMITER.split(text))
+        if len(fields) == (self.side or 9) + 1 and not fields[-1]:
+            fields.pop()
         is_header = not corner and len(fields) == len(set(fields) - {""}) == (self.side or 9)
         if is_header and not self._rows and (fields == sorted(fields) or not fields[0].isdigit()):
             self._labelled_rows = len(fields)
@@ -138,6 +140,8 @@ class LineReader:
         delimited = [field.strip(' "') or "." for field in DELIMITER.split(text)]
         spaced = _SEPARATORS.sub(" ", text.replace("e+", "e").replace("E+", "E")).split()
         sides = (self.side,) if self.side else (4, 9, 16, 25)
+        if "." in delimited[1:-1] and not re.search("[0.]", text) and len(delimited) - 1 in sides:
+            return delimited[:-1] if delimited[-1] == "." else delimited  # its blanks are empty
         for fields in (delimited, spaced):
             if " " not in "".join(fields) and any(len(fields) in (n, n * n) for n in sides):
                 return [_SYMBOL_OF.get(field, field) for field in map(without_point, fields)]

@@ -1,10 +1,11 @@
-"""Text as a table: its separator, comments and header, and its columns as arrays.
+"""Text as a table: its separator and comments, and its columns as arrays.
 
 Every reader of rows and columns comes through here. A large, plain table takes `plain_rows`.
 """
 
 import csv
 import re
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import count, islice
@@ -19,8 +20,7 @@ from clew.formats.document import Document, is_decoded
 from clew.formats.fields import (
     FAILED_CELL,
     MARGIN,
-    MISSING,
-    NUMBER,
+    TRUTHS,
     doubtful_mark,
     is_number,
     normalize_name,
@@ -35,13 +35,12 @@ Row: TypeAlias = tuple[int, list[str]]
 Group: TypeAlias = tuple[list[int], Literal["ids", "numbers", "text"]]
 
 _KERNEL_FROM = 1 << 16  # bytes; Python reads fewer sooner than a kernel is loaded
-_SAMPLED_ROWS, _SAMPLED_BYTES, _SAMPLED_COLUMNS = 50, 1 << 15, 32
+_SAMPLED_ROWS, _SAMPLED_BYTES = 50, 1 << 15
 _REMARK = re.compile(rf"\s(?!{FAILED_CELL})#(?!\d)\s?")
 _FAILED_CELL = re.compile(FAILED_CELL)
 # A weight with a decimal comma, or nodes named by their coordinates.
 _COMMAS_WITHIN_FIELDS = re.compile(r"[^\s,]++\s++[^\s,]++\s++\d++,\d++|\(\S+\)\s++\(\S+\)(\s.*)?")
 _SEPARATORS = "\t;,|"
-_TRUTHS = {"true": "1", "false": "0"}
 
 
 class Strings(NamedTuple):
@@ -91,13 +90,8 @@ class Table:
         lines = (it for it in self.document.lines(self.start) if not self._is_comment(*it))
         texts = [text[:2000] for _, text in _first_few(it for it in lines if it[1].strip(MARGIN))]
         for mark in _SEPARATORS if texts else "":
-            fields = split_fields(texts[0], mark)
-            if (
-                fields[1:]
-                and mark in texts[-1]
-                and is_header(fields)
-                and fields[0][-1:] not in ",;"
-            ):
+            top = split_fields(texts[0], mark)
+            if top[1:] and mark in texts[-1] and is_header(top) and top[0][-1:] not in ",;":
                 return mark
         for mark in _SEPARATORS:
             rows = [row for text in texts if len(row := split_fields(text, mark)) > 1]
@@ -125,7 +119,7 @@ class Table:
         lines, separator = self.document.lines(self.start), self.separator
         following = (text for _, text in lines)
         for at, line in lines:
-            if self._is_comment(at, line):
+            if not line[0].isdigit() and self._is_comment(at, line):
                 continue
             if "#" in line:
                 line = self._without_remark(line)
@@ -152,67 +146,16 @@ class Table:
                 return line[: remark.start()]
         return line
 
-    def set_aside(self, rows: int, has_header: bool = False) -> None:
-        """Take the first rows as titles, and perhaps the last of those as the header."""
+    def set_aside(self, rows: int) -> None:
+        """Take the first rows for titles or a header."""
         self.above, self.sample = self.above + self.sample[:rows], self.sample[rows:]
         self.start = self.sample[0][0] if self.sample else len(self.document.content)
-        if has_header:
-            self.titles = list(map(normalize_name, self.above[-1][1]))
-            if self._has_row_names():
-                self.titles.insert(0, "")
-            self.width = max(self.width, len(self.titles))
-
-    def _has_row_names(self) -> bool:
-        """R's `write.table` quotes the header and the rows' names, and gives those no title."""
-        if not self.sample or len(self.above[-1][1]) != self.width - 1:
-            return False
-        return all(
-            self.document.content[at : at + 1] == b'"' for at, _ in (self.above[-1], self.sample[0])
-        )
-
-    def find_header(self, is_header: Callable[[list[str]], bool] = lambda _: False) -> None:
-        """Set aside a row that the caller knows for a header, or else the words above numbers."""
-        numeric = list(filter(self.is_numeric, range(min(self.width, _SAMPLED_COLUMNS))))
-        for index, (_, fields) in enumerate(self.sample):
-            if is_header(fields) or self._labels_columns(index):
-                return self.set_aside(index + 1, has_header=True)
-            if self._is_data(fields, numeric):
-                break
-        else:
-            return None
-        # Among names, a second full row of words is more likely one with a mistake in it.
-        full = [k for k in range(index) if self._is_full(self.sample[k][1])]
-        if full and len(numeric) < min(self.width, _SAMPLED_COLUMNS):
-            return self.set_aside(full[0] + 1, has_header=True)
-        self.set_aside(index)
-        return self.set_aside(
-            0, has_header=index > 0 and (index - 1 in full or self._has_row_names())
-        )
-
-    def _is_full(self, fields: list[str]) -> bool:
-        return len(fields) == self.width or (len(fields) > self.width and bool(self.separator))
-
-    def _is_data(self, fields: list[str], numeric: list[int]) -> bool:
-        """Whether a row has numbers, or slips for them, where the rows below have."""
-        found = sum(_is_numeral(fields[k]) for k in numeric if k < len(fields))
-        is_enough = found > 0 and (bool(self.separator) or 2 * found >= len(numeric))
-        return is_number(fields[0]) or (is_enough and self._is_full(fields))
-
-    def _labels_columns(self, index: int) -> bool:
-        """Whether a row has an empty corner, and numbers the columns or labels them as the rows."""
-        (corner, *labels), below = self.sample[index][1], self.sample[index + 1 :]
-        rows = [fields[0] for _, fields in below]
-        if corner or "" in rows or len(set(rows)) < max(len(rows), 1):
-            return False
-        numbers = list(map(str, range(len(labels) + len(rows) + 1)))
-        from_one = labels == numbers[1 : len(labels) + 1] and rows == numbers[1 : len(rows) + 1]
-        return from_one or labels == numbers[: len(labels)] or labels[: len(rows)] == rows
 
     def is_numeric(self, column: int) -> bool:
         """Whether most of what a column holds, below any titles, is numbers."""
         rows = self.sample[0 if self.above else len(self.sample) // 2 :]
         fields = [row[column] for _, row in rows if column < len(row) and row[column]]
-        return 2 * sum(is_number(it) or it.lower() in _TRUTHS for it in fields) >= len(fields) > 0
+        return 2 * sum(is_number(it) or it.lower() in TRUTHS for it in fields) >= len(fields) > 0
 
     def column(self, given: str | int, option: str) -> int:
         """The index of the column with this title, or else with this number from 1."""
@@ -245,42 +188,38 @@ class Table:
         return [self._normalized(*it) if isinstance(it, tuple) else it for it in results]
 
     def _read_strings(self, groups: list[list[int]]) -> list[Any]:
-        numberings: list[dict[str, int]] = [defaultdict(count().__next__) for _ in groups]
-        parts = [[np.empty(0, np.int32)] for _ in groups]
+        results = [(array("i"), _numbering()) for _ in groups]
         rows = self.rows()
         while batch := list(islice(rows, 1 + 2048 // max(self.width, 1))):
             for at, fields in batch:
                 if len(fields) > self.width:
                     raise self.document.error(at, f"has {len(fields)} fields, not {self.width}")
                 fields += [""] * (self.width - len(fields))
-            for columns, numbering, part in zip(groups, numberings, parts, strict=True):
-                part.append(
-                    np.array([numbering[row[k]] for _, row in batch for k in columns], np.int32)
-                )
+            for columns, (codes, numbering) in zip(groups, results, strict=True):
+                codes.extend([numbering[row[k]] for _, row in batch for k in columns])
         return [
-            (np.concatenate(part).reshape(-1, len(columns)), list(numbering))
-            for columns, numbering, part in zip(groups, numberings, parts, strict=True)
+            (np.asarray(codes).reshape(-1, len(columns)), list(numbering))
+            for columns, (codes, numbering) in zip(groups, results, strict=True)
         ]
 
     def _normalized(self, codes: NDArray[np.int32], texts: list[str]) -> Strings:
         """Give fields that look alike one code."""
-        joined = "".join(texts)
-        if not is_decoded(joined):
-            bad = next(code for code, text in enumerate(texts) if not is_decoded(text))
-            raise self.blame(Strings(codes, texts), bad, NOT_TEXT)
+        if not is_decoded(joined := "".join(texts)):
+            raise self.blame(
+                Strings(codes, texts), [*map(is_decoded, texts)].index(False), NOT_TEXT
+            )
         spellings = list(map(str.strip if joined.isascii() else normalize_name, texts))
         if spellings == texts:
             return Strings(codes, texts)
-        numbering: dict[str, int] = defaultdict(count().__next__)
-        return Strings(
-            np.array([numbering[it] for it in spellings], np.int32)[codes], list(numbering)
-        )
+        numbering = _numbering()
+        merged = np.array([numbering[it] for it in spellings], np.int32)
+        return Strings(merged[codes], list(numbering))
 
     def numbers(self, cells: Any, what: str, advice: str = "") -> NDArray[Any]:
         """Some result of `read` as int64, or as float64 if any number is written as a float."""
         if not isinstance(cells, Strings):
             return np.asarray(cells)
-        texts = [_TRUTHS.get(text.lower(), text).replace("−", "-") for text in cells.texts]
+        texts = [TRUTHS.get(text.lower(), text).replace("−", "-") for text in cells.texts]
         if self.separator == ";" or "," in "".join(texts):
             if doubt := doubtful_mark([it * is_number(it) for it in texts], self.separator):
                 raise self.blame(cells, doubt[0], f"{what} is unclear: {doubt[1]}")
@@ -305,6 +244,11 @@ class Table:
         return self.document.error(next(islice(self.rows(), row, None), (self.start,))[0], cause)
 
 
+def _numbering() -> dict[str, int]:
+    """A dictionary that gives each new key the next number."""
+    return defaultdict(count().__next__)
+
+
 def _first_few(rows: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
     """Enough rows to judge a table by: fewer if they are long."""
     few: list[tuple[int, Any]] = []
@@ -313,13 +257,3 @@ def _first_few(rows: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
         if len(few) >= 8 and row[0] - few[0][0] > _SAMPLED_BYTES:
             break
     return few
-
-
-def _is_numeral(field: str) -> bool:
-    """Whether a field is a number or stands for one, as `12kg`, `$5`, `n/a` and `TRUE` do."""
-    is_marked = not field[:1].isalpha() and is_number(field[1:])
-    return (
-        bool(NUMBER.match(field) or MISSING.fullmatch(field))
-        or is_marked
-        or field.lower() in _TRUTHS
-    )

@@ -11,6 +11,7 @@ from clew._core.errors import InputError
 from clew._core.messages import shown
 from clew.formats.document import Document, read_text
 from clew.formats.fields import DELIMITER, MARGIN, WORD, without_point
+from clew.formats.headers import find_header
 from clew.formats.source import Source, name_of
 from clew.formats.table import Table
 
@@ -77,7 +78,7 @@ def _rows(document: Document) -> Iterator[tuple[int, list[str]]]:
     table = Table(document)
     names = (title.lower() for _, row in table.sample[:5] if table.separator for title in row)
     if title := next((it for it in names if it in _COLUMN_NAMES), None):
-        table.find_header(lambda fields: title in map(str.lower, fields))
+        find_header(table, lambda fields: title in map(str.lower, fields))
         column = table.column(title, "column") if table.titles else 0
         lines = [(at, "".join(row[column : column + 1]) or "?") for at, row in table.rows()]
     else:

@@ -10,6 +10,7 @@ from clew._core.garbage import collection_paused
 from clew._core.messages import counted, shown
 from clew.formats.document import Document, is_decoded
 from clew.formats.fields import doubtful_mark, is_number, split_fields
+from clew.formats.headers import find_header, is_full
 from clew.formats.source import NOT_TEXT, Source, name_of, read_content
 from clew.formats.table import Row, Table
 
@@ -82,17 +83,14 @@ def read_weights(
     def is_header(fields: list[str]) -> bool:
         is_usual = any(_words(it) & (_WEIGHT_TITLES | _QUANTITY_TITLES) for it in fields)
         is_asked = any(it.casefold() in given for it in fields if not it.isdigit())
-        is_full = len(fields) >= table.width and (table.separator or len(fields) == table.width)
-        return is_asked or bool(
-            is_usual and is_full and table.width > 1 and not any(map(is_number, fields))
-        )
+        is_usual = is_usual and is_full(table, fields) and not any(map(is_number, fields))
+        return is_asked or (is_usual and table.width > 1)
 
-    table.find_header(is_header)
+    find_header(table, is_header)
     with collection_paused():
-        rows = [
-            (at, row if table.separator else [it.rstrip(",;") for it in row])
-            for at, row in table.rows()
-        ]
+        rows = list(table.rows())
+        if not table.separator and re.search(rb"[,;]", table.document.content):
+            rows = [(at, [field.rstrip(",;") for field in row]) for at, row in rows]
         if not any(is_number(field) for _, row in rows[:100] for field in row):
             raise InputError(f"{table.document.name}: there are no weights")
         if layout != "list" and not given:
@@ -134,15 +132,13 @@ def _numbers(table: Table, fields: list[tuple[int, str]], whole: bool = False) -
         raise table.document.error(fields[MOST_WEIGHTS][0], f"over {MOST_WEIGHTS:,} weights")
     places = {field: at for at, field in reversed(fields)}
     texts, read = sorted(places, key=places.__getitem__), {}
-    if table.separator and (
-        doubt := doubtful_mark([it * is_number(it) for it in texts], table.separator)
-    ):
+    point = "." if table.separator else ","
+    doubt = doubtful_mark([it * is_number(it) for it in texts], table.separator)
+    if doubt and table.separator:
         raise table.document.error(places[texts[doubt[0]]], doubt[1])
     for text in texts:
         try:
-            read[text] = value = parse_weight(
-                text.replace(",", ".") if table.separator else text, ""
-            )
+            read[text] = value = parse_weight(text.replace(",", point), "")
         except InputError as error:
             raise table.document.error(places[text], str(error).removeprefix(": ")) from None
         if whole and value != int(value):
@@ -214,22 +210,16 @@ def _table(
             raise table.document.error(at, f"has {len(row)} fields, not {width}")
     for at, comment in table.comments.items():  # `#1 box,5` is more likely an item
         later = split_fields(comment[:2000], table.separator)[1:]
-        if (
-            comment[1:2].strip(" \t#")
-            and any(map(is_number, later))
-            and not (table.titles and at < table.start)
-        ):
-            advice = "put a space after a comment's #, or quotes round a name"
-            raise table.document.error(
-                at, f"{shown(comment)} may be a comment or an item; {advice}"
-            )
+        is_preamble = table.titles and at < table.start
+        if comment[1:2].strip(" \t#") and any(map(is_number, later)) and not is_preamble:
+            cause = f"{shown(comment)} may be a comment or an item; put a space after a comment's #"
+            raise table.document.error(at, f"{cause}, or quotes round a name")
     if len(rows) > 1 and rows[-1][1][0].casefold().rstrip(":") in _SUM_TITLES:
         rows = rows[:-1]
     weight, quantity = _roles(table, rows, column, quantity_column)
     texts = (k for k, field in enumerate(first) if field and not is_number(field))
-    items = _repeated(
-        table, rows, weight, quantity, next((k for k in texts if k not in (weight, quantity)), None)
-    )
+    name = next((k for k in texts if k not in (weight, quantity)), None)
+    items = _repeated(table, rows, weight, quantity, name)
     items.column = table.label(weight)
     items.quantity_column = None if quantity is None else table.label(quantity)
     return items
@@ -246,9 +236,8 @@ def _roles(
     def names(columns: list[int]) -> str:
         return shown(" or ".join(map(table.label, columns)), str, 200)
 
-    numeric = [
-        k for k in range(table.width) if table.is_numeric(k) and k not in titled(_LABEL_TITLES)
-    ]
+    labels = titled(_LABEL_TITLES)
+    numeric = [k for k in range(table.width) if table.is_numeric(k) and k not in labels]
     quantities = titled(_QUANTITY_TITLES)
     if quantity_column not in (None, "none"):
         quantities = [table.column(quantity_column or "", "--quantity-column")]
@@ -263,20 +252,20 @@ def _roles(
     if quantity_column is not None and quantities == weights:
         raise InputError("the weights and the quantities must be different columns")
     quantities = [k for k in quantities if k not in weights]
-    # Any other column of whole numbers may count the pieces, unless it holds nothing but 1.
-    doubtful = [
-        k
-        for k in numeric
-        if k not in weights + titled(_WEIGHT_TITLES)
-        and (counts := {_field(row, k).removesuffix(".0") or "1" for _, row in rows}) != {"1"}
-        and 2 * sum(map(str.isdigit, counts)) >= len(counts)
-    ]
+    others = set(numeric) - {*weights, *titled(_WEIGHT_TITLES)}
+    doubtful = [k for k in sorted(others) if _may_count(rows, k)]
     if len(quantities) > 1 or (doubtful and not quantities):
         advice = "give --quantity-column with its title or number, or none (quantity_column=)"
         raise table.error(
             0, f"column {names(quantities or doubtful)} may hold quantities; {advice}"
         )
     return weights[0], next(iter(quantities), None)
+
+
+def _may_count(rows: list[Row], column: int) -> bool:
+    """Whether a column is mostly whole numbers, and would change anything by counting items."""
+    counts = {_field(row, column).removesuffix(".0") or "1" for _, row in rows}
+    return counts != {"1"} and 2 * sum(map(str.isdigit, counts)) >= len(counts)
 
 
 def _words(title: str) -> set[str]:

@@ -67,7 +67,8 @@ def read_grid(file: str, channel: str | None = None, **keywords: Any) -> GridFil
         from clew import formats
 
         number = int(channel) if channel and channel.isdecimal() else channel
-        level = formats.read_grid(file, channel=number, **keywords)
+        threads = click.get_current_context().params.get("threads")
+        level = formats.read_grid(file, channel=number, threads=threads, **keywords)
     say_read(file, level.description)
     return level
 
