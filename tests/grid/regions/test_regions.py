@@ -13,67 +13,13 @@ from scipy import ndimage
 from benchmarks import grids
 from clew import InputError, grid
 from clew.grid.regions.row_pairs import label_row_pairs
-
-REACH = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
-DTYPES = ["?", "u1", "i1", "<i2", ">u2", "i4", ">i4", "u8", "i8", "f2", "f4", ">f8", "g", "D", "O"]
-
-
-def structure(image, connectivity):
-    return ndimage.generate_binary_structure(image.ndim, REACH[connectivity])
-
-
-def in_reading_order(labels):
-    found, firsts = np.unique(labels, return_index=True)
-    order = found[np.argsort(firsts)]
-    renamed = np.zeros(labels.max(initial=0) + 1, np.int32)
-    renamed[order[order != 0]] = np.arange(1, np.count_nonzero(order) + 1)
-    return renamed[labels]
-
-
-def scipy_labels(image, connectivity, background=0):
-    labels = np.zeros(image.shape, np.int64)
-    for value in np.unique(image):
-        if value != background:
-            part, _ = ndimage.label(image == value, structure(image, connectivity))
-            labels += np.where(part, part + labels.max(), 0)
-    return in_reading_order(labels)
-
-
-def assert_describes(regions, labels):
-    count = labels.max(initial=0)
-    assert regions.count == count
-    assert np.array_equal(regions.labels, labels)
-    sizes = np.bincount(labels.ravel(), minlength=1)[1:]
-    assert np.array_equal(regions.sizes, sizes)
-    assert regions.boxes.shape == (count, 2 * labels.ndim)
-    for axis, index in enumerate(np.indices(labels.shape)):
-        low, high = np.full(count + 1, labels.size), np.zeros(count + 1, int)
-        np.minimum.at(low, labels.ravel(), index.ravel())
-        np.maximum.at(high, labels.ravel(), index.ravel() + 1)
-        assert np.array_equal(regions.boxes[:, axis], low[1:])
-        assert np.array_equal(regions.boxes[:, labels.ndim + axis], high[1:])
-        sums = np.bincount(labels.ravel(), index.ravel(), minlength=1)[1:]
-        assert np.array_equal(regions.centroids[:, axis], sums / sizes)
-
-
-@st.composite
-def images(draw):
-    """An image of small whole numbers, the same in some dtype and layout, and a connectivity."""
-    ndim = draw(st.sampled_from([2, 3]))
-    sides = st.sampled_from([1, 2, 3, 7, 8, 9, 17, 31, 33, 63, 64, 65, 130])
-    shape = draw(st.tuples(*[sides] * ndim).filter(lambda shape: math.prod(shape) < 20_000))
-    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    dtype = draw(st.sampled_from(DTYPES))
-    top = 1 if dtype == "?" else draw(st.integers(1, 3))
-    density = draw(st.sampled_from([0.1, 0.3, 0.5, 0.6, 0.9, 1]))
-    plain = rng.integers(1, top + 1, shape) * (rng.random(shape) < density)
-    if draw(st.booleans()):  # blocks, for long runs and wholly open tiles
-        plain = plain[np.ix_(*(np.arange(length) // 19 for length in shape))]
-    image = plain.astype(dtype, order=draw(st.sampled_from("CF")))
-    if draw(st.booleans()):
-        image = np.repeat(image[::-1], 2, axis=-1)[::-1, ..., ::2]
-    image.setflags(write=draw(st.booleans()))
-    return plain, image, draw(st.sampled_from([4, 8] if ndim == 2 else [6, 18, 26]))
+from tests.grid.regions.oracle import (
+    assert_describes,
+    images,
+    in_reading_order,
+    scipy_labels,
+    structure,
+)
 
 
 @settings(max_examples=400)

@@ -27,6 +27,11 @@ CALLS = {
     "fill": (lambda image: lambda: grid.fill(image, np.argwhere(image[:9])[0], 8), 2),
     "extrema": (lambda image: lambda: grid.extrema(image, threads=1).peaks.labels, 7),
     "measures": (measured, 1),
+    "holes": (lambda image: lambda: grid.fill_holes(image), 2),
+    "keep": (lambda image: lambda: grid.label(image, wrap=True, threads=1).keep(3).labels, 5),
+    "table": (lambda image: lambda: grid.measure(image.view("u1"), image)["intensity_sum"], 2),
+    "contacts": (lambda image: lambda: grid.contacts(image + np.uint8(1), threads=1).counts, 2),
+    "watershed": (lambda image: lambda: grid.watershed(image, np.eye(SIDE, dtype="i4")), 12),
     "euclidean": (lambda image: lambda: grid.euclidean_distances(image, threads=1), 3),
 }
 

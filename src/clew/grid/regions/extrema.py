@@ -54,8 +54,8 @@ def extrema(
     hops = grid.ndim if connectivity is None else hops_of(connectivity, grid.ndim)
     parts = thread_count(threads, grid.size // CELLS_PER_THREAD)
     cells = array_checks.flat(grid if array_checks.is_compiled(grid) else ranked(grid)[1])
-    shape, steps, count = segments.layout(grid.shape, hops)
-    steps = np.concatenate([steps, -steps])
+    shape, steps = segments.layout(grid.shape, hops)
+    steps, count = np.concatenate([steps, -steps]), segments.count(shape)
     highs, lows = np.empty(grid.size, np.uint8), np.empty(grid.size, np.uint8)
     in_parallel(
         lambda part: _mark_candidates(cells, shape, steps, *share(count, part, parts), highs, lows),

@@ -1,4 +1,4 @@
-"""Flood fill."""
+"""Flood fill, from a seed or from outside the grid."""
 
 import math
 from functools import lru_cache
@@ -9,30 +9,74 @@ from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
 from clew._core.errors import InputError
-from clew._core.slabs import copied, slabs
+from clew._core.slabs import copied, copy_into, slabs
 from clew.grid.regions.bitboard_fill import Ranges, flood_tiles, memory_layout, unpack_tiles
 from clew.grid.regions.connectivity import hops_of, squeezed_3d
 
 
 def fill(
-    image: ArrayLike, seed: array_checks.Cell, connectivity: int | None = None, tolerance: float = 0
+    image: ArrayLike,
+    seed: array_checks.Cell,
+    connectivity: int | None = None,
+    tolerance: float = 0,
+    *,
+    wrap: array_checks.Wrap = False,
 ) -> NDArray[np.bool_]:
     """Mark the cells joined to `seed` whose values are within `tolerance` of the seed's.
 
-    `connectivity` is 4 or 8, or in 3-D 6, 18 or 26; by default, sides only. O(cells).
+    `connectivity` is 4 or 8, or in 3-D 6, 18 or 26; by default, sides only. `wrap` makes the two
+    ends of an axis neighbours: one flag, or one for each axis. O(cells).
 
     >>> fill([[5, 6, 7], [9, 9, 5]], (0, 0), tolerance=1).astype(int).tolist()
     [[1, 1, 0], [0, 0, 0]]
     """
     grid = array_checks.values(image, "image")
-    hops = hops_of(connectivity, grid.ndim)
+    hops, wrap = hops_of(connectivity, grid.ndim), array_checks.wrap(wrap, grid.ndim)
     seed = array_checks.cell(seed, grid.shape, "seed")
     tolerance = array_checks.number(tolerance, "tolerance")
     if tolerance < 0:
         raise InputError(f"tolerance must not be negative; it is {tolerance}")
     if not array_checks.is_compiled(grid):
         grid, tolerance = _near(grid, grid.item(seed), tolerance), 0
-    return _flood(grid, seed, hops, *_bit_ranges(grid.dtype, grid.item(seed), tolerance))
+    lane, ranges = _bit_ranges(grid.dtype, grid.item(seed), tolerance)
+    mask = _flood(grid, seed, hops, lane, ranges)
+    if any(wraps and _reaches_an_end(mask, axis) for axis, wraps in enumerate(wrap)):
+        from clew.grid.regions.label import label
+
+        # A flood could cross the seam again and again, so label all that it might fill instead.
+        low, extent, other_low, other_extent = np.array(ranges).astype(lane)
+        for slab in slabs(grid.shape):
+            bits = grid[slab].view(lane)
+            mask[slab] = (bits - low <= extent) | (bits - other_low <= other_extent)
+        labels = label(mask, connectivity, wrap=wrap, threads=1).labels
+        for slab in slabs(grid.shape):
+            mask[slab] = labels[slab] == labels[seed]
+    return mask
+
+
+def fill_holes(mask: ArrayLike, connectivity: int | None = None) -> NDArray[np.bool_]:
+    """Make true the false cells that no way through false cells joins to the edge. O(cells).
+
+    `connectivity` is that of the false cells: 4 or 8, or in 3-D 6, 18 or 26. By default it is
+    sides only, so a diagonal line of true cells encloses a hole.
+
+    >>> fill_holes([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).astype(int).tolist()
+    [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
+    """
+    grid = array_checks.mask(mask, "mask")
+    hops, interior = hops_of(connectivity, grid.ndim), (slice(1, -1),) * grid.ndim
+    framed = np.zeros([length + 2 for length in grid.shape], np.bool_)
+    copy_into(framed[interior], grid)
+    outside = _flood(framed, (0,) * grid.ndim, hops, *_bit_ranges(grid.dtype, False, 0))[interior]
+    filled = np.empty(grid.shape, np.bool_)
+    for slab in slabs(grid.shape):
+        np.logical_not(outside[slab], out=filled[slab])
+    return filled
+
+
+def _reaches_an_end(mask: NDArray[np.bool_], axis: int) -> bool:
+    ends = np.moveaxis(mask, axis, 0)[:: max(1, mask.shape[axis] - 1)]
+    return any(ends[slab].any() for slab in slabs(ends.shape))
 
 
 def _flood(

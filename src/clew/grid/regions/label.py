@@ -1,5 +1,6 @@
 """Connected-component labelling: the regions of equal cells."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from clew._run.threads import thread_count
 from clew.grid.regions.bit_planes import CELLS_PER_THREAD
 from clew.grid.regions.connectivity import hops_of
 from clew.grid.regions.ranks import ranked
+from clew.grid.regions.renumber import renumber
 from clew.grid.regions.result import Regions
 from clew.grid.regions.row_pairs import label_row_pairs
 from clew.grid.regions.runs import label_runs
@@ -27,6 +29,8 @@ def label(
     connectivity: int | None = None,
     background: float | None = 0,
     *,
+    wrap: array_checks.Wrap = False,
+    chunks: str | int | tuple[Any, ...] | None = None,
     threads: int | None = None,
 ) -> Regions:
     """Find the connected regions of a 2-D or 3-D image. Only equal neighbours join. O(cells).
@@ -34,6 +38,9 @@ def label(
     Args:
         connectivity: 4 or 8; in 3-D, 6, 18 or 26. By default, sides only.
         background: the value that belongs to no region, or None to label every cell.
+        wrap: whether the two ends of an axis are neighbours: one flag, or one for each axis.
+        chunks: "auto" or a shape, to read the image a chunk at a time, as a memory map or a Zarr
+            array may need. A Dask array is always read so. The labels are then a Dask array.
 
     >>> regions = label([[1, 1, 0], [0, 2, 0], [1, 0, 2]], connectivity=8)
     >>> regions.labels.tolist()
@@ -43,11 +50,20 @@ def label(
     """
     if background is not None:
         background = array_checks.number(background, "background")
+    if chunks is not None or isinstance(image, getattr(sys.modules.get("dask.array"), "Array", ())):
+        from clew.grid.regions.chunked import label_in_chunks
+
+        return label_in_chunks(image, chunks, connectivity, background, wrap, threads)
     grid = array_checks.values(image, "image")
-    hops = hops_of(connectivity, grid.ndim)
+    hops, wrap = hops_of(connectivity, grid.ndim), array_checks.wrap(wrap, grid.ndim)
     parts = thread_count(threads, grid.size // CELLS_PER_THREAD)
     labels, count = label_cells(grid, hops, background, parts)
-    return Regions(labels, count, threads)
+    if any(wrap):
+        from clew.grid.regions.seams import join_ends
+
+        table, count = join_ends(grid, labels, count, hops, wrap)
+        renumber(labels, table, labels, threads)
+    return Regions(labels, count, threads, wrap)
 
 
 def label_cells(

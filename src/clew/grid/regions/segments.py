@@ -20,11 +20,17 @@ Steps: TypeAlias = NDArray[np.int64]
 LENGTH = 2048
 
 
-def layout(shape: tuple[int, ...], hops: int) -> tuple[Shape, Steps, int]:
-    """Give a grid's shape in 3-D, the steps to earlier neighbours, and the number of segments."""
-    depth, height, width = solid = squeezed_3d(shape)
-    steps = [step for step in earlier_steps(3, hops) if depth > 1 or not step[0]]
-    return solid, np.array(steps, np.int64), depth * height * -(-width // LENGTH)
+def layout(shape: tuple[int, ...], hops: int) -> tuple[Shape, Steps]:
+    """Give a grid's shape in 3-D, and the steps to a cell's earlier neighbours."""
+    solid = squeezed_3d(shape)
+    steps = [step for step in earlier_steps(3, hops) if solid[0] > 1 or not step[0]]
+    return solid, np.array(steps, np.int64)
+
+
+@inline
+def count(shape: Shape) -> int:
+    """The number of segments."""
+    return shape[0] * shape[1] * ((shape[2] + LENGTH - 1) // LENGTH)
 
 
 @inline
