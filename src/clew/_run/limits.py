@@ -13,6 +13,7 @@ from clew._run.progress import ProgressLine
 
 _SHARE_OF_FREE_MEMORY = 0.8
 _ALWAYS_AFFORDABLE = 32 << 20  # below this, asking the system costs more than it protects
+_SECONDS_UNMEASURED = 0.1  # as it does so early, unless a limit was given
 
 
 class Budget:
@@ -28,7 +29,7 @@ class Budget:
         self._seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
         self._bytes = None if memory_limit is None else not_negative("memory_limit", memory_limit)
         self._memory_limit, self._growth = memory_limit, Growth()
-        self._uncounted = 0.0
+        self._uncounted, self._grown, self._grown_earlier = 0.0, 0, 0
         self._line = ProgressLine() if progress else None
 
     def __enter__(self) -> Self:
@@ -86,11 +87,13 @@ class Budget:
 
         `coming` is the bytes that may be taken at one stroke before the next.
         """
-        self.check_memory(self._growth.bytes() + coming)
+        if self._memory_limit is not None or self.elapsed > _SECONDS_UNMEASURED:
+            self._grown = self._grown_earlier + self._growth.bytes()
+        self.check_memory(self._grown + coming)
 
-    def forget_growth(self) -> None:
-        """Measure growth from the next check on."""
-        self._growth = Growth()
+    def excuse_growth(self) -> None:
+        """Do not count what the process has grown since the last check, as by loading LLVM."""
+        self._grown_earlier, self._growth = self._grown, Growth()
 
     def show(self, describe: Callable[[], str], fraction: float | None = None) -> None:
         """Report progress. It is cheap: `describe` is called only when a new line is due."""

@@ -59,7 +59,9 @@ class SideEffects:
         self._quick = _Contents(reach, QUICK_ITEMS, with_randomness=not quick)
         self._thorough = self._quick if quick else _Contents(reach, None, with_randomness=True)
         name = "a start state or an attribute of an object"
-        given = [Variable(name, "", repeat(each).__next__) for each in functions]
+        given = [
+            Variable(name, "", repeat(each).__next__) for each in functions if not _is_fixed(each)
+        ]
         self._variables = [
             variable
             for variable in [*reach.variables, *(() if quick else _generators(reach)), *given]
@@ -116,6 +118,12 @@ class SideEffects:
     def _hashes(self, hasher: Hasher) -> list[Any]:
         values = (variable.read() for variable in self._variables)
         return [value if type(value) in _UNCHANGING else hasher.digest(value) for value in values]
+
+
+def _is_fixed(value: Any) -> bool:
+    if type(value) in (tuple, frozenset):
+        return all(map(_is_fixed, value))
+    return type(value) in _UNCHANGING
 
 
 def _differences(before: list[Any], now: list[Any]) -> set[int]:

@@ -1,5 +1,6 @@
 """The compiled depth-first search: its arrays, their growth, and the way to and from states."""
 
+from contextlib import suppress
 from copy import copy
 from time import monotonic_ns
 from typing import Any
@@ -35,7 +36,7 @@ _DEEPEST_SHARED = 1 << 12  # sharing a search means copying its stack for every 
 _NS_TO_REPAY_A_WORD, _NS_TO_REPAY_A_LEVEL, _NS_LONGEST = 4, 200, int(LONGEST_SLICE_SECONDS * 1e9)
 _FOUND_AT_ONCE, _KEYS_AT_ONCE = 1 << 10, 1 << 14
 _MARGIN_WORDS = 16
-_BYTES_UNMEASURED = 1 << 20
+_BYTES_UNMEASURED, _COPIES_IN_ENCODING = 1 << 20, 3
 _BYTES_IN_PYTHON_PER_STATE, _BYTES_IN_PYTHON_PER_WORD = 120, 24
 _NO_MEMO = Memo(np.empty((0, 2), np.int64), 0).table
 
@@ -76,7 +77,7 @@ class LoadedProblem:
         }.items():
             self.settings[name] = value
         self.limit_depth(problem)
-        budget.forget_growth()  # LLVM is no part of the search
+        budget.excuse_growth()
 
     def limit_depth(self, problem: Problem) -> None:
         """Go on to a problem that differs only in its `max_depth`."""
@@ -143,6 +144,14 @@ class CompiledDFS:
     def __init__(self, loaded: LoadedProblem, stack: Stack, entries: Entries) -> None:
         """Take over from plain states, or raise `Deoptimised`."""
         self.loaded = loaded
+        words = len(stack.states) * loaded.program.width + len(entries.states) * loaded.width
+        if (needed := _COPIES_IN_ENCODING * 8 * words) > _BYTES_UNMEASURED:
+            try:
+                loaded.budget.check_growth(needed)
+            except LimitReached:
+                raise Unsaveable(
+                    "moving its states to machine code needs too much memory"
+                ) from None
         try:
             self._set(stack._replace(states=loaded.records_of(stack)))
             self._memo = loaded.memo_of(entries) if loaded.problem.has_table else None
@@ -263,26 +272,16 @@ class CompiledDFS:
                 was_stopped = True
                 loaded.budget.check_time()
 
-        records = self._records.reshape(-1)
-        arrays = (
-            records,
-            records.view(np.float64),
-            self._levels.reshape(-1),
-            self._found.reshape(-1),
-        )
-        table = _NO_MEMO if self._memo is None else self._memo.table
+        records, table = self._records.reshape(-1), self._memo.table if self._memo else _NO_MEMO
+        stack = records, records.view(np.float64), self._levels.reshape(-1)
+        arguments = loaded.code.data, *stack, self._found.reshape(-1), table, counters, registers
         until = began + self._least_nanoseconds()
-        may_go_on = loaded.problem.aim not in (Aim.FIRST, Aim.ALL)
-        with cancellation.checking(on_poll):
-            while True:
-                status = loaded.kernel(
-                    settings, loaded.code.data, *arrays, table, counters, registers, effort
-                )
-                if (
-                    status != PAUSED
-                    or (search["found"] and not may_go_on)
-                    or monotonic_ns() > until
-                ):
+        hands_out = loaded.problem.aim in (Aim.FIRST, Aim.ALL)
+        status = PAUSED
+        # The kernel raises only while it is being built. The runner meets the limit again.
+        with cancellation.checking(on_poll), suppress(LimitReached):
+            while (status := loaded.kernel(settings, *arguments, effort)) == PAUSED:
+                if (hands_out and search["found"]) or monotonic_ns() > until:
                     break
                 effort *= 3
         if status == DEOPT:  # which a step also returns if a poll has raised

@@ -23,6 +23,7 @@ Level = tuple[Iterator[State], Node | None, int]
 
 _MOST_CHILDREN_LISTED = 1 << 20  # a generator may never end
 _FEW_CHILDREN = 4
+_STEPS_PER_CHECK = 8  # reading the clock costs a fifth of a quick step
 NO_MORE = object()
 
 
@@ -66,7 +67,7 @@ class InterpretedDFS:
     def steps(
         self, before: Findings, effort: int, seconds: float
     ) -> Generator[Any, None, Findings]:
-        """Expand `effort` states, or stop after `seconds`. With `Aim.ALL`, yield each solution."""
+        """Expand about `effort` states, or stop after `seconds`. `Aim.ALL` yields each solution."""
         problem, levels, better = self.problem, self.levels, self._better
         prune, goal, cost, bound = problem.prune, problem.goal, problem.cost, problem.bound
         expand, max_depth = self.siblings.function(), problem.max_depth
@@ -75,6 +76,7 @@ class InterpretedDFS:
         counters, goals, expanded = [0] * at.COUNTERS, 0, 0
         winner: Node | None = None
         state, deadline = None, perf_counter() + seconds
+        until_check = between_checks = min(effort, _STEPS_PER_CHECK)
         while levels:
             children, parent, entered = levels[-1]
             for state in children:
@@ -92,8 +94,9 @@ class InterpretedDFS:
                             pass
                         elif problem.aim is Aim.ALL:
                             yield _route((state, parent)) if problem.route else state
+                            until_check = 1  # the caller may have been slow
                         else:
-                            winner, deadline = (state, parent), -inf
+                            winner, until_check, deadline = (state, parent), 1, -inf
                     elif max_depth is not None and len(levels) > max_depth:
                         counters[at.CUT_DEPTH] += 1
                     elif has_best and bound is not None and not better(bound(state), best):
@@ -105,15 +108,18 @@ class InterpretedDFS:
                         levels.append((iter(expand(state)), (state, parent), solutions))
                         expanded += 1
                         break
-                if perf_counter() > deadline:
+                if until_check == 1:
                     break
+                until_check -= 1
             else:
                 state = NO_MORE
                 levels.pop()
                 if has_table and problem.memo_counts and parent is not None:
                     self.table[self._key(parent[0], len(levels) - 1)] = solutions - entered
-            if expanded == effort or perf_counter() > deadline:
-                break
+            if not (until_check := until_check - 1):
+                if expanded >= effort or perf_counter() > deadline:
+                    break
+                until_check = between_checks
         self.latest = state
         counters[at.VISITED] = sum(counters) - counters[at.CUT_PRUNE] + expanded + goals
         counters[at.EXPANDED], counters[at.CUT_CANONICAL] = expanded, self.siblings.take_count()

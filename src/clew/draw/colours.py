@@ -33,6 +33,7 @@ OUTCOMES = {
     "bound": ("#f59a0b", "cut by bound"),
     "canonical": ("#a45de8", "cut by canonical"),
     "memo": ("#2496ed", "cut by memo"),
+    "dominance": ("#d6336c", "cut by dominance"),
     "max_depth": ("#96653a", "cut by max_depth"),
 }
 
