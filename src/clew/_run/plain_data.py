@@ -61,7 +61,8 @@ class PlainCodec:
         if kind is complex:
             return {"complex": self.encode([value.real, value.imag], arrays)}
         if kind is list or kind in _COLLECTIONS.values():
-            items = [self.encode(item, arrays) for item in value]
+            is_small = {*map(type, value)} == {int} and max(map(abs, value)) < _LARGEST_JSON_INTEGER
+            items = list(value) if is_small else [self.encode(item, arrays) for item in value]
             return items if kind is list else {kind.__name__: items}
         if self.named.get(name := kind.__name__) is kind:
             if isinstance(value, Enum):

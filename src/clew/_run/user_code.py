@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from time import perf_counter
 from typing import Any
 
@@ -70,7 +69,7 @@ class UserCode:
         choices, depth = self.starts, 0
         for _ in range(4 * _MOST_SAMPLES if self.starts and longest else 0):
             if id(state := chooser.choice(choices)) not in known:
-                outcome, children = self._expand(state)
+                outcome, children = self._expand(state, deadline + _SECONDS_SAMPLING)
                 known[id(state)] = (state, outcome), children
             choices, depth = known[id(state)][1], depth + 1
             if not choices or depth == longest:
@@ -86,25 +85,29 @@ class UserCode:
         if reach.usage.words & _SETS and not reach.own_words & _INPUT:
             return None  # which item of a set comes first may differ, and is no fault
         for state, outcome in samples:
-            if self._expand(state)[0] != outcome:
+            if self._expand(state, deadline)[0] not in (outcome, ""):
                 return state, outcome
             if perf_counter() > deadline:
                 break
         return None
 
-    def _expand(self, state: State) -> tuple[str, list[State]]:
-        """A hash of a state's moves in any order, or "" if they are many; and the next states."""
+    def _expand(self, state: State, deadline: float) -> tuple[str, list[State]]:
+        """A hash of a state's moves in any order, or "" if unfinished; and the next states."""
         moves: list[tuple[State, Any]] = []
-        failure = None
+        failure, is_whole = None, True
         try:
-            moves += islice(self.effects.watched(self.successors(state)), _MOST_MOVES)
+            for move in self.effects.watched(self.successors(state)):
+                moves.append(move)
+                if len(moves) == _MOST_MOVES or perf_counter() > deadline:
+                    is_whole = False
+                    break
         except SideEffectError:
             raise
         except Exception as error:  # the search may never come to this state
             failure = type(error).__name__
         hasher, outcome = Hasher(), ""
         with suppress(Exception):
-            if len(moves) < _MOST_MOVES:
+            if is_whole:
                 each = [] if failure else sorted(map(hasher.digest, moves))
                 outcome = hasher.digest((each, failure))[:_HASH_BYTES].hex()
         return outcome, [following for following, _ in moves]

@@ -77,7 +77,8 @@ class BacktrackJob(Job[Unit, Findings]):
         self._budget, self._keeps_cuts = budget, keeps_cuts
         self._interpreted_states, self._listing = 0, _FIRST_LISTING
         self._program: Program | None = None
-        self._is_due = self._has_lost_dtypes = self._was_restarted = self._stays_in_order = False
+        self._is_due = self._has_interpreted = False
+        self._has_lost_dtypes = self._was_restarted = self._stays_in_order = False
         self._classes: Mapping[str, Any] = {}
         self._switching, self._interpreting = threading.Lock(), threading.Lock()
         if compile:
@@ -125,6 +126,7 @@ class BacktrackJob(Job[Unit, Findings]):
     def note_interpreted(self, findings: Findings) -> None:
         """Count a slice towards compiling."""
         self._interpreted_states += findings.counters[EXPANDED]
+        self._has_interpreted = True
 
     def check_growth(self, engine: InterpretedDFS) -> None:
         """Raise `LimitReached` if the interpreter has taken too much memory, or soon would."""
@@ -175,7 +177,9 @@ class BacktrackJob(Job[Unit, Findings]):
         with self._switching:
             if self._program and self._program.loses_dtypes and isinstance(unit, tuple):
                 self._has_lost_dtypes |= unit != Stack.of(self.problem.starts)  # saved, or sent
-            self._is_due = self._is_due or self.tiers.is_due(self._interpreted_states)
+            # One slice comes first, so that an optimiser has something to show at an early limit.
+            if not self._is_due and (self._has_interpreted or self.tiers.compile):
+                self._is_due = self.tiers.is_due(self._interpreted_states)
             if self._is_due or self._has_lost_dtypes:
                 with checking(self._budget.check_time):
                     if compiled := self._compiled(unit):

@@ -1,15 +1,16 @@
 """The children of a state as the interpreter takes them, after `order=` and `canonical=`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from time import perf_counter
+from typing import Any
 
 from clew._core.errors import InputError
 from clew._core.problem import Moves, State
 from clew._run.side_effects import SideEffects, ever_rarer
 from clew.backtrack.problem import Aim, Key, Problem, hashable
 
-MOST_SIBLINGS_HELD = 1 << 24
+MOST_SIBLINGS_HELD, _FEW_SIBLINGS = 1 << 24, 32
 _SECONDS_UNCHECKED = 0.1  # a limit that strikes within a slice costs a checkpoint its last work
 
 
@@ -55,12 +56,12 @@ class Siblings:
             )
             children = watch(children)
         if problem.order is not None:
-            children = sorted(self._listed(children), key=problem.order)
+            children = self._sorted(self._listed(children), problem.order)
         return (
             children if problem.canonical is None else self._distinct(children, problem.canonical)
         )
 
-    def _listed(self, children: Iterable[State]) -> Iterable[State]:
+    def _listed(self, children: Iterable[State]) -> Sequence[State]:
         if isinstance(children, list | tuple):
             return children
         problem = self._problem
@@ -71,14 +72,23 @@ class Siblings:
                 )
             if next(self._sample) or self._effects.written:
                 children = self._effects.watched_for_undoing(children)
-        listed, due = [], perf_counter() + _SECONDS_UNCHECKED
-        for child in islice(children, MOST_SIBLINGS_HELD + 1):
-            listed.append(child)
-            if perf_counter() > due:
-                self._check_limits()
+        listed = list(self._on_time(islice(children, MOST_SIBLINGS_HELD + 1)))
         if len(listed) > MOST_SIBLINGS_HELD:
             raise InputError(f"order sorts at most {MOST_SIBLINGS_HELD:,} moves of a state")
         return listed
+
+    def _sorted(self, children: Sequence[State], order: Key) -> list[State]:
+        if len(children) <= _FEW_SIBLINGS:
+            return sorted(children, key=order)
+        keys = self._on_time(map(order, children))
+        return sorted(children, key=lambda _: next(keys))  # which is asked once of each, in turn
+
+    def _on_time(self, items: Iterable[Any]) -> Iterator[Any]:
+        due = perf_counter() + _SECONDS_UNCHECKED
+        for item in items:
+            yield item
+            if perf_counter() > due:
+                self._check_limits()
 
     def _distinct(self, children: Iterable[State], canonical: Key) -> Iterator[State]:
         keys, in_a_row, due = set(), 0, 0.0
