@@ -1,40 +1,128 @@
 """Searches too large to finish, stopped as a user would stop them."""
 
+import itertools
 import signal
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 
 import clew
-from clew import search
-
-INTERRUPTED_COUNT = """
+from clew import backtrack, search
 from clew.solvers import queens
 
-queens.count(12)
-try:
-    print("counting", flush=True)
-    queens.count(22)
-except KeyboardInterrupt:
-    print(queens.count(12))
-"""
+pytestmark = pytest.mark.filterwarnings("ignore::clew.CompileWarning")
+
+
+def churn(x):
+    """About a millisecond of compiled work."""
+    for i in range(300_000):
+        x = (x * 31 + i) % 1000003
+    return x
+
+
+def halves(state):
+    is_dear, low, high = state
+    if high - low > 1 and (not is_dear or churn(low) != 7):
+        yield is_dear, low, (low + high) // 2
+        yield is_dear, (low + high) // 2, high
+
+
+def cheap_then_dear(cheap, **options):
+    starts = clew.AnyOf((0, 0, cheap), (1, 0, 10**7))
+    return lambda **how: backtrack.count(starts, halves, lambda _: False, **options | how)
+
+
+def endless(**options):
+    problem = 0, lambda _: itertools.count(1), lambda x: x > 0
+    return lambda **how: backtrack.count(*problem, compile=False, **options | how)
+
+
+ENDLESS = {
+    "22 queens": lambda **how: queens.count(22, **how),
+    "dear states one by one": cheap_then_dear(10**7, compile=True, max_depth=99),
+    "dear states in the interpreter": cheap_then_dear(10**4, compile=False),
+    "endless goals": endless(),
+    "endless moves to sort": endless(order=abs),
+    "endless duplicates": endless(canonical=bool),
+}
+# The tests read processor time, which measures the work done however busy the machine is.
+SECONDS_BEFORE, MOST_SECONDS_AFTER, THREADS = 0.3, 0.5, 2
+
+
+@pytest.fixture(scope="module")
+def warm_kernels():
+    queens.count(12, threads=THREADS)
+    for options in ({}, {"max_depth": 99}):
+        backtrack.count((0, 0, 9), halves, lambda _: False, compile=True, **options)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_stops_the_count_of_22_queens_and_leaves_the_solver_usable():
-    # A shell starts background jobs with the signal ignored, and children inherit that.
-    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    command = [sys.executable, "-c", heed + INTERRUPTED_COUNT]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout.readline() == "counting\n"
-            with pytest.raises(subprocess.TimeoutExpired):
-                process.wait(0.3)
-            process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=120)[0] == "14200\n"
-        finally:
-            process.kill()
+@pytest.mark.parametrize("saves", [False, True])
+@pytest.mark.parametrize("call", ENDLESS.values(), ids=ENDLESS)
+@pytest.mark.filterwarnings("ignore:the checkpoint was not saved")
+def test_little_work_follows_ctrl_c(call, saves, warm_kernels, tmp_path):
+    pressed_at = []
+
+    def press():
+        pressed_at.append(time.process_time())
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    # A shell starts background jobs with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(SECONDS_BEFORE, press)
+    try:
+        timer.start()
+        with pytest.raises(KeyboardInterrupt):
+            call(threads=THREADS, checkpoint=tmp_path / "saved" if saves else None, time_limit=60)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, earlier)
+    assert time.process_time() - pressed_at[0] < THREADS * MOST_SECONDS_AFTER
+    assert queens.count(12) == 14200
+
+
+@pytest.mark.parametrize("call", ENDLESS.values(), ids=ENDLESS)
+def test_little_work_follows_a_time_limit(call, warm_kernels):
+    began = time.process_time()
+    with pytest.raises(clew.LimitReached, match="time limit"):
+        call(threads=THREADS, time_limit=SECONDS_BEFORE)
+    assert time.process_time() - began < THREADS * (SECONDS_BEFORE + MOST_SECONDS_AFTER)
+
+
+GROWING = """
+import psutil, clew
+from clew import backtrack
+problem = [
+    ((), lambda s: [s + (0,), s + (1,)], lambda s: False),
+    (0, lambda x: [x + k for k in range(1, 5000)], -1),
+][%d]
+backtrack.first(*problem, max_depth=1, compile=True)
+before = psutil.Process().memory_info().rss
+try:
+    backtrack.first(*problem, memory_limit=100e6, compile=%s)
+except clew.LimitReached:
+    peak = open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]
+    print(1024 * int(peak) - before)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak memory")
+@pytest.mark.parametrize("case", [(0, None), (0, False), (1, None)], ids=str)
+def test_backtracking_keeps_near_its_memory_limit(case):
+    assert int(subprocess.check_output([sys.executable, "-c", GROWING % case])) < 150e6
+
+
+@pytest.mark.parametrize("call", [backtrack.count, lambda *p: list(backtrack.solutions(*p))])
+def test_memory_that_runs_out_is_a_limit(call):
+    def moves(x):
+        return [-1, x + 1] if x < 5000 else bytearray(1 << 60)
+
+    with pytest.raises(clew.LimitReached, match="memory ran out") as caught:
+        call(0, moves, -1)
+    assert 0 < caught.value.partial <= 5000
 
 
 def test_13_pancakes_in_200_megabytes_leave_the_finished_layers():
