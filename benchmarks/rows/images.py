@@ -24,6 +24,8 @@ def mask_of(bench: Bench, kind: str, shape: tuple[int, ...]) -> Any:
             return photograph(bench, shape) > 110
         case "large-blobs":
             return grids.blobs(shape, shape[0] // 8)
+        case "islets":
+            return grids.terrain(shape) > 0.65
         case "points":
             return grids.noise(shape, 0.99999)
     return image_of(bench, kind, shape).view(bool)
@@ -49,7 +51,7 @@ def euclidean_in_3d(bench: Bench, kind: str) -> Race:
     return Race(ours, peers, np.allclose, (2, 2))
 
 
-MASKS = [("noise", 2), ("blobs", 2), ("coins", 2), ("blobs", 3)]
+MASKS = [("noise", 2), ("blobs", 2), ("islets", 2), ("coins", 2), ("blobs", 3)]
 SHAPES = {2: FLAT, 3: SOLID}
 
 
@@ -72,7 +74,7 @@ def keep(bench: Bench, case: tuple[str, int]) -> Race:
     )
 
 
-def cells_of(shape: tuple[int, ...]) -> Any:
+def segmentation(shape: tuple[int, ...]) -> Any:
     """A segmentation into thousands of cells that fill the grid."""
     heights = grids.terrain(shape, 16)
     return grid.watershed(heights, grid.extrema(heights).valleys)
@@ -103,12 +105,12 @@ def table(bench: Bench, case: tuple[str, int]) -> Race:
     return Race(partial(grid.measure, labels, intensity), {"scikit-image": theirs}, agree, (1, 1))
 
 
-@row("images/contacts", goal=2, cases=[("cells", n) for n in (4, 6, 26)])
+@row("images/contacts", goal=2, cases=[("segments", n) for n in (4, 6, 26)])
 @row("images/contacts", goal=2, cases=[("speckles", 6), ("64-bit", 6)])
 def contacts(bench: Bench, case: tuple[str, int]) -> Race:
     """With 64 bits, the ids are far apart."""
     (kind, connectivity), shape = case, FLAT if case[1] == 4 else SOLID
-    labels = grids.speckles(shape) if kind == "speckles" else cells_of(shape)
+    labels = grids.speckles(shape) if kind == "speckles" else segmentation(shape)
     if kind == "64-bit":
         labels = labels.astype(np.uint64) * np.uint64(10**12)
     theirs = partial(bench.module("cc3d").contacts, labels.T, connectivity, surface_area=False)
@@ -176,9 +178,9 @@ def chunked(bench: Bench, kind: str) -> Race:
         da.compute(*(save(bench.scratch / f"{number}.npy", block) for number, block in blocks))
         return regions
 
-    def theirs(**options: bool) -> Any:
+    def theirs() -> Any:
         out_file = str(bench.scratch / "labels.bin")
-        return cc3d.connected_components(np.load(file, "r"), out_file=out_file, **options)
+        return cc3d.connected_components(np.load(file, "r+"), out_file=out_file)
 
     def agree(ours: grid.Regions, theirs: Any) -> bool:
         return np.array_equal(ours.labels[-99:].compute(), theirs[-99:])

@@ -28,9 +28,13 @@ Extent: TypeAlias = tuple[int, int, int]
 #: Two ranges of unsigned values, each as its first and the distance to its last.
 Ranges: TypeAlias = tuple[int, int, int, int]
 
+#: In place of a seed: every cell on the grid's edge.
+BORDER = -1
+
 _UNREAD, _IDLE, _QUEUED = range(3)
 #: How many tiles are wiped between chances to poll.
 _WIPED = 4096
+_NORTH = np.uint64(0xFF)
 _WEST = np.uint64(0x0101_0101_0101_0101)
 _EAST = np.uint64(0x8080_8080_8080_8080)
 _ROW, _SEVEN, _SEVEN_ROWS = np.uint64(8), np.uint64(7), np.uint64(56)
@@ -199,19 +203,47 @@ def _fill_span(fillable: Words, filled: Words, tile: int, step: int) -> int:
     return tile
 
 
+@inline
+def _seed_border(cells: Cells, shape: Shape, ranges: Ranges, flood: Flood) -> int:
+    """Start the flood at every fillable cell on the grid's edge, and return the queue's tail."""
+    depth, height, width = shape
+    band, layer, margin, _ = _tiling(shape)
+    last, tail, steps = (width - 1) >> 3, 0, 0
+    for z in range(depth):
+        for top in range(0, height, 8):
+            first = margin + z * layer + (top >> 3) * band
+            _read_band(cells, shape, ranges, flood[0], flood[2], first)
+            edge = ALL if depth > 1 and z in (0, depth - 1) else _NORTH * unsigned(top == 0)
+            if top + 8 >= height:
+                edge |= _NORTH << unsigned(8 * (height - 1 - top))
+            for tile in range(first, first + (last + 1 if edge else 0)):
+                tail = _spread(flood, tail, tile, edge)
+            tail = _spread(flood, tail, first, _WEST)
+            tail = _spread(flood, tail, first + last, _WEST << unsigned(width - 1 & 7))
+            steps = poll_after(steps + width)
+    return tail
+
+
 @kernel
 def flood_tiles(
     cells: Cells, shape: Shape, ranges: Ranges, hops: int, seed: int, memory: Bytes, filled_at: int
 ) -> Extent:
-    """Flood from cell number `seed`, in zeroed memory that follows `memory_layout`."""
+    """Flood from cell number `seed` or from `BORDER`, in zeroed memory of `memory_layout`."""
     depth, height, width = shape
     band, layer, margin, tiles = _tiling(shape)
     fillable, filled, states, queue = flood = _arrays(memory, tiles, filled_at)
-    z, y, x = seed // (height * width), seed // width % height, seed % width
-    tile = margin + z * layer + (y >> 3) * band + (x >> 3)
-    _read_band(cells, shape, ranges, fillable, states, tile)
-    head, tail = 0, _spread(flood, 0, tile, ONE << unsigned(8 * (y & 7) + (x & 7)))
-    low, high, visits, steps = tile, tile, 0, 0
+    if seed == BORDER:
+        low, high, tail = (
+            margin,
+            margin + depth * layer - 1,
+            _seed_border(cells, shape, ranges, flood),
+        )
+    else:
+        z, y, x = seed // (height * width), seed // width % height, seed % width
+        low = high = margin + z * layer + (y >> 3) * band + (x >> 3)
+        _read_band(cells, shape, ranges, fillable, states, low)
+        tail = _spread(flood, 0, low, ONE << unsigned(8 * (y & 7) + (x & 7)))
+    head = visits = steps = 0
     while head != tail:
         source = queue[unsigned(head)]
         head = 0 if head + 1 == len(queue) else head + 1

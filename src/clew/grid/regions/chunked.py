@@ -24,13 +24,12 @@ from clew.grid.regions.connectivity import Step, hops_of
 from clew.grid.regions.label import label_cells
 from clew.grid.regions.moments import Measures, Moments, moments_of
 from clew.grid.regions.ranks import off_thread
-from clew.grid.regions.renumber import renumber
+from clew.grid.regions.renumber import first_cells, renumber
 from clew.grid.regions.result import Regions
 from clew.grid.regions.seams import (
     Faces,
     Pairs,
     earlier_chunks,
-    first_cells,
     merging_table,
     touching_labels,
 )

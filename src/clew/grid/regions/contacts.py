@@ -49,7 +49,7 @@ def contacts(
     >>> found.pairs.tolist(), found.counts.tolist()
     ([[1, 2], [2, 7]], [2, 1])
     """
-    grid, ids = label_image(labels, "labels")
+    grid, ids = label_image(labels, "labels", threads)
     shape, steps = segments.layout(grid.shape, hops_of(connectivity, grid.ndim))
     parts = thread_count(threads, grid.size // CELLS_PER_THREAD)
     pairs, counts = count_pairs(grid, None, shape, steps, parts)

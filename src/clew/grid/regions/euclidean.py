@@ -161,7 +161,7 @@ def _transform_line(
         cells, limit = min(_BLOCK, length - first), min(credit, widest)
         radius = _search_window(line, _MARGIN + first, cells, weight, limit, least[first:])
         if radius < 0 and limit < length:
-            _lower_envelope(line[_MARGIN:], length, weight, least, hull)
+            _lower_envelope(line[_MARGIN:], first, length, weight, least, hull)
             return poll_after(work + length)
         credit -= radius
         work = poll_after(work + _BLOCK)
@@ -194,11 +194,12 @@ def _search_window(
 
 @inline
 def _lower_envelope(
-    f: Floats, length: int, weight: float, least: Floats, hull: NDArray[np.int32]
+    f: Floats, first: int, length: int, weight: float, least: Floats, hull: NDArray[np.int32]
 ) -> None:
-    """List in `hull` the cells whose parabolas are lowest somewhere, then walk along them."""
+    """List in `hull` the cells whose parabolas are lowest somewhere, then walk on from `first`."""
     size = work = 0
-    for new in range(length):
+    # A parabola that is too far back to be lowest at `first` is not lowest after it either.
+    for new in range(first - int(min(first, math.sqrt(f[first] / weight) + 1)), length):
         work = poll_after(work + 1)
         if f[new] == math.inf:
             continue
@@ -211,10 +212,10 @@ def _lower_envelope(
         hull[unsigned(size)] = new
         size += 1
     if not size:
-        least[:length] = math.inf
+        least[first:length] = math.inf
         return
     place = 0
-    for cell in range(length):
+    for cell in range(first, length):
         work = poll_after(work + 1)
         best = _parabola(f, hull[unsigned(place)], weight, cell)
         while place + 1 < size:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
 from clew._core.errors import InputError
-from clew._core.slabs import copied, copy_into, slabs
-from clew.grid.regions.bitboard_fill import Ranges, flood_tiles, memory_layout, unpack_tiles
+from clew._core.slabs import copied, slabs
+from clew.grid.regions.bitboard_fill import BORDER, Ranges, flood_tiles, memory_layout, unpack_tiles
 from clew.grid.regions.connectivity import hops_of, squeezed_3d
 
 
@@ -39,7 +39,7 @@ def fill(
     if not array_checks.is_compiled(grid):
         grid, tolerance = _near(grid, grid.item(seed), tolerance), 0
     lane, ranges = _bit_ranges(grid.dtype, grid.item(seed), tolerance)
-    mask = _flood(grid, seed, hops, lane, ranges)
+    mask = _flood(grid, int(np.ravel_multi_index(seed, grid.shape)), hops, lane, ranges)
     if any(wraps and _reaches_an_end(mask, axis) for axis, wraps in enumerate(wrap)):
         from clew.grid.regions.label import label
 
@@ -64,14 +64,13 @@ def fill_holes(mask: ArrayLike, connectivity: int | None = None) -> NDArray[np.b
     [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
     """
     grid = array_checks.mask(mask, "mask")
-    hops, interior = hops_of(connectivity, grid.ndim), (slice(1, -1),) * grid.ndim
-    framed = np.zeros([length + 2 for length in grid.shape], np.bool_)
-    copy_into(framed[interior], grid)
-    outside = _flood(framed, (0,) * grid.ndim, hops, *_bit_ranges(grid.dtype, False, 0))[interior]
-    filled = np.empty(grid.shape, np.bool_)
+    hops = hops_of(connectivity, grid.ndim)
+    if min(grid.shape) <= 2:  # every cell is on the edge
+        return copied(grid)
+    outside = _flood(grid, BORDER, hops, *_bit_ranges(grid.dtype, False, 0))
     for slab in slabs(grid.shape):
-        np.logical_not(outside[slab], out=filled[slab])
-    return filled
+        np.logical_not(outside[slab], out=outside[slab])
+    return outside
 
 
 def _reaches_an_end(mask: NDArray[np.bool_], axis: int) -> bool:
@@ -80,15 +79,12 @@ def _reaches_an_end(mask: NDArray[np.bool_], axis: int) -> bool:
 
 
 def _flood(
-    grid: NDArray[Any], seed: tuple[int, ...], hops: int, lane: np.dtype[Any], ranges: Ranges
+    grid: NDArray[Any], seed: int, hops: int, lane: np.dtype[Any], ranges: Ranges
 ) -> NDArray[np.bool_]:
-    index = 0
-    for position, length in zip(seed, grid.shape, strict=True):
-        index = index * length + position
     shape, cells = squeezed_3d(grid.shape), array_checks.flat(grid, lane)
     filled_at, length = memory_layout(shape)
     memory = np.zeros(length, np.uint8)
-    extent = flood_tiles(cells, shape, ranges, hops, index, memory, filled_at)
+    extent = flood_tiles(cells, shape, ranges, hops, seed, memory, filled_at)
     unpack_tiles(memory, shape, filled_at, extent)
     mask = np.ndarray(grid.shape, np.bool_, memory)
     return mask if length < 2 * grid.size + 4096 else copied(mask)  # thin grids need far more

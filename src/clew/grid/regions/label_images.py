@@ -8,8 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from clew._core import array_checks
 from clew._core.errors import InputError
 from clew._core.slabs import copied, slabs
-from clew.grid.regions.ranks import ranked
-from clew.grid.regions.renumber import renumber
+from clew._run.threads import thread_count
+from clew.grid.regions.bit_planes import CELLS_PER_THREAD
+from clew.grid.regions.label import label_cells
+from clew.grid.regions.ranks import off_thread, ranked
+from clew.grid.regions.renumber import first_cells, renumber
 from clew.grid.regions.result import Regions
 from clew.grid.regions.union_find import Labels
 
@@ -24,7 +27,7 @@ class LabelImage(NamedTuple):
     ids: NDArray[Any]
 
 
-def label_image(labels: Regions | ArrayLike, name: str) -> LabelImage:
+def label_image(labels: Regions | ArrayLike, name: str, threads: int | None = 1) -> LabelImage:
     """Check an argument that is `Regions`, or a grid of whole numbers with 0 for no region."""
     if isinstance(labels, Regions):
         ids = np.arange(labels.count + 1, dtype=np.int32)
@@ -37,17 +40,25 @@ def label_image(labels: Regions | ArrayLike, name: str) -> LabelImage:
         )
     if grid.dtype.kind in "iu":
         bits = grid.view(f"u{grid.itemsize}")  # so that negative ids are too large
-        top = max(int(bits[slab].max(initial=0)) for slab in slabs(grid.shape))
-        if top <= min(grid.size // 16 + 1024, np.iinfo(grid.dtype).max):
+        top, limit = 0, min(grid.size // 16 + 1024, np.iinfo(grid.dtype).max)
+        for slab in slabs(grid.shape):
+            if (top := max(top, int(bits[slab].max(initial=0)))) > limit:
+                break
+        else:
             narrow = grid.view(np.int32) if grid.itemsize == 4 else copied(grid, np.int32)
             return LabelImage(narrow, np.arange(top + 1).astype(grid.dtype))
-    values, ranks = ranked(grid)
-    with np.errstate(invalid="ignore"):
-        if grid.dtype.kind == "c" or (values % 1 != 0).any():
-            raise InputError(f"{name} must hold whole numbers, the ids of regions")
-    is_region = values != 0
-    table = np.cumsum(is_region, dtype=np.int32) * is_region
-    return LabelImage(renumber(ranks, table, ranks, 1), np.insert(values[is_region], 0, 0))
+    # Each connected piece has one id, so only the pieces' ids need sorting.
+    pieces, count = label_cells(grid, 1, 0, thread_count(threads, grid.size // CELLS_PER_THREAD))
+
+    def sort_ids() -> tuple[Labels, NDArray[Any]]:
+        ids, ranks = ranked(grid.ravel()[first_cells(pieces, count)])
+        with np.errstate(invalid="ignore"):
+            if grid.dtype.kind == "c" or (ids % 1 != 0).any():
+                raise InputError(f"{name} must hold whole numbers, the ids of regions")
+        return np.insert(ranks + 1, 0, 0), np.insert(ids, 0, 0)
+
+    table, ids = off_thread(sort_ids, count)
+    return LabelImage(renumber(pieces, table, pieces, threads), ids)
 
 
 def with_ids(labels: Labels, ids: NDArray[Any]) -> NDArray[Any]:

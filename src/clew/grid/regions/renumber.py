@@ -1,10 +1,10 @@
-"""Giving regions new numbers."""
+"""Giving regions new numbers, and finding the first cells that order them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import array_checks
-from clew._core.bits import unsigned
+from clew._core.bits import trailing_zeros, unsigned
 from clew._core.jit import kernel
 from clew._core.polling import poll_after
 from clew._core.simd import vector
@@ -27,6 +27,13 @@ def table_keeping(kept: NDArray[np.bool_]) -> tuple[Labels, int]:
     """Make the table that keeps label i + 1 if `kept[i]`, leaving no gaps, and count those kept."""
     table = np.zeros(len(kept) + 1, np.int32)
     return table, _number_kept(kept, table)
+
+
+def first_cells(labels: Labels, count: int) -> NDArray[np.int64]:
+    """The flat index of the first cell of each region, as `label` numbers them."""
+    firsts = np.empty(count, np.int64)
+    _find_firsts(array_checks.flat(labels), firsts)
+    return firsts
 
 
 @kernel
@@ -52,3 +59,17 @@ def _look_up(labels: Labels, table: Labels, out: Labels, first: int, stop: int) 
         work = poll_after(work + 2)
     for cell in range(whole, stop):
         out[cell] = table[labels[cell]]
+
+
+@kernel
+def _find_firsts(labels: Labels, firsts: NDArray[np.int64]) -> None:
+    """Labels are numbered by their first cells, so each search goes on from the last."""
+    cell = steps = 0
+    for label in range(1, len(firsts) + 1):
+        while cell + 64 <= len(labels) and (vector.load(labels, cell, 64) == label) == 0:
+            cell, steps = cell + 64, poll_after(steps + 4)
+        if cell + 64 <= len(labels):
+            cell += trailing_zeros(vector.load(labels, cell, 64) == label)
+        while labels[cell] != label:
+            cell += 1
+        firsts[label - 1], steps = cell, poll_after(steps + 1)

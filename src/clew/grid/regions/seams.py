@@ -10,15 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core import array_checks
-from clew._core.bits import trailing_zeros, unsigned
+from clew._core.bits import unsigned
 from clew._core.jit import kernel
 from clew._core.polling import poll_after
-from clew._core.simd import vector
 from clew._core.slabs import copied
 from clew.grid.regions.connectivity import Step, earlier_steps
 from clew.grid.regions.contacts import count_pairs
 from clew.grid.regions.ranks import off_thread
+from clew.grid.regions.renumber import first_cells
 from clew.grid.regions.union_find import Labels, number_trees, unite
 
 #: Two lists of labels, in which those at the same index belong to one region.
@@ -80,13 +79,6 @@ def touching_labels(here: Faces, there: Faces, direction: Step, hops: int) -> Pa
     return off_thread(equal, len(pairs))
 
 
-def first_cells(labels: Labels, count: int) -> NDArray[np.int64]:
-    """The flat index of the first cell with each label from 1 on."""
-    firsts = np.empty(count, np.int64)
-    _find_firsts(array_checks.flat(labels), firsts)
-    return firsts
-
-
 def merging_table(count: int, seams: Sequence[Pairs]) -> tuple[Labels, int]:
     """Make the table that gives paired labels one number, keeping their order. Count the rest."""
     table = np.empty(count + 1, np.int32)
@@ -110,17 +102,3 @@ def _unite_pairs(parents: Labels, ones: Labels, others: Labels) -> None:
     for pair in range(len(ones)):
         unite(parents, unsigned(ones[pair]), unsigned(others[pair]))
         steps = poll_after(steps + 4)
-
-
-@kernel
-def _find_firsts(labels: Labels, firsts: NDArray[np.int64]) -> None:
-    """Labels are numbered by their first cells, so each search goes on from the last."""
-    cell = steps = 0
-    for label in range(1, len(firsts) + 1):
-        while cell + 64 <= len(labels) and (vector.load(labels, cell, 64) == label) == 0:
-            cell, steps = cell + 64, poll_after(steps + 4)
-        if cell + 64 <= len(labels):
-            cell += trailing_zeros(vector.load(labels, cell, 64) == label)
-        while labels[cell] != label:
-            cell += 1
-        firsts[label - 1], steps = cell, poll_after(steps + 1)
