@@ -215,7 +215,7 @@ def _warning_of_failure() -> Iterator[None]:
         yield
     except (OSError, MemoryError, Unsaveable) as error:
         cause = str(error) or "memory ran out"
-        warnings.warn(f"the checkpoint was not saved: {cause}", RuntimeWarning, stacklevel=2)
+        warnings.warn(f"the checkpoint was not saved: {cause}", RuntimeWarning, stacklevel=3)
 
 
 def _bytes_of(array: NDArray[Any]) -> memoryview:

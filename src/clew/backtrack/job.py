@@ -7,9 +7,10 @@ only Python knows the answer. It carries on from the same place.
 import operator
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from clew import _compile
@@ -243,7 +244,8 @@ class BacktrackJob(Job[Unit, Findings]):
                 break
             try:
                 if isinstance(unit, InterpretedDFS):
-                    stack, entries = unit.to_stack(self._on_time, self._listing), unit.entries()
+                    watch = partial(self._siblings.on_time, began=perf_counter())
+                    stack, entries = unit.to_stack(watch, self._listing), unit.entries()
                 else:
                     stack, entries = self._parts(unit)
                 states = list(stack.states)
@@ -271,13 +273,6 @@ class BacktrackJob(Job[Unit, Findings]):
                 self.stop_compiling(str(obstacle))
         self._stays_in_order |= not self.tiers.may_compile
         return None
-
-    def _on_time(self, children: Iterator[State]) -> Iterator[State]:
-        """List children for as long as there is time."""
-        for child in children:
-            yield child
-            if self._budget.remaining < -LONGEST_SLICE_SECONDS:
-                self._budget.check_time()
 
     def _widen(self, status: int) -> None:
         self._program, self.loaded = self.tiers.widen(status), None

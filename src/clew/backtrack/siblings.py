@@ -72,7 +72,7 @@ class Siblings:
                 )
             if next(self._sample) or self._effects.written:
                 children = self._effects.watched_for_undoing(children)
-        listed = list(self._on_time(islice(children, MOST_SIBLINGS_HELD + 1)))
+        listed = list(self.on_time(islice(children, MOST_SIBLINGS_HELD + 1)))
         if len(listed) > MOST_SIBLINGS_HELD:
             raise InputError(f"order sorts at most {MOST_SIBLINGS_HELD:,} moves of a state")
         return listed
@@ -80,11 +80,12 @@ class Siblings:
     def _sorted(self, children: Sequence[State], order: Key) -> list[State]:
         if len(children) <= _FEW_SIBLINGS:
             return sorted(children, key=order)
-        keys = self._on_time(map(order, children))
+        keys = self.on_time(map(order, children))
         return sorted(children, key=lambda _: next(keys))  # which is asked once of each, in turn
 
-    def _on_time(self, items: Iterable[Any]) -> Iterator[Any]:
-        due = perf_counter() + _SECONDS_UNCHECKED
+    def on_time(self, items: Iterable[Any], began: float = 0.0) -> Iterator[Any]:
+        """Pass on items, and check the limits once that has taken a while."""
+        due = (began or perf_counter()) + _SECONDS_UNCHECKED
         for item in items:
             yield item
             if perf_counter() > due:
