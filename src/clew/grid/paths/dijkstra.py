@@ -19,7 +19,9 @@ from clew.grid.paths.padded_grid import NOWHERE, Field, Floats, Integers
 from clew.grid.paths.path import Path
 from clew.grid.paths.query import Query
 from clew.grid.paths.terrain import Terrain
+from clew.grid.paths.vector_relax import NO_ROWS, rows_of
 
+_FEW_BUCKETS = 16
 _SAMPLE = 127
 _STRETCH = 64  # cells
 _NO_INDICES = np.empty(0, np.int64)
@@ -95,6 +97,7 @@ def dijkstra_field(
         expanded = dijkstra(
             field, terrain.flat_costs, layout.geometry, layout.move_table,
             layout.corner_masks if has_corners else None, layout.wrapping,
+            rows_of(layout) if terrain.cost is None else NO_ROWS,
             sources, starting_costs, goals, heuristic,
             queues, scale, buckets, scratch, parent_moves, order, border,
         )  # fmt: skip
@@ -133,7 +136,9 @@ def _percolation_cost(terrain: Terrain) -> float:
 
 def _bucket_scales(terrain: Terrain) -> Iterator[tuple[float, int]]:
     """Buckets to suit most cells, after wider ones if costs span many decades; and then none."""
-    scale, buckets = _bucket_scale(terrain, lower_quartile(terrain))
+    scale, buckets = _bucket_scale(terrain, 0)
+    if not 0 < buckets <= _FEW_BUCKETS:
+        scale, buckets = _bucket_scale(terrain, lower_quartile(terrain))
     if buckets == bucket_queue.MAX_COST and terrain.flat_costs.size >= _SAMPLE * _STRETCH:
         wider = _bucket_scale(terrain, 3 * _percolation_cost(terrain))
         if 4 * wider[0] < scale:

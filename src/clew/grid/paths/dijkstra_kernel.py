@@ -33,6 +33,7 @@ from clew.grid.paths.padded_grid import (
     is_among,
     wrap_shifts,
 )
+from clew.grid.paths.vector_relax import Rows, relax_rows
 
 #: The buckets, and the heap's keys and items. An item is an index under a stamp of its distance.
 Queues: TypeAlias = tuple[bucket_queue.Queue, Floats, Integers]
@@ -60,6 +61,7 @@ def dijkstra(
     moves: MoveTable,
     corner_masks: Integers | None,
     wrapping: Wrapping,
+    rows: Rows,
     sources: Integers,
     starting_costs: Floats,
     goals: Integers,
@@ -126,7 +128,13 @@ def dijkstra(
             for at in range(live):  # the owner travels with the move
                 index = scratch[unsigned(at)]
                 scratch[unsigned(at)] = (parent_moves[unsigned(index)] & OWNER) << 32 | index
-        end = _relax(field, cost, geometry, moves, corner_masks, wrapping, scratch, live)
+        if len(rows[0]):
+            end, field_bits = _IMPROVED, field.view(np.int64)
+            for at in range(live):
+                here, bits = scratch[unsigned(at)], scratch[unsigned(_DISTANCES + at)]
+                end = relax_rows(field_bits, rows, here, bits, scratch, end)
+        else:
+            end = _relax(field, cost, geometry, moves, corner_masks, wrapping, scratch, live)
         is_full = 2 * (bucket_queue.room(queue) - far) < end - _IMPROVED
         if is_full or (buckets > 0 and expanded > 2 * len(field)):
             return GAVE_UP

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
 from clew._core.errors import InputError
-from clew._core.slabs import copy_into, filled
+from clew._core.slabs import copied, copy_into, filled
 from clew.grid.moves import Moves
 from clew.grid.paths import bfs
 from clew.grid.paths.dijkstra import dijkstra_field
@@ -117,7 +117,7 @@ def search_within(
         # A path can leave the window only if the lengths of its steps add up to more than this.
         length = limit if cost is None else min(limit, _FIRST_STEPS * moves.shortest)
         while box := _box_round(sources.cells, shape, moves, wrap, length):
-            part, part_cost = grid[box], None if cost is None else cost[box]
+            part, part_cost = copied(grid[box]), None if cost is None else copied(cost[box])
             is_uncut = map(operator.eq, part.shape, shape)
             try:
                 terrain = Terrain(part, moves, part_cost, tuple(map(operator.and_, wrap, is_uncut)))
@@ -144,9 +144,8 @@ def _box_round(
         lows, highs, _margins(moves, length), shape, wrap, strict=True
     ):
         low, high = low - margin, high + margin + 1
-        if wraps and (low <= 0 or high >= side):
-            low, high = 0, side
-        low, high = max(low, 0), min(high, side)
+        if low <= 0 or high >= side:
+            low, high = (0, side) if wraps else (max(low, 0), min(high, side))
         box.append(slice(low, high))
         share *= (high - low) / side
     return tuple(box) if share <= 0.5 else ()

@@ -75,7 +75,7 @@ class PaddedGrid:
         self.origin = int(np.abs(table * (plane, pitch, 1)).sum(axis=1).max(initial=0))
         self.strides = (plane, pitch, 1)[-len(shape) :]
         self.geometry: Geometry = (layers, rows, columns, plane, pitch, self.origin)
-        self.size = 2 * self.origin + layers * plane
+        self.size = 2 * self.origin + layers * plane + 1  # the last is for the end of a vector
         if self.size > MAX_INDEX:
             raise InputError(
                 f"a {array_checks.size_text(shape)} grid with room for these moves has"

@@ -18,6 +18,8 @@ from clew.grid.paths.padded_grid import Floats
 
 SourcesLike: TypeAlias = ArrayLike | Iterable[array_checks.Cell] | Mapping[Any, float] | AnyOf
 
+_SCALARS = (int, float, np.generic)
+
 
 class Sources(NamedTuple):
     #: A boolean mask of the grid's shape, or a `(k, ndim)` array of cells.
@@ -37,8 +39,8 @@ def checked_sources(sources: Any, shape: array_checks.Shape) -> Sources:
         are_whole = all(isinstance(cost, numbers.Integral) for cost in sources.values())
         cells = [array_checks.cell(cell, shape, "sources") for cell in sources]
         return Sources(array_checks.cells(cells, shape, "sources"), np.array(costs), are_whole)
-    if isinstance(sources, tuple) and sources and np.ndim(sources[0]) == 0:
-        return Sources(np.array([array_checks.cell(sources, shape, "sources")], np.int64))
+    if isinstance(sources, tuple) and sources and isinstance(sources[0], _SCALARS):
+        return _one_source(sources, shape)
     if isinstance(sources, AnyOf):
         sources = [array_checks.cell(cell, shape, "sources") for cell in sources]
     elif isinstance(sources, Iterable) and not isinstance(sources, list | tuple):
@@ -52,10 +54,14 @@ def checked_sources(sources: Any, shape: array_checks.Shape) -> Sources:
     if given.shape == shape and given.size and not _may_list_cells(given):
         raise InputError("a sources mask must be boolean; write sources != 0")
     if given.ndim == 1 and given.size:
-        return checked_sources(tuple(given.tolist()), shape)
+        return _one_source(given.tolist(), shape)
     return Sources(
         array_checks.cells(sources if type(sources) is tuple else given, shape, "sources")
     )
+
+
+def _one_source(cell: array_checks.Cell, shape: array_checks.Shape) -> Sources:
+    return Sources(np.array([array_checks.cell(cell, shape, "sources")], np.int64))
 
 
 def _listed(sources: Iterable[Any], shape: array_checks.Shape) -> list[Any]:

@@ -56,7 +56,8 @@ def shortest_path_tree(
         grid, seeds, kind.reversed if reverse else kind, cost, wraps, checked_limit(limit),
         keeps_parents=not seeds.is_mask and len(seeds.cells) == 1,
     )  # fmt: skip
-    if field.terrain.cost is not None:  # it is read again later, when the caller's may have changed
+    # The costs are read again later, when the caller's may have changed. A window's are a copy.
+    if field.terrain.cost is not None and not field.box:
         field.terrain.cost = copied(field.terrain.cost)
     return ShortestPathTree(field, wraps, reference_to(grid))
 
