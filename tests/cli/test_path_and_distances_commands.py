@@ -120,3 +120,85 @@ def test_a_terminal_gets_lines_and_colour_unless_refused(monkeypatch):
     assert click.unstyle(coloured) == route_text(passable, cells, screen) == "S ██G \n╰───╯ "
     assert distances_text(passable, np.array([[0, -1, 4], [1, 2, 3]]), screen) == " 0██ 4\n 1 2 3"
     assert route_text(np.ones((2, 7), bool), cells, screen) is None
+
+
+OFFICE = Path(__file__).parents[2] / "examples" / "office.yaml"
+ACROSS = "path", OFFICE, "--metres", "--from", "-0.45,1.95", "--to", "3.95,1.45"
+
+
+def test_a_robots_path_is_taken_and_given_in_metres():
+    found = json.loads(run(*ACROSS, "--json").stdout)
+    assert (found["cells"][0], found["cells"][-1]) == ([5, 5], [10, 49])
+    assert (found["points"][0], found["points"][-1]) == ([-0.45, 1.95], [3.95, 1.45])
+    assert found["cost"] == pytest.approx(0.1 * (5 + 44))
+    assert "\npoints: -0.45,1.95 " in run(*ACROSS).stdout
+
+
+def test_a_radius_is_in_cells_unless_in_metres(tmp_path):
+    in_cells = run("path", OFFICE, "--from", "5,5", "--to", "10,49", "--radius", 2.5, "--json")
+    cost = json.loads(in_cells.stdout)["cost"]
+    assert cost > 49
+    in_metres = json.loads(run(*ACROSS, "--radius", 0.25, "--json").stdout)
+    assert in_metres["cost"] == pytest.approx(cost / 10)
+    pictures = "--plot", tmp_path / "way.png", "--replay", tmp_path / "way.html"
+    smoothed = json.loads(run(*ACROSS, "--radius", 0.25, "--smooth", "--json", *pictures).stdout)
+    legs = np.hypot(*np.diff(smoothed["points"], axis=0).T)
+    assert len(legs) < 12
+    assert legs.sum() == pytest.approx(smoothed["cost"])
+    assert f"{cost} steps" in (tmp_path / "way.html").read_text(encoding="utf-8")
+
+
+def test_waypoints_are_listed():
+    result = run("path", "--smooth", stdin="S....\n.....\n.....\n....G\n")
+    assert result.stdout.endswith("cost: 5\nlegs: 1\nwaypoints: 0,0 3,4\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--from", "-0.95,1.95"], "from (-0.95, 1.95), a wall, to (3.95, 1.45)"),
+        (["--to", "3.95,0.05"], "to (3.95, 0.05), unknown space (see --unknown-free)"),
+        (["--radius", 0.5], "from (-0.45, 1.95), too near a wall (0.5 from it), to"),
+        (["--radius", 0.5, "--from", "0.05,0.45"], "a radius of 0.5 from (0.05, 0.45) to"),
+    ],
+)
+def test_a_blocked_end_is_reported_as_that(options, reason):
+    plain, as_json = run(*ACROSS, *options), run(*ACROSS, *options, "--json")
+    assert (plain.exit_code, as_json.exit_code) == (1, 1)
+    assert reason in plain.stdout
+    assert reason in as_json.stderr
+    assert set(json.loads(as_json.stdout).values()) == {None}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["path", "--metres"], "--metres needs a ROS map"),
+        (["path", OFFICE, "--from", "0.5,1"], "add --metres"),
+        ([*ACROSS, "--to", "nan,1"], "--to must be X,Y"),
+        ([*ACROSS, "--to", "99,1"], "outside the map"),
+        (["path", "--radius", "nan"], "radius must be"),
+        (["path", "--smooth", "--scenario", OFFICE], "cannot be combined"),
+        (["distances", "--limit", "nan"], "limit must be"),
+    ],
+)
+def test_bad_options_for_robots(arguments, message):
+    result = run(*arguments)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def test_the_nearest_source_within_a_limit(tmp_path):
+    ask = "distances", "--from", "0,4", "--from", "0,0", "--limit", 1
+    assert run(*ask, stdin=".....\n").stdout == "0 1 -1 1 0\n"
+    assert run(*ask, "--nearest", stdin=".....\n").stdout == "1 1 -1 0 0\n"
+    both = run(*ask, "--nearest", "--json", "--plot", tmp_path / "near.png", stdin=".....\n")
+    expected = {"distances": [[0, 1, None, 1, 0]], "nearest": [[1, 1, None, 0, 0]]}
+    assert json.loads(both.stdout) == expected
+    assert (tmp_path / "near.png").stat().st_size
+
+
+def test_distances_in_metres(tmp_path):
+    ask = "distances", OFFICE, "--metres", "--from", "2,2", "--limit", 0.25, "--json"
+    summary = json.loads(run(*ask, "--output", tmp_path / "field.npy").stdout)
+    assert summary == {"reached": 13, "farthest": 0.2}

@@ -10,7 +10,7 @@ import click
 
 from clew._core.errors import InputError
 from clew.cli.common.drawing import plot_option
-from clew.cli.common.maps import CELL, movement_options, read_map, start_mark_option
+from clew.cli.common.maps import cell_typed, movement_options, read_map, start_mark_option
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import printing, working
 
@@ -23,21 +23,25 @@ if TYPE_CHECKING:
 @click.option(
     "--from",
     "cells",
-    type=CELL,
+    metavar="ROW,COL",
     multiple=True,
     help="A source; may be repeated [default: the map's own starts].",
 )
 @start_mark_option
 @click.option("--sources", metavar="FILE", help="A grid whose open cells are the sources.")
 @movement_options
+@click.option("--limit", type=click.FloatRange(min=0), metavar="D", help="Search only this far.")
+@click.option("--nearest", is_flag=True, help="Give the number of the nearest source, from 0.")
 @click.option("--output", metavar="FILE", help="Save the distances (.npy, .csv, .txt or .tif).")
-@plot_option("the distances")
+@plot_option("the distances, or with --nearest of the territories")
 @threads_option
 @json_option
 def command(
     file: str,
-    cells: tuple[tuple[int, ...], ...],
+    cells: tuple[str, ...],
     sources: str | None,
+    limit: float | None,
+    nearest: bool,
     output: str | None,
     plot: str | None,
     threads: int | None,
@@ -48,40 +52,60 @@ def command(
 
     FILE is any map that `clew path` reads. The distances are printed a row a line, with -1 or inf
     for the cells not reached. With --output they are saved, and a summary is printed.
+    With --nearest, each cell's source takes the place of its distance; --json gives both.
     """
     from clew import draw, formats, grid
-    from clew.cli.common.arrays import write_json
 
     if cells and sources is not None:
         raise InputError("give either --from or --sources, not both")
     level, options = read_map(file, entrances=not cells and sources is None, **movement)
     passable = level.passable
-    seeds: Any = cells or level.starts
+    typed = [cell_typed(level, cell, "--from", movement["metres"]) for cell in cells]
+    seeds: Any = typed or level.starts
     if sources is not None:
         seeds = formats.read_grid(sources, entrances=False).passable
     if sources is None and not len(seeds):
         raise InputError("the map marks no start; give --from ROW,COL, --start-mark or --sources")
-    if any(len(cell) != passable.ndim for cell in cells):
+    if any(len(cell) != passable.ndim for cell in typed):
         raise InputError(f"--from must be {passable.ndim} integers on this map")
+
+    def search(terrain: NDArray[Any]) -> tuple[Any, dict[str, NDArray[Any]]]:
+        if not nearest:
+            field = grid.distances(terrain, seeds, limit=limit, threads=threads, **options)
+            return None, {"distances": field}
+        tree = grid.shortest_path_tree(terrain, seeds, limit=limit, **options)
+        return tree, {"distances": tree.distances, "nearest": tree.nearest}
+
     with working("searching") as work:
-        field = grid.distances(passable, seeds, threads=threads, **options)
+        tree, results = search(passable)
         if level.water is not None:  # which is reached only from sources in it
-            afloat = grid.distances(level.water, seeds, threads=threads, **options)
-            field[level.water] = afloat[level.water]
+            for name, afloat in search(level.water)[1].items():
+                results[name][level.water] = afloat[level.water]
+        shown = results["nearest" if nearest else "distances"]
         work.text = "saving"
         if output not in (None, "-"):
-            formats.save_array(str(output), field)
+            formats.save_array(str(output), shown)
         if plot is not None:
-            draw.distances(field, passable).save(plot)
+            picture = (
+                draw.territories(tree, passable) if nearest else draw.distances(shown, passable)
+            )
+            picture.save(plot)
     with printing():
         if output not in (None, "-"):
-            _print_summary(field, as_json)
+            _print_summary(results["distances"], as_json)
         elif as_json:
-            sys.stdout.buffer.write(b'{"distances": ')
-            write_json(field, null=b"inf" if field.dtype.kind == "f" else b"-1")
-            sys.stdout.buffer.write(b"}\n")
+            _print_json(results)
         else:
-            _print_table(passable, field)
+            _print_table(passable, shown)
+
+
+def _print_json(results: dict[str, NDArray[Any]]) -> None:
+    from clew.cli.common.arrays import write_json
+
+    for number, (name, field) in enumerate(results.items()):
+        sys.stdout.buffer.write(f'{", " if number else "{"}"{name}": '.encode())
+        write_json(field, null=b"inf" if field.dtype.kind == "f" else b"-1")
+    sys.stdout.buffer.write(b"}\n")
 
 
 def _print_summary(field: NDArray[Any], as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import math
 import os
@@ -15,7 +16,7 @@ from clew._core.errors import InputError
 from clew.cli import NO_SOLUTION
 from clew.cli.common.drawing import plot_option, replay_option
 from clew.cli.common.maps import (
-    CELL,
+    cell_typed,
     goal_mark_option,
     movement_options,
     read_map,
@@ -26,7 +27,7 @@ from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import working
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
     from clew.formats import GridFile, Scenario
     from clew.grid import Path
@@ -36,12 +37,19 @@ _QUERIES_AT_ONCE = 1024  # only the lengths are kept, so the paths need not all 
 
 @click.command("path")
 @file_argument
-@click.option("--from", "start", type=CELL, help="The start [default: the map's own].")
-@click.option("--to", "goal", type=CELL, help="The goal [default: the map's own].")
+@click.option("--from", "start", metavar="ROW,COL", help="The start [default: the map's own].")
+@click.option("--to", "goal", metavar="ROW,COL", help="The goal [default: the map's own].")
 @start_mark_option
 @goal_mark_option
 @click.option("--scenario", metavar="FILE", help="Print the length of each Moving AI query.")
 @movement_options
+@click.option(
+    "--radius",
+    type=click.FloatRange(min=0),
+    metavar="R",
+    help="Keep farther than this from every wall: in cells, or with --metres in metres.",
+)
+@click.option("--smooth", is_flag=True, help="Give a few waypoints, joined by straight legs.")
 @click.option("--lexicographic", is_flag=True, help="Break ties by alphabetical directions.")
 @plot_option("the path on its map")
 @replay_option("three searches side by side")
@@ -49,9 +57,11 @@ _QUERIES_AT_ONCE = 1024  # only the lengths are kept, so the paths need not all 
 @json_option
 def command(
     file: str,
-    start: tuple[int, ...] | None,
-    goal: tuple[int, ...] | None,
+    start: str | None,
+    goal: str | None,
     scenario: str | None,
+    radius: float | None,
+    smooth: bool,
     lexicographic: bool,
     plot: str | None,
     replay: str | None,
@@ -65,70 +75,157 @@ def command(
     .npy file. Dark pixels and zeros are walls, unless --wall or --open says otherwise.
     Rows and columns count from 0.
     """
+    metres = movement["metres"]
     if scenario is not None and (start or goal or lexicographic):
         raise InputError("--scenario cannot be combined with --from, --to or --lexicographic")
+    if scenario is not None and (metres or smooth or radius is not None):
+        raise InputError("--scenario cannot be combined with --metres, --radius or --smooth")
     if scenario is not None and (plot or replay):
         raise InputError("--plot and --replay show one path, so they cannot go with --scenario")
     if scenario == file == "-":
         raise InputError("the map and the scenario cannot both be standard input")
     level, options = read_map(file, entrances=not (scenario or (start and goal)), **movement)
     if scenario is not None:
-        is_solved = _print_lengths(level, options, scenario, threads, as_json)
-    else:
-        passable = level.passable  # any doubt about the walls comes before one about the ends
-        start, goal = start or level.start, goal or level.goal
-        if start is None or goal is None:
-            role, option = ("start", "--from") if start is None else ("goal", "--to")
-            raise InputError(f"the map marks no {role}; give {option} ROW,COL, or --{role}-mark")
-        passable = passable if level.water is None else terrain_at(level, start)
-        with working("searching") as work:
-            path = grid.shortest_path(passable, start, goal, lexicographic=lexicographic, **options)
-            if plot is not None:
-                work.text = "drawing"
-                picture = draw.path(passable, path, cost=options["cost"], start=start, goal=goal)
-                picture.save(plot)
-            if replay is not None:
-                work.text = "recording three searches"
-                title = "Three searches" + ("" if file == "-" else f" on {os.path.basename(file)}")
-                draw.replay_path(passable, start, goal, title=title, **options).save(replay)
-        is_solved = path is not None
-        if as_json:
-            _print_json(path)
-        elif path is not None:
-            _print_path(passable, path)
-        else:
-            ends = [f"{end}" if passable[end] else f"{end}, a wall," for end in (start, goal)]
-            print("no path from", " to ".join(ends).rstrip(","))
-    if not is_solved:
+        if not _print_lengths(level, options, scenario, threads, as_json):
+            raise click.exceptions.Exit(NO_SOLUTION)
+        return
+    trip = _Trip(level, start, goal, options, radius)
+    with working("searching") as work:
+        path = shown = trip.shortest_path(lexicographic)
+        if smooth and path is not None:
+            shown = trip.smoothed(path)
+        if plot is not None:
+            work.text = "drawing"
+            trip.picture([path, shown] if smooth else [path]).save(plot)
+        if replay is not None:
+            work.text = "recording three searches"
+            title = "Three searches" + ("" if file == "-" else f" on {os.path.basename(file)}")
+            trip.replay(title).save(replay)
+    if as_json:
+        _print_json(shown, trip)
+    if path is None or shown is None:
+        click.echo(trip.why_no_path(), err=as_json)
         raise click.exceptions.Exit(NO_SOLUTION)
+    if not as_json:
+        _print_path(trip, path, shown)
 
 
-def _print_json(path: Path | None) -> None:
+class _Trip:
+    """One query on a map: its two ends, and the rules for moving between them."""
+
+    def __init__(
+        self, level: GridFile, start: str | None, goal: str | None, options: dict[str, Any],
+        radius: float | None,
+    ) -> None:  # fmt: skip
+        self._level, self._options, self._radius = level, options, radius
+        self._spacing = options.get("spacing")
+        self.is_in_metres = self._spacing is not None
+        self.passable = level.passable  # any doubt about the walls comes before one about the ends
+        self._ends = self._end("start", "--from", start), self._end("goal", "--to", goal)
+        if level.water is not None:
+            self.passable = terrain_at(level, self._ends[0])
+
+    def _end(self, role: str, option: str, text: str | None) -> tuple[int, ...]:
+        cell: tuple[int, ...] | None = getattr(self._level, role)
+        if text is not None:
+            cell = cell_typed(self._level, text, option, self.is_in_metres)
+        if cell is None:
+            form = "X,Y" if self.is_in_metres else "ROW,COL"
+            raise InputError(f"the map marks no {role}; give {option} {form}, or --{role}-mark")
+        return cell
+
+    def shortest_path(self, lexicographic: bool) -> Path | None:
+        (start, goal), radius = self._ends, self._radius
+        return grid.shortest_path(
+            self.passable, start, goal, lexicographic=lexicographic, radius=radius, **self._options
+        )
+
+    def smoothed(self, path: Path) -> Path:
+        return grid.smooth(self._open_cells(), path, spacing=self._spacing, radius=self._radius)
+
+    def picture(self, paths: list[Path | None]) -> draw.Picture:
+        (start, goal), cost, unknown = self._ends, self._options["cost"], self._level.unknown
+        return draw.path(self.passable, paths, cost=cost, start=start, goal=goal, unknown=unknown)
+
+    def replay(self, title: str) -> draw.Replay:
+        """It counts in cells, and shows those too near a wall as walls."""
+        options = {name: value for name, value in self._options.items() if name != "spacing"}
+        passable = self.passable if self._radius is None else self._clear_cells()
+        return draw.replay_path(passable, *self._ends, title=title, **options)
+
+    def points(self, cells: ArrayLike) -> NDArray[Any]:
+        """The centres of cells in the map's frame, without the noise of rounding."""
+        return self._level.to_metres(cells).round(9) + 0.0
+
+    def why_no_path(self) -> str:
+        is_open, unknown = self._open_cells(), self._level.unknown
+        ends = []
+        for cell in self._ends:
+            end = "({:g}, {:g})".format(*self.points(cell)) if self.is_in_metres else f"{cell}"
+            if not is_open[cell]:
+                is_unknown = unknown is not None and unknown[cell]
+                end += ", unknown space (see --unknown-free)," if is_unknown else ", a wall,"
+            elif self._radius is not None and not self._clear_cells()[cell]:
+                end += f", too near a wall ({self._clearance[cell]:.4g} from it),"
+            ends.append(end)
+        within = "" if self._radius is None else f" for a radius of {self._radius:g}"
+        return f"no path{within} from {' to '.join(ends).rstrip(',')}"
+
+    def _open_cells(self) -> NDArray[Any]:
+        cost = self._options["cost"]
+        return self.passable if cost is None else self.passable & (cost != math.inf)
+
+    def _clear_cells(self) -> NDArray[Any]:
+        clear: NDArray[Any] = self._clearance > self._clearance.dtype.type(self._radius)
+        return clear
+
+    @functools.cached_property
+    def _clearance(self) -> NDArray[Any]:
+        return grid.euclidean_distances(self._open_cells(), self._spacing)
+
+
+def _print_json(path: Path | None, trip: _Trip) -> None:
     from clew.cli.common.arrays import write_json
 
     if path is None:
-        print(json.dumps(dict.fromkeys(("cost", "cells", "directions"))))
+        keys = ["cost", "cells", "directions", *["points"] * trip.is_in_metres]
+        print(json.dumps(dict.fromkeys(keys)))
         return
-    sys.stdout.buffer.write(f'{{"cost": {json.dumps(path.cost)}, "cells": '.encode())
+    write = sys.stdout.buffer.write
+    write(f'{{"cost": {json.dumps(path.cost)}, "cells": '.encode())
     write_json(path.cells)
-    sys.stdout.buffer.write(f', "directions": {json.dumps(path.directions)}}}\n'.encode())
+    write(f', "directions": {json.dumps(path.directions)}'.encode())
+    if trip.is_in_metres:
+        write(b', "points": ')
+        write_json(trip.points(path.cells))
+    write(b"}\n")
 
 
-def _print_path(passable: NDArray[Any], path: Path) -> None:
+def _print_path(trip: _Trip, path: Path, shown: Path) -> None:
+    """Draw the path if the map is small, and describe `shown`: the path itself or its waypoints."""
     from clew.cli.common.terminal import Screen, route_text
     from clew.formats import format_rows
 
     screen = Screen.of(sys.stdout)
-    picture = route_text(passable, path.cells, screen)
+    picture = route_text(trip.passable, path.cells, screen)
     if picture is not None:
         click.echo(picture)
-    print(f"cost: {path.cost:.12g}\nsteps: {len(path.cells) - 1}")
-    if picture is not None and screen.is_terminal:
+    print(
+        f"cost: {shown.cost:.12g}\n{'steps' if shown is path else 'legs'}: {len(shown.cells) - 1}"
+    )
+    if shown is not path:
+        label = "waypoints"
+    elif trip.is_in_metres:
+        label = "points"
+    elif picture is not None and screen.is_terminal:
         return
-    if directions := path.directions:
+    elif directions := path.directions:
         print("directions:", directions)
+        return
     else:
-        print("cells:", format_rows(path.cells, ",").decode().strip().replace("\n", " "))
+        label = "cells"
+    rows = trip.points(shown.cells) if trip.is_in_metres else shown.cells
+    print(f"{label}:", format_rows(rows, ",").decode().strip().replace("\n", " "))
 
 
 def _print_lengths(

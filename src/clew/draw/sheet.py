@@ -36,7 +36,8 @@ class Sheet:
         self.layers = layers, across
         self._down = -(-layers // across)
         has_labels = has_labels and len(shape) == 3
-        below = max(1, min(rows // 3, across * columns // 45)) if has_labels else 1
+        side = max(across * columns, self._down * rows)
+        below = max(1, min(rows // 3, side // 40)) if has_labels else 1
         self.gap = below, -(-below // 3)
         self.pitch = rows + self.gap[0], columns + self.gap[1]
         self.shape = (

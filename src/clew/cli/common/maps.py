@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,17 +17,28 @@ if TYPE_CHECKING:
     from clew.formats import GridFile
 
 
-class _Cell(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest Click
-    name = "ROW,COL"
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, ...]:
-        try:
-            return tuple(map(int, value.strip("()[] ").split(",")))
-        except ValueError:
-            raise InputError(f"{param.opts[0]} must be ROW,COL, as in 0,3, not {value!r}") from None
+metres_option = click.option(
+    "--metres",
+    "--meters",
+    is_flag=True,
+    help="On a ROS map, take and print positions as X,Y in its frame, and lengths in metres.",
+)
 
 
-CELL = _Cell()
+def cell_typed(level: GridFile, text: str, option: str, metres: bool) -> tuple[int, ...]:
+    """Give the cell that an option names: by its row and column, or by a point in metres."""
+    try:
+        numbers = [(float if metres else int)(it) for it in text.strip("()[] ").split(",")]
+    except ValueError:
+        numbers = []
+    if metres:
+        if len(numbers) != 2 or not all(map(math.isfinite, numbers)):
+            raise InputError(f"with --metres, {option} must be X,Y, as in 1.5,-2, not {text!r}")
+        return tuple(level.to_cells(numbers).tolist())
+    if not numbers:
+        hint = "" if level.resolution is None else "; for a point X,Y, add --metres"
+        raise InputError(f"{option} must be ROW,COL, as in 0,3, not {text!r}{hint}")
+    return tuple(map(int, numbers))
 
 
 def grid_options(command: Command) -> Command:
@@ -58,6 +70,7 @@ def movement_options(command: Command) -> Command:
         ),
         click.option("--cost", metavar="FILE", help="A grid of what entering each cell costs."),
         click.option("--cut-corners", is_flag=True, help="Let diagonals pass beside walls."),
+        metres_option,
     )
 
 
@@ -74,7 +87,7 @@ def read_grid(file: str, channel: str | None = None, **keywords: Any) -> GridFil
 
 
 def read_map(
-    file: str, moves: str | None, cost: str | None, cut_corners: bool, **keywords: Any
+    file: str, moves: str | None, cost: str | None, cut_corners: bool, metres: bool, **keywords: Any
 ) -> tuple[GridFile, dict[str, Any]]:
     """Read a map, and give the keyword arguments for searching it."""
     level = read_grid(file, **keywords)
@@ -84,7 +97,10 @@ def read_map(
             from clew import formats
 
             costs = formats.read_grid(str(cost), entrances=False).costs
-    return level, {"moves": moves or level.moves, "cost": costs, "cut_corners": cut_corners}
+    options = {"moves": moves or level.moves, "cost": costs, "cut_corners": cut_corners}
+    if metres and level.resolution is None:
+        raise InputError("--metres needs a ROS map's YAML file, which gives its resolution")
+    return level, options | ({"spacing": level.resolution} if metres else {})
 
 
 def terrain_at(level: GridFile, cell: tuple[int, ...]) -> NDArray[Any]:

@@ -207,10 +207,11 @@ def _regions(terrain: Terrain) -> NDArray[Any]:
     from clew.grid.regions.label import label
 
     moves, passable = terrain.moves, terrain.passable
-    if max(moves.reach) > 1 or terrain.layout.periods:
+    if max(moves.reach) > 1:
         return passable
     by_sides = moves.avoids_corners or all(sum(map(abs, it)) == 1 for it in moves.offsets)
-    return label(passable, connectivity=None if by_sides else 3**passable.ndim - 1).labels
+    connectivity = None if by_sides else 3**passable.ndim - 1
+    return label(passable, connectivity=connectivity, wrap=terrain.layout.wrap).labels
 
 
 def _paths_on(
