@@ -44,11 +44,11 @@ def decode(
     content: Content, name: str, channel: int | str | None = None, upright: bool = True
 ) -> list[Layer]:
     """Decode a file's pictures, turned as they say if `upright`. Any fault is an `InputError`."""
-    content = content[:]
     try:
         if netpbm.MAGIC.match(content):
             pictures = netpbm.pictures(content, MAX_PIXELS)
             return [Layer(it, np.iinfo(it.dtype).max, None, levels) for it, levels in pictures]
+        content = content[:]
         with _raising_logged_errors():
             return (
                 tiff.read(content, channel, upright)

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew.formats.source import Content
+
 MAGIC = re.compile(rb"(?:\xef\xbb\xbf)?P([1-6])(?=[\s#])")
 
 _NUMBER = re.compile(rb"(?:\s|#[^\r\n]*+)++(\d{1,18})\b")
@@ -22,7 +24,7 @@ _WHITESPACE = b" \t\n\v\f\r"
 class Header:
     """What stands before one picture's pixels."""
 
-    def __init__(self, content: bytes, magic: re.Match[bytes]) -> None:
+    def __init__(self, content: Content, magic: re.Match[bytes]) -> None:
         kind, self.end, numbers = int(magic[1]), magic.end(), []
         self.is_bitmap, self.is_plain = kind in (1, 4), kind <= 3
         for what in ("width", "height", "maximum")[: 3 - self.is_bitmap]:
@@ -34,14 +36,14 @@ class Header:
         if self.maximum > 65535:
             raise ValueError("its maximum is over 65,535")
         self.bands = 3 if kind in (3, 6) else 1
-        self.has_crlf = content.count(b"\r\n", magic.end(), self.end + 2) > 1
+        self.has_crlf = content[magic.end() : self.end + 2].count(b"\r\n") > 1
 
     def size_error(self, how: str) -> ValueError:
         return ValueError(f"it holds {how} the {self.width} × {self.height} pixels of its header")
 
 
 def pictures(
-    content: bytes, most_pixels: int
+    content: Content, most_pixels: int
 ) -> Iterator[tuple[NDArray[Any], NDArray[Any] | None]]:
     """Each picture of a file, with white at 255 or at 65,535, and its own levels if those differ.
 
@@ -66,7 +68,7 @@ def pictures(
         raise header.size_error("more than")
 
 
-def _plain(content: bytes, header: Header) -> tuple[NDArray[Any], int]:
+def _plain(content: Content, header: Header) -> tuple[NDArray[Any], int]:
     text = _COMMENT.sub(b" ", content[header.end :]).strip()
     digits = text.translate(None, _WHITESPACE)
     if digits and not digits.isdigit():
@@ -80,7 +82,7 @@ def _plain(content: bytes, header: Header) -> tuple[NDArray[Any], int]:
     return samples, len(content)
 
 
-def _raw(content: bytes, header: Header) -> tuple[NDArray[Any], int]:
+def _raw(content: Content, header: Header) -> tuple[NDArray[Any], int]:
     dtype = np.dtype(">u2" if header.maximum > 255 else "u1")
     across = -(-header.width // 8) if header.is_bitmap else header.width * header.bands
     size = header.height * across * dtype.itemsize
