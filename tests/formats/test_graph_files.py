@@ -357,7 +357,8 @@ def test_a_large_file_from_savetxt(tmp_path, form):
 def test_the_quick_way_through_plain_rows_changes_nothing(saved, parts, data):
     def outcome():
         try:
-            return repr(listed(path))
+            network = formats.read_graph(path)
+            return repr((listed(path), network.names.tolist(), graph.components(network).groups()))
         except InputError as error:
             return str(error)
 

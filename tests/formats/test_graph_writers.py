@@ -2,12 +2,15 @@
 
 import io
 import pickle
+from contextlib import suppress
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from clew import InputError, formats, graph
 
@@ -135,6 +138,7 @@ def test_a_large_table_with_quotes_and_spare_columns(tmp_path):
         ("LINK,A,B,weight\n0,7,8,5\n", {}, [(7, 8, 5)]),
         ("to_city,from_city\nBath,York\n", {}, [("York", "Bath")]),
         ("gene1,gene2\nTP53,MDM2\n", {}, [("TP53", "MDM2")]),
+        ("15 25\n3 4\n3 5\n", {}, [(15, 25), (3, 4), (3, 5)]),
         ("host1 host2\nhost2 host3\n", {}, [("host1", "host2"), ("host2", "host3")]),
         ("from,to,Distance (km)\n1,2,3\n", {}, [(1, 2, 3)]),
         ("milk sugar\nsugar #jam\n", {}, [("milk", "sugar"), ("sugar", "#jam")]),
@@ -231,3 +235,18 @@ def test_the_result_says_what_was_read(saved):
     found = formats.read_graph(saved("from,to,year\n1,2,1999\n"), weighted=None)
     assert (found.weight_type, "--weight-column year" in found.weight_doubt) == (None, True)
     assert formats.read_edges(saved("1 2\n2 3\n")).description == "2 directed edges, no weights"
+
+
+IDS = st.sampled_from(["1", "2", "11", "12", "21", "15", "25", "101", "102"])
+NAMES = st.sampled_from(["a", "b", "a1", "a2", "b1", "n1", "n2", "ann", "bo", "1a", "2a", "node3"])
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from([IDS, NAMES]).flatmap(lambda it: st.lists(st.tuples(it, it), max_size=4)),
+    st.sampled_from(" ,\t"),
+)
+def test_no_edge_is_taken_for_a_header_unasked(saved, pairs, separator):
+    with suppress(InputError):
+        found = edges(saved("".join(f"{a}{separator}{b}\n" for a, b in pairs)))
+        assert [(str(a), str(b)) for a, b in found] == pairs

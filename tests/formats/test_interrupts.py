@@ -44,5 +44,6 @@ def test_a_picture_is_not_decoded_on_the_thread_that_hears_signals(saved, monkey
         return decode(*arguments)
 
     monkeypatch.setattr(images, "decode", spy)
-    assert np.array_equal(formats.read_grid(saved("P2 1 1 255 7")).values, [[7]])
+    formats.save_array(file := saved("", "a.png"), [[7]])
+    assert np.array_equal(formats.read_grid(file).values, [[7]])
     assert [thread.daemon for thread in threads] == [True]

@@ -14,11 +14,12 @@ import numpy as np
 
 from clew import draw, formats, solvers
 from clew._core.errors import InputError
+from clew._core.messages import counted
 from clew.cli import BAD_INPUT, NO_SOLUTION
 from clew.cli.common import options
 from clew.cli.common.boards import framed
 from clew.cli.common.drawing import plot_option
-from clew.cli.common.progress import printing
+from clew.cli.common.progress import printing, say_read
 
 if TYPE_CHECKING:
     from clew.formats import SudokuBlock
@@ -77,6 +78,7 @@ def command(
                 if plot is not None and isinstance(answer, tuple):
                     _save_plot(block, answer, plot)
             done += len(block)
+    say_read(file, counted(done, "puzzle"))
     raise click.exceptions.Exit(printer.status)
 
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
+from typing import Literal
 
 from clew._core.errors import InputError
 from clew._core.messages import shown
@@ -44,6 +45,7 @@ class Choices:
     names: bool
     threads: int | None
     directed: bool | None = None
+    ids: Literal["ids", "short ids"] = "ids"
 
     @property
     def columns(self) -> list[str | int]:
@@ -74,7 +76,8 @@ def titled_ends(titles: list[str]) -> tuple[list[int], list[int]]:
 def _are_paired(first: str, second: str, pairs: list[tuple[str, str]]) -> bool:
     """Whether two keys differ as fromcity and tocity do, or gene1 and gene2."""
     return any(
-        cut(first, one) == cut(second, other) not in ("", first, second)
+        cut(first, one) == (stem := cut(second, other)) not in (first, second)
+        and re.fullmatch("[a-z]{3,}", stem)
         for one, other in pairs
         for cut in (str.removeprefix, str.removesuffix)
     )
@@ -120,6 +123,8 @@ def _titled_nodes(table: Table, taken: list[int]) -> list[int]:
             spare = fewer
     if len(spare) > 2 and keys.count("a") == keys.count("b") == 1:
         return [keys.index("a"), keys.index("b")]
+    if re.fullmatch(r"([a-z]+)1 \1[2]", " ".join(keys[k] for k in spare[:2])):
+        return spare[:2]  # too short to show a header, as n1 and n2 are, but this is one
     if [k for k in spare if not table.is_numeric(k)] == spare[:2]:
         spare = spare[:2]
     is_reversed = keys[spare[0]] in ("target", "to") or keys[spare[1]] in ("source", "from")

@@ -48,7 +48,7 @@ def read_rows(table: Table, choices: Choices) -> Edges:
     types = [
         k for k, it in enumerate(table.titles) if key_of(it) == "type" and k not in (*ends, weight)
     ]
-    groups: list[Group] = [(ends, "text" if choices.names else "ids")]
+    groups: list[Group] = [(ends, "text" if choices.names else choices.ids)]
     groups += [] if weight is None else [([weight], "numbers")]
     groups += [(types[:1], "text")] if types else []
     cells = table.read(groups, choices.threads)

@@ -95,7 +95,8 @@ def read_graph(
         InputError: the file is damaged or ambiguous; the message names the line and the option.
     """
     columns = (source_column, target_column, weight_column)
-    edges = _read(source, Choices(format, *columns, weighted, header, names, threads, directed))
+    choices = Choices(format, *columns, weighted, header, names, threads, directed, "short ids")
+    edges = _read(source, choices)
     if directed is not None and directed != edges.directed:
         edges = both_ways(edges) if directed else replace(edges, directed=False)
     ends, weights, nodes, directed = edges

@@ -1,6 +1,7 @@
 """Any file that holds a grid, read through one call."""
 
 import re
+from functools import partial
 
 import numpy as np
 
@@ -68,7 +69,9 @@ def read_grid(
     if _IMAGE.match(head) or _TIFF.match(head) or _IMAGE_SUFFIX.fullmatch(suffix):
         from clew.formats import images
 
-        grid = legend.applied(abandonable(lambda: images.read_image(content, name, channel)))
+        read = partial(images.read_image, content, name, channel)
+        is_brief = head.startswith(b"P") and len(content) < 1 << 24  # Netpbm is not compressed
+        grid = legend.applied(read() if is_brief else abandonable(read))
         return images.with_entrances(grid) if entrances and not any(legend.marks) else grid
     document = Document(content, name)
     if suffix in (".yaml", ".yml") or _ROS_KEY.search(head[document.start :]):

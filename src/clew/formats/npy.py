@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
-from clew.formats.source import Content, abandonable
+from clew.formats.source import Content
 
 MAX_BYTES, MAX_PACKED_BYTES = 4 * 2**30, 2**30
 
 _LONGEST_HEADER = 1 << 16
+_COPIED_AT_ONCE = 1 << 22
 
 
 def parse_npy(content: Content, name: str) -> NDArray[Any]:
@@ -35,5 +36,7 @@ def parse_npy(content: Content, name: str) -> NDArray[Any]:
         raise InputError(f"{name} must have 2 or 3 dimensions, not {len(shape)}")
     items = np.frombuffer(content, dtype, offset=stream.tell())
     if isinstance(content, mmap.mmap):  # the grid must outlast any change to its file
-        items = abandonable(items.copy)
+        mapped, items = items, np.empty_like(items)
+        for first in range(0, len(items), _COPIED_AT_ONCE):  # so that Ctrl-C is heard
+            items[first : first + _COPIED_AT_ONCE] = mapped[first : first + _COPIED_AT_ONCE]
     return items.reshape(shape, order="F" if fortran else "C")

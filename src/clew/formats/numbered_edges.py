@@ -82,7 +82,7 @@ def read_matrix_market(document: Document, choices: Choices) -> Edges:
 def _read_rows(table: Table, at: int, n: int, m: int, directed: bool, choices: Choices) -> Edges:
     """Read rows whose numbers of nodes and edges were promised by the line at `at`."""
     names = declared_nodes(table, at, 1, n)
-    groups: list[Group] = [([0, 1], "ids"), ([2], "numbers")]
+    groups: list[Group] = [([0, 1], choices.ids), ([2], "numbers")]
     is_weighted = table.width > 2 and choices.weighted is not False
     cells = table.read(groups[: 1 + is_weighted], choices.threads)
     numbers = table.numbers(cells[0], "node {text}")
@@ -93,7 +93,7 @@ def _read_rows(table: Table, at: int, n: int, m: int, directed: bool, choices: C
     # Some colouring instances count each edge from both ends, but list it once.
     if m != len(numbers) and (table.tag != "e" or m != 2 * len(numbers)):
         raise table.document.error(at, f"promises {m:,} edges, but the file has {len(numbers):,}")
-    ends = numbers.astype(np.int64, copy=False)
+    ends = numbers.astype(np.int64) if numbers.dtype.kind == "f" else numbers
     ends -= 1
     return Edges(ends, weights_of(table, cells[1]) if is_weighted else None, names, directed)
 

@@ -3,6 +3,7 @@
 It gives what `Table`'s own route would, or else declines, so it has no errors to report.
 """
 
+import mmap
 import re
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 # What a byte is. Those from `_SEPARATOR` on end a field, and so does `_BLANK` if none separates.
 _ORDINARY, _COMMENT, _BLANK, _SEPARATOR, _LINE_END = range(5)
 # How a column is read. Each way is tried if the one before it fails.
-_INTEGER, _FLOAT, _TEXT, _SKIPPED = range(4)
+_INT32, _INTEGER, _FLOAT, _TEXT, _SKIPPED = range(5)
 _QUOTE, _HASH = b'"#'
 _NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
 _FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
@@ -66,21 +67,22 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
         return min(int(lines), (stop - first) // table.width + 1)
 
     tops = list(accumulate(for_blocks(room), initial=0))
-    cells = np.empty(tops[-1] * sum(len(columns) for columns, _ in groups), np.int64)
+    cells = _words(tops[-1] * sum(len(columns) for columns, _ in groups))
     # For each column: how it is read, the place of its first cell, and the step to the next.
     layout, arrays, used = np.full((table.width, 3), _SKIPPED), [], 0
     for columns, kind in groups:
-        layout[columns, 0] = _TEXT if kind == "text" else _INTEGER
+        layout[columns, 0] = {"text": _TEXT, "short ids": _INT32}.get(kind, _INTEGER)
         layout[columns, 1], layout[columns, 2] = used + np.arange(len(columns)), len(columns)
         arrays.append(cells[used : (used := used + tops[-1] * len(columns))])
     form = (_classes(table), _SEPARATOR if table.separator else _BLANK, ord(table.tag or "\0"))
+    views = (cells, cells.view(np.int32), cells.view(np.float64))
     failures: list[int] = []
 
     def read(block: int) -> int:
         if failures:
             return 0
         limits = (*blocks[block], tops[block], tops[block + 1])
-        row, column = _read(text, *limits, *form, layout, cells, cells.view(np.float64))
+        row, column = _read(text, *limits, *form, layout, *views)
         failures.extend([column] * (row < 0))
         return row
 
@@ -89,7 +91,8 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
         results = []
         for array, (columns, kind) in zip(arrays, groups, strict=True):
             if not failures:
-                rows = array.reshape(-1, len(columns))
+                is_short = layout[columns[0], 0] == _INT32
+                rows = (views[1][: len(array)] if is_short else array).reshape(-1, len(columns))
                 if bottoms[:-1] != tops[1:-1]:  # comments and blank lines left gaps
                     rows = np.concatenate(list(map(rows.__getitem__, map(slice, tops, bottoms))))
                 results.append(_finished(rows[: bottoms[-1]], layout[columns[0], 0], kind, text))
@@ -100,8 +103,15 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
             return None
         # Between semicolons, only the whole column can show what a point means.
         failed = next(columns for columns, _ in groups if failures[0] in columns)
-        layout[failed, 0] = _TEXT if table.separator == ";" else way + 1
+        layout[failed, 0] = _TEXT if table.separator == ";" and way == _INTEGER else way + 1
         failures.clear()
+
+
+def _words(count: int) -> Words:
+    """Room in ordinary pages: a virtual machine can be slow to supply NumPy's huge ones."""
+    if count < 1 << 22:
+        return np.empty(count, np.int64)
+    return np.frombuffer(mmap.mmap(-1, 8 * count, access=mmap.ACCESS_COPY), np.int64)
 
 
 def _classes(table: "Table") -> Text:
@@ -111,9 +121,9 @@ def _classes(table: "Table") -> Text:
     return classes
 
 
-def _finished(rows: Words, way: int, kind: str, text: Text) -> Any:
+def _finished(rows: NDArray[Any], way: int, kind: str, text: Text) -> Any:
     """What the kernel's words stand for, or None if they are not of the kind that was asked for."""
-    if way == _INTEGER:
+    if way <= _INTEGER:
         return rows
     if way == _TEXT:
         codes, texts = number_tokens(text, rows.ravel())
@@ -124,7 +134,7 @@ def _finished(rows: Words, way: int, kind: str, text: Text) -> Any:
         if not found or (value := parse_number(found[0].decode())) is None:
             return None
         floats.flat[place] = value
-    if kind == "ids":
+    if kind != "numbers":
         ids = floats.clip(1 - 2**53, 2**53 - 1).astype(np.int64)
         return ids if np.array_equal(ids, floats) else None
     return floats
@@ -199,6 +209,7 @@ def _read(
     tag: int,
     layout: Words,
     cells: Words,
+    halves: NDArray[np.int32],
     floats: NDArray[np.float64],
 ) -> tuple[int, int]:
     """Fill rows from `row` on. Return the next row, or else -1 and the column that is not plain."""
@@ -223,17 +234,26 @@ def _read(
             # vector marks the bytes that end several of them.
             if column % 4 == 0 and at + 72 <= len(text):
                 base, marks = at, signed(vector.load(text, at, 64) - ZERO > 9)
-            if way == _INTEGER and marks and at - base < 56:
+            if way <= _INTEGER and marks and at - base < 56:
                 count = trailing_zeros(marks >> at - base | 1 << 8)
                 value, first = short_integer(text, at, count), text[unsigned(at)]
                 is_ended = classes[text[unsigned(at + count)]] == (
                     ending if column < last else _LINE_END
                 )
                 if is_ended & (count > 0) & ((first != ZERO) | (count == 1)):
-                    cells[cell], at = value, at + count + (column < last)
+                    if way == _INT32:
+                        halves[cell] = value
+                    else:
+                        cells[cell] = value
+                    at += count + (column < last)
                     continue
             at = _after_blanks(text, classes, at)
-            if way < _TEXT:
+            if way == _INT32:
+                value, end = integer(text, at, 0)
+                halves[cell] = value
+                if not 0 < end - at <= 9 or (text[at] == ZERO and end > at + 1):
+                    return -1, column
+            elif way < _TEXT:
                 end = _number(text, at, way, cells, floats, cell)
             else:
                 value, end = _string(text, classes, ending, at, way == _TEXT)
