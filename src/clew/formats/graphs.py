@@ -75,10 +75,16 @@ def read_graph(
     names: bool = False,
     threads: int | None = None,
 ) -> GraphFile:
-    """Read a graph from a file of up to 2 GiB once unpacked.
+    r"""Read a graph from a file of up to 2 GiB once unpacked.
 
     The graph's names are the file's own: integers, in ascending order, if all are whole numbers,
     and otherwise strings, in order of appearance.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "file.csv")).write_text("from,to,time\ninn,mill,2")
+    ...     read_graph(file, weight_column="time").description
+    '2 nodes, 1 directed edge, weights from column time'
 
     Args:
         format: "edges", "adjacency", "matrix", "graphml", "dimacs" or "mtx". By default the

@@ -43,6 +43,12 @@ def read_grid(
 
     The format is told from the content, so standard input may hold any of them.
 
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "file.csv")).write_text("0,1,0")
+    ...     read_grid(file, wall=1).passable.tolist()
+    [[True, False, True]]
+
     Args:
         wall: the characters, numbers or colours of the walls, such as "%", [1, 2] or "0x000000".
             All other cells are open.

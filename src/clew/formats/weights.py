@@ -66,7 +66,13 @@ def read_weights(
     *,
     quantity_column: str | int | None = None,
 ) -> Weights:
-    """Read a BPPLIB instance, a list of numbers or a table.
+    r"""Read a BPPLIB instance, a list of numbers or a table.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = (file := pathlib.Path(folder, "file.csv")).write_text("cut,times\n50,2")
+    ...     read_weights(file, quantity_column="times").weights
+    [50, 50]
 
     Args:
         layout: "bpplib" is a count, a capacity, then the weights, or on each line a weight and
