@@ -9,7 +9,7 @@ import pytest
 import scipy.sparse
 
 from clew import InputError, graph
-from clew.graph import Graph, bidirectional_dijkstra, dijkstra
+from clew.graph import Graph, rho_stepping
 
 
 def test_tiny_and_zero_weights_are_edges():
@@ -70,8 +70,7 @@ def test_dijkstra_takes_over_from_rounds_that_last_too_long(monkeypatch):
     g = Graph.from_edges(rng.integers(0, 300, (2000, 2)), rng.random(2000))
     expected = graph.distances(g, 0)
     with monkeypatch.context() as patch:
-        for module in (dijkstra, bidirectional_dijkstra):
-            patch.setattr(module, "allowance", lambda arcs: -(10**6))
+        patch.setattr(rho_stepping, "work_budget", lambda arcs: -(10**6))
         assert np.array_equal(graph.distances(g, 0), expected)
         assert graph.shortest_path(g, 0, 7).cost == pytest.approx(expected[7])
     assert graph.shortest_path(g, 0, 9).cost == pytest.approx(expected[9])
@@ -135,7 +134,7 @@ PAIR = [[0, 1]]
         (lambda: Graph.from_edges(PAIR, n=10**12), "n must be at most"),
         (lambda: Graph.from_edges(PAIR, names="aa"), "all different"),
         (lambda: Graph.from_edges(PAIR, [1, 2]), "one an edge"),
-        (lambda: Graph.from_edges(PAIR, [-1]), r"weights\[0\] is -1"),
+        (lambda: Graph.from_edges(PAIR, [-math.inf]), r"weights\[0\] is -inf"),
         (lambda: Graph.from_edges(PAIR, [math.nan]), r"weights\[0\] is nan"),
         (lambda: Graph.from_edges(PAIR, [2**63]), "over the limit"),
         (lambda: Graph.from_edges(PAIR * 2, [1, 2**63]), "over the limit"),

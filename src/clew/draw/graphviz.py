@@ -1,5 +1,6 @@
 """Graphs and search trees in Graphviz's DOT language."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -52,47 +53,39 @@ def _quoted(text: str) -> str:
 
 
 def _graph_lines(graph: Graph, path: Path | None) -> Iterator[str]:
-    route = [graph._position(node, "path node") for node in path.nodes] if path else []
+    route = [_position(graph, node) for node in path.nodes] if path else []
     on_route = set(route)
     for node, name in enumerate(graph.names):
         mark = f", {_ON_THE_PATH}" * (node in on_route)
         yield f"  {node} [label={_quoted(legible(str(name)))}{mark}]\n"
-    offsets, heads, weights = graph._arcs
-    tails = np.repeat(np.arange(graph.node_count), np.diff(offsets).astype(np.intp))
-    kept = np.ones(len(heads), np.bool_)
-    if not graph.directed:  # each edge is listed from both ends, and so a loop twice in one row
-        kept = tails < heads
-        kept[_one_arc_a_loop(tails, heads, weights)] = True
-    marked = {_cheapest_arc(graph, *step) for step in pairwise(route)}
-    arcs = np.flatnonzero(kept)
-    labels = [None] * len(arcs) if weights is None else weights[arcs].tolist()
+    ends, weights = graph.edges()
+    marked = {_cheapest_edge(graph, ends, weights, *step) for step in pairwise(route)}
+    labels = [None] * len(ends) if weights is None else weights.tolist()
     joint = "->" if graph.directed else "--"
-    ends = tails[arcs].tolist(), heads[arcs].tolist()
-    for arc, tail, head, weight in zip(arcs.tolist(), *ends, labels, strict=True):
+    for edge, (tail, head, weight) in enumerate(zip(*ends.T.tolist(), labels, strict=True)):
         style = "" if weight is None else f'label="{weight}"'
-        if arc in marked:
+        if edge in marked:
             style = f"{style}, {_ON_THE_PATH}".removeprefix(", ")
         yield f"  {tail} {joint} {head} [{style}]\n" if style else f"  {tail} {joint} {head}\n"
 
 
-def _one_arc_a_loop(tails: Any, heads: Any, weights: Any) -> Any:
-    loops = np.flatnonzero(tails == heads)
-    if weights is not None:
-        loops = loops[np.lexsort((weights[loops], tails[loops]))]
-    return loops[::2]
+def _position(graph: Graph, node: Any) -> int:
+    if node not in graph.names:
+        raise InputError(f"path node {node!r} is not a node of the graph")
+    return graph.names.index(node)
 
 
-def _cheapest_arc(graph: Graph, tail: int, head: int) -> int:
-    """Of the arcs that are written for this step, the one that a shortest path takes."""
+def _cheapest_edge(graph: Graph, ends: Any, weights: Any, tail: int, head: int) -> int:
+    """Of the edges for this step, the one that a shortest path takes."""
     if not graph.directed:
         tail, head = sorted((tail, head))
-    offsets, heads, weights = graph._arcs
-    arcs = int(offsets[tail]) + np.flatnonzero(heads[offsets[tail] : offsets[tail + 1]] == head)
-    if not len(arcs):
+    first, stop = bisect_left(ends[:, 0], tail), bisect_right(ends[:, 0], tail)
+    edges = first + np.flatnonzero(ends[first:stop, 1] == head)
+    if not len(edges):
         raise InputError(
             f"the graph has no edge from {graph.names[tail]!r} to {graph.names[head]!r}"
         )
-    return int(arcs[0 if weights is None else weights[arcs].argmin()])
+    return int(edges[0 if weights is None else weights[edges].argmin()])
 
 
 def _tree_lines(trace: Trace) -> Iterator[str]:

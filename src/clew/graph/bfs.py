@@ -1,55 +1,84 @@
 """Breadth-first search from sources."""
 
+import math
+
 import numpy as np
 
-from clew._core.bits import prefetch, select, signed, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
 from clew._core.simd import vector
-from clew._run.threads import in_parallel, thread_count
-from clew.graph.csr import CACHED_ARCS, Adjacency, Flags, Indices, Steps, look_ahead
+from clew._core.slabs import copied, filled
+from clew._run.threads import in_parallel, share, thread_count
+from clew.graph.csr import (
+    CACHED_ARCS,
+    Adjacency,
+    Flags,
+    Indices,
+    Steps,
+    poll_at,
+    poll_for_row,
+    prefetch_rows,
+)
+from clew.graph.search_tree import SearchTree
 
-_ARCS_A_PULL = 12  # looking back from one node takes as long as following so many arcs
+_ARCS_A_BOTTOM_UP_NODE = 12  # looking back from one node takes as long as following so many arcs
 _LANES = 16
 _MOST_THREADS = 8  # each needs a byte a node, which must then be merged
 
 
-def discover(arcs: Adjacency, sources: Indices) -> Indices:
+def visiting_order(arcs: Adjacency, sources: Indices) -> Indices:
     """The nodes reached, in order of discovery."""
     n = len(arcs.offsets) - 1
     queue = np.empty(n + 1, np.uint32)
-    return queue[: _discover(*arcs[:2], sources, np.zeros(n, np.uint8), queue)]
+    return queue[: _search(*arcs[:2], sources, n, np.zeros(n, np.uint8), queue, None)]
 
 
-def spread(
+def search_tree(
+    arcs: Adjacency, sources: Indices, limit: float, workspaces: list[tuple[Flags, Indices, Steps]]
+) -> SearchTree:
+    """The tree down to the depth `limit`. Of equally near sources, a node hangs from the first."""
+    n = len(arcs.offsets) - 1
+    try:
+        work = workspaces.pop()
+    except IndexError:
+        work = np.zeros(n, np.uint8), np.empty(n + 1, np.uint32), np.empty(n + 1, np.int32)
+    seen, queue, parents = work
+    count = _search(*arcs[:2], sources, math.floor(min(limit, n)), seen, queue, parents)
+    tree = SearchTree(copied(queue[:count]), copied(parents[:count]))
+    unmark(seen, queue[:count])
+    workspaces.append(work)
+    return tree
+
+
+def levels(
     arcs: Adjacency,
     sources: Indices,
     back: Adjacency | None = None,
-    *,
-    ordered: bool = True,
+    limit: float = math.inf,
     threads: int | None = 1,
 ) -> tuple[Indices, Steps]:
     """Return the nodes reached, level by level, and every node's level or -1.
 
-    Unless a level must be `ordered` by discovery, a wide one is shared among threads and comes out
-    by position. The arcs `back` let it be found from the other side (Beamer's
+    A wide level is shared among threads. The arcs `back` let it be found bottom-up (Beamer's
     direction-optimising search).
     """
     n, m = len(arcs.offsets) - 1, len(arcs.heads)
-    seen, steps = np.zeros(n, np.uint8), np.empty(n, np.int32)
-    queue = np.empty(n + _LANES, np.uint32)
-    wide = 0 if ordered or m <= max(4 * n, 2 * CACHED_ARCS) else max(n // 8, CACHED_ARCS)
+    seen, steps = np.zeros(n, np.uint8), filled((n,), -1, np.int32)
+    queue, last = np.empty(n + _LANES, np.uint32), math.floor(min(limit, n))
+    wide = 0 if m <= max(4 * n, 2 * CACHED_ARCS) else max(n // 8, CACHED_ARCS)
     first, end, level, arcs_left = 0, 0, 0, m
     while True:
         first, end, level, arcs_out, passed = _narrow_levels(
-            *arcs[:2], sources, seen, queue, steps, first, end, level, wide
+            *arcs[:2], sources, seen, queue, steps, first, end, level, last, wide
         )
         if not arcs_out:
             return queue[:end], steps
         arcs_left -= passed
-        inward = back if arcs_out > arcs_left // 4 + _ARCS_A_PULL * (n - end) else None
+        inward = back if arcs_out > arcs_left // 4 + _ARCS_A_BOTTOM_UP_NODE * (n - end) else None
         parts = thread_count(threads, min(arcs_out // CACHED_ARCS, _MOST_THREADS))
         found = _wide_level(arcs, inward, queue[first:end], seen, parts)
-        first, end, level = end, _gather(found, seen, queue, end), level + 1
+        first, end, level = end, _merge_level(found, seen, queue, end), level + 1
 
 
 def _wide_level(
@@ -57,27 +86,48 @@ def _wide_level(
 ) -> Flags:
     """Rows of flags, which between them mark each unseen node that the frontier leads to."""
     found = np.zeros((parts if back is None else 1, len(seen) + _LANES), np.uint8)
-    if back is None:
-        shares = np.array_split(frontier, parts)
-        in_parallel(lambda part: _push(*arcs[:2], shares[part], found[part]), parts)
-    else:
-        cuts = [len(seen) * part // parts for part in range(parts + 1)]
-        in_parallel(
-            lambda part: _pull(
-                back.offsets, back.heads, seen, cuts[part], cuts[part + 1], found[0]
-            ),
-            parts,
-        )
+
+    def work(part: int) -> None:
+        if back is None:
+            _top_down(*arcs[:2], frontier[slice(*share(len(frontier), part, parts))], found[part])
+        else:
+            _bottom_up(*back[:2], seen, *share(len(seen), part, parts), found[0])
+
+    in_parallel(work, parts)
     return found
 
 
 @kernel
-def _discover(
-    offsets: Indices, heads: Indices, sources: Indices, seen: Flags, queue: Indices
+def unmark(flags: Flags, nodes: Indices) -> None:
+    """Clear flags that are set only for `nodes`."""
+    if len(nodes) > len(flags) >> 5:
+        for node in range(len(flags)):
+            flags[node] = 0
+    else:
+        for place in range(len(nodes)):
+            poll_at(place)
+            flags[nodes[place]] = 0
+
+
+@kernel
+def _search(
+    offsets: Indices,
+    heads: Indices,
+    sources: Indices,
+    limit: int,
+    seen: Flags,
+    queue: Indices,
+    parents: Steps | None,
 ) -> int:
-    place, end = 0, _begin(sources, seen, queue)
+    place = depth = work = 0
+    level_end = end = _enqueue_sources(sources, seen, queue, parents)
     while place < end < len(seen):
-        place, end = place + 1, _expand(offsets, heads, seen, queue, place, end)
+        if place == level_end:
+            level_end, depth = end, depth + 1
+        if depth == limit:
+            break
+        work = poll_for_row(work, offsets, queue[unsigned(place)])
+        place, end = place + 1, _expand(offsets, heads, seen, queue, parents, place, end)
     return end
 
 
@@ -92,6 +142,7 @@ def _narrow_levels(
     first: int,
     end: int,
     level: int,
+    last: int,
     wide: int,
 ) -> tuple[int, int, int, int, int]:
     """Go on from the frontier `queue[first:end]` until more than `wide` arcs leave one, if not 0.
@@ -99,81 +150,91 @@ def _narrow_levels(
     Return that frontier, its level, its arcs (0 if the search is over), and all arcs counted.
     """
     if level == 0:
-        for node in range(len(steps)):
-            steps[node] = -1
-        end = _begin(sources, seen, queue)
-    passed = 0
+        end = _enqueue_sources(sources, seen, queue, None)
+    passed = work = 0
     while first < end:
         arcs_out = 0
         for place in range(first, end):
+            poll_at(place)
             node = queue[unsigned(place)]
             steps[node] = level
             if wide:
                 arcs_out += signed(offsets[node + 1] - offsets[node])
         passed += arcs_out
-        if end == len(seen):
+        if end == len(seen) or level == last:
             break
         if arcs_out > wide:
             return first, end, level, arcs_out, passed
         grown = end
         for place in range(first, end):
-            grown = _expand(offsets, heads, seen, queue, place, grown)
+            work = poll_for_row(work, offsets, queue[unsigned(place)])
+            grown = _expand(offsets, heads, seen, queue, None, place, grown)
         first, end, level = end, grown, level + 1
     return first, end, level, 0, passed
 
 
 @inline
-def _begin(sources: Indices, seen: Flags, queue: Indices) -> int:
+def _enqueue_sources(sources: Indices, seen: Flags, queue: Indices, parents: Steps | None) -> int:
     end = 0
-    for source in sources:
-        end = _enqueue(source, seen, queue, end)
+    for index in range(len(sources)):
+        poll_at(index)
+        end = _enqueue(sources[index], -1 - index, seen, queue, parents, end)
     return end
 
 
 @inline
 def _expand(
-    offsets: Indices, heads: Indices, seen: Flags, queue: Indices, place: int, end: int
+    offsets: Indices,
+    heads: Indices,
+    seen: Flags,
+    queue: Indices,
+    parents: Steps | None,
+    place: int,
+    end: int,
 ) -> int:
     """Queue the new neighbours of `queue[place]`, and return the queue's new end."""
-    look_ahead(offsets, heads, queue, place, end)
+    prefetch_rows(offsets, heads, queue, place, end)
     node = queue[unsigned(place)]
-    first, stop = signed(offsets[node]), signed(offsets[node + 1])
-    if len(offsets) * 2 > len(heads) > CACHED_ARCS:
-        # In a tree, say, how many arcs a node has is hard to predict: take two in any case.
-        for arc in range(2):
-            head = heads[unsigned(min(first + arc, len(heads) - 1))]
-            end = _enqueue(select(first + arc < stop, head, node), seen, queue, end)
-        first += 2
-    while first < stop:
-        end = _enqueue(heads[unsigned(first)], seen, queue, end)
-        first += 1
+    arc, stop = unsigned(offsets[node]), unsigned(offsets[node + 1])
+    while arc < stop:
+        end = _enqueue(heads[arc], place, seen, queue, parents, end)
+        arc += unsigned(1)
     return end
 
 
 @inline
-def _enqueue(node: int, seen: Flags, queue: Indices, end: int) -> int:
+def _enqueue(
+    node: int, parent: int, seen: Flags, queue: Indices, parents: Steps | None, end: int
+) -> int:
     """Write the node in any case, but keep it only if it is new: there is no branch to miss."""
     queue[unsigned(end)] = node
+    if parents is not None:
+        parents[unsigned(end)] = parent
     fresh: int = seen[node] ^ 1
     seen[node] = 1
     return end + fresh
 
 
 @kernel
-def _push(offsets: Indices, heads: Indices, frontier: Indices, found: Flags) -> None:
+def _top_down(offsets: Indices, heads: Indices, frontier: Indices, found: Flags) -> None:
+    work = 0
     for place in range(len(frontier)):
-        look_ahead(offsets, heads, frontier, place, len(frontier))
-        for arc in range(offsets[frontier[place]], offsets[frontier[place] + 1]):
+        prefetch_rows(offsets, heads, frontier, place, len(frontier))
+        node = frontier[place]
+        work = poll_for_row(work, offsets, node)
+        for arc in range(offsets[node], offsets[node + 1]):
             found[heads[arc]] = 1
 
 
 @kernel
-def _pull(
+def _bottom_up(
     offsets: Indices, tails: Indices, seen: Flags, first: int, stop: int, found: Flags
 ) -> None:
     """Find each unseen node that has an arc from a seen one, which can only be in the frontier."""
+    work = 0
     for node in range(unsigned(first), unsigned(stop)):
         if not seen[node]:
+            work = poll_for_row(work, offsets, node)
             prefetch(tails, offsets[node] + 256)
             for arc in range(offsets[node], offsets[node + unsigned(1)]):
                 if seen[tails[arc]]:
@@ -182,15 +243,17 @@ def _pull(
 
 
 @kernel
-def _gather(found: Flags, seen: Flags, queue: Indices, end: int) -> int:
+def _merge_level(found: Flags, seen: Flags, queue: Indices, end: int) -> int:
     """Queue the new nodes that any row of `found` marks, and return the queue's new end."""
     fresh = found[0]
     for part in range(1, len(found)):
+        poll_after(len(seen))
         for node in range(len(seen)):
             fresh[node] |= found[part, node]
     for node in range(len(seen)):
         fresh[node], seen[node] = fresh[node] > seen[node], fresh[node] | seen[node]
     for first in range(0, len(seen), _LANES):
+        poll_at(first + _LANES - 1)
         nodes = vector.lane_numbers(np.uint32, _LANES) + first
         end += vector.compress_store(queue, end, nodes, vector.load(fresh, first, _LANES) != 0)
     return end

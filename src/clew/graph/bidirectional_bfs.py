@@ -1,41 +1,31 @@
-"""The search for the fewest edges from both ends of a path, which meets in the middle.
+"""Breadth-first search from both ends of a path, which meets in the middle."""
 
-It leaves its arrays clean. The graph keeps them, so a later search costs only as much as it visits.
-"""
-
-from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from clew._core.bits import signed, unsigned
 from clew._core.jit import inline, kernel
-from clew.graph.csr import CACHED_ARCS, Flags, Indices, look_ahead
-from clew.graph.model import Graph
+from clew.graph.bfs import unmark
+from clew.graph.csr import CACHED_ARCS, Flags, Indices, poll_at, poll_for_row, prefetch_rows
 
-NO_PATH = 0
-_FORTH, _BACK = 1, 2
-
-
-def fewest_edges(graph: Graph, source: int, target: int) -> list[Any]:
-    """The names along a path; none if there is no path."""
-    try:
-        search = graph._spare_for_edges.pop()
-    except IndexError:
-        n = graph.node_count
-        rows = np.empty((5, n + 1), np.uint32)
-        arrays = (*graph._arcs[:2], *graph._back[:2], np.zeros(n, np.uint8), rows)
-        search = bound(_meet, *arrays), rows[4].data
-    meet, found = search
-    path = found[: meet(source, target)]
-    names = path.tolist() if graph._counted else graph.names._list(path)
-    graph._spare_for_edges.append(search)
-    return names
+_FORWARD, _BACKWARD = 1, 2
 
 
-def bound(search: Any, *fixed: Any) -> Any:
-    """A kernel as a function of two nodes. Its other arguments' types are looked up only once."""
-    return partial(search, *fixed)
+class Workspace(NamedTuple):
+    """Which side owns each node, clean between searches; and the arrays that a search leaves."""
+
+    owners: Flags
+    #: Each side's queue, and beside it the place in that queue of each node's parent.
+    forward: Indices
+    forward_parents: Indices
+    backward: Indices
+    backward_parents: Indices
+    path: Indices
+
+
+def new_workspace(n: int) -> Workspace:
+    return Workspace(np.zeros(n, np.uint8), *np.empty((5, n + 1), np.uint32))
 
 
 @inline
@@ -46,85 +36,87 @@ def reverse(path: Indices, length: int) -> int:
 
 
 @kernel
-def _meet(
+def search(
     offsets: Indices,
     heads: Indices,
     back_offsets: Indices,
     tails: Indices,
-    owner: Flags,
-    rows: Indices,
-    source: int,
-    target: int,
-) -> int:
-    """Grow the narrower frontier by a level until they touch. The path is left in `rows[4]`.
+    work: Workspace,
+    sources: int,
+    targets: int,
+) -> tuple[int, int, int, int]:
+    """Grow the narrower frontier by a level until they touch. The queues begin with the two ends.
 
-    Each side has a queue, and beside it the place in that queue of each node's parent.
+    Return the number of nodes in the path, or 0; how many of them the forward side found; and how
+    many nodes of each queue may have been expanded.
     """
-    forth, back, path = (rows[0], rows[1]), (rows[2], rows[3]), rows[4]
-    rows[0, 0] = path[0] = source
-    rows[2, 0] = target
-    if source == target:
-        return 1
-    owner[source], owner[target] = _FORTH, _BACK
-    first, end, back_first, back_end, middle = 0, 1, 0, 1, -1
+    owners, path = work.owners, work.path
+    forward, backward = (work.forward, work.forward_parents), (work.backward, work.backward_parents)
+    first, end, back_first, back_end, middle, steps = 0, sources, 0, targets, -1, 0
+    for place in range(sources):
+        owners[work.forward[place]], work.forward_parents[place] = _FORWARD, place
+    for place in range(targets):
+        target = work.backward[place]
+        middle = signed(target) if middle < 0 and owners[target] else middle
+        owners[target], work.backward_parents[place] = _BACKWARD, place
     while middle < 0 and first < end and back_first < back_end:
         if end - first <= back_end - back_first:  # a tie goes forward, as in NetworkX
-            first, (end, middle) = end, _widen(offsets, heads, owner, _FORTH, forth, first, end)
+            grown = _next_level(offsets, heads, owners, _FORWARD, forward, first, end, steps)
+            first, (end, middle, steps) = end, grown
         else:
-            grown = _widen(back_offsets, tails, owner, _BACK, back, back_first, back_end)
-            back_first, (back_end, middle) = back_end, grown
-    if end + back_end > len(owner) >> 6:
-        for node in range(len(owner)):
-            owner[node] = 0
-    else:
-        for place in range(end):
-            owner[rows[0, place]] = 0
-        for place in range(back_end):
-            owner[rows[2, place]] = 0
+            grown = _next_level(
+                back_offsets, tails, owners, _BACKWARD, backward, back_first, back_end, steps
+            )
+            back_first, (back_end, middle, steps) = back_end, grown
+    unmark(owners, work.forward[:end])
+    unmark(owners, work.backward[:back_end])
     if middle < 0:
-        return NO_PATH
-    length = reverse(path, _retrace(forth, end, middle, path, 0))
-    return _retrace(back, back_end, middle, path, length - 1)
+        return 0, 0, first, back_first
+    half = reverse(path, _retrace(forward, end, middle, path, 0))
+    return _retrace(backward, back_end, middle, path, half - 1), half, first, back_first
 
 
 @inline
-def _widen(
+def _next_level(
     offsets: Indices,
     heads: Indices,
-    owner: Flags,
+    owners: Flags,
     side: int,
     tree: tuple[Indices, Indices],
     first: int,
     end: int,
-) -> tuple[int, int]:
-    """Queue the next level. Return the new end, and the other side's node that was met, or -1."""
+    steps: int,
+) -> tuple[int, int, int]:
+    """Return the queue's new end, the other side's node that was met or -1, and the `steps`."""
     queue, parents = tree
     for place in range(first, end):
-        if len(heads) > CACHED_ARCS:
-            look_ahead(offsets, heads, queue, place, end)
         node = queue[unsigned(place)]
+        if len(heads) > CACHED_ARCS:
+            prefetch_rows(offsets, heads, queue, place, end)
+            steps = poll_for_row(steps, offsets, node)
         arc, stop = unsigned(offsets[node]), unsigned(offsets[node + 1])
         while arc < stop:
             head = heads[arc]
             arc += unsigned(1)
             # Written in any case, and kept if new: there is no branch to miss.
             queue[unsigned(end)], parents[unsigned(end)] = head, place
-            if owner[head] == _FORTH + _BACK - side:
-                return end + 1, signed(head)
-            end += owner[head] == 0
-            owner[head] = side
-    return end, -1
+            if owners[head] == _FORWARD + _BACKWARD - side:
+                return end + 1, signed(head), steps
+            end += owners[head] == 0
+            owners[head] = side
+    return end, -1, steps
 
 
 @inline
 def _retrace(tree: tuple[Indices, Indices], end: int, node: int, path: Indices, length: int) -> int:
-    """Append the way from a node of the last level to the root. Return the new length."""
+    """Append the way from a node of the last level to a root, which is its own parent."""
     queue, parents = tree
     place = end - 1
     while queue[unsigned(place)] != node:
         place -= 1
     path[length] = node
-    while place:
+    while parents[unsigned(place)] != place:
+        poll_at(length)
         place = signed(parents[unsigned(place)])
         length += 1
         path[unsigned(length)] = queue[unsigned(place)]

@@ -62,4 +62,4 @@ def _closeness_of_rows(rows: NDArray[Any], out: NDArray[np.float64]) -> None:
             is_reached = (distance >= 0) & (distance < np.inf)
             total += distance if is_reached else 0
             others += is_reached
-        out[row] = others / total * others / (n - 1) if total > 0 else 0
+        out[row] = others / total * (others / (n - 1)) if total > 0 else 0

@@ -1,6 +1,7 @@
-"""Edges sorted by their first node into flat arrays, and the counting sort that does it.
+"""Compressed sparse rows: edges sorted by their first node, and the counting sort that does it.
 
-An *arc* is one direction of an edge: an undirected edge gives two. A node is its position.
+An *arc* is one direction of an edge, from its *tail* to its *head*: an undirected edge gives two.
+A node is its position.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -11,20 +12,24 @@ from numpy.typing import NDArray
 from clew._core.bits import prefetch, select, signed, unsigned
 from clew._core.errors import InputError
 from clew._core.jit import inline, kernel
-from clew._run.threads import in_parallel, thread_count
+from clew._core.polling import STEPS_PER_POLL, poll, poll_after
+from clew._core.slabs import slabs
+from clew._core.views import read_only
+from clew._run.threads import in_parallel, share, thread_count
 
 Indices: TypeAlias = NDArray[np.uint32]
 Flags: TypeAlias = NDArray[np.uint8]
 Steps: TypeAlias = NDArray[np.int32]
+Costs: TypeAlias = NDArray[Any]
 
 MAX_NODES = 500_000_000
 MAX_ARCS = 2**32 - 1
-
-_EDGES_A_THREAD = 1 << 16
 #: Up to so many arcs, a graph stays in the processor's cache.
 CACHED_ARCS = 1 << 16
-_BLOCK = 4000  # ends that are checked, and then counted while still in the cache
+
+_EDGES_A_THREAD = 1 << 16
 _AHEAD = 8  # nodes between asking for a row of arcs and reading it
+_STEPS_A_NODE = 8  # a visit may wait for memory, where an arc seldom does
 _NO_WEIGHTS = np.empty(0, np.uint64)
 
 
@@ -33,15 +38,24 @@ class Adjacency(NamedTuple):
 
     offsets: Indices
     heads: Indices
-    #: None, or an array of float64, or of uint64, whose largest value reads as -1 when signed.
+    #: None, float64, or uint64, so that the largest cost can mark a node unreached and then read
+    #: as -1. Negative integers are held in two's complement: see `as_signed`.
     weights: Any
 
 
+def as_signed(costs: Costs) -> Costs:
+    """Weights or costs as callers know them: int64 or float64."""
+    return costs.view(np.int64) if costs.dtype == np.uint64 else costs
+
+
+def as_stored(costs: Costs) -> Costs:
+    """Weights or costs of int64 or float64 as an `Adjacency` holds them."""
+    return costs.view(np.uint64) if costs.dtype == np.int64 else costs
+
+
 @inline
-def look_ahead(offsets: Indices, heads: Indices, queue: Indices, place: int, end: int) -> int:
+def prefetch_rows(offsets: Indices, heads: Indices, queue: Indices, place: int, end: int) -> int:
     """Start loading what the nodes after `queue[place]` need. Return an arc that is due soon."""
-    if end - place == 1:  # as along a chain: all that is left is to guess that rows are alike
-        prefetch(heads, queue[unsigned(place)] * unsigned(len(heads)) // unsigned(len(offsets)))
     prefetch(offsets, queue[unsigned(min(place + 2 * _AHEAD, end - 1))])
     arc: int = offsets[queue[unsigned(min(place + _AHEAD, end - 1))]]
     prefetch(heads, arc)
@@ -49,9 +63,23 @@ def look_ahead(offsets: Indices, heads: Indices, queue: Indices, place: int, end
     return arc
 
 
+@inline
+def poll_for_row(steps: int, offsets: Indices, node: int) -> int:
+    """Do `poll_after` for a visit to a node and its arcs."""
+    degree = signed(offsets[unsigned(node) + unsigned(1)]) - signed(offsets[unsigned(node)])
+    return poll_after(steps + _STEPS_A_NODE + degree)
+
+
+@inline
+def poll_at(turn: int) -> None:
+    """Poll now and then in a loop that counts its turns, each of which is one step."""
+    if (signed(turn) + 1) & STEPS_PER_POLL - 1 == 0:
+        poll()
+
+
 def build(
     edges: NDArray[Any],
-    weights: NDArray[Any] | None,
+    weights: Costs | None,
     n: int | None,
     both_ways: bool,
     threads: int | None = None,
@@ -62,76 +90,62 @@ def build(
     if arcs > MAX_ARCS:
         raise InputError(f"{m:,} edges are over the limit of {MAX_ARCS >> both_ways:,}")
     ends = read_only(edges.reshape(-1))
-    # Guessing n from a sample spares a pass over the edges; a wrong guess only repeats one.
-    room = _guess_room(ends) if n is None else n
-    parts = thread_count(threads, m // max(_EDGES_A_THREAD, room))
-    shares = [ends[m * part // parts * 2 : m * (part + 1) // parts * 2] for part in range(parts)]
-    counts, needed = _count_all(shares, both_ways, room)
+
+    def shared_among(parts: int) -> list[NDArray[Any]]:
+        cuts = (share(m, part, parts) for part in range(parts))
+        return [ends[2 * first : 2 * stop] for first, stop in cuts]
+
+    shares = shared_among(thread_count(threads, m // _EDGES_A_THREAD))
+    needed = max(in_parallel(lambda part: _largest(shares[part]), len(shares))) + 1 if m else 0
     if needed > (MAX_NODES if n is None else n):
         raise _bad_end(edges, n)
-    if needed > room:
-        counts, _ = _count_all(shares, both_ways, needed)
-    offsets = np.empty((needed if n is None else n) + 1, np.uint32)
-    _lay_out(counts, offsets)
+    n = needed if n is None else n
+    if len(shares) * n > m and len(shares) > 1:  # each thread needs a count for every node
+        shares = shared_among(max(m // n, 1))
+    parts = len(shares)
+    counts, offsets = np.zeros((parts, n + 1), np.uint32), np.empty(n + 1, np.uint32)
+    in_parallel(lambda part: _count(shares[part], both_ways, counts[part]), parts)
+    _prefix_sums(counts, offsets)
     heads = np.empty(arcs, np.uint32)
     given = read_only(_NO_WEIGHTS if weights is None else weights.view(np.uint64))
     placed = _NO_WEIGHTS if weights is None else np.empty(arcs, np.uint64)
     in_parallel(
         lambda part: _scatter(
-            shares[part], given[m * part // parts :], both_ways, counts[part], heads, placed
+            shares[part], given[share(m, part, parts)[0] :], both_ways, counts[part], heads, placed
         ),
         parts,
     )
-    return Adjacency(offsets, heads, None if weights is None else placed.view(_kept_type(weights)))
+    kept = None if weights is None else as_stored(placed.view(weights.dtype))
+    return Adjacency(offsets, heads, kept)
 
 
-def from_rows(
-    n: int, starts: NDArray[Any], heads: NDArray[Any], weights: NDArray[Any] | None
-) -> Adjacency:
-    """Copy a sparse matrix's compressed rows, which SciPy does not check by default."""
-    rising = len(starts) == n + 1 and (starts[:-1] <= starts[1:]).all()
-    if not (rising and starts[0] == 0 and starts[-1] == len(heads)):
-        raise InputError("matrix is damaged: its indptr does not divide its entries into rows")
-    if len(heads) and not 0 <= heads.min() <= heads.max() < n:
-        raise InputError(f"matrix is damaged: its indices are not all from 0 to {n - 1}")
-    kept = None if weights is None else weights.view(_kept_type(weights)).copy()
-    return Adjacency(starts.astype(np.uint32), heads.astype(np.uint32), kept)
-
-
-def _kept_type(weights: NDArray[Any]) -> type[np.generic]:
-    return np.float64 if weights.dtype.kind == "f" else np.uint64
-
-
-def turned_edges(arcs: Adjacency) -> NDArray[np.int32]:
-    """Every arc as a row of (head, tail)."""
+def arc_ends(arcs: Adjacency, reverse: bool = False) -> NDArray[np.int32]:
+    """Every arc as a row of (tail, head), or with `reverse` of (head, tail)."""
     edges = np.empty((len(arcs.heads), 2), np.int32)
-    _list_turned(arcs.offsets, arcs.heads, edges.reshape(-1))
+    _list_ends(arcs.offsets, arcs.heads, int(reverse), edges.reshape(-1))
     return edges
 
 
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """A view that has one type in Numba's eyes, whether or not the array is writeable."""
-    view = array.view()
-    view.setflags(False)  # type: ignore[call-arg]
-    return view
+def transposed(arcs: Adjacency) -> Adjacency:
+    """The arcs into each node."""
+    return build(arc_ends(arcs, reverse=True), arcs.weights, len(arcs.offsets) - 1, False)
 
 
-def _guess_room(ends: NDArray[Any]) -> int:
-    sample = ends[:: len(ends) // 1024 | 1]  # an odd step meets both tails and heads
-    largest = max(sample.item(sample.argmax()), 0) if len(ends) else 0
-    return min(largest + largest // 16 + 1, len(ends))
-
-
-def _count_all(shares: list[NDArray[Any]], both_ways: bool, room: int) -> tuple[Indices, int]:
-    """Count each share's arcs by tail, and find how many nodes they need."""
-    counts = np.zeros((len(shares), room + 1), np.uint32)
-    largest = in_parallel(lambda part: _count(shares[part], both_ways, counts[part]), len(shares))
-    return counts, max(largest) + 1 if len(shares[-1]) else 0
+def grouped(labels: NDArray[np.int32], count: int) -> tuple[Indices, Indices]:
+    """Where each of `count` labels begins, and the positions sorted by label."""
+    pairs = np.empty((len(labels), 2), np.int32)
+    _pair_with_positions(read_only(labels), pairs)
+    starts, members, _ = build(pairs, None, max(count, len(labels)), False)
+    return starts[: count + 1], members
 
 
 def _bad_end(edges: NDArray[Any], n: int | None) -> InputError:
-    outside = (edges < 0) | (edges >= (MAX_NODES if n is None else n))
+    for slab in slabs(edges.shape[:1]):
+        outside = (edges[slab] < 0) | (edges[slab] >= (MAX_NODES if n is None else n))
+        if outside.any():
+            break
     row, column = divmod(int(outside.argmax()), 2)
+    row += slab[0].start if slab else 0
     end = int(edges[row, column])
     if end < 0:
         cause = "nodes are numbered from 0"
@@ -143,37 +157,35 @@ def _bad_end(edges: NDArray[Any], n: int | None) -> InputError:
 
 
 @kernel
-def _count(ends: NDArray[Any], both_ways: bool, counts: Indices) -> int:
-    """Return the largest end, taken as unsigned. If it has no place, the counts are of no use."""
-    largest, shift = unsigned(0), 0 if both_ways else 1
-    for first in range(0, len(ends), _BLOCK):
-        block = ends[first : first + _BLOCK]
+def _largest(ends: NDArray[Any]) -> int:
+    """The largest end, taken as unsigned so that a negative one is too large."""
+    largest = unsigned(0)
+    for first in range(0, len(ends), STEPS_PER_POLL):
+        block = ends[first : first + STEPS_PER_POLL]
         for end in range(len(block)):
             largest = max(largest, unsigned(block[end]))
-        if largest >= unsigned(len(counts) - 1):
-            continue
-        # Files often list a node's edges together. Four streams need not wait for the same count.
-        tails = len(block) >> shift
-        quarter = tails // 4
-        for tail in range(quarter):
-            for stream in range(4):
-                counts[unsigned(block[unsigned(tail + stream * quarter << shift)])] += 1
-        for tail in range(4 * quarter, tails):
-            counts[unsigned(block[tail << shift])] += 1
+        poll_after(len(block))
     return largest  # type: ignore[no-any-return]
 
 
 @kernel
-def _lay_out(counts: Indices, offsets: Indices) -> None:
+def _count(ends: NDArray[Any], both_ways: bool, counts: Indices) -> None:
+    shift = 0 if both_ways else 1
+    for arc in range(len(ends) >> shift):
+        poll_at(arc)
+        counts[unsigned(ends[unsigned(arc << shift)])] += 1
+
+
+@kernel
+def _prefix_sums(counts: Indices, offsets: Indices) -> None:
     """Turn each share's count for a node into the place of its first arc from that node."""
     total = 0
     for node in range(len(offsets) - 1):
+        poll_at(node)
         offsets[node] = total
         counts[0, node], total = total, total + counts[0, node]
         for part in range(1, len(counts)):
-            count = counts[part, node]
-            counts[part, node] = total
-            total += count
+            counts[part, node], total = total, total + counts[part, node]
     offsets[-1] = total
 
 
@@ -186,28 +198,13 @@ def _scatter(
     heads: Indices,
     placed: NDArray[np.uint64],
 ) -> None:
-    if both_ways or len(placed) or len(heads) > 4 * CACHED_ARCS:
-        _place(ends, weights, both_ways, places, heads, placed, len(heads) > 4 * CACHED_ARCS)
-    else:  # constants leave a loop of half the length
-        _place(ends, weights, False, places, heads, placed[:0], False)
-
-
-@inline
-def _place(
-    ends: NDArray[Any],
-    weights: NDArray[np.uint64],
-    both_ways: bool,
-    places: Indices,
-    heads: Indices,
-    placed: NDArray[np.uint64],
-    large: bool,
-) -> None:
-    prefetching_until = len(ends) - 128 if large else 0
+    prefetching_until = len(ends) - 128 if len(heads) > 4 * CACHED_ARCS else 0
     spare = last = unsigned(len(places) - 1)
-    arc = 0
-    for step in range(len(ends) if both_ways else len(ends) // 2):
-        end = step if both_ways else 2 * step
+    arc, shift = 0, 0 if both_ways else 1
+    for step in range(len(ends) >> shift):
+        end = step << shift
         if end < prefetching_until:
+            poll_at(step)
             prefetch(places, ends[unsigned(end + 128)])
             soon = places[unsigned(ends[unsigned(end + 64)])]
             prefetch(heads, soon)
@@ -223,8 +220,17 @@ def _place(
 
 
 @kernel
-def _list_turned(offsets: Indices, heads: Indices, ends: NDArray[np.int32]) -> None:
+def _list_ends(offsets: Indices, heads: Indices, tail_column: int, ends: NDArray[np.int32]) -> None:
+    steps = 0
     for node in range(len(offsets) - 1):
+        steps = poll_for_row(steps, offsets, node)
         for arc in range(offsets[node], offsets[node + 1]):
-            ends[unsigned(2 * arc)] = heads[arc]
-            ends[unsigned(2 * arc + 1)] = node
+            ends[unsigned(2 * arc + tail_column)] = node
+            ends[unsigned(2 * arc + 1 - tail_column)] = heads[arc]
+
+
+@kernel
+def _pair_with_positions(labels: NDArray[np.int32], pairs: NDArray[np.int32]) -> None:
+    for position in range(len(labels)):
+        poll_at(position)
+        pairs[position, 0], pairs[position, 1] = labels[position], position

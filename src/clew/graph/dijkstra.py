@@ -1,198 +1,203 @@
-"""Weighted distances from sources.
+"""Dijkstra's algorithm with a binary heap, from sources or from both ends of a path.
 
-The usual route expands the nearest part of the frontier in each round (ρ-stepping, after Dong,
-Gu, Sun and Zhang). It needs no heap and no bucket width, and it knows far ahead which memory it
-will read, but it may expand a node again. When that happens too often, or sums could overflow,
-Dijkstra's algorithm takes over. Both give the same distances, to the last bit.
+Of nodes at equal costs, the first to be queued is the first to be settled, as in NetworkX. Where
+that order does not matter, `rho_stepping` is quicker.
 """
 
-import sys
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
-from clew.graph.csr import Adjacency, Flags, Indices, look_ahead
+from clew._core.polling import poll_after
+from clew.graph.costs import cost_type
+from clew.graph.csr import Adjacency, Costs, Flags, Indices, Steps, as_signed, poll_at
+from clew.graph.interruptible import taken
+from clew.graph.search_tree import SearchTree
 
-Costs: TypeAlias = NDArray[Any]
-
-FEWEST_SAMPLES, _MOST_SAMPLES = 8, 128
-_PILED, _EXPANDED = 1, 2  # bits
-#: So many better costs for nodes are collected before they are stored.
-OFFERS = 128
-_CREDIT = 3  # a node's first expansion pays for so many
-
-
-class Scale(NamedTuple):
-    """The cost that marks a node unreached, and the largest that a distance may be."""
-
-    unreached: Any
-    ceiling: Any
+#: The states of a node after 0, which is unseen. One that is `BEYOND` was seen only past the limit.
+BEYOND, QUEUED, SETTLED = 1, 2, 3
+_HEAP, _TIES, _TICKETS, _SETTLED = range(4)
+_STEPS_A_PUSH = 16
 
 
-_INTEGERS = Scale(np.uint64(2**64 - 1), np.uint64(2**63 - 1))
-_FLOATS = Scale(np.float64(np.inf), np.float64(sys.float_info.max))
+class Search(NamedTuple):
+    """The state of a search in one direction.
+
+    Each push draws a ticket. One heap orders the tickets by cost; all those of the least cost move
+    together to a second, which orders them by number.
+    """
+
+    states: Flags
+    #: By node: its cost so far, and the place in `order` of its parent.
+    costs: Costs
+    parents: Steps
+    order: Indices
+    keys: Costs
+    tickets: Indices
+    #: The node of each ticket.
+    holders: Indices
+    tied_tickets: Indices
+    tied_nodes: Indices
+    sizes: NDArray[np.int64]
+
+    def tree(self) -> SearchTree:
+        """The nodes settled."""
+        order = self.order[: self.sizes[_SETTLED]]
+        return SearchTree(order, taken(self.parents, order), as_signed(taken(self.costs, order)))
+
+    def path(self, node: int) -> Indices:
+        """The best way found to a node that was queued."""
+        parent = self.parents[node]
+        before = self.tree().path(parent) if parent >= 0 else self.order[:0]
+        return np.append(before, np.uint32(node))
+
+    def beyond(self) -> Indices:
+        """The nodes that the limit cut off."""
+        return np.flatnonzero(self.states == BEYOND).astype(np.uint32)
 
 
-def scale_of(weights: Costs) -> Scale:
-    return _FLOATS if weights.dtype.kind == "f" else _INTEGERS
+def search(
+    arcs: Adjacency,
+    sources: Indices,
+    starting_costs: Costs,
+    limit: Any,
+    target: int = -1,
+    states: Flags | None = None,
+) -> Search:
+    """Settle nodes until `target`. Those that `states` marks as `SETTLED` are never entered."""
+    state = _new_search(arcs, len(sources), states)
+    _search(arcs, state, sources, starting_costs, limit, cost_type(arcs.weights).unreached, target)
+    return state
 
 
-def allowance(arcs: Adjacency) -> int:
-    """How many nodes and arcs the rounds may visit before Dijkstra's algorithm would be quicker."""
-    return 4 * (len(arcs.offsets) + len(arcs.heads))
+def bidirectional_search(
+    arcs: Adjacency, back: Adjacency, source: int, target: int
+) -> tuple[int, Search, Search]:
+    """Return the node where the searches from both ends met, or -1, and those searches."""
+    sides, (unreached, limit) = (
+        (_new_search(arcs, 1), _new_search(back, 1)),
+        cost_type(arcs.weights),
+    )
+    return _bidirectional(arcs, back, *sides, source, target, limit, unreached), *sides
 
 
-def in_rounds(arcs: Adjacency, weights: Costs, sources: Indices) -> Costs | None:
-    """Every node's distance, or None if finding them this way takes too long."""
-    n = len(arcs.offsets) - 1
-    costs = np.full(n, scale_of(weights).unreached)
-    pile, batch = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
-    piled = np.zeros(n, np.uint8)
-    # The rounds earn most of their allowance as they go, so that a hopeless case ends early.
-    allowed = allowance(arcs) // 32 + 64
-    offers = np.empty(OFFERS, np.uint32), np.empty(OFFERS, costs.dtype)
-    finished = _rounds(*arcs[:2], weights, sources, costs, piled, pile, batch, *offers, allowed)
-    return costs if finished else None
-
-
-def dijkstra(arcs: Adjacency, weights: Costs, sources: Indices) -> tuple[Costs, Indices, Flags]:
-    """Every node's distance and parent, and which nodes are too far for their distance to fit."""
-    n, room = len(arcs.offsets) - 1, len(arcs.heads) + len(sources)
-    scale = scale_of(weights)
-    costs, parents = np.full(n, scale.unreached), np.empty(n, np.uint32)
-    spilled = np.zeros(n, np.uint8)
-    heap = (np.empty(room, costs.dtype), np.empty(room, np.uint32))
-    _dijkstra(*arcs[:2], weights, np.unique(sources), costs, parents, spilled, *heap, *scale)
-    return costs, parents, spilled & (costs == scale.unreached)
-
-
-@inline
-def take_nearest(
-    costs: Costs, pile: Indices, size: int, batch: Indices, samples: int
-) -> tuple[int, int]:
-    """Move the nearest `2 / samples` of the pile, or so, to `batch`. Return the sizes of both."""
-    if size == 1:
-        batch[0] = pile[0]
-        return 0, 1
-    stride = max(1, size // samples)
-    least = second = max(costs[pile[0]], costs[pile[unsigned(size - 1)]])
-    for place in range(stride // 2, size, stride):
-        cost = costs[pile[unsigned(place)]]
-        least, second = min(least, cost), min(second, max(least, cost))
-    limit = least if stride == 1 else second
-    kept = taken = 0
-    for place in range(size):
-        node = pile[unsigned(place)]
-        near = costs[node] <= limit
-        pile[unsigned(kept)] = batch[unsigned(taken)] = node
-        taken += near
-        kept += not near
-    return kept, taken
-
-
-@inline
-def samples_for(added: int, taken: int) -> int:
-    """Take less of a pile that grows quickly, since nearer nodes are then still to come."""
-    if added <= taken:
-        return FEWEST_SAMPLES
-    return min(FEWEST_SAMPLES * added // taken, _MOST_SAMPLES)
-
-
-@inline
-def look_ahead_weighted(
-    offsets: Indices, heads: Indices, weights: Costs, batch: Indices, place: int, end: int
-) -> None:
-    arc = look_ahead(offsets, heads, batch, place, end)
-    prefetch(weights, arc)
-    prefetch(weights, arc + 8)
+def _new_search(arcs: Adjacency, sources: int, states: Flags | None = None) -> Search:
+    n, pushes, dtype = len(arcs.offsets) - 1, len(arcs.heads) + sources, arcs.weights.dtype
+    tickets, holders, tied_tickets, tied_nodes = np.empty((4, pushes), np.uint32)
+    return Search(
+        np.zeros(n, np.uint8) if states is None else states,
+        np.empty(n, dtype),
+        np.empty(n, np.int32),
+        np.empty(n, np.uint32),
+        np.empty(pushes, dtype),
+        tickets,
+        holders,
+        tied_tickets,
+        tied_nodes,
+        np.zeros(4, np.int64),
+    )
 
 
 @kernel
-def _rounds(
-    offsets: Indices,
-    heads: Indices,
-    weights: Costs,
+def _search(
+    arcs: Adjacency,
+    state: Search,
     sources: Indices,
-    costs: Costs,
-    piled: Flags,
-    pile: Indices,
-    batch: Indices,
-    offered: Indices,
-    offers: Costs,
-    allowed: int,
-) -> bool:
-    """Most arcs improve nothing. They only read; the others' offers are accepted in bulk."""
-    size, samples = 0, FEWEST_SAMPLES
-    for source in sources:
-        pile[size] = source
-        size += piled[source] != _PILED
-        costs[source], piled[source] = 0, _PILED
-    while size and allowed >= 0:
-        allowed -= size >> 4
-        kept, taken = take_nearest(costs, pile, size, batch, samples)
-        size, count = kept, 0
-        for place in range(taken):
-            look_ahead_weighted(offsets, heads, weights, batch, place, taken)
-            node = batch[place]
-            first_time, piled[node] = piled[node] == _PILED, _EXPANDED
-            here = costs[node]
-            work = 1 + offsets[node + 1] - offsets[node]
-            allowed += work * (_CREDIT * first_time - 1)
-            for arc in range(offsets[node], offsets[node + 1]):
-                head, cost = heads[arc], here + weights[arc]
-                offered[unsigned(count)], offers[unsigned(count)] = head, cost
-                count += cost < costs[head]
-                if count == OFFERS:
-                    size, count = _accept(offered, offers, count, costs, piled, pile, size), 0
-        size = _accept(offered, offers, count, costs, piled, pile, size)
-        samples = samples_for(size - kept, taken)
-    return size == 0
-
-
-@inline
-def _accept(
-    nodes: Indices, offers: Costs, count: int, costs: Costs, piled: Flags, pile: Indices, size: int
-) -> int:
-    """Lower the costs of `count` nodes, and pile those not yet piled. Return the pile's size."""
-    for place in range(count):
-        node = pile[unsigned(size)] = nodes[place]
-        costs[node] = min(costs[node], offers[place])
-        size += piled[node] & _PILED == 0
-        piled[node] |= _PILED
-    return size
-
-
-@kernel
-def _dijkstra(
-    offsets: Indices,
-    heads: Indices,
-    weights: Costs,
-    sources: Indices,
-    costs: Costs,
-    parents: Indices,
-    spilled: Flags,
-    keys: Costs,
-    items: Indices,
+    starting_costs: Costs,
+    limit: Any,
     unreached: Any,
-    ceiling: Any,
+    target: int,
 ) -> None:
-    size = 0
-    for source in sources:
-        costs[source], parents[source] = 0, source
-        size = heap_push(keys, items, size, costs[source], source)
-    while size:
-        here, node = keys[0], items[0]
-        size = heap_pop(keys, items, size)
-        if here > costs[node]:
+    work = 0
+    for index in range(len(sources)):
+        work = poll_after(work + _STEPS_A_PUSH)
+        _relax(state, sources[index], starting_costs[index], -1 - index, limit)
+    while state.sizes[_HEAP] + state.sizes[_TIES]:
+        work = poll_after(work + _STEPS_A_PUSH)
+        node = _pop(state)
+        if state.states[node] == SETTLED:
             continue
-        for arc in range(offsets[node], offsets[node + 1]):
-            head, cost = heads[arc], here + weights[arc]
-            if cost > ceiling:
-                spilled[head] |= weights[arc] != unreached
-            elif cost < costs[head]:
-                costs[head], parents[head] = cost, node
-                size = heap_push(keys, items, size, cost, head)
+        place = _settle(state, node)
+        if node == target:
+            return
+        for arc in range(arcs.offsets[node], arcs.offsets[node + 1]):
+            work = poll_after(work + 2)
+            if arcs.weights[arc] != unreached:
+                _relax(state, arcs.heads[arc], state.costs[node] + arcs.weights[arc], place, limit)
+
+
+@kernel
+def _bidirectional(
+    arcs: Adjacency,
+    back: Adjacency,
+    state: Search,
+    other: Search,
+    source: int,
+    target: int,
+    limit: Any,
+    unreached: Any,
+) -> int:
+    """The sides take turns until one settles a node that the other has."""
+    zero = limit - limit
+    _relax(state, source, zero, -1, limit)
+    _relax(other, target, zero, -1, limit)
+    best, middle = (zero, source) if source == target else (unreached, -1)
+    work = 0
+    while state.sizes[_HEAP] + state.sizes[_TIES] and other.sizes[_HEAP] + other.sizes[_TIES]:
+        work = poll_after(work + _STEPS_A_PUSH)
+        node = _pop(state)
+        if other.states[node] == SETTLED:
+            return middle
+        if state.states[node] != SETTLED:
+            place = _settle(state, node)
+            for arc in range(arcs.offsets[node], arcs.offsets[node + 1]):
+                work = poll_after(work + 2)
+                head, cost = arcs.heads[arc], state.costs[node] + arcs.weights[arc]
+                if arcs.weights[arc] == unreached or not _relax(state, head, cost, place, limit):
+                    continue
+                if other.states[head] >= QUEUED and cost + other.costs[head] < best:
+                    best, middle = cost + other.costs[head], head + 0
+        arcs, back, state, other = back, arcs, other, state
+    return middle
+
+
+@inline
+def _relax(state: Search, node: int, cost: Any, parent: int, limit: Any) -> bool:
+    """Queue a node if this cost is its best so far, and say whether it is."""
+    known = state.states[node]
+    if known == SETTLED or (known == QUEUED and cost >= state.costs[node]):
+        return False
+    if cost > limit:
+        state.states[node] = BEYOND
+        return False
+    state.states[node], state.costs[node], state.parents[node] = QUEUED, cost, parent
+    ticket = state.sizes[_TICKETS]
+    state.holders[ticket], state.sizes[_TICKETS] = node, ticket + 1
+    state.sizes[_HEAP] = heap_push(state.keys, state.tickets, state.sizes[_HEAP], cost, ticket)
+    return True
+
+
+@inline
+def _pop(state: Search) -> int:
+    sizes, tied, nodes = state.sizes, state.tied_tickets, state.tied_nodes
+    if not sizes[_TIES]:
+        least = state.keys[0]
+        while sizes[_HEAP] and state.keys[0] == least:
+            ticket = state.tickets[0]
+            poll_at(sizes[_TIES])
+            sizes[_TIES] = heap_push(tied, nodes, sizes[_TIES], ticket, state.holders[ticket])
+            sizes[_HEAP] = heap_pop(state.keys, state.tickets, sizes[_HEAP])
+    node: int = nodes[0]
+    sizes[_TIES] = heap_pop(tied, nodes, sizes[_TIES])
+    return node
+
+
+@inline
+def _settle(state: Search, node: int) -> int:
+    """Return the node's place in the order."""
+    place: int = state.sizes[_SETTLED]
+    state.states[node], state.order[place], state.sizes[_SETTLED] = SETTLED, node, place + 1
+    return place

@@ -11,9 +11,10 @@ from clew._core.errors import InputError, LimitReached
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
 from clew.graph import multi_source_bfs
+from clew.graph.arguments import checked, positions_of, refuse_negative_weights
 from clew.graph.blocks import for_each_block
 from clew.graph.csr import Indices
-from clew.graph.model import Graph, checked
+from clew.graph.model import Graph
 from clew.graph.paths import distances
 from clew.graph.routing import rphast
 from clew.graph.routing.contraction import build_hierarchy
@@ -70,7 +71,7 @@ def in_order(graph: Graph, nodes: Any, argument: str) -> Indices:
         return np.arange(checked(graph).node_count, dtype=np.uint32)
     if isinstance(nodes, Set | Mapping) and nodes not in checked(graph).names:
         raise InputError(f"{argument}s must be in a definite order: give a list, not a set or dict")
-    return checked(graph)._positions(nodes, argument)
+    return positions_of(checked(graph), nodes, argument)
 
 
 def with_weights_if(weighted: bool, graph: Graph, call: str) -> Graph:
@@ -79,9 +80,7 @@ def with_weights_if(weighted: bool, graph: Graph, call: str) -> Graph:
         return graph
     if not weighted:
         return Graph(graph._arcs._replace(weights=None), graph.names, graph.directed)
-    weights = graph._arcs.weights
-    if weights.view(np.float64 if graph.weight_type is float else np.int64).min(initial=0) < 0:
-        raise InputError(f"{call} does not take negative weights; use shortest_path_tree")
+    refuse_negative_weights(graph, call)
     return graph
 
 

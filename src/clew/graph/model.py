@@ -1,10 +1,10 @@
 """The graph, and the ways to build one."""
 
+import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from itertools import chain
-from operator import methodcaller
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,26 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 from clew._core.checks import whole_number
 from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
-from clew.graph.csr import (
-    MAX_ARCS,
-    MAX_NODES,
-    Adjacency,
-    Indices,
-    build,
-    from_rows,
-    turned_edges,
-)
-from clew.graph.dijkstra import scale_of
-from clew.graph.nodes import Counting, Nodes, named
-from clew.graph.numbering import edges_of_rows, number_ids, number_names
-from clew.graph.validate import edge_array, fits_int64, weight_array
+from clew._core.slabs import copied, filled, slabs
+from clew.graph.csr import MAX_NODES, Adjacency, arc_ends, as_signed, build, transposed
+from clew.graph.interruptible import listed
+from clew.graph.nodes import NodeRange, Nodes
+from clew.graph.numbering import number_ids, number_names
+from clew.graph.validate import edge_array, fits_int64, flag, name_table, weight_array
 
 
 class Graph(Pictured):
     """A graph that never changes. Build one with a `from_` method or `clew.formats.read_graph`.
 
-    Self-loops and repeated edges are kept; of repeated edges the cheapest counts. Weights are
-    integers, which stay exact, or floats; zero is a weight like any other. Each node's
+    Self-loops and repeated edges are kept; of repeated edges a shortest path takes the cheapest.
+    Weights are integers, which stay exact, or floats, and may be zero or negative. Each node's
     neighbours keep the order in which its edges were given.
 
     >>> g = Graph.from_pairs([("a", "b"), ("b", "c")], weights=[2, 3])
@@ -49,10 +42,11 @@ class Graph(Pictured):
         self.edge_count = len(arcs.heads) if directed else len(arcs.heads) // 2
         self._arcs = arcs
         #: How many nodes are named by their own positions.
-        self._counted = self.node_count if isinstance(names, Counting) else 0
-        #: Clean working memory that searches between two nodes left behind, by kind of search.
-        self._spare_for_edges: list[Any] = []
-        self._spare_for_weight: list[Any] = []
+        self._numbered = self.node_count if isinstance(names, NodeRange) else 0
+        #: Clean working arrays by kind of search, so that a search costs only what it visits. A
+        #: search takes one out, and puts it back only if it ends well.
+        self._workspaces: defaultdict[Hashable, list[Any]] = defaultdict(list)
+        self._reweighted: dict[Hashable, Adjacency] = {}
 
     @classmethod
     def from_edges(
@@ -64,7 +58,7 @@ class Graph(Pictured):
         *,
         names: Iterable[Hashable] | None = None,
         threads: int | None = None,
-    ) -> "Graph":
+    ) -> Self:
         """Build a graph on the nodes 0 to n - 1 from an (m, 2) array. O(n + m).
 
         `n` defaults to one more than the largest end. With `names`, the ends are positions in
@@ -73,7 +67,7 @@ class Graph(Pictured):
         >>> Graph.from_edges([[0, 1], [1, 2]], n=4, directed=False)
         Graph(4 nodes, 2 edges, undirected)
         """
-        ends = edge_array(edges)
+        ends, directed = edge_array(edges), flag("directed", directed)
         costs = None if weights is None else weight_array(weights, len(ends))
         if n is not None:
             n = whole_number("n", n, 0, MAX_NODES)
@@ -83,8 +77,7 @@ class Graph(Pictured):
                 raise InputError(f"n is {n}, but there are {len(names)} names")
             n = len(names)
         arcs = build(ends, costs, n, not directed, threads)
-        nodes = Counting(len(arcs.offsets) - 1) if names is None else names
-        return cls(arcs, nodes, bool(directed))
+        return cls(arcs, NodeRange(len(arcs.offsets) - 1) if names is None else names, directed)
 
     @classmethod
     def from_pairs(
@@ -95,19 +88,20 @@ class Graph(Pictured):
         *,
         nodes: Iterable[Hashable] | None = None,
         threads: int | None = None,
-    ) -> "Graph":
-        """Build a graph from pairs of any hashable names.
+    ) -> Self:
+        """Build a graph from pairs of any hashable names, or from a data frame of two columns.
 
         Names are listed as they first appear, in `nodes`, which may add some without edges, and
-        then in `pairs`. A NumPy array of integer ids alone is numbered at compiled speed
-        instead, and its ids are listed in ascending order.
+        then in `pairs`. An array of integer ids alone is numbered at compiled speed instead, and
+        its ids are listed in ascending order.
 
         >>> Graph.from_pairs(np.array([[10**12, 7]])).names
         Nodes([7, 1000000000000])
         """
         edges: NDArray[Any]
         if hasattr(pairs, "__array__"):
-            pairs = np.asarray(pairs)
+            pairs = name_table(pairs)
+        _check_pairs(pairs, weights)
         if isinstance(pairs, np.ndarray) and fits_int64(pairs) and nodes is None:
             edges, names = number_ids(edge_array(pairs), threads)
         else:
@@ -115,52 +109,36 @@ class Graph(Pictured):
         return cls.from_edges(edges, weights, directed=directed, names=names, threads=threads)
 
     @classmethod
-    def from_scipy(cls, matrix: Any, directed: bool = True, *, weighted: bool = True) -> "Graph":
+    def from_scipy(cls, matrix: Any, directed: bool = True, *, weighted: bool = True) -> Self:
         """Build a graph from a square sparse matrix, whose entry (i, j) is an edge from i to j.
 
-        Every stored entry is an edge, even a zero. Repeated entries are repeated edges, which
-        SciPy would add up.
+        The sparse format makes no difference: repeated entries add up, as they do in SciPy, and
+        neighbours are in ascending order. A stored zero is an edge, except where it pads a block
+        (BSR) or a diagonal (DIA). If undirected, equal entries (i, j) and (j, i) are one edge.
+
+        >>> from scipy.sparse import coo_array
+        >>> Graph.from_scipy(coo_array([[0, 5], [5, 0]]), directed=False)
+        Graph(2 nodes, 1 edges, undirected, integer weights)
         """
-        if not hasattr(matrix, "tocoo"):
-            raise InputError(f"matrix must be a SciPy sparse matrix, not {type(matrix).__name__}")
-        if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
-            raise InputError(f"matrix must be square, not of shape {matrix.shape}")
-        n, count = matrix.shape[0], matrix.nnz
-        if matrix.format == "csr" and directed and n <= MAX_NODES and count <= MAX_ARCS:
-            weights = weight_array(matrix.data[:count], count) if weighted else None
-            arcs = from_rows(n, matrix.indptr, matrix.indices[:count], weights)
-            return cls(arcs, Counting(n), True)
-        entries = matrix.tocoo(copy=False)
-        edges = np.column_stack((entries.row, entries.col))
-        return cls.from_edges(edges, entries.data if weighted else None, n, directed)
+        from clew.graph.convert import arcs_of_matrix
+
+        directed = flag("directed", directed)
+        arcs = arcs_of_matrix(matrix, directed, flag("weighted", weighted))
+        return cls(arcs, NodeRange(matrix.shape[0]), directed)
 
     @classmethod
-    def from_networkx(cls, network: Any, weight: Hashable | None = "weight") -> "Graph":
+    def from_networkx(cls, network: Any, weight: Hashable | None = "weight") -> Self:
         """Build a graph from any of NetworkX's, in its order of nodes and of neighbours.
 
-        An edge without the attribute `weight` weighs 1. If none has it, or `weight` is None,
-        the graph has no weights.
+        An edge without the attribute `weight` weighs 1. The graph has no weights if `weight` is
+        None, or is "weight" and no edge has one.
+
+        Raises:
+            InputError: `weight` is another name, which no edge has.
         """
-        if not hasattr(network, "adjacency"):
-            raise InputError(f"network must be a NetworkX graph, not {type(network).__name__}")
-        names = named(network)
-        rows = list(map(dict(network.adjacency()).__getitem__, names))
-        edges = edges_of_rows(rows, names)
-        attributes = chain.from_iterable(map(methodcaller("values"), rows))
-        if network.is_multigraph():
-            bundles = list(attributes)
-            edges = edges.repeat(np.fromiter(map(len, bundles), np.intp), axis=0)
-            attributes = chain.from_iterable(bundle.values() for bundle in bundles)
-        weights = None
-        if weight is not None:
-            found = list(attributes)
-            if any(weight in edge for edge in found):
-                weights = weight_array([edge.get(weight, 1) for edge in found], len(edges))
-        # NetworkX lists an undirected edge from both ends already, but a self-loop only once.
-        if not network.is_directed() and (loops := edges[:, 0] == edges[:, 1]).any():
-            edges = edges.repeat(loops + 1, axis=0)
-            weights = None if weights is None else weights.repeat(loops + 1)
-        return cls(build(edges, weights, len(names), False), names, network.is_directed())
+        from clew.graph.convert import arcs_of_network
+
+        return cls(*arcs_of_network(network, weight), network.is_directed())
 
     @property
     def weight_type(self) -> type[int] | type[float] | None:
@@ -168,10 +146,39 @@ class Graph(Pictured):
         weights = self._arcs.weights
         return None if weights is None else float if weights.dtype.kind == "f" else int
 
-    def reversed(self) -> "Graph":
-        """The graph with every edge turned round. It is built once, and kept.
+    @cached_property
+    def has_negative_weights(self) -> bool:
+        """Whether some edge weighs less than 0."""
+        return self._weight_range[0] < 0
 
-        `shortest_path` needs it, and unweighted `distances` are quicker once it exists.
+    def edges(self) -> tuple[NDArray[np.int32], NDArray[Any] | None]:
+        """The edges as an (m, 2) array of positions in `names`, and their weights or None.
+
+        They are sorted by their first node, which for an undirected edge is the earlier.
+
+        >>> ends, weights = Graph.from_edges([[2, 1], [0, 1]], [7, 8], directed=False).edges()
+        >>> ends.tolist(), weights.tolist()
+        ([[0, 1], [1, 2]], [8, 7])
+        """
+        ends, weights = arc_ends(self._arcs), self._arcs.weights
+        weights = None if weights is None else copied(as_signed(weights))
+        if self.directed:
+            return ends, weights
+        count = loops = 0
+        for slab in slabs((len(ends),)):
+            tails, heads = ends[slab].T
+            is_loop = tails == heads  # its two arcs stand side by side
+            kept = (tails < heads) | (is_loop & ((loops + is_loop.cumsum()) % 2 == 0))
+            first, count, loops = count, count + kept.sum(), loops + is_loop.sum()
+            ends[first:count] = ends[slab][kept]
+            if weights is not None:
+                weights[first:count] = weights[slab][kept]
+        return ends[:count], None if weights is None else weights[:count]
+
+    def reversed(self) -> "Graph":
+        """The graph with every edge turned round. Its edges are sorted once, and kept.
+
+        `shortest_path` needs them, and unweighted `distances` are quicker once they exist.
         """
         if not self.directed:
             return self
@@ -190,73 +197,70 @@ class Graph(Pictured):
     @cached_property
     def _back(self) -> Adjacency:
         """The arcs into each node."""
-        if not self.directed:
-            return self._arcs
-        return build(turned_edges(self._arcs), self._arcs.weights, self.node_count, False)
+        return transposed(self._arcs) if self.directed else self._arcs
 
     @property
     def _back_if_built(self) -> Adjacency | None:
         return self.__dict__.get("_back") if self.directed else self._arcs
 
     @cached_property
-    def _either_way(self) -> Adjacency:
+    def _undirected(self) -> Adjacency:
         """The arcs with their direction ignored. Their weights are of no use."""
         if not self.directed:
             return self._arcs
-        return build(turned_edges(self._arcs), None, self.node_count, True)
+        return build(arc_ends(self._arcs), None, self.node_count, True)
+
+    def _weighted_arcs(self, dtype: Any, weighted: bool, reverse: bool = False) -> Adjacency:
+        """The arcs with weights of a type, uint64 or float64. They are 1 unless `weighted`."""
+        arcs = self._back if reverse else self._arcs
+        if weighted and arcs.weights.dtype == dtype:
+            return arcs
+        key = np.dtype(dtype), weighted, reverse
+        if key not in self._reweighted:
+            if weighted:
+                weights = copied(as_signed(arcs.weights), dtype)
+            else:
+                weights = filled(arcs.heads.shape, 1, dtype)
+            self._reweighted[key] = arcs._replace(weights=weights)
+        return self._reweighted[key]
 
     @cached_property
-    def _sums_fit(self) -> bool:
-        """Whether even two paths through every node weigh less than a distance may."""
-        weights = self._arcs.weights
-        heaviest = float(weights.max(initial=0))
-        if heaviest == np.inf:
-            heaviest = float(weights.max(initial=0, where=weights < np.inf))
-        return heaviest * 4 * self.node_count < float(scale_of(weights).ceiling)
-
-    def _position(self, name: Any, argument: str) -> int:
-        if type(name) is int and 0 <= name < self._counted:
-            return name
-        position = self.names._find(name)
-        if position < 0:
-            raise InputError(f"{argument} {name!r} is not a node of the graph")
-        return position
-
-    def _positions(self, names: Any, argument: str) -> Indices:
-        """The positions of one node, of several, or of those that a mask picks."""
-        one = np.isscalar(names) or not np.iterable(names) or names in self.names
-        if one:
-            return np.array([self._position(names, argument)], np.uint32)
-        listed = names if isinstance(names, np.ndarray) else list(names)
-        if len(listed) and isinstance(listed[0], bool | np.bool_):
-            if np.shape(listed) != (self.node_count,):
-                raise InputError(f"a mask of {argument}s must have one entry for each node")
-            return np.flatnonzero(listed).astype(np.uint32)
-        positions = self.names._find_all(listed)
-        if positions.min(initial=0) < 0:
-            self._position(listed[int(positions.argmin())], argument)
-        return positions.astype(np.uint32)
+    def _weight_range(self) -> tuple[float, float]:
+        """Bounds on the finite weights, which take in 0 and 1."""
+        lightest, heaviest = 0.0, 1.0
+        if self._arcs.weights is not None:
+            for slab in slabs(self._arcs.heads.shape):
+                weights = as_signed(self._arcs.weights[slab])
+                if (most := weights.max(initial=0)) == math.inf:
+                    most = weights.max(initial=0, where=weights < math.inf)
+                lightest = min(lightest, float(weights.min(initial=0)))
+                heaviest = max(heaviest, float(most))
+        return lightest, heaviest
 
     def _subject(self) -> Subject:
         return "graph", self
 
 
-def checked(graph: Any) -> Graph:
-    """Return `graph`, or say how to make a `Graph` of it."""
-    if not isinstance(graph, Graph):
+def _check_pairs(pairs: Any, weights: Any) -> None:
+    """Refuse what is not a collection of pairs, although its items may look like pairs."""
+    if hasattr(pairs, "adjacency"):
+        raise InputError("pairs is a NetworkX graph; use Graph.from_networkx")
+    if isinstance(pairs, dict) and weights is None:
         raise InputError(
-            f"expected a clew Graph, not {type(graph).__module__}.{type(graph).__name__}; "
-            "build one with Graph.from_edges, from_pairs, from_scipy or from_networkx"
+            "pairs is a dict, whose values would be ignored. For {edge: weight}, give "
+            "weights=list(d.values()); for {node: neighbours}, give "
+            "[(u, v) for u in d for v in d[u]]"
         )
-    return graph
+    if not np.iterable(pairs):
+        raise InputError(f"pairs must be an iterable of pairs, not {type(pairs).__name__}")
 
 
 def _distinct(names: Iterable[Hashable]) -> Nodes:
     if isinstance(names, Nodes):
         return names
     try:
-        nodes = named(names.tolist() if isinstance(names, np.ndarray) else names)
-        if len(nodes._positions) == len(nodes):
+        nodes = Nodes.of(listed(names) if isinstance(names, np.ndarray) else names)
+        if isinstance(names, range) or len(nodes._positions) == len(nodes):
             return nodes
     except TypeError:
         pass

@@ -4,13 +4,14 @@ import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.garbage import collection_paused
+from clew.graph.interruptible import blocks, in_blocks, listed, taken
 from clew.graph.validate import fits_int64
 
 _SHOWN = 10
@@ -31,7 +32,7 @@ class Nodes(Sequence[Any]):
     """
 
     def __init__(self, array: NDArray[Any]) -> None:
-        array.setflags(False)  # type: ignore[call-arg]  # by keyword it takes twice as long
+        array.setflags(write=False)
         self._array = array
 
     @staticmethod
@@ -44,8 +45,8 @@ class Nodes(Sequence[Any]):
         (Nodes(['a', 'b']), Nodes([1, 2, 3]))
         """
         if isinstance(names, range) and names.step > 0 and max(-names.start, names.stop) < 2**62:
-            return Numbers(np.arange(names.start, names.stop, names.step))
-        return Nodes(np.fromiter(names, object))
+            return SortedIds(np.arange(names.start, names.stop, names.step))
+        return Nodes(np.fromiter(in_blocks(names), object))
 
     def __len__(self) -> int:
         return len(self._array)
@@ -56,7 +57,7 @@ class Nodes(Sequence[Any]):
         return Nodes(self._array[where])
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.tolist())
+        return chain.from_iterable(self._array[block].tolist() for block in blocks(len(self)))
 
     def __contains__(self, name: object) -> bool:
         return self._find(name) >= 0
@@ -75,7 +76,7 @@ class Nodes(Sequence[Any]):
 
     def tolist(self) -> list[Any]:
         """The names as a list."""
-        return self._array.tolist()  # type: ignore[no-any-return]
+        return listed(self._array)
 
     def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
         """The position of a node. After the first call, it takes constant time."""
@@ -94,20 +95,29 @@ class Nodes(Sequence[Any]):
     def _find_all(self, names: Iterable[Any]) -> NDArray[np.int64]:
         return np.fromiter(map(self._find, names), np.int64)
 
+    def _take(self, positions: NDArray[Any]) -> NDArray[Any]:
+        """The names at `positions`, as an array that may be `positions` itself."""
+        return taken(self._array, positions)
+
     def _pick(self, positions: NDArray[Any]) -> "Nodes":
         """The names at `positions`, an array that the result may keep."""
-        return Nodes(self._array.take(positions))
+        return Nodes(self._take(positions))
 
-    def _list(self, positions: Any) -> list[Any]:
-        """The names at `positions`, an array or a memoryview, as a list."""
-        return self._array.take(positions).tolist()  # type: ignore[no-any-return]
+    def _list(self, positions: NDArray[Any]) -> list[Any]:
+        return listed(self._take(positions))
+
+    def _split(self, positions: NDArray[Any], starts: NDArray[Any]) -> list[list[Any]]:
+        """The lists of the names at `positions`, from each of `starts` to the next."""
+        names = self._list(positions)
+        with collection_paused():
+            return [names[first:stop] for first, stop in pairwise(listed(starts))]
 
     @cached_property
     def _positions(self) -> dict[Hashable, int]:
-        return dict(zip(self, range(len(self)), strict=True))
+        return dict(zip(self, count()))
 
 
-class Numbers(Nodes):
+class SortedIds(Nodes):
     """Names that are integers in ascending order, and so need no dictionary."""
 
     def _find(self, name: Any) -> int:
@@ -118,11 +128,14 @@ class Numbers(Nodes):
         return self._place(number)
 
     def _find_all(self, names: Iterable[Any]) -> NDArray[np.int64]:
-        if isinstance(names, list) and len(names) > _FEW and set(map(type, names)) == {int}:
-            with suppress(OverflowError):
-                names = np.array(names, np.int64)
+        if isinstance(names, list) and len(names) > _FEW:
+            with suppress(OverflowError, TypeError):
+                names = np.fromiter(map(operator.index, in_blocks(names)), np.int64)
         if isinstance(names, np.ndarray) and names.ndim == 1 and fits_int64(names) and len(self):
-            return self._places(names.astype(np.int64))
+            positions = np.empty(len(names), np.int64)
+            for block in blocks(len(names)):
+                positions[block] = self._places(names[block].astype(np.int64))
+            return positions
         return super()._find_all(names)
 
     def _places(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -136,7 +149,7 @@ class Numbers(Nodes):
         return position if self[position] == number else -1
 
 
-class Counting(Numbers):
+class NodeRange(SortedIds):
     """The names 0 to n - 1, each of which is its own position."""
 
     def __init__(self, n: int) -> None:
@@ -159,20 +172,5 @@ class Counting(Numbers):
     def _places(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
         return np.where(numbers < self._n, numbers, -1)
 
-    def _list(self, positions: Any) -> list[Any]:
-        return positions.tolist()  # type: ignore[no-any-return]
-
-    def _pick(self, positions: NDArray[Any]) -> Nodes:
-        return Nodes(positions.view(np.int32))
-
-
-def split(nodes: Nodes, starts: NDArray[Any]) -> list[list[Any]]:
-    """The lists of nodes from each of `starts` to the next."""
-    names = nodes.tolist()
-    with collection_paused():
-        return [names[first:stop] for first, stop in pairwise(starts.tolist())]
-
-
-def named(names: Iterable[Hashable]) -> Nodes:
-    """Distinct names of any kind, in the order given."""
-    return Nodes(np.fromiter(names, object))
+    def _take(self, positions: NDArray[Any]) -> NDArray[Any]:
+        return positions.view(np.int32) if positions.itemsize == 4 else positions

@@ -2,71 +2,62 @@
 
 Depth-first search waits for memory at every step. So most of the component of one well-connected
 node, usually the giant, is first found breadth-first, and Tarjan's algorithm starts with all
-that as its root. A graph with few arcs seldom has a giant; there the nodes that no cycle leads to,
-each a component of its own, are peeled off first.
+that as its root. A graph with few arcs seldom has a giant; there Kahn's algorithm first trims the
+nodes that no cycle leads to, each a component of its own.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import kernel
-from clew.graph.bfs import spread
-from clew.graph.csr import CACHED_ARCS, Adjacency, Flags, Indices, look_ahead
-from clew.graph.model import Graph
-from clew.graph.topological_sort import peel
+from clew._core.polling import poll_after
+from clew.graph import bfs, kahn
+from clew.graph.csr import (
+    CACHED_ARCS,
+    Adjacency,
+    Flags,
+    Indices,
+    poll_at,
+    poll_for_row,
+    prefetch_rows,
+)
+from clew.graph.interruptible import blocks
 
 _NODE, _ARC, _STOP, _RANK = range(4)
 _SWEEPS = 4
 
 
-def label_strong(graph: Graph) -> tuple[NDArray[np.int32], int]:
+def label(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
     """Each node's component, numbered in order of first node, and how many there are."""
-    arcs, n = graph._arcs, graph.node_count
+    n = len(arcs.offsets) - 1
     low = np.zeros(n, np.uint32)
     doubtful, closed = low[:0], 0
-    if len(arcs.heads) <= CACHED_ARCS:
-        closed = _close_dead_ends(*arcs[:2], low)
-    elif len(arcs.heads) < 3 * n // 2:
-        singles, _ = peel(graph)
+    if CACHED_ARCS < len(arcs.heads) < 3 * n // 2:
+        singles = kahn.order(arcs)
         if (closed := len(singles)) == n:
             return np.arange(n, dtype=np.int32), n
-        low[singles] = 2 * n - np.arange(closed, dtype=np.uint32)
-    else:
+        for block in blocks(closed):
+            low[singles[block]] = 2 * n - np.arange(*block.indices(closed), dtype=np.uint32)
+    elif len(arcs.heads) > CACHED_ARCS:
         samples = arcs.heads[:: len(arcs.heads) // 32 + 1]
         pivot = samples[np.argmax(arcs.offsets[samples + 1] - arcs.offsets[samples])]
-        reached, _ = spread(arcs, np.array([pivot]), ordered=False)
+        reached, _ = bfs.levels(arcs, np.array([pivot]))
         doubtful = reached[: _lead_back(*arcs[:2], reached, np.zeros(n, np.uint8), low)]
     bound = _search(arcs, doubtful, low, closed)
     return low.view(np.int32), _renumber(low, np.zeros(bound, np.uint32))
 
 
-def label_as_closed(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
-    """Like `label_strong`, but numbered as a plain search from each node in turn closes them."""
+def label_as_finished(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
+    """Like `label`, but numbered as a plain search from each node in turn finishes them."""
     low = np.zeros(len(arcs.offsets) - 1, np.uint32)
-    count = _search(arcs, np.empty(0, np.uint32), low) - 1
+    count = _search(arcs, low[:0], low) - 1
     return (2 * len(low) - low).view(np.int32), count
 
 
 def _search(arcs: Adjacency, doubtful: Indices, low: Indices, closed: int = 0) -> int:
     frames, pending = np.empty((len(low), 4), np.uint32), np.empty(len(low), np.uint32)
     return _tarjan(*arcs[:2], doubtful, closed, low, frames, pending)
-
-
-@kernel
-def _close_dead_ends(offsets: Indices, heads: Indices, low: Indices) -> int:
-    """Sweep while it pays, closing each node whose arcs all lead to closed ones. Count them."""
-    n, closed = len(low), 0
-    for node in range(n - 1, -1, -1):
-        arc, stop = unsigned(offsets[unsigned(node)]), unsigned(offsets[unsigned(node + 1)])
-        while arc < stop and low[heads[arc]]:
-            arc += unsigned(1)
-        if arc == stop:
-            low[unsigned(node)] = 2 * n - closed
-            closed += 1
-        elif n - node > 8 * closed + 64:
-            break
-    return closed
 
 
 @kernel
@@ -78,12 +69,13 @@ def _lead_back(
     The others are moved to the front of `reached`; return how many they are.
     """
     core[reached[0]] = 1
-    size, found = len(reached), 0
+    size, found, steps = len(reached), 0, 0
     for _ in range(_SWEEPS):
         kept = 0
         for place in range(size):
-            look_ahead(offsets, heads, reached, place, size)
+            prefetch_rows(offsets, heads, reached, place, size)
             node = reached[place]
+            steps = poll_for_row(steps, offsets, node)
             leads = core[node]
             for arc in range(offsets[node], offsets[node + 1]):
                 leads |= core[heads[arc]]
@@ -115,8 +107,9 @@ def _tarjan(
     """
     n = len(low)
     ranks, count = 1, closed + 1
-    depth = waiting = 0
+    depth = waiting = steps = 0
     for turn in range(-len(doubtful), n):
+        poll_at(turn + len(doubtful))
         if turn == 0:
             waiting = 0
             for other in range(n):
@@ -128,6 +121,7 @@ def _tarjan(
         low[node] = least = rank = ranks = ranks + 1
         arc, stop = unsigned(offsets[root]), unsigned(offsets[root + 1])
         while True:
+            steps = poll_after(steps + 4 + min(signed(stop - arc), 64))
             while arc < stop:
                 head = heads[arc]
                 arc += unsigned(1)
@@ -139,6 +133,7 @@ def _tarjan(
                 low[node], node, depth = least, unsigned(head), depth + 1
                 low[node] = least = rank = ranks = ranks + 1
                 arc, stop = unsigned(offsets[head]), unsigned(offsets[head + 1])
+                steps = poll_for_row(steps, offsets, head)
             if least < rank:
                 pending[unsigned(waiting)] = node
                 waiting += 1
@@ -147,6 +142,7 @@ def _tarjan(
                 count += 1
                 while waiting and low[pending[unsigned(waiting - 1)]] >= rank:
                     waiting -= 1
+                    steps = poll_after(steps + 1)
                     low[pending[unsigned(waiting)]] = least
             low[node] = least
             if depth == 0:
@@ -164,6 +160,7 @@ def _renumber(low: Indices, ordinals: Indices) -> int:
     """Number the components in order of their first node, and count them."""
     count = 0
     for node in range(len(low)):
+        poll_at(node)
         closed = unsigned(2 * len(low) + 1 - low[node])
         if not ordinals[closed]:
             ordinals[closed] = count = count + 1

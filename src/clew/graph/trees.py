@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from clew._core.bits import prefetch
 from clew._core.errors import InputError
 from clew._core.jit import kernel
-from clew.graph.bfs import spread
-from clew.graph.csr import Indices, Steps
-from clew.graph.model import Graph, checked
+from clew._core.slabs import filled
+from clew.graph import bfs
+from clew.graph.arguments import checked, position_of
+from clew.graph.csr import Indices, Steps, poll_for_row
+from clew.graph.model import Graph
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def subtree_sizes(tree: Graph, root: Hashable) -> NDArray[np.int32]:
     Raises:
         InputError: the graph is not a tree.
     """
-    return _hang(tree, checked(tree)._position(root, "root"))[0]
+    return _sizes_under(tree, position_of(checked(tree), root, "root"))[0]
 
 
 def centroid(tree: Graph) -> Centroid:
@@ -46,35 +48,37 @@ def centroid(tree: Graph) -> Centroid:
     """
     if not checked(tree).node_count:
         raise InputError("not a tree: the graph has no nodes")
-    sizes, largest_child = _hang(tree, 0)
+    sizes, largest_child = _sizes_under(tree, 0)
     pieces = np.maximum(largest_child, tree.node_count - sizes)
     least = int(pieces.min())
     return Centroid(tree.names._list(np.flatnonzero(pieces == least)), least)
 
 
-def _hang(tree: Graph, root: int) -> tuple[Steps, Steps]:
+def _sizes_under(tree: Graph, root: int) -> tuple[Steps, Steps]:
     """The size of each node's subtree, and of its largest child's."""
-    arcs, n, names = tree._either_way, tree.node_count, tree.names
-    order, depths = spread(arcs, np.array([root], np.uint32))
+    arcs, n, names = tree._undirected, tree.node_count, tree.names
+    order, depths = bfs.levels(arcs, np.array([root], np.uint32))
     if len(order) < n:
         apart = names[int(depths.argmin())]
         raise InputError(f"not a tree: nothing joins node {apart!r} to node {names[root]!r}")
-    sizes, largest_child = np.ones(n, np.int32), np.zeros(n, np.int32)
-    on_cycle = _gather(*arcs[:2], order, depths, sizes, largest_child)
+    sizes, largest_child = filled((n,), 1, np.int32), np.zeros(n, np.int32)
+    on_cycle = _add_up(*arcs[:2], order, depths, sizes, largest_child)
     if on_cycle >= 0:
         raise InputError(f"not a tree: node {names[on_cycle]!r} lies on a cycle")
     return sizes, largest_child
 
 
 @kernel
-def _gather(
+def _add_up(
     offsets: Indices, heads: Indices, order: Indices, depths: Steps, sizes: Steps, largest: Steps
 ) -> int:
     """Add each node to its parent, deepest first. Return a node on a cycle, or -1."""
+    steps = 0
     for place in range(len(order) - 1, -1, -1):
         prefetch(offsets, order[max(place - 24, 0)])
         prefetch(heads, offsets[order[max(place - 12, 0)]])
         node, parent = order[place], -1
+        steps = poll_for_row(steps, offsets, node)
         for arc in range(offsets[node], offsets[node + 1]):
             head = heads[arc]
             if depths[head] <= depths[node]:

@@ -1,24 +1,25 @@
-"""NetworkX's component functions. It checks for itself whether the graph is directed."""
+"""NetworkX's functions on connectivity. It checks for itself whether the graph is directed."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from clew.graph import Components, components, strong_components
-from clew.graph.tarjan import label_as_closed
-from clew.nx_backend.snapshot import BadCall, Snapshot
+from clew import graph
+from clew.graph import Components, Graph
+from clew.nx_backend.notes import HandOver
+from clew.nx_backend.snapshot import Snapshot
 from clew.nx_backend.traversal import descendants
 
 
 def connected_components(G: Snapshot) -> Iterator[set[Any]]:
-    return map(set, components(G.forward).groups())
+    return map(set, graph.components(G.whole()).groups())
 
 
 def number_connected_components(G: Snapshot) -> int:
-    return components(G.forward).count
+    return graph.components(G.whole()).count
 
 
 def is_connected(G: Snapshot) -> bool:
-    return _is_one(components(G.forward))
+    return _is_one(graph.components(G.whole()))
 
 
 def node_connected_component(G: Snapshot, n: Any) -> set[Any]:
@@ -33,18 +34,44 @@ is_weakly_connected = is_connected
 
 
 def strongly_connected_components(G: Snapshot) -> Iterator[set[Any]]:
-    return map(set, Components(*label_as_closed(G.forward._arcs), G.names).groups())
+    return map(set, graph.strong_components(G.whole(), sort=False).groups())
 
 
 def number_strongly_connected_components(G: Snapshot) -> int:
-    return strong_components(G.forward).count
+    return graph.strong_components(G.whole()).count
 
 
 def is_strongly_connected(G: Snapshot) -> bool:
-    return _is_one(strong_components(G.forward))
+    return _is_one(graph.strong_components(G.whole()))
+
+
+def articulation_points(G: Snapshot) -> Iterator[Any]:
+    return iter(graph.articulation_points(_undirected(G), sort=False))
+
+
+def bridges(G: Snapshot, root: Any = None) -> Iterator[tuple[Any, Any]]:
+    if root is not None:  # NetworkX then lists them in the order of a set
+        raise HandOver
+    found, rows = graph.bridges(_undirected(G)), G.network._adj
+    if G.network.is_multigraph():
+        found = [(one, other) for one, other in found if len(rows[one][other]) == 1]
+    return iter(found)
+
+
+def has_bridges(G: Snapshot, root: Any = None) -> bool:
+    return any(bridges(G, root))
+
+
+def is_bipartite(G: Snapshot) -> bool:
+    return graph.bipartition(G.whole()) is not None
+
+
+def _undirected(G: Snapshot) -> Graph:
+    G.confirm()
+    return G.conversion.undirected
 
 
 def _is_one(parts: Components) -> bool:
     if not parts.count:
-        raise BadCall
+        raise HandOver
     return parts.count == 1

@@ -1,23 +1,24 @@
-"""NetworkX's orders of directed acyclic graphs."""
+"""NetworkX's functions on directed acyclic graphs. It answers for itself if there is a cycle."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain, islice
+from collections.abc import Callable, Hashable, Iterator
+from itertools import pairwise
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
-from clew.graph import Graph
-from clew.graph.csr import turned_edges
-from clew.graph.nodes import split
-from clew.graph.topological_sort import peel, peel_least
-from clew.nx_backend.snapshot import BadCall, Snapshot
+from clew import graph
+from clew.graph import CycleError, Graph
+from clew.nx_backend.notes import HandOver
+from clew.nx_backend.snapshot import Snapshot
 
 
 def has_cycle(G: Snapshot) -> bool:
-    return len(peel(_directed(G))[0]) < len(G.names)
+    try:
+        graph.toposort(_directed(G))
+    except CycleError:
+        return True
+    return False
 
 
 def is_directed_acyclic_graph(G: Snapshot) -> bool:
@@ -25,68 +26,60 @@ def is_directed_acyclic_graph(G: Snapshot) -> bool:
 
 
 def topological_generations(G: Snapshot) -> Iterator[list[Any]]:
-    order, starts = peel(_directed(G))
-    generations = split(G.names._pick(order), starts)
-    return _watched(G, generations, len(order), nx.topological_generations)
+    return iter(graph.generations(_directed(G)))
 
 
 def topological_sort(G: Snapshot) -> Iterator[Any]:
-    return chain.from_iterable(topological_generations(G))
+    return iter(graph.toposort(_directed(G)))
 
 
 def lexicographical_topological_sort(
     G: Snapshot, key: Callable[[Any], Any] | None = None
 ) -> Iterator[Any]:
-    graph = _directed(G)
-    try:
-        keys = G.names.tolist() if key is None else list(map(key, G.names))
-        ranked = sorted(range(len(keys)), key=keys.__getitem__)
-        keys = list(map(keys.__getitem__, ranked))
-        in_line = all(map(operator.le, keys, keys[1:]))
-    except Exception:  # NetworkX may never meet the failure, or meet it midway
-        in_line = False
-    if not in_line:
-        raise NotImplementedError("the keys have no total order")
-    order = peel_least(graph, np.array(ranked, np.uint32))
-    own = partial(nx.lexicographical_topological_sort, key=key)
-    return _watched(G, G.at(order), len(order), own)
+    if key is not None:  # NetworkX calls it as the order unfolds, and its values may change
+        raise HandOver
+    order = graph.toposort(_directed(G), lexicographic=True)
+    if set(map(type, G.names)) not in ({int}, {str}):
+        names = sorted(G.names)
+        if not all(map(operator.lt, names, names[1:])):  # as with sets, there is no total order
+            raise HandOver
+    return iter(order)
+
+
+def dag_longest_path(
+    G: Snapshot, weight: Hashable = "weight", default_weight: Any = 1, topo_order: Any = None
+) -> list[Any]:
+    """Of equal paths, NetworkX's ends at the first node in its order, by the first predecessors."""
+    is_plain = type(default_weight) is int and default_weight == 1 and topo_order is None
+    if not is_plain or G.network.is_multigraph() or not len(G.network):
+        raise HandOver
+    weights = G.weights(weight)
+    G.confirm_weighted(None, weight)
+    if weights.has_infinity:
+        raise HandOver
+    lengths, index = graph.longest_distances(weights.graph), G.names.index
+    ends = set(G.at(np.flatnonzero(lengths == lengths.max())))
+    path = [next(filter(ends.__contains__, graph.toposort(weights.graph)))]
+    while True:
+        node = path[-1]
+        for tail in G.network._pred[node]:
+            if lengths[index(tail)] + G.weight(tail, node, weight) == lengths[index(node)]:
+                path.append(tail)
+                break
+        else:
+            return path[::-1]
+
+
+def dag_longest_path_length(
+    G: Snapshot, weight: Hashable = "weight", default_weight: Any = 1
+) -> Any:
+    length = 0
+    for step in pairwise(dag_longest_path(G, weight, default_weight)):
+        length += G.weight(*step, weight)
+    return length
 
 
 def _directed(G: Snapshot) -> Graph:
     if not G.network.is_directed():
-        raise BadCall
-    return G.forward
-
-
-def _watched(
-    G: Snapshot, items: Iterable[Any], nodes: int, own: Callable[..., Iterator[Any]]
-) -> Iterator[Any]:
-    """Yield `items`, which hold so many `nodes`, for as long as the graph stays as it is.
-
-    NetworkX defines what a change between two items does. So after one, its own function is
-    brought to the same point on a copy of the old graph, which then turns into the new one.
-    """
-    for done, item in enumerate(items, start=1):
-        yield item
-        if G.is_stale():
-            old = _as_it_was(G)
-            rest = own(old, backend="networkx")
-            next(islice(rest, done - 1, None))
-            old.__dict__ = G.network.__dict__
-            yield from rest
-            return
-    if nodes < len(G.names):
-        raise nx.NetworkXUnfeasible("Graph contains a cycle or graph changed during iteration")
-
-
-def _as_it_was(G: Snapshot) -> Any:
-    if G.network.is_multigraph():  # the snapshot has not kept how many edges were parallel
-        parallel = G.network.number_of_edges
-        old = nx.MultiDiGraph()
-    else:
-        parallel, old = None, nx.DiGraph()
-    old.add_nodes_from(dict.fromkeys(G.names))
-    heads, tails = map(G.at, turned_edges(G.forward._arcs).T)
-    for edge in zip(tails, heads, strict=True):
-        old.add_edges_from([edge] * (max(1, parallel(*edge)) if parallel else 1))
-    return old
+        raise HandOver
+    return G.whole()

@@ -1,17 +1,20 @@
 """NetworkX's shortest paths from one source, to one target, or between the two."""
 
-from collections.abc import Collection, Hashable
+import math
+from collections.abc import Collection, Hashable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
+from clew import graph
 from clew._core.garbage import collection_paused
-from clew.graph.bidirectional_bfs import fewest_edges
-from clew.graph.bidirectional_dijkstra import descend
-from clew.graph.csr import Adjacency
-from clew.nx_backend.searches import SearchTree, Settled, breadth_first, dijkstra, levels
-from clew.nx_backend.snapshot import BadCall, Snapshot
+from clew.graph import CycleError, Graph, SearchTree
+from clew.nx_backend.interface import answer, own
+from clew.nx_backend.notes import HandOver
+from clew.nx_backend.snapshot import Snapshot
+from clew.nx_backend.traversal import breadth_first, checked_number
 
 Limit = float | None
 Lengths = dict[Any, Any]
@@ -37,7 +40,7 @@ def shortest_path(
             return single_source_shortest_path(G, source)
         return bidirectional_shortest_path(G, source, target)
     if source is None:
-        return _paths(G, _tree(_settled(G, [target], weight, reverse=True)), reverse=True)
+        return _paths(G, _dijkstra(G, [target], weight, reverse=True), reverse=True)
     if target is None:
         return single_source_dijkstra_path(G, source, weight=weight)
     return bidirectional_dijkstra(G, source, target, weight)[1]
@@ -59,7 +62,7 @@ def shortest_path_length(
     root = target if reverse else source
     if weight is None:
         return _levels(G, root, None, reverse)
-    return _lengths(G, _settled(G, [root], weight, reverse=reverse), 1, weight, reverse)
+    return _lengths(G, _dijkstra(G, [root], weight, reverse=reverse), weight, reverse)
 
 
 def single_source_shortest_path_length(G: Snapshot, source: Any, cutoff: Limit = None) -> Lengths:
@@ -71,11 +74,11 @@ def single_target_shortest_path_length(G: Snapshot, target: Any, cutoff: Limit =
 
 
 def single_source_shortest_path(G: Snapshot, source: Any, cutoff: Limit = None) -> Paths:
-    return _paths(G, breadth_first(G.forward._arcs, G.positions([source]), cutoff))
+    return _paths(G, breadth_first(G, [source], cutoff))
 
 
 def single_target_shortest_path(G: Snapshot, target: Any, cutoff: Limit = None) -> Paths:
-    return _paths(G, breadth_first(G.backward._arcs, G.positions([target]), cutoff), reverse=True)
+    return _paths(G, breadth_first(G, [target], cutoff, reverse=True), reverse=True)
 
 
 def bidirectional_shortest_path(G: Snapshot, source: Any, target: Any) -> list[Any]:
@@ -89,28 +92,27 @@ def dijkstra_path(G: Snapshot, source: Any, target: Any, weight: Hashable = "wei
 
 
 def dijkstra_path_length(G: Snapshot, source: Any, target: Any, weight: Hashable = "weight") -> Any:
-    found = _settled(G, [source], weight, target=target)
-    if found.end < 0:
+    if not (path := _dijkstra_path(G, [source], target, None, weight)):
         raise nx.NetworkXNoPath(f"Node {target} not reachable from {source}")
-    return _branch(G, found, 0, weight)[0]
+    return _length(G, pairwise(path), weight)
 
 
 def single_source_dijkstra(
     G: Snapshot, source: Any, target: Any = None, cutoff: Limit = None, weight: Hashable = "weight"
 ) -> Any:
-    return multi_source_dijkstra(G, {source}, target, cutoff, weight)
+    return multi_source_dijkstra(G, [source], target, cutoff, weight)
 
 
 def single_source_dijkstra_path(
     G: Snapshot, source: Any, cutoff: Limit = None, weight: Hashable = "weight"
 ) -> Paths:
-    return multi_source_dijkstra_path(G, {source}, cutoff, weight)
+    return multi_source_dijkstra_path(G, [source], cutoff, weight)
 
 
 def single_source_dijkstra_path_length(
     G: Snapshot, source: Any, cutoff: Limit = None, weight: Hashable = "weight"
 ) -> Lengths:
-    return multi_source_dijkstra_path_length(G, {source}, cutoff, weight)
+    return multi_source_dijkstra_path_length(G, [source], cutoff, weight)
 
 
 def multi_source_dijkstra(
@@ -120,61 +122,150 @@ def multi_source_dijkstra(
     cutoff: Limit = None,
     weight: Hashable = "weight",
 ) -> Any:
-    found = _settled(G, sources, weight, cutoff, target)
     if target is None:
-        return _lengths(G, found, len(set(sources)), weight), _paths(G, _tree(found))
-    if found.end < 0:
+        tree = _dijkstra(G, sources, weight, cutoff)
+        return _lengths(G, tree, weight), _paths(G, tree)
+    if not (path := _dijkstra_path(G, sources, target, cutoff, weight)):
         raise nx.NetworkXNoPath(f"No path to {target}.")
-    return _branch(G, found, 0, weight)
+    return _length(G, pairwise(path), weight), path
 
 
 def multi_source_dijkstra_path(
     G: Snapshot, sources: Collection[Any], cutoff: Limit = None, weight: Hashable = "weight"
 ) -> Paths:
-    return _paths(G, _tree(_settled(G, sources, weight, cutoff)))
+    return _paths(G, _dijkstra(G, sources, weight, cutoff))
 
 
 def multi_source_dijkstra_path_length(
     G: Snapshot, sources: Collection[Any], cutoff: Limit = None, weight: Hashable = "weight"
 ) -> Lengths:
-    return _lengths(G, _settled(G, sources, weight, cutoff), len(set(sources)), weight)
+    return _lengths(G, _dijkstra(G, sources, weight, cutoff), weight)
 
 
 def bidirectional_dijkstra(
     G: Snapshot, source: Any, target: Any, weight: Hashable = "weight"
 ) -> tuple[Any, list[Any]]:
-    ends = G.positions([source, target])
-    if ends[0] == ends[1]:
+    if len(G.nodes([source, target])) == 1:
         return 0, [source]
-    found = dijkstra([_weighted(G, weight, False), _weighted(G, weight, True)], ends, -1, None)
-    if found.end < 0:
+    forward, backward = _for_dijkstra(G, weight, False), _for_dijkstra(G, weight, True)
+    meeting = graph.bidirectional_search(forward, source, target, backward)
+    G.confirm_weighted(meeting.forward, weight)
+    G.confirm_weighted(meeting.backward, weight, reverse=True)
+    if not (path := G.at(meeting.path)):
         raise nx.NetworkXNoPath(f"No path between {source} and {target}.")
-    (there, outward), (back, inward) = (_branch(G, found, side, weight) for side in (0, 1))
-    return there + back, outward + inward[-2::-1]
+    steps = list(pairwise(path))
+    there, back = steps[: meeting.middle], steps[meeting.middle :]
+    return _length(G, there, weight) + _length(G, back[::-1], weight), path
+
+
+def all_pairs_shortest_path_length(G: Snapshot, cutoff: Limit = None) -> Iterator[tuple[Any, Any]]:
+    return _from_each_node(G.network, "single_source_shortest_path_length", cutoff)
+
+
+def all_pairs_dijkstra_path_length(
+    G: Snapshot, cutoff: Limit = None, weight: Hashable = "weight"
+) -> Iterator[tuple[Any, Any]]:
+    return _from_each_node(G.network, "single_source_dijkstra_path_length", cutoff, weight)
+
+
+def all_simple_paths(
+    G: Snapshot, source: Any, target: Any, cutoff: Limit = None
+) -> Iterator[list[Any]]:
+    """NetworkX repeats a path for each choice of parallel edges, so multigraphs are left to it."""
+    if G.network.is_multigraph() or not (target in G.network or isinstance(target, Collection)):
+        raise HandOver
+    if cutoff is not None and not 0 <= checked_number(cutoff) < math.inf:
+        raise HandOver
+    G.nodes([source])
+    targets = G.nodes([target] if target in G.network else target)
+    most = None if cutoff is None else math.ceil(cutoff)
+    return graph.simple_paths(G.whole(), source, targets, max_edges=most)
+
+
+def bellman_ford_path_length(
+    G: Snapshot, source: Any, target: Any, weight: Hashable = "weight"
+) -> Any:
+    G.nodes([source, target])
+    tree = graph.shortest_path_tree(_of_integers(G, weight), G.nodes([source]))
+    G.confirm_weighted(np.flatnonzero(tree.reached), weight)
+    if (length := tree.distance(target)) is None:
+        raise nx.NetworkXNoPath(f"node {target} not reachable from {source}")
+    return length
+
+
+def negative_edge_cycle(G: Snapshot, weight: Hashable = "weight", heuristic: bool = True) -> bool:
+    weighted = _of_integers(G, weight)
+    G.confirm_weighted(None, weight)
+    try:
+        graph.shortest_path_tree(weighted, np.ones(weighted.node_count, np.bool_))
+    except CycleError:
+        return True
+    return False
+
+
+def closeness_centrality(
+    G: Snapshot, u: Any = None, distance: Hashable = None, wf_improved: bool = True
+) -> dict[Any, float]:
+    if u is not None or not wf_improved:
+        raise HandOver
+    if distance is None:
+        subject = G.whole()
+    else:
+        subject = _of_integers(G, distance)
+        G.confirm_weighted(None, distance)
+        if G.weights(distance).array.sum(dtype=float) * len(G.names) > 2**52:
+            raise NotImplementedError("sums of these distances might not be exact")
+    return dict(zip(G.names, graph.closeness(subject).tolist(), strict=True))
 
 
 def _check(method: str) -> None:
     if method not in ("dijkstra", "bellman-ford"):
-        raise BadCall
+        raise HandOver
+
+
+def _from_each_node(network: Any, name: str, *args: Any) -> Iterator[tuple[Any, Any]]:
+    """Each search is a call of its own, so it sees any edit since the last."""
+    for node in network:
+        try:
+            lengths = answer(name, network, node, *args)
+        except NotImplementedError:
+            lengths = own(name)(network, node, *args, backend="networkx")
+        yield node, lengths
 
 
 def _fewest_edges(G: Snapshot, source: Any, target: Any) -> list[Any]:
-    ends = G.positions([source, target])
-    G.forward._back = G.backward._arcs  # in NetworkX's order of predecessors, which breaks ties
-    return G.at(ends[:1]) if ends[0] == ends[1] else fewest_edges(G.forward, *ends.tolist())
+    G.nodes([source, target])
+    meeting = graph.bidirectional_search(G.graph(), source, target, G.graph(reverse=True))
+    G.confirm(meeting.forward)
+    G.confirm(meeting.backward, reverse=True)
+    return G.at(meeting.path)
 
 
 def _levels(G: Snapshot, root: Any, cutoff: Limit, reverse: bool) -> Lengths:
-    order, depths = levels(G.graph(reverse)._arcs, G.positions([root]), cutoff)
-    return dict(zip(G.at(order), depths.tolist(), strict=True))
+    tree = breadth_first(G, [root], cutoff, reverse)
+    return dict(zip(G.at(tree.order), tree.depths.tolist(), strict=True))
 
 
-def _weighted(G: Snapshot, weight: Hashable, reverse: bool) -> Adjacency:
-    weights = G.weights(weight, reverse).array
-    return G.graph(reverse)._arcs._replace(weights=weights)
+def _for_dijkstra(G: Snapshot, weight: Hashable, reverse: bool) -> Graph:
+    weights = G.weights(weight, reverse)
+    if weights.graph.has_negative_weights:
+        G.confirm_weighted(None, weight, reverse)
+        raise NotImplementedError("a weight is negative")
+    if weights.has_infinity:  # NetworkX crosses such an edge
+        raise HandOver
+    return weights.graph
 
 
-def _settled(
+def _of_integers(G: Snapshot, weight: Hashable) -> Graph:
+    """The weighted graph, for a function that adds weights in another order than NetworkX."""
+    weights = G.weights(weight)
+    if not weights.kinds <= {int}:
+        G.confirm_weighted(None, weight)
+        raise NotImplementedError("sums of floats would be rounded differently")
+    return weights.graph
+
+
+def _dijkstra(
     G: Snapshot,
     sources: Collection[Any],
     weight: Hashable,
@@ -182,48 +273,49 @@ def _settled(
     target: Any = None,
     *,
     reverse: bool = False,
-) -> Settled:
+) -> SearchTree:
+    """A confirmed run of Dijkstra's algorithm."""
     if not sources:
-        raise BadCall
-    goal = -1 if target is None else int(G.positions([target])[0])
-    return dijkstra([_weighted(G, weight, reverse)], G.positions(sources), goal, cutoff)
+        raise HandOver
+    limit = None if cutoff is None else checked_number(cutoff)
+    tree = graph.dijkstra_tree(_for_dijkstra(G, weight, reverse), G.nodes(sources), limit, target)
+    G.confirm_weighted(tree.order, weight, reverse)
+    return tree
 
 
-def _tree(found: Settled) -> SearchTree:
-    return SearchTree(found.order, found.parents[0])
+def _dijkstra_path(
+    G: Snapshot, sources: Collection[Any], target: Any, cutoff: Limit, weight: Hashable
+) -> list[Any]:
+    G.nodes([target])
+    tree = _dijkstra(G, sources, weight, cutoff, target)
+    return G.at(tree.path(-1)) if tree.order[-1] == G.names.index(target) else []
 
 
-def _branch(G: Snapshot, found: Settled, side: int, weight: Hashable) -> tuple[Any, list[Any]]:
-    """The length and the nodes of the way from a side's root to where the search ended."""
-    path = np.empty(len(G.names), np.uint32)
-    path = path[: descend(found.parents[side], found.end, path)]
-    array, mixed = G.weights(weight, bool(side))
-    arcs = found.arcs[side].take(path[1:])
+def _length(G: Snapshot, steps: Any, weight: Hashable) -> Any:
     length = 0
-    for step in array.take(arcs).tolist() if mixed is None else map(mixed.__getitem__, arcs):
-        length += step  # not `sum`, which rounds more carefully than NetworkX
-    return length, G.at(path)
+    for tail, head in steps:
+        length += G.weight(tail, head, weight)  # not `sum`, which rounds more carefully
+    return length
 
 
-def _lengths(
-    G: Snapshot, found: Settled, roots: int, weight: Hashable, reverse: bool = False
-) -> Lengths:
+def _lengths(G: Snapshot, tree: SearchTree, weight: Hashable, reverse: bool = False) -> Lengths:
     """Each length has the type that adding its weights to the integer 0 gives."""
-    below, mixed = found.order[roots:], G.weights(weight, reverse).mixed
-    lengths = dict.fromkeys(G.at(found.order[:roots]), 0)
-    if mixed is None:
-        lengths.update(zip(G.at(below), found.costs[0].take(below).tolist(), strict=True))
-        return lengths
-    parents, arcs = G.at(found.parents[0].take(below)), found.arcs[0].take(below).tolist()
-    for node, parent, arc in zip(G.at(below), parents, arcs, strict=True):
-        lengths[node] = lengths[parent] + mixed[arc]
-    return lengths
+    nodes, roots = G.at(tree.order), np.count_nonzero(tree.parents < 0)
+    lengths: list[Any] = [0] * roots
+    if G.weights(weight, reverse).kinds in ({int}, {float}):
+        assert tree.costs is not None
+        lengths += tree.costs[roots:].tolist()
+    else:
+        for node, parent in zip(nodes[roots:], tree.parents[roots:].tolist(), strict=True):
+            step = (node, nodes[parent]) if reverse else (nodes[parent], node)
+            lengths.append(lengths[parent] + G.weight(*step, weight))
+    return dict(zip(nodes, lengths, strict=True))
 
 
 def _paths(G: Snapshot, tree: SearchTree, reverse: bool = False) -> Paths:
-    paths: Paths = {}
+    nodes, paths = G.at(tree.order), list[list[Any]]()
     with collection_paused():
-        for node, parent in zip(G.at(tree.order), G.at(tree.parents[tree.order]), strict=True):
-            above = paths.get(parent, [])  # a root's parent is itself, and not there yet
-            paths[node] = [node, *above] if reverse else above + [node]  # noqa: RUF005
-    return paths
+        for node, parent in zip(nodes, tree.parents.tolist(), strict=True):
+            above = paths[parent] if parent >= 0 else []
+            paths.append([node, *above] if reverse else above + [node])  # noqa: RUF005
+        return dict(zip(nodes, paths, strict=True))

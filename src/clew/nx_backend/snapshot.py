@@ -1,130 +1,104 @@
-"""A NetworkX graph as arrays, each part converted when it is first needed."""
+"""One call's view of a converted graph, and the check that its answer is not stale.
 
+A search depends only on the rows that it reads. So it runs on the kept conversion, and those rows
+are then read again from the live graph. If they are the same, so is the answer.
+"""
+
+import operator
 from collections.abc import Hashable, Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import NDArray
 
-    from clew.graph import Graph, Nodes
-
-
-class BadCall(Exception):
-    """The call is wrong, such as by naming a missing node. NetworkX itself is to say how."""
-
-
-class Weights(NamedTuple):
-    """One attribute of each arc."""
-
-    #: int64 or float64.
-    array: "NDArray[Any]"
-    #: The attributes themselves, unless all are `int` or all are `float`.
-    mixed: list[Any] | None
-
-
-def is_view(network: Any) -> bool:
-    return hasattr(network, "_graph")
-
-
-def notes_on(network: Any) -> dict[str, Any] | None:
-    """A dictionary that NetworkX drops as soon as the graph changes; None if it keeps none."""
-    while is_view(network):
-        network = network._graph
-    cache = getattr(network, "__networkx_cache__", None)
-    return None if cache is None else cache.setdefault("clew", {})
+from clew import AnyOf
+from clew.graph import Graph
+from clew.nx_backend.conversion import Conversion, Weights, blocks
+from clew.nx_backend.notes import HandOver, Stale, StaleWeights
 
 
 class Snapshot:
-    """What NetworkX keeps as the converted graph. Neighbours keep their order."""
+    """What the backend's functions take in place of NetworkX's graph."""
 
-    __networkx_backend__ = "clew"
+    def __init__(self, conversion: Conversion) -> None:
+        self.conversion, self.network, self.names = conversion, conversion.network, conversion.names
+        self._confirmed: list[tuple[NDArray[Any] | None, bool]] = []
 
-    def __init__(self, network: Any) -> None:
-        self.network = network
-        self._notes = notes_on(network)
-        self._weights: dict[tuple[Hashable, bool], Weights | str] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickled or copied graph carries no arrays, and loads where clew is not installed."""
-        return type(None), ()
-
-    def is_stale(self) -> bool:
-        return notes_on(self.network) is not self._notes
-
-    def current(self) -> "Snapshot":
-        """This, or a new one for a view, which NetworkX caches even though its graph may change."""
-        return Snapshot(self.network) if is_view(self.network) or self.is_stale() else self
-
-    @cached_property
-    def names(self) -> "Nodes":
-        from clew.graph.nodes import named
-
-        return named(self.network)
-
-    @cached_property
-    def forward(self) -> "Graph":
-        """The graph without weights, and with one arc for parallel edges."""
-        return self._converted(reverse=False)
-
-    @cached_property
-    def backward(self) -> "Graph":
-        return self._converted(reverse=True) if self.network.is_directed() else self.forward
-
-    def graph(self, reverse: bool) -> "Graph":
-        return self.backward if reverse else self.forward
-
-    def positions(self, nodes: Iterable[Any]) -> "NDArray[Any]":
-        positions = self.names._find_all(nodes)
-        if positions.min(initial=0) < 0:
-            raise BadCall
-        return positions.astype("uint32")
-
-    def at(self, positions: "NDArray[Any]") -> list[Any]:
-        return self.names._list(positions)
+    def graph(self, reverse: bool = False) -> Graph:
+        """The graph without weights. Confirm what a search reads of it."""
+        try:
+            return self.conversion.rows(reverse).graph
+        except KeyError:
+            raise Stale from None
 
     def weights(self, attribute: Hashable, reverse: bool = False) -> Weights:
-        key = (attribute, reverse and self.network.is_directed())
-        if key not in self._weights:
-            self._weights[key] = self._weighed(*key)
-        found = self._weights[key]
-        if isinstance(found, str):
-            raise NotImplementedError(found)
-        return found
-
-    def _rows(self, reverse: bool) -> list[Any]:
-        rows = self.network._pred if reverse else self.network._adj
-        return list(map(rows.__getitem__, self.names))
-
-    def _converted(self, reverse: bool) -> "Graph":
-        from clew.graph import Graph
-        from clew.graph.csr import build
-        from clew.graph.numbering import edges_of_rows
-
-        arcs = build(edges_of_rows(self._rows(reverse), self.names), None, len(self.names), False)
-        return Graph(arcs, self.names, self.network.is_directed())
-
-    def _weighed(self, attribute: Hashable, reverse: bool) -> Weights | str:
-        """The weights, or why sums of them in 64 bits might not be Python's."""
-        import numpy as np
-
-        rows = self._rows(reverse)
+        self.graph(reverse)
         try:
-            if self.network.is_multigraph():
-                bundles = (bundle.values() for row in rows for bundle in row.values())
-                values = [min(edge.get(attribute, 1) for edge in bundle) for bundle in bundles]
-            else:
-                values = [edge.get(attribute, 1) for row in rows for edge in row.values()]
-            kinds = set(map(type, values))
-            whole = kinds <= {int, bool, np.int64}
-            if not kinds <= {int, bool, float, np.int64, np.float64}:
-                return "weights must be integers or floats"
-            array = np.fromiter(values, np.int64 if whole else np.float64, len(values))
-        except (TypeError, OverflowError):
-            return "weights must be integers or floats of 64 bits"
-        if not array.min(initial=0) >= 0:
-            return "a weight is negative or NaN"
-        exact = 2**62 if whole else 2**52 if kinds - {float, np.float64} else np.inf
-        if array.sum(dtype=float, where=array < np.inf) > exact:
-            return "sums of these integers might not be exact"
-        return Weights(array, None if kinds in ({int}, {float}) else values)
+            return self.conversion.weights(attribute, reverse)
+        except (KeyError, ValueError):  # a node has gone, or the edges are no longer as many
+            raise Stale from None
+
+    def whole(self, reverse: bool = False) -> Graph:
+        """The graph without weights, confirmed throughout."""
+        self.confirm(reverse=reverse)
+        return self.graph(reverse)
+
+    def nodes(self, nodes: Iterable[Any]) -> AnyOf:
+        """Some nodes of the live graph. NetworkX is to say what is wrong with any others."""
+        nodes = list(nodes)
+        if not all(map(self.network.__contains__, nodes)):
+            raise HandOver
+        return AnyOf(*dict.fromkeys(nodes))
+
+    def at(self, positions: NDArray[Any]) -> list[Any]:
+        """The nodes at some positions."""
+        return self.names[positions].tolist()  # type: ignore[no-any-return]
+
+    def confirm(self, positions: NDArray[Any] | None = None, reverse: bool = False) -> None:
+        """Raise `Stale` unless these nodes, or all, have the neighbours that were converted."""
+        self._confirmed.append((positions, reverse))
+        self._compare(positions, reverse, None)
+
+    def confirm_weighted(
+        self, positions: NDArray[Any] | None, attribute: Hashable, reverse: bool = False
+    ) -> None:
+        """Like `confirm`, and raise `StaleWeights` unless their edges weigh the same too."""
+        self._compare(positions, reverse, (attribute, self.weights(attribute, reverse)))
+
+    def confirm_again(self) -> None:
+        for positions, reverse in self._confirmed:
+            self._compare(positions, reverse, None)
+
+    def weight(self, tail: Any, head: Any, attribute: Hashable) -> Any:
+        """The live weight of a step, as NetworkX takes it."""
+        edge = self.network._adj[tail][head]
+        if self.network.is_multigraph():
+            return min(parallel.get(attribute, 1) for parallel in edge.values())
+        return edge.get(attribute, 1)
+
+    def _compare(
+        self,
+        positions: NDArray[Any] | None,
+        reverse: bool,
+        weights: tuple[Hashable, Weights] | None,
+    ) -> None:
+        self.graph(reverse)
+        neighbours, offsets, _ = self.conversion.rows(reverse)
+        if positions is None and self.names != list(self.network):
+            raise Stale
+        # In their own order, nodes lie closer in memory.
+        for block in blocks(self.conversion.positions if positions is None else np.sort(positions)):
+            try:
+                rows = self.conversion.live_rows(block, reverse)
+            except KeyError:
+                raise Stale from None
+            if not all(map(operator.eq, map(tuple, rows), neighbours.take(block).tolist())):
+                raise Stale
+            if weights is not None:
+                attribute, kept = weights
+                live, kinds = self.conversion.live_weights(rows, attribute)
+                stops = offsets.take(block + 1)
+                degrees = stops - offsets.take(block)
+                edges = np.arange(len(live)) + (stops - degrees.cumsum()).repeat(degrees)
+                if not (kinds <= kept.kinds and (live == kept.array.take(edges)).all()):
+                    raise StaleWeights

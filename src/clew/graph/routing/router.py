@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from clew._core.errors import InputError, LimitReached
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
+from clew.graph.arguments import position_of
 from clew.graph.blocks import for_each_block
 from clew.graph.csr import Indices
 from clew.graph.many_sources import (
@@ -82,7 +83,10 @@ class Router:
         >>> Router(Graph.from_edges([[0, 1], [1, 2]])).path(0, 2)
         Path(nodes=[0, 1, 2], cost=2)
         """
-        source, target = self._graph._position(start, "start"), self._graph._position(goal, "goal")
+        source, target = (
+            position_of(self._graph, start, "start"),
+            position_of(self._graph, goal, "goal"),
+        )
         if self._hierarchy is None:
             return shortest_path(self._graph, start, goal)
         cost, nodes = query.path(self._hierarchy, source, target)
@@ -201,5 +205,5 @@ class Router:
     def _ends(self, nodes: Any, argument: str) -> Indices:
         """The positions of several nodes, or that of one as an array with no dimension."""
         if nodes is None or np.isscalar(nodes) or nodes in self.names:
-            return np.array(self._graph._position(nodes, argument), np.uint32)
+            return np.array(position_of(self._graph, nodes, argument), np.uint32)
         return in_order(self._graph, nodes, argument)

@@ -16,7 +16,7 @@ from clew._core.errors import InputError
 from clew._core.files import write_whole
 from clew._run.plain_data import PlainCodec
 from clew.graph.model import Graph
-from clew.graph.nodes import Counting, Nodes, Numbers
+from clew.graph.nodes import NodeRange, Nodes, SortedIds
 from clew.graph.routing.arcs import tails_of
 from clew.graph.routing.hierarchy import Hierarchy, Upward
 
@@ -33,9 +33,9 @@ def write(file: str | os.PathLike[str], graph: Graph, hierarchy: Hierarchy | Non
     header = {"format": _FORMAT, "version": VERSION, "nodes": graph.node_count}
     header |= {"directed": graph.directed, "weights": weights, "hierarchy": hierarchy is not None}
     members = {_HEADER: b""}  # it comes first, which is how a router is recognised
-    if isinstance(graph.names, Counting):
+    if isinstance(graph.names, NodeRange):
         header["names"] = "positions"
-    elif isinstance(graph.names, Numbers):
+    elif isinstance(graph.names, SortedIds):
         header["names"], members["ids"] = "ids", _bytes(np.asarray(graph.names), "<i8")
     else:
         header["names"], members[_NAMES] = "json", _encoded(graph.names)
@@ -90,7 +90,7 @@ def _contents(archive: zipfile.ZipFile, header: Any) -> tuple[Graph, Hierarchy |
     if header["names"] == "json":
         names = PlainCodec().decode(json.loads(_member(archive, _NAMES)), [])
     else:
-        names = Counting(n) if header["names"] == "positions" else Numbers(array("ids", "<i8"))
+        names = NodeRange(n) if header["names"] == "positions" else SortedIds(array("ids", "<i8"))
         if header["names"] == "ids" and (np.asarray(names)[1:] <= np.asarray(names)[:-1]).any():
             raise ValueError
     if header["hierarchy"]:
