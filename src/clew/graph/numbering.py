@@ -45,7 +45,8 @@ def number_names(pairs: Iterable[Any], nodes: Iterable[Hashable]) -> tuple[NDArr
         ends = np.fromiter(_checked_ends(rows, positions), np.int64)
     positions.default_factory = None
     for name, position in positions.items():
-        if (name == name) is not True and (name == name) is not np.True_:  # NaN, NaT or pandas' NA
+        is_itself: Any = name == name
+        if is_itself is not True and is_itself is not np.True_:  # NaN, NaT or pandas' NA
             rows = np.flatnonzero(ends == position) // 2
             place = f"pairs[{rows[0]}]" if len(rows) else "nodes"
             raise InputError(f"{place} holds {name!r}, a missing value, in place of a node")
@@ -94,6 +95,7 @@ def number_ids(ids: NDArray[Any], threads: int | None) -> tuple[NDArray[Any], No
     cuts = [slice(*share(len(ends), part, parts)) for part in range(parts)]
     bitmaps = np.zeros((parts, len(ends) // 4 + 1), np.uint8)
     largest = max(in_parallel(lambda part: _mark(ends[cuts[part]], bitmaps[part]), parts))
+    order: NDArray[Any]
     if largest < 2 * len(ends):
         present = np.bitwise_or.reduce(bitmaps[:, : largest // 8 + 1])
         names = np.flatnonzero(np.unpackbits(present, bitorder="little").view(np.bool_))

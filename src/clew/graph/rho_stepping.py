@@ -55,7 +55,7 @@ def search(
 ) -> bool:
     """Fill in the costs up to `limit`, or return False if that takes too long."""
     # The rounds earn most of their budget as they go, so that a hopeless case ends early.
-    return _search(*arcs, sources, starting_costs, limit, *work, work_budget(arcs) // 32 + 64)
+    return _search(arcs, sources, starting_costs, limit, work, work_budget(arcs) // 32 + 64)
 
 
 @inline
@@ -102,21 +102,16 @@ def prefetch_weighted_rows(
 
 @kernel
 def _search(
-    offsets: Indices,
-    heads: Indices,
-    weights: Costs,
+    arcs: Adjacency,
     sources: Indices,
     starting_costs: Costs,
     limit: Any,
-    costs: Costs,
-    flags: Flags,
-    frontier: Indices,
-    batch: Indices,
-    nodes: Indices,
-    updates: Costs,
+    work: Workspace,
     budget: int,
 ) -> bool:
     """Most arcs improve nothing. They only read, and the others' updates are stored in bulk."""
+    offsets, heads, weights = arcs
+    costs, flags, frontier, batch, nodes, updates = work
     size, samples, steps = 0, FEWEST_SAMPLES, 0
     for index in range(len(sources)):
         poll_at(index)

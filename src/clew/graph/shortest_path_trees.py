@@ -130,7 +130,8 @@ class ShortestPathTree(PathTree[int, Path]):
                 yield place
 
     def _is_root(self, node: int) -> bool:
-        return self._starting_costs.get(self._tree.order.item(node)) == self._costs.item(node)
+        cost: float = self._costs.item(node)
+        return self._starting_costs.get(self._tree.order.item(node)) == cost
 
     def _path_along(self, nodes: list[int]) -> Path:
         return self._path(taken(self._tree.order, np.array(nodes)), nodes[-1])

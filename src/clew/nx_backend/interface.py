@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from importlib import import_module
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import networkx as nx
 
@@ -37,11 +37,13 @@ _NETWORKX_CLASSES = (nx.Graph, nx.DiGraph)
 _MODULES = {name: module for module, names in FUNCTIONS.items() for name in names}
 
 
-class Handle(NamedTuple):
+class Handle:
     """What NetworkX takes for the converted graph. The real one is in the graph's `Notes`."""
 
-    network: Any
     __networkx_backend__ = "clew"
+
+    def __init__(self, network: Any) -> None:
+        self.network = network
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()

@@ -68,14 +68,14 @@ def _resumed(G: Snapshot, own: Callable[[Any], Iterator[Any]], last: int) -> Ite
 
 
 def _old_rows(G: Snapshot, reverse: bool, live: Any) -> dict[Any, "_OldDict"]:
-    neighbours: Iterable[Any]
+    neighbours: Any
     if G.conversion.has_rows(reverse):
         neighbours = G.conversion.rows(reverse).neighbours
     else:  # the search did not depend on their order
         ends = G.graph(not reverse).edges()[0].tolist()
-        neighbours = lists = [[] for _ in G.names]
+        neighbours = [[] for _ in G.names]
         for tail, head in ends:
-            lists[head].append(G.names[tail])
+            neighbours[head].append(G.names[tail])
     rows = {}
     for node, row in zip(G.names, neighbours, strict=True):
         now = live.get(node, {})

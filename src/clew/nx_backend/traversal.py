@@ -133,7 +133,7 @@ def whole_depth(limit: Any, least: int) -> float:
     """The depth at which NetworkX stops."""
     if limit is None or checked_number(limit) == math.inf:
         return math.inf
-    return math.ceil(max(limit, least))  # type: ignore[no-any-return]
+    return math.ceil(max(limit, least))
 
 
 def checked_number(limit: Any) -> Any:
