@@ -8,7 +8,7 @@ import numpy as np
 from clew._compile.runtime.program import prepare
 from clew._compile.status import DEOPT, FULL
 
-_STEP = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_int64)
+_STEP = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_int64)
 
 
 def rows_of(program, loaded, state, address=None):
@@ -24,9 +24,9 @@ def rows_of(program, loaded, state, address=None):
         room *= 4
 
 
-def run(step, states):
+def run(step, states, like=()):
     """For each state, its records as Python values, or DEOPT. A key is given as its words."""
-    program, results = prepare(step, states), []
+    program, results = prepare(step, [*states, *like]), []
     loaded = program.load()
     for state in states:
         while isinstance(rows := rows_of(program, loaded, state), int):
@@ -55,15 +55,16 @@ def _extra(field, row):
     return bool(word) if field.kind == "bool" else word
 
 
-def successors(moves, states):
-    """For each state, what `moves` gives when compiled, or DEOPT."""
+def successors(moves, states, like=()):
+    """For each state, what `moves` gives when compiled, or DEOPT. Rows also fit states `like`."""
 
     def step(state):
         for child in moves(state):
             yield (child,)
 
     return [
-        found if found == DEOPT else [child for (child,) in found] for found in run(step, states)
+        found if found == DEOPT else [child for (child,) in found]
+        for found in run(step, states, like)
     ]
 
 

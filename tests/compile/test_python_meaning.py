@@ -135,15 +135,6 @@ def test_wide_constants_compare_and_mask():
     assert successors(lambda x: [x + 10**50 - 10**50], [1]) == [DEOPT]
 
 
-def test_an_endless_loop_hands_over_so_that_ctrl_c_can_stop_it():
-    def moves(x):
-        while x:
-            x ^= 2
-        return [x]
-
-    assert successors(moves, [2, 1]) == [[0], DEOPT]
-
-
 def test_scratch_memory_grows_up_to_its_limit():
     def moves(n):
         rows = [[i] * 1000 for i in range(n)]

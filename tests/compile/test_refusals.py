@@ -1,16 +1,13 @@
-"""What does not compile is refused with the user's own line, and the policy passes that on."""
+"""What does not compile is refused with the user's own line."""
 
 import dataclasses
-import functools
 import math
 import random
-import warnings
 
 import numpy as np
 import pytest
 
 import clew
-from clew._compile.policy import choose_program
 from clew._compile.status import Uncompilable
 from tests.compile.stepping import successors
 
@@ -19,17 +16,11 @@ from tests.compile.stepping import successors
 class Piece:
     cells: int
 
-    def __post_init__(self):
-        self.size = lambda: 0
-
-    def size(self):
-        return self.cells
-
 
 NAMES = {
     "math": math,
     "PATCHED": [Piece(4)],
-    "DICTS": [{1: 5, 0: 6}],
+    "Plain": type("Plain", (), {}),
     "clew": clew,
     "random": random,
     "LOG": [],
@@ -38,7 +29,6 @@ NAMES = {
     "ARRAY": np.zeros(3, int),
     "SINGLES": np.zeros(3, np.float32),
     "THINGS": [object()],
-    "cached": functools.cache(abs),
 }
 
 
@@ -51,22 +41,19 @@ NAMES = {
         ("MEMO[x] = 1", "side effect"),
         ("ARRAY[0] = x", "side effect"),
         ("global calls; calls = x", "`calls`, a side effect"),
-        ("clew.calls = x", "`calls`, a side effect"),
+        ("clew.calls = x", "`calls` of a module"),
         ("print(x)", "calls `print`"),
-        ("x = random.randrange(3)", "."),
-        ("x = cached(x)", "calls `abs`"),
-        ("yield from moves(x - 1)", "`moves` is recursive"),
-        ("yield x / 2", "a state has a float"),
-        ("yield x > 2", "a state has a boolean where another has an integer"),
-        ("yield str(x)", "type str"),
-        ("yield [x]", "type list"),
-        ("yield from {x, x + 8}", "order"),
+        ("x = random.random()", "side effect"),
+        ("with open(x): pass", "`open`, a side effect"),
+        ("yield x / 2", "a state is a float in one state and an integer in another"),
+        ("yield x > 2", "a state is a boolean in one state and an integer in another"),
+        ("yield {x: x}", "type dict"),
+        ("yield Plain()", "equal only to itself"),
+        ("PATCHED[0].cells = x", "`cells` of a Piece that it did not make, a side effect"),
         ("x = int(SINGLES[x])", "`SINGLES` has the dtype float32"),
         ("x = len(THINGS)", "`THINGS` holds a value of type object"),
         ("x = int((ARRAY[0] > x) + (ARRAY[1] > x))", "two NumPy booleans"),
         ("x = math.trunc(ARRAY[0])", "calls `trunc`"),
-        ("x = PATCHED[0].size()", "a `size` of its own"),
-        ("x = sum(map(sum, zip(*DICTS)))", "to dicts"),
         ("x = int((x,) is (x,))", "`is`"),
     ],
 )
@@ -94,17 +81,6 @@ def test_a_counter_in_an_enclosing_function_is_a_side_effect():
     assert calls == 0
 
 
-def test_a_handler_is_not_ignored():
-    def moves(x):
-        try:
-            yield 1 // x
-        except ZeroDivisionError:
-            yield 0
-
-    with pytest.raises(Uncompilable, match="`try`"):
-        successors(moves, [0])
-
-
 def test_types_that_never_settle_are_refused():
     def moves(x):
         chain = ()
@@ -114,28 +90,6 @@ def test_types_that_never_settle_are_refused():
 
     with pytest.raises(Uncompilable):
         successors(moves, [3])
-
-
-def same(state):
-    yield (state,)
-
-
-@pytest.mark.parametrize("start", ["abc", 1.5, frozenset(), (1, None), [1]])
-def test_other_states_get_one_warning_at_the_call(start):
-    with pytest.warns(clew.CompileWarning, match="runs interpreted") as caught:
-        assert choose_program(same, [start], None) is None
-    assert [warning.filename for warning in caught] == [__file__]
-
-
-def test_the_compile_option():
-    with warnings.catch_warnings(action="error"):
-        assert choose_program(same, ["abc"], False) is None
-        assert choose_program(same, [1], False) is None
-        assert choose_program(same, [1], None).width == 1
-    with pytest.raises(clew.InputError, match="cannot compile: a state holds"):
-        choose_program(same, ["abc"], True)
-    with pytest.raises(clew.InputError, match="compile must be"):
-        choose_program(same, [1], "yes")
 
 
 @pytest.mark.parametrize("statement", ["print(x)", "yield x / 2"])

@@ -111,9 +111,9 @@ def test_side_effects_happen_once_a_state_after_one_warning(options):
     assert set(calls.values()) == {1}
 
 
-def test_compile_true_refuses_strings():
+def test_compile_true_refuses_a_state_that_does_not_compile():
     with pytest.raises(clew.InputError, match="cannot compile"):
-        search.explore("ab", lambda word: [word[::-1]], compile=True)
+        search.explore(range(2), lambda word: [word[::-1]], compile=True)
 
 
 def test_a_tiny_search_does_not_import_numba():

@@ -13,7 +13,7 @@ Each yield is a record, `(next state, extra, ...)`, written as a row of int64 wo
 booleans from outside the function are constants, so dead branches are never looked at. All other
 numbers and tables from outside are run-time data.
 
-    program = choose_program(step, starts, compile)  # None: run interpreted
+    program = prepare(step, starts)  # or it raises Uncompilable
     loaded = program.load()
     count = call_step(loaded.address, loaded.data, states, at, out, 0, room)  # in a kernel
 
@@ -34,6 +34,7 @@ from clew._core.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from clew._compile.frontend.environment import Fixed
+    from clew._compile.frontend.explainer import explain
     from clew._compile.lowering.records import emit
     from clew._compile.lowering.recursive_steps import (
         FIRST_FREE_REGISTER,
@@ -44,10 +45,10 @@ if TYPE_CHECKING:
         recursive,
         register,
     )
-    from clew._compile.policy import checked_compile, choose_program, have_compiled_form
     from clew._compile.runtime.call import call_recursive_step, call_step
     from clew._compile.runtime.encoding import decode_stored
     from clew._compile.runtime.program import Program, Step, prepare
+    from clew._compile.runtime.table_cost import table_cost
     from clew._compile.status import DEOPT, FULL, Uncompilable
 
 __all__ = [
@@ -62,16 +63,15 @@ __all__ = [
     "call_recursive_step",
     "call_step",
     "can_recurse",
-    "checked_compile",
-    "choose_program",
     "decode_stored",
     "emit",
-    "have_compiled_form",
+    "explain",
     "prepare",
     "real_register",
     "recurse",
     "recursive",
     "register",
+    "table_cost",
 ]
 
 __getattr__, __dir__ = lazy_exports(
@@ -88,10 +88,11 @@ __getattr__, __dir__ = lazy_exports(
             "real_register",
             "register",
         ],
-        "clew._compile.policy": ["checked_compile", "choose_program", "have_compiled_form"],
         "clew._compile.runtime.call": ["call_recursive_step", "call_step"],
         "clew._compile.runtime.encoding": ["decode_stored"],
         "clew._compile.runtime.program": ["Program", "Step", "prepare"],
+        "clew._compile.runtime.table_cost": ["table_cost"],
+        "clew._compile.frontend.explainer": ["explain"],
         "clew._compile.status": ["FULL", "DEOPT", "Uncompilable"],
     },
 )

@@ -11,12 +11,13 @@ from clew._compile.frontend.bytecode import Op
 from clew._compile.frontend.control_flow import routine_of
 from clew._compile.frontend.environment import Read
 from clew._compile.frontend.paths import Ended, Paths
-from clew._compile.lowering import comparisons, iteration, operators
-from clew._compile.status import Raises, Unsupported
+from clew._compile.lowering import boxes, comparisons, iteration, operators
+from clew._compile.status import PURITY_FIX, Raises, Thrown, Unsupported
 from clew._compile.types.values import (
     NONE,
     NULL,
     UNBOUND,
+    Box,
     Call,
     Cell,
     Closure,
@@ -75,13 +76,15 @@ class AbstractInterpreter(Paths):
         frame.at += 1
 
     def make_cell(self, frame: Frame, op: Op) -> None:
-        frame.slots[op.argument] = Cell(frame.slots[op.argument])
+        frame.slots[op.argument] = self._variable(frame, op.argument, frame.slots[op.argument])
         frame.at += 1
 
     def load_cell(self, frame: Frame, op: Op) -> None:
         cell = _bound(frame.slots[op.argument])
         if isinstance(cell, Static):
             self._finish(frame, self.code.read(cell.value))
+        elif isinstance(cell, Box):
+            self._finish(frame, boxes.content(self.code, cell))
         else:
             assert isinstance(cell, Cell)
             self._finish(frame, _bound(cell.content))
@@ -90,12 +93,18 @@ class AbstractInterpreter(Paths):
         cell, value = frame.slots[op.argument], _assigned(frame, op.argument)
         if isinstance(cell, Cell):
             cell.content = value
-        elif cell is UNBOUND:  # nothing could see the old cell, so a copy dropped it
-            frame.slots[op.argument] = Cell(value)
+        elif isinstance(cell, Box):
+            boxes.assign(self.code, cell, value)
+        elif cell is UNBOUND:  # nothing could see the old cell, so a copy of the frame dropped it
+            frame.slots[op.argument] = self._variable(frame, op.argument, value)
         else:
             assert isinstance(cell, Static)
             frame.at -= 1
-            raise Unsupported(f"it assigns to `{cell.value.name}` outside itself, a side effect")
+            reason = f"it assigns to `{cell.value.name}` outside itself, a side effect"
+            raise Unsupported(reason, PURITY_FIX)
+
+    def _variable(self, frame: Frame, slot: int, content: Value) -> Value:
+        return boxes.new_variable(self.code, (frame.place, "cell", slot), content)
 
     def load_global(self, frame: Frame, op: Op) -> None:
         if frame.scope is not None:
@@ -119,7 +128,9 @@ class AbstractInterpreter(Paths):
         elif op.argument == bytecode.DEFAULTS and isinstance(part, Tup):
             defaults = part
         elif op.argument in (bytecode.DEFAULTS, bytecode.KEYWORD_DEFAULTS):
-            raise Unsupported("a function nested in it has keyword-only defaults")
+            raise Unsupported(
+                "a function nested in it has keyword-only defaults", "define it at the top level"
+            )
         self._finish(frame, Closure(old.routine, old.scope, cells, defaults))
 
     def call(self, frame: Frame, op: Op) -> None:
@@ -147,7 +158,7 @@ class AbstractInterpreter(Paths):
             frame.at = op.target if flag == op.argument else frame.at + 1
             return
         onward, frame.at, frame.has_branched = frame.at + 1, op.target, True
-        self._park(self.code.fork(self.code.negate(flag) if op.argument else flag))
+        self.code.park(self.code.fork(self.code.negate(flag) if op.argument else flag))
         frame.at = onward
 
     def advance(self, frame: Frame, op: Op) -> None:
@@ -164,12 +175,12 @@ class AbstractInterpreter(Paths):
             before = frame.at, list(frame.stack), iterator.source, iterator.position
             iterator.source, iterator.position = Tup(()), 0  # even if a list grows again
             self._exhaust(frame, NONE)
-            self._park(self.code.fork(flag))
+            self.code.park(self.code.fork(flag))
             frame.at, frame.stack, iterator.source, iterator.position = before
         self._finish(frame, iteration.take_next(self.code, iterator))
 
     def _resume(self, frame: Frame, generator: Frame, *, is_delegated: bool) -> None:
-        if generator in self.code.frames:
+        if generator in self.code.frames or generator.has_raised:
             raise Raises
         if generator.finished:
             self._exhaust(frame, NONE)
@@ -206,6 +217,11 @@ class AbstractInterpreter(Paths):
 
     def fail(self, _frame: Frame, _op: Op) -> None:
         raise Raises
+
+    def throw(self, frame: Frame, _op: Op) -> None:
+        raised = frame.stack.pop()
+        kind = raised.value if isinstance(raised, Static) else raised.family
+        raise Thrown(kind if calls.is_plain_exception(kind) else None)
 
     def refuse(self, _frame: Frame, op: Op) -> None:
         raise Unsupported(op.argument)

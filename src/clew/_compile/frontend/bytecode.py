@@ -7,9 +7,17 @@ which pops some operands and pushes the result of the operator that it names.
 import dis
 import sys
 from collections.abc import Iterator
-from itertools import compress, pairwise
+from itertools import compress, takewhile
 from types import CodeType
 from typing import Any, NamedTuple
+
+
+class Handler(NamedTuple):
+    """Where an exception leads, and how many values stay on the stack, then how many are added."""
+
+    target: int
+    depth: int
+    padding: int
 
 
 class Op(NamedTuple):
@@ -17,6 +25,7 @@ class Op(NamedTuple):
     argument: Any = None
     target: int | None = None  # where it may jump to
     line: int = 0
+    handler: "Handler | None" = None
 
 
 def _apply(operator: str, count: int, *constants: Any) -> Op:
@@ -29,11 +38,11 @@ _SET_ITEM = (_apply("set_item", 3), _POP)
 _NEWEST = (3, 15)
 ITERATOR_SLOTS = 2 if sys.version_info >= (3, 15) else 1  # on the stack, the iterator lowest
 _GET_ITER = (_apply("iterator", 1), *[_NULL] * (ITERATOR_SLOTS - 1))
-_SIDE_EFFECTS = {
-    "STORE_GLOBAL": "it assigns to the global `{}`, a side effect",
-    "DELETE_GLOBAL": "it deletes the global `{}`, a side effect",
-    "STORE_ATTR": "it assigns to the attribute `{}`, a side effect",
-    "IMPORT_NAME": "it imports `{}` inside a function",
+_STATEMENTS = {
+    **dict.fromkeys(("BEFORE_WITH", "LOAD_SPECIAL"), "a `with` statement"),
+    **dict.fromkeys(("MATCH_CLASS", "MATCH_MAPPING"), "`match` on a class or a mapping"),
+    **dict.fromkeys(("DELETE_ATTR", "DELETE_DEREF"), "`del` on an attribute or a shared variable"),
+    "LOAD_BUILD_CLASS": "a `class` statement",
 }
 _IGNORED = (
     *("NOP", "RESUME", "PRECALL", "KW_NAMES", "EXTENDED_ARG"),
@@ -47,10 +56,18 @@ _PLAIN: dict[str, tuple[Op, ...]] = {
     "RETURN_GENERATOR": (_NONE,),
     "RETURN_VALUE": (Op("leave"),),
     "YIELD_VALUE": (Op("suspend"),),
-    "RAISE_VARARGS": (Op("fail"),),
-    "RERAISE": (Op("fail"),),
+    "LOAD_ASSERTION_ERROR": (Op("constant", AssertionError),),
+    "RERAISE": (Op("throw"),),
+    "PUSH_EXC_INFO": (_NONE, Op("swap", 2)),
+    "POP_EXCEPT": (_POP,),
+    "CHECK_EXC_MATCH": (Op("copy", 2), Op("swap", 2), _apply("is_instance", 2)),
+    "CLEANUP_THROW": (Op("throw"),),
+    "INTRINSIC_STOPITERATION_ERROR": (),
+    "GET_LEN": (Op("copy", 1), _apply("length", 1)),
+    "MATCH_SEQUENCE": (Op("copy", 1), _apply("is_sequence", 1)),
+    "DICT_MERGE": (_apply("merge_keywords", 2),),
     "TO_BOOL": (_TRUTH,),
-    "UNARY_NOT": (_apply("negation", 1),),
+    "UNARY_NOT": (_TRUTH, _apply("negation", 1)),
     "UNARY_NEGATIVE": (_apply("unary", 1, "-"),),
     "UNARY_INVERT": (_apply("unary", 1, "~"),),
     "UNARY_POSITIVE": (_apply("unary", 1, "+"),),
@@ -64,8 +81,8 @@ _PLAIN: dict[str, tuple[Op, ...]] = {
     "STORE_SUBSCR": _SET_ITEM,
     "STORE_SLICE": (_apply("build_slice", 2), *_SET_ITEM),
     "DELETE_SUBSCR": (_apply("delete_item", 2), _POP),
-    "FORMAT_SIMPLE": (_apply("build_label", 1),),
-    "CONVERT_VALUE": (_apply("build_label", 1),),
+    "FORMAT_SIMPLE": (_NONE, _apply("format_value", 2, 0)),
+    "FORMAT_WITH_SPEC": (_apply("format_value", 2, 0),),
 }
 _WITH_ARGUMENT = {
     "COPY": "copy",
@@ -92,14 +109,16 @@ _BUILDERS = {
     "BUILD_LIST": "build_list",
     "BUILD_SET": "build_set",
     "BUILD_SLICE": "build_slice",
-    "BUILD_STRING": "build_label",
+    "BUILD_STRING": "build_string",
 }
+_DICT_BUILDERS = ("BUILD_MAP", "BUILD_CONST_KEY_MAP")
 _INSERTERS = {
     "LIST_APPEND": (list.append, 1),
     "LIST_EXTEND": (list.extend, 1),
     "SET_ADD": (set.add, 1),
     "SET_UPDATE": (set.update, 1),
     "MAP_ADD": (dict.__setitem__, 2),
+    "DICT_UPDATE": (dict.update, 1),
 }
 _COMMON_CONSTANTS = (
     *(AssertionError, NotImplementedError, tuple, all, any),
@@ -121,7 +140,7 @@ def decode(code: CodeType) -> list[Op]:
     depths = _stack_depths(instructions)
     rewritten = {
         **_tuple_displays(instructions, depths),
-        **_keyword_displays(instructions),
+        **_keyword_displays(instructions, depths),
         **_partial_sums(instructions, depths),
     }
     position = {instruction.offset: i for i, instruction in enumerate(instructions)}
@@ -131,8 +150,6 @@ def decode(code: CodeType) -> list[Op]:
     for i, instruction in enumerate(instructions):
         first_op.append(len(ops))
         line = (instruction.positions and instruction.positions.lineno) or line
-        if instruction.opname == "PUSH_EXC_INFO":
-            return [Op("refuse", "it uses `try` or `with`", None, line)]
         if instruction.opcode in dis.hasjrel:
             group = _jump(instruction.opname, position[instruction.argval])
         elif i in rewritten:
@@ -140,7 +157,13 @@ def decode(code: CodeType) -> list[Op]:
         else:
             group = _plain(instruction, _keywords(code, instructions, i))
         ops += [Op(op.name, op.argument, op.target, line) for op in group]
-    return [op if op.target is None else op._replace(target=first_op[op.target]) for op in ops]
+    ops = [op if op.target is None else op._replace(target=first_op[op.target]) for op in ops]
+    if any(each.opname == "PUSH_EXC_INFO" for each in instructions):  # others only clean up
+        at = {each.offset: first for each, first in zip(instructions, first_op, strict=True)}
+        for start, end, target, depth, has_offset in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
+            for i in range(at[start], at.get(end, len(ops))):
+                ops[i] = ops[i]._replace(handler=Handler(at[target], depth, has_offset))
+    return ops
 
 
 def _stack_depths(instructions: list[dis.Instruction]) -> list[int]:
@@ -192,14 +215,24 @@ def _tuple_displays(instructions: list[dis.Instruction], depths: list[int]) -> d
     return rewritten
 
 
-def _keyword_displays(instructions: list[dis.Instruction]) -> dict[int, list[Op]]:
-    """Pass the keywords beside `*arguments` as pairs of a name and a value."""
+def _keyword_displays(
+    instructions: list[dis.Instruction], depths: list[int]
+) -> dict[int, list[Op]]:
+    """Find the dicts that are a call's keywords, whose names stay known."""
+    builders = [at for at, each in enumerate(instructions) if each.opname in _DICT_BUILDERS]
+    found = set()
+    for at, each in enumerate(instructions):
+        if each.opname in ("CALL_FUNCTION_EX", "DICT_MERGE") and at - 1 in builders:
+            found.add(at - 1)
+        if each.opname == "DICT_MERGE":
+            found.update(
+                [first for first in builders if first < at and depths[first] == depths[at]][-1:]
+            )
     rewritten = {}
-    for at, (before, call) in enumerate(pairwise(instructions)):
-        if call.opname == "CALL_FUNCTION_EX" and before.opname.endswith("_MAP"):
-            count = before.arg or 0
-            by_keys = before.opname == "BUILD_CONST_KEY_MAP"
-            rewritten[at] = [_apply("build_pairs", count + 1 if by_keys else 2 * count, by_keys)]
+    for at in found:
+        count, by_keys = instructions[at].arg or 0, instructions[at].opname != "BUILD_MAP"
+        pairs = _apply("build_pairs", count + 1 if by_keys else 2 * count, by_keys)
+        rewritten[at] = [pairs, _apply("build_keywords", 1)]
     return rewritten
 
 
@@ -223,9 +256,9 @@ def _jump(name: str, target: int) -> Iterator[Op]:
     elif name.endswith("NONE"):
         yield from (_NONE, _apply("identical", 2), Op("branch", "NOT" not in name, target))
     elif name.endswith("OR_POP"):
-        yield from (Op("copy", 1), Op("branch", "TRUE" in name, target), _POP)
+        yield from (Op("copy", 1), _TRUTH, Op("branch", "TRUE" in name, target), _POP)
     elif name.startswith("POP_JUMP"):
-        yield Op("branch", "TRUE" in name, target)
+        yield from (_TRUTH, Op("branch", "TRUE" in name, target))
     else:
         yield Op("jump", None, target)
 
@@ -244,8 +277,6 @@ def _plain(instruction: dis.Instruction, keywords: tuple[str, ...]) -> Iterator[
         yield _apply(_BUILDERS[name], number)
     elif name in _INSERTERS:
         yield from (Op("insert", (*_INSERTERS[name], number)), _POP)
-    elif name in _SIDE_EFFECTS:
-        yield Op("refuse", _SIDE_EFFECTS[name].format(value))
     else:
         yield from _special(name, number, value, instruction.argrepr, keywords)
 
@@ -269,28 +300,45 @@ def _special(name: str, number: int, value: Any, text: str, keywords: tuple[str,
             return [_apply("compare", 2, value)] + [_TRUTH] * text.startswith("bool")
         case "IS_OP" | "CONTAINS_OP":
             test = _apply("identical" if name == "IS_OP" else "contains", 2)
-            return [test] + [_apply("negation", 1)] * number
+            return [test] + [_TRUTH] + [_apply("negation", 1)] * number
         case "UNPACK_SEQUENCE":
-            return [_apply("unpack", 1, number), Op("spread")]
+            return [_apply("unpack", 1, number), Op("spread", number)]
         case "UNPACK_EX":
-            return [_apply("unpack_starred", 1, number & 255, number >> 8), Op("spread")]
+            before, after = number & 255, number >> 8
+            return [_apply("unpack_starred", 1, before, after), Op("spread", before + 1 + after)]
         case "BUILD_MAP":
             return [_apply("build_pairs", 2 * number, False), _apply("build_dict", 1)]
         case "BUILD_CONST_KEY_MAP":
             return [_apply("build_pairs", number + 1, True), _apply("build_dict", 1)]
-        case "FORMAT_VALUE" if not number & 4:
-            return [_apply("build_label", 1)]
-        case "FORMAT_VALUE" | "FORMAT_WITH_SPEC":
-            return [_apply("format_label", 2)]
+        case "FORMAT_VALUE" | "CONVERT_VALUE":
+            return [_NONE] * (not number & 4) + [_apply("format_value", 2, number & 3)]
         case "CALL" | "CALL_KW":
             return [_POP] * (name == "CALL_KW") + [Op("call", (number, keywords))]
         case "CALL_FUNCTION_EX":
             return [_NULL] * (sys.version_info < (3, 14) and not number) + [Op("call_starred")]
-        case "DICT_MERGE" | "DICT_UPDATE":
-            return [Op("refuse", "it unpacks a dict with `**`")]
+        case "RAISE_VARARGS":
+            return [_POP] * (number - 1) + [Op("throw" if number else "fail")]
+        case "STORE_ATTR":
+            return [_apply("set_attribute", 2, value), _POP]
+        case "STORE_GLOBAL" | "DELETE_GLOBAL":
+            return [_apply("set_global", int(name == "STORE_GLOBAL"), value), _POP]
+        case "LOAD_SUPER_ATTR":
+            return [_apply("super_attribute", 3, value)] + [_NULL] * (number & 1)
+        case "IMPORT_NAME":
+            return [_apply("import_module", 2, value)]
+        case "IMPORT_FROM":
+            return [Op("copy", 1), _apply("attribute", 1, value)]
         case "MAKE_FUNCTION":
             flags = (CLOSURE, ANNOTATIONS, KEYWORD_DEFAULTS, DEFAULTS)
             return [Op("function"), *(Op("equip", flag) for flag in flags if number & flag)]
         case "SET_FUNCTION_ATTRIBUTE":
             return [Op("equip", number)]
-    return [Op("refuse", f"it uses a construct that is not compiled ({name})")]
+    return [Op("refuse", f"it uses {_STATEMENTS.get(name, f'an unusual construct ({name})')}")]
+
+
+def begins_finally(ops: list[Op]) -> bool:
+    """Whether a handler's code is that of `finally`, and not of `except` or of mere cleaning up."""
+    if [op.name for op in ops[:2]] != ["constant", "swap"] or ops[2].name == "pop":
+        return False
+    straight = takewhile(lambda op: op.target is None and op.name != "throw", ops)
+    return ("is_instance", 2, ()) not in (op.argument for op in straight)

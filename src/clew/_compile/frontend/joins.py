@@ -9,10 +9,11 @@ from typing import Any
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import memory
 from clew._compile.lowering.emitter import Join
-from clew._compile.status import Unsupported
-from clew._compile.types.values import Cell, FrameCopy, List, Span, Struct, Tup, Value
+from clew._compile.status import TooComplex
+from clew._compile.types.shapes import NOTHING, Site, merged
+from clew._compile.types.values import Cell, Frame, FrameCopy, List, Span, Struct, Tup, Value
 
-_MOST_VERSIONS = 48
+_MOST_VERSIONS = 64
 
 
 class Joins:
@@ -20,6 +21,7 @@ class Joins:
         self._code = code
         self._blocks: dict[tuple[Any, ...], Join] = {}
         self._versions: dict[tuple[Any, ...], int] = {}
+        self._sites: dict[tuple[Any, ...], dict[int, Site]] = {}
         self._outlines: dict[tuple[int, int, int], Any] = {}
 
     def arrive(self, *, at_loop_head: bool, has_result: bool) -> bool:
@@ -36,6 +38,7 @@ class Joins:
         if key in self._blocks:
             code.arrive(self._blocks[key], words)
             return False
+        self._unify_sites(copy)
         self._count_version(copy)
         block = self._blocks[key] = Join(label, [llvm_type for llvm_type, _ in copy.words])
         code.arrive(block, words)
@@ -44,11 +47,26 @@ class Joins:
         return True
 
     def _count_version(self, copy: FrameCopy) -> None:
-        position = tuple(getattr(each, "at", None) for _, each in copy.copies.values())
-        key = (copy.frames[-1].place, *(at for at in position if at is not None))
+        frames = (each for _, each in copy.copies.values() if isinstance(each, Frame))
+        key = (copy.frames[-1].place, *(each.at for each in frames))
         self._versions[key] = self._versions.get(key, 0) + 1
         if self._versions[key] > _MOST_VERSIONS:
-            raise Unsupported("its variables take too many combinations of types")
+            raise TooComplex(
+                "its variables take too many combinations of types",
+                "keep each variable to one type, and nest no value in itself",
+            )
+
+    def _unify_sites(self, copy: FrameCopy) -> None:
+        """If an earlier version differs only in where its lists were made, let them be one."""
+        key = list(copy.key)
+        for at in copy.sites:
+            key[at : at + 2] = None, None
+        earlier = self._sites.setdefault(tuple(key), copy.sites)
+        for old, new in zip(earlier.values(), copy.sites.values(), strict=True):
+            if old != new and (NOTHING in (old.item, new.item) or merged(old.item, new.item)):
+                if old != new:
+                    old.unify(new)
+                old.is_elastic = True
 
     def _forget_lengths(self) -> None:
         """Let go of any length that differs from the first seen at this loop."""

@@ -4,42 +4,28 @@ Calls and generators are inlined by pushing their frames. At a branch that canno
 copy of all the frames waits while one side is followed, until it ends or joins earlier code.
 """
 
-import os
-from typing import NamedTuple
-
-import clew
 from clew._compile.frontend import calls
+from clew._compile.frontend.bytecode import Op
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.joins import Joins
-from clew._compile.status import Raises, Uncompilable, Unsupported
+from clew._compile.status import Raises, Restart, TooComplex, Uncompilable, Unsupported
 from clew._compile.types.values import (
+    NONE,
     Call,
     Choice,
+    Enter,
     Frame,
-    FrameCopy,
     Num,
     Outcome,
     Static,
+    Struct,
     Value,
 )
+from clew._core import cancellation
 
-_MOST_LINES = 150_000
-_DEEPEST = 80
+_MOST_LINES = 200_000
+_DEEPEST = 120
 _MOST_REENTRIES = 3  # a function may be passed to itself, but it cannot be inlined for ever
-_PACKAGE = os.path.dirname(clew.__file__)
-_SITE = "site-packages"
-_LIBRARIES = (
-    *(os.path.join(_PACKAGE, name, "") for name in ("_compile", "_core", "search", "backtrack")),
-    os.path.join(os.path.dirname(os.__file__), ""),
-)
-
-Place = tuple[str | None, int]
-
-
-class _Path(NamedTuple):
-    label: str
-    frames: list[Frame]
-    origin: Place
 
 
 class Ended(Exception):
@@ -52,30 +38,34 @@ class Paths:
     def __init__(self, code: Context) -> None:
         self.code = code
         self._joins = Joins(code)
-        self._waiting: list[_Path] = []
         self._has_returned = False  # the paths out of a call meet here
-        self._origin: Place = (None, 0)  # the user's line that last handed a state to the engine
 
     def run(self, call: Call, exit_label: str) -> None:
         """Translate a call, which ends by jumping to `exit_label`."""
         code, self._exit_label = self.code, exit_label
         entered = calls.resolve(code, call)
-        assert isinstance(entered, calls.Enter)
+        assert isinstance(entered, Enter)
         code.frames = [entered.frame]
         self._park()
-        while self._waiting:
-            label, code.frames, self._origin = self._waiting.pop()
+        while code.waiting:
+            cancellation.check()
+            label, code.frames, code.origin, exception = code.waiting.pop()
             code.enter(label)
             code.forks += 1
             self._has_returned = False
             try:
+                if exception:
+                    self._unwind(exception)
                 self._follow()
             except Ended:
                 pass
             except Raises as failure:
-                code.give_up(failure.status)
+                code.give_up(failure)
             except Unsupported as refusal:
-                raise Uncompilable(str(refusal), *self._blame()) from None
+                self._refuse(refusal)
+
+    def _refuse(self, refusal: Unsupported) -> None:
+        raise Uncompilable(refusal.reason, refusal.fix, *self.code.blame()) from None
 
     def _follow(self) -> None:
         code = self.code
@@ -83,8 +73,29 @@ class Paths:
             frame = code.frames[-1]
             if self._has_returned or frame.at in frame.routine.joins:
                 frame = self._join(frame)
-            op = frame.routine.ops[frame.at]
-            getattr(self, op.name)(frame, op)
+            if frame.at in frame.routine.doomed:
+                if frame.scope is None:
+                    raise Raises
+                if not code.has_handler():
+                    raise Raises("it reached a `raise`, or an `assert` that fails")
+            self._execute(frame, frame.routine.ops[frame.at])
+
+    def _execute(self, frame: Frame, op: Op) -> None:
+        getattr(self, op.name)(frame, op)
+
+    def _unwind(self, exception: type) -> None:
+        """Go to the handler. A `try` in the prelude marks work that Python would have to undo."""
+        frames = self.code.frames
+        while not (handler := frames[-1].op.handler):
+            frame = frames.pop()
+            if frame.routine.is_generator:
+                if exception is StopIteration:
+                    raise Raises
+                frame.has_raised, frame.at, frame.slots, frame.stack = True, 0, [], []
+        if (frame := frames[-1]).scope is None:
+            raise Raises
+        frame.stack[handler.depth :] = [*[NONE] * handler.padding, Struct((), exception)]
+        frame.at = handler.target
 
     def _join(self, frame: Frame) -> Frame:
         code = self.code
@@ -94,39 +105,27 @@ class Paths:
         self._has_returned = False
         if at_loop_head or frame.forks_before != code.forks:  # else no other path can come here
             if len(code.lines) > _MOST_LINES:
-                raise Unsupported("it is too large once its calls are inlined")
+                raise TooComplex(
+                    "it is too large once its calls are inlined",
+                    "call each large helper from one place, in a loop",
+                )
             if not self._joins.arrive(at_loop_head=at_loop_head, has_result=has_result):
                 raise Ended
             code.forks += 1
-            if at_loop_head and frame.routine.ops[frame.at].name != "advance":
+            if at_loop_head and frame.op.name != "advance":
                 code.spend(1)
         return code.frames[-1]
 
-    def _park(self, label: str | None = None) -> None:
-        """Leave a copy of the frames to be followed later: from `label`, or from here."""
-        if label is None:
-            self.code.jump(label := self.code.label())
-        self._waiting.append(_Path(label, FrameCopy(self.code.frames).frames, self._origin))
-        self.code.forks += 1
+    def _park(self) -> None:
+        """Leave the current path to be followed later."""
+        self.code.jump(label := self.code.label())
+        self.code.park(label)
 
-    def _blame(self) -> Place:
-        return next(filter(None, map(self._users_line, reversed(self.code.frames))), self._origin)
-
-    def _users_line(self, frame: Frame) -> Place | None:
-        """Where a frame stands, unless it is in a step function or in a library."""
-        if frame.scope in (None, *self.code.inferred.step_sources()):
-            return None
-        filename = frame.routine.code.co_filename
-        is_library = filename.startswith(_LIBRARIES) and _SITE not in filename.removeprefix(
-            _PACKAGE
-        )
-        return None if is_library else (filename, frame.routine.ops[frame.at].line)
-
-    def _finish(self, frame: Frame, outcome: Outcome | calls.Enter) -> None:
+    def _finish(self, frame: Frame, outcome: Outcome) -> None:
         """Complete an instruction with its result."""
         while isinstance(outcome, Call):
             outcome = calls.resolve(self.code, outcome)
-        if isinstance(outcome, calls.Enter):
+        if isinstance(outcome, Enter):
             self._push_frame(outcome.frame)
             return
         frame.at += 1
@@ -140,20 +139,21 @@ class Paths:
         raise Ended
 
     def _push_frame(self, frame: Frame) -> None:
-        frames = self.code.frames
+        frames, recursive = self.code.frames, self.code.inferred.recursive
         reentries = frame.scope is not None and sum(
             each.routine is frame.routine for each in frames
         )
-        if reentries >= _MOST_REENTRIES:
-            raise Unsupported(f"`{frame.routine.code.co_name}` is recursive; write it as a loop")
+        if reentries >= _MOST_REENTRIES and frame.routine not in recursive:
+            recursive.add(frame.routine)
+            raise Restart
         if len(frames) > _DEEPEST:
-            raise Unsupported("its calls nest too deep, or a size in it is not a constant")
+            raise TooComplex("its calls nest too deep")
         frames.append(frame)
 
     def _pop_frame(self, handed: Value, *, is_yield: bool) -> Frame:
-        frames = self.code.frames
-        line = self._users_line(frames.pop())
-        is_outermost = not any(map(self._users_line, frames))
-        if line and is_outermost and (is_yield or not isinstance(handed, Num | Static)):
-            self._origin = line
-        return frames[-1]
+        code = self.code
+        line = code.users_line(code.frames.pop())
+        may_be_state = is_yield or not isinstance(handed, Num | Static)
+        if line and may_be_state and not any(map(code.users_line, code.frames)):
+            code.origin = line  # it hands a state to the engine
+        return code.frames[-1]

@@ -1,72 +1,107 @@
-"""Step functions to the text of an LLVM module, by as many attempts as it takes to learn shapes."""
+"""Step functions to the text of an LLVM module, in as many passes as it takes to infer shapes."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from clew._compile.frontend.abstract_interpreter import AbstractInterpreter
-from clew._compile.frontend.context import Context, Inference
-from clew._compile.frontend.environment import Environment, Read
+from clew._compile.frontend.context import Context, Inference, Line
+from clew._compile.frontend.environment import Environment
 from clew._compile.lowering import arena
 from clew._compile.lowering.emitter import METADATA, Join
-from clew._compile.lowering.records import emit, read_state
+from clew._compile.lowering.records import check_equality, emit, read_state
 from clew._compile.lowering.recursive_steps import recursive_step
-from clew._compile.status import DEOPT, Restart, Uncompilable, Unsupported
+from clew._compile.status import DEOPT, Cause, Restart, Uncompilable, Unsupported
 from clew._compile.types.shapes import Shape
 from clew._compile.types.values import Call
 
-_MOST_ATTEMPTS = 64
+Result = TypeVar("Result")
+
+_MOST_PASSES = 40
 _PARAMETERS = "ptr noalias readonly %data, ptr noalias readonly %state, ptr noalias %out, i64 %room"
+_NESTING_FIX = "nest no tuple or object in another of its kind; keep a flat tuple or list"
 
 
 @dataclass
 class Translation:
-    """The functions `step0`, `step1` and so on, and `deopt`; or else the `refusal` to give."""
+    """The functions `step0`, `step1` and so on, and `deopt`; or else the `refusal` to give.
+
+    The function `read_last_exit` gives the index in `exits` of the latest way of deoptimising.
+    """
 
     environment: Environment
     fields: tuple[Shape, ...] = ()
     longs: frozenset[int] = frozenset()
-    checked: Sequence[tuple[int, ...]] = ()
+    requests: Sequence[tuple[tuple[int, ...], Shape]] = ()
+    exits: Sequence[tuple[Line, Cause]] = ()
+    has_own_order: bool = False
+    uses_cache: bool = False
     text: str = ""
     digest: str = ""
     refusal: tuple[Any, ...] = ()
-    #: The seconds for which searches have run these functions interpreted.
-    waited: float = 0.0
 
 
-def _drive(step: Any, state: Any) -> None:
-    for record in step(state):
+def _drive(step: Any) -> None:
+    for record in step(read_state()):
         emit(record)
 
 
+def run(code: Context, call: Call, exit_label: str, _is_for_real: bool) -> None:
+    AbstractInterpreter(code).run(call, exit_label)
+
+
 def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[int]) -> Translation:
-    inferred = Inference(steps, list(fields), longs)
-    reason: tuple[Any, ...] = ("the types of its values never settle",)
-    for _ in range(_MOST_ATTEMPTS):
+    inferred = Inference(steps, list(fields), longs, run)
+    try:
+        text = until_settled(inferred, _module)
+    except Uncompilable as refusal:
+        return Translation(inferred.environment, refusal=refusal.args)
+    return Translation(
+        inferred.environment,
+        tuple(inferred.fields),
+        longs,
+        inferred.requests,
+        list(inferred.exits),
+        has_own_order=inferred.makes_sets and inferred.loops_over_sets,
+        uses_cache=inferred.uses_cache,
+        text=text,
+        digest=hashlib.sha256(text.encode()).hexdigest(),
+    )
+
+
+def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) -> Result:
+    """Repeat a pass until it infers nothing new. Only then does a refusal count.
+
+    A stale pass goes on with wrong code, so as to infer all that it can, and may trip over that.
+    """
+    for _ in range(_MOST_PASSES):
+        inferred.begin_pass()
         try:
-            text = _module(inferred)
+            result = one_pass(inferred)
         except Restart:
-            inferred.forget_code()
             continue
-        except (Uncompilable, Unsupported) as refusal:
-            reason = refusal.args
         except RecursionError:
-            reason = ("its values are nested too deep",)
-        else:
-            digest = hashlib.sha256(text.encode()).hexdigest()
-            return Translation(
-                inferred.environment, tuple(inferred.fields), longs, inferred.checked, text, digest
-            )
-        break
-    return Translation(inferred.environment, refusal=reason)
+            raise Uncompilable("its values are nested too deep", _NESTING_FIX) from None
+        except (Uncompilable, Unsupported, AssertionError, ValueError, IndexError) as error:
+            if inferred.current.is_stale:
+                continue
+            if inferred.has_labels and not inferred.builds_text:
+                inferred.builds_text = True
+                continue
+            if isinstance(error, Uncompilable | Unsupported):
+                raise Uncompilable(*error.args[:4]) from None
+            raise Uncompilable(f"clew's compiler failed on it ({error!r})") from error
+        if not inferred.current.is_stale:
+            return result
+    raise Uncompilable("the types of its values never settle", _NESTING_FIX)
 
 
 def _module(inferred: Inference) -> str:
     definitions: dict[str, str] = {}
+    check_equality(Context(inferred, {}), inferred.fields[0])
     functions = [_function(Context(inferred, definitions), i) for i in range(len(inferred.steps))]
-    deopt = f"define i64 @deopt({_PARAMETERS}) nounwind {{ ret i64 {DEOPT} }}"
-    return "\n".join([*functions, deopt, *definitions.values(), METADATA])
+    return "\n".join([*functions, _HELPERS, *definitions.values(), METADATA])
 
 
 def _function(code: Context, number: int) -> str:
@@ -74,11 +109,18 @@ def _function(code: Context, number: int) -> str:
         return recursive_step(code, number, _PARAMETERS)
     arena.begin(code)
     code.prologue += ["%count = alloca i64", "store i64 0, ptr %count"]
-    step = code.plain(Read(None, "step", number))
-    AbstractInterpreter(code).run(
-        Call(_drive, [step, read_state(code, code.inferred.fields[0], "%state")]), "done"
-    )
+    run(code, Call(_drive, [code.step_function(number)]), "done", True)
     end = Join("end", ["i64"])
     code.enter("done")
     code.arrive(end, [code.load("i64", "%count")])
-    return code.function(f"define i64 @step{number}({_PARAMETERS})", end)
+    return code.step(f"define i64 @step{number}({_PARAMETERS})", end)
+
+
+_HELPERS = f"""
+@last_exit = internal global i64 -1
+@spent = internal global i64 0, align 64
+define i64 @deopt({_PARAMETERS}) nounwind {{ ret i64 {DEOPT} }}
+define i64 @read_last_exit() nounwind {{
+  %exit = load atomic i64, ptr @last_exit monotonic, align 8
+  ret i64 %exit
+}}"""

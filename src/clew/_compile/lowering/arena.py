@@ -1,17 +1,12 @@
 """Scratch memory for one step: a block on the stack, then blocks from malloc until it returns."""
 
-import platform
-
-from clew._compile.lowering.emitter import Emitter
+from clew._compile.lowering.emitter import COLD_CONVENTION, Emitter
 from clew._compile.types.values import Word
 
 MOST_WORDS = 2**25  # 256 MB; a step that needs more is left to Python
+_TOO_LARGE = "one call needed more than 256 MB"
 _STACK_WORDS = 4096
 _SPARE_WORDS = 8192
-
-# Rare calls that leave the registers alone do not force a hot loop's values onto the stack.
-_IS_COMMON = platform.machine().lower() in ("x86_64", "amd64", "arm64", "aarch64")
-_CONVENTION = "preserve_mostcc" if _IS_COMMON else "ccc"
 
 PARAMETERS = "ptr %first, i64 %first_left"  # of a function that goes on in its caller's memory
 
@@ -20,7 +15,7 @@ _HELPERS = f"""
 declare ptr @malloc(i64)
 declare void @free(ptr)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-define internal {_CONVENTION} ptr @extend(ptr %last, i64 %words) noinline cold nounwind {{
+define internal {COLD_CONVENTION} ptr @extend(ptr %last, i64 %words) noinline cold nounwind {{
 entry:
   %is_first = icmp eq ptr %last, null
   br i1 %is_first, label %check, label %read
@@ -47,7 +42,7 @@ link:
 refuse:
   ret ptr null
 }}
-define internal {_CONVENTION} void @relocate(ptr %to, ptr %from, i64 %words) noinline cold {{
+define internal {COLD_CONVENTION} void @relocate(ptr %to, ptr %from, i64 %words) noinline cold {{
   %bytes = shl i64 %words, 3
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 0)
   ret void
@@ -89,11 +84,12 @@ def allocate(code: Emitter, words: Word) -> str:
     with code.when(code.test("ult", code.load("i64", "%left"), words), rarely=True):
         size = code.add(words, _SPARE_WORDS)
         last = code.load("ptr", "%blocks")
-        block = code.value(f"call {_CONVENTION} ptr @extend(ptr {last}, i64 {size})")
-        code.require(code.value(f"icmp ne ptr {block}, null"))
+        block = code.value(f"call {COLD_CONVENTION} ptr @extend(ptr {last}, i64 {size})")
+        code.require(code.value(f"icmp ne ptr {block}, null"), cause=_TOO_LARGE)
         code.store("ptr", block, "%blocks")
         code.store("ptr", code.offset(block, 2), "%top")
         code.store("i64", size, "%left")
+        code.count(size)
     start = code.load("ptr", "%top")
     code.store("ptr", code.offset(start, words), "%top")
     code.store("i64", code.subtract(code.load("i64", "%left"), words), "%left")
@@ -103,13 +99,14 @@ def allocate(code: Emitter, words: Word) -> str:
 def reallocate(code: Emitter, start: str, used: Word, words: Word) -> str:
     """The address of `words` new words, which begin with a copy of the `used` at `start`."""
     moved = allocate(code, words)
-    code.lines.append(f"call {_CONVENTION} void @relocate(ptr {moved}, ptr {start}, i64 {used})")
+    arguments = f"ptr {moved}, ptr {start}, i64 {used}"
+    code.lines.append(f"call {COLD_CONVENTION} void @relocate({arguments})")
     return moved
 
 
 def release(code: Emitter) -> None:
     """Free all that the step has allocated."""
-    if "extend" in code.definitions:
-        last = code.load("ptr", "%blocks")
-        with code.when(code.value(f"icmp ne ptr {last}, null"), rarely=True):
-            code.lines.append(f"call void @release(ptr {last})")
+    code.definitions["extend"] = _HELPERS
+    last = code.load("ptr", "%blocks")
+    with code.when(code.value(f"icmp ne ptr {last}, null"), rarely=True):
+        code.lines.append(f"call void @release(ptr {last})")

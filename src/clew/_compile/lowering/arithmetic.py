@@ -20,7 +20,16 @@ from clew._compile.types.shapes import (
     check_signs,
     either_dtype,
 )
-from clew._compile.types.values import Num, Value, Word, integer, named, number
+from clew._compile.types.values import (
+    Num,
+    Value,
+    Word,
+    contents_of,
+    integer,
+    is_built_in,
+    named,
+    number,
+)
 
 _EXACT = 2**53  # integers up to this size are exact as floats
 INFINITY = "0x7FF0000000000000"
@@ -58,13 +67,14 @@ def real(code: Emitter, value: Num) -> Word:
 
 def as_index(code: Emitter, value: Value) -> Word:
     """A value that Python would take as an index or a count."""
+    value = contents_of(value)
     if isinstance(value, Num) and (
         value.family is int or (value.kind, value.dtype) == ("bool", None)
     ):
         return whole(code, value)
-    if value.family in (int, float, type(None)) and not getattr(value, "dtype", None):
+    if is_built_in(value):
         raise Raises
-    raise Unsupported(f"it uses {named(value)} in place of an integer")
+    raise Unsupported(f"it needs an integer and is given {named(value)}", "convert it with int()")
 
 
 def binary(code: Emitter, symbol: str, left: Num, right: Num, *, may_grow: bool = False) -> Value:
@@ -111,7 +121,7 @@ def _result_dtype(symbol: str, left: Num, right: Num) -> Dtype | None:
         return None
     is_sure = any(mark.sure for mark in marks)
     if left.kind == right.kind == "bool" and symbol not in BITWISE:
-        raise Unsupported(f"it applies `{symbol}` to two NumPy booleans; convert one with int()")
+        raise Unsupported(f"it applies `{symbol}` to two NumPy booleans", "convert one with int()")
     if left.kind == right.kind == "bool" or "float" in (left.kind, right.kind) or symbol == "/":
         return OTHER_DTYPE._replace(sure=is_sure)
     marks = [each.dtype for each in (left, right) if each.dtype and each.kind == "int"]

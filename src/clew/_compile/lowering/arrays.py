@@ -11,7 +11,7 @@ from clew._compile.types.values import Array, Num, Value, Word
 
 
 def _types(array: Array) -> tuple[np.dtype[Any], str]:
-    dtype = np.dtype("uint8" if array.dtype == "bytes" else array.dtype)
+    dtype = np.dtype("uint8" if array.family is not np.ndarray else array.dtype)
     return dtype, "double" if dtype.kind == "f" else f"i{8 * dtype.itemsize}"
 
 
@@ -36,7 +36,7 @@ def item(code: Emitter, array: Array, index: Word) -> Value:
     if dtype.kind == "U":
         code.require(code.value(f"icmp ne i32 {word}, 0"))  # which is the empty string
         return Num("char", code.value(f"zext i32 {word} to i64"))
-    scalar = shapes.INT if array.dtype == "bytes" else tables.scalar_of(dtype)
+    scalar = shapes.INT if array.family is not np.ndarray else tables.scalar_of(dtype)
     if dtype.kind == "b":
         word = code.value(f"icmp ne i8 {word}, 0")
     elif dtype.kind == "f":

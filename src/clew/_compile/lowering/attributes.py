@@ -2,25 +2,33 @@
 
 import operator
 from functools import reduce
-from types import FunctionType, MethodType, ModuleType
+from types import ModuleType
 
 import numpy as np
 
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.environment import Read
+from clew._compile.lowering import objects
 from clew._compile.lowering.library import EMITTED, PRELUDE
+from clew._compile.lowering.objects import bound
+from clew._compile.prelude import instances
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types import tables
 from clew._compile.types.values import (
     Array,
-    Call,
+    Frame,
+    Internal,
+    Keywords,
     Num,
+    Object,
     Outcome,
+    SequenceIterator,
     Static,
     Struct,
     Tup,
     Value,
     integer,
+    is_built_in,
     is_huge,
     named,
 )
@@ -30,10 +38,42 @@ _CONVERSIONS = {"int": int, "bool": bool, "float": float}
 
 
 def attribute(code: Context, owner: Value, name: str) -> Outcome:
-    if name == "__index__":
-        return _bound(Static(operator.index), owner)
+    if name == "__class__":
+        return class_of(owner)
+    if isinstance(owner, Object) and not issubclass(owner.family, Internal):
+        return objects.attribute(code, owner, name)
     if isinstance(owner, Static):
-        return _of_known(code, owner, name)
+        return _of_static(code, owner, name)
+    if isinstance(owner, Struct) and owner.family is super:
+        after, instance = owner.items
+        assert isinstance(after, Static)
+        return objects.class_attribute(code, instance, name, after.value)
+    if (found := _of_built_in(code, owner, name)) is not None:
+        return found
+    if isinstance(owner, Tup) and objects.is_custom(owner):
+        return objects.class_attribute(code, owner, name)
+    if (owner.family, name) == (objects.Attributes, "update"):
+        return bound(Static(instances.update_attributes), owner)
+    method = getattr(owner.family, name, None)
+    if callable(method) and (method in EMITTED or method in PRELUDE):
+        return bound(Static(method), owner)
+    if name == "__index__" and not issubclass(owner.family, Internal):
+        return bound(Static(operator.index), owner)
+    if is_built_in(owner) and not hasattr(owner.family, name):
+        raise Raises(AttributeError)
+    if owner.family is Keywords:
+        raise Unsupported("it looks into its `**` arguments", "name them as parameters")
+    raise Unsupported(f"it uses `.{name}` of {named(owner)}")
+
+
+def class_of(value: Value) -> Value:
+    is_vague = isinstance(value, Frame | SequenceIterator) or getattr(value, "dtype", None)
+    if (is_vague and value.family not in (bytes, bytearray)) or issubclass(value.family, Internal):
+        raise Unsupported(f"it asks for the type of {named(value)}", "use `isinstance`")
+    return Static(value.family)
+
+
+def _of_built_in(code: Context, owner: Value, name: str) -> Value | None:
     if isinstance(owner, Array) and owner.family is np.ndarray:
         if name == "shape":
             return Tup(map(integer, owner.sizes))
@@ -42,48 +82,30 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
                 len(owner.sizes) if name == "ndim" else reduce(code.multiply, owner.sizes)
             )
     if isinstance(owner, Num) and owner.dtype and owner.dtype.sure and name == "item":
-        return _bound(Static(_CONVERSIONS[owner.kind]), owner)
-    if isinstance(owner, Struct) and (fields := tables.field_names(owner.family)):
+        return bound(Static(_CONVERSIONS[owner.kind]), owner)
+    if isinstance(owner, Num) and owner.family in (int, float) and not owner.dtype:
+        return {"real": owner, "imag": code.literal(owner.family())}.get(name)
+    if isinstance(owner, Struct) and (fields := tables.part_names(owner.family)):
         if name in fields:
             return owner.items[fields.index(name)]
         if name == "_replace" and isinstance(owner, Tup):
-            return _bound(REPLACE, owner)
-        if found := _of_class(code, owner, name):
-            return found
-    method = getattr(owner.family, name, None)
-    if callable(method) and (method in EMITTED or method in PRELUDE):
-        return _bound(Static(method), owner)
-    raise Unsupported(f"it uses `.{name}` of {named(owner)}")
+            return bound(REPLACE, owner)
+        if name == "_make" and isinstance(owner, Tup):
+            return bound(Static(instances.make_named_tuple), Static(owner.family))
+    return None
 
 
-def _bound(function: Value, owner: Value) -> Value:
-    return Struct([function, owner], MethodType)
-
-
-def _of_known(code: Context, owner: Static, name: str) -> Outcome:
-    if owner.value is None or is_huge(owner):
+def _of_static(code: Context, owner: Static, name: str) -> Outcome:
+    if is_huge(owner):
         raise Raises
+    if owner.value is None:
+        raise Raises(None if hasattr(None, name) else AttributeError)
     if owner.source is not None:
         return code.read(Read(owner.source, "attribute", name))
     if not isinstance(owner.value, ModuleType | type):
         raise Unsupported(f"it uses `.{name}` of {named(owner)}")
-    if code.frames[-1].scope is None:
+    if code.frames[-1].scope is None and isinstance(owner.value, ModuleType):
         return code.own_global(getattr(owner.value, name))
-    return code.read(
-        Read(code.source(code.inferred.environment.constant(owner.value)), "attribute", name)
-    )
-
-
-def _of_class(code: Context, owner: Struct, name: str) -> Outcome | None:
-    """A method or property of a named tuple or dataclass."""
-    if owner.family in (range, slice):
-        return None
-    source = code.source(
-        Read(code.source(code.inferred.environment.constant(owner.family)), "member", name)
-    )
-    member = code.inferred.objects[source]
-    if type(member) is FunctionType:
-        return _bound(Static(member, source), owner)
-    if type(member) is property:
-        return Call(code.plain(Read(source, "part", "fget")), [owner])
-    return None
+    if name == "_make" and isinstance(owner.value, type) and tables.part_names(owner.value):
+        return bound(Static(instances.make_named_tuple), owner)
+    return code.read(Read(code.source_of_constant(owner.value), "attribute", name))

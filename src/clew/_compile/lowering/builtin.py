@@ -3,8 +3,8 @@
 import math
 import operator
 from collections.abc import Callable
+from enum import EnumType
 from functools import partial
-from types import GeneratorType
 
 import numpy as np
 
@@ -16,14 +16,17 @@ from clew._compile.lowering import (
     iteration,
     lists,
     memory,
+    objects,
     sequences,
 )
-from clew._compile.lowering.library import emits
+from clew._compile.lowering.library import emits, primitive
 from clew._compile.lowering.primitives import as_character
+from clew._compile.prelude import protocols
 from clew._compile.status import Raises, Unsupported
+from clew._compile.types.shapes import INT64, OTHER_DTYPE
 from clew._compile.types.values import (
     NONE,
-    Array,
+    Call,
     Choice,
     List,
     Num,
@@ -35,41 +38,54 @@ from clew._compile.types.values import (
     Value,
     Word,
     boolean,
+    contents_of,
     integer,
-    is_huge,
+    is_built_in,
     is_number,
     named,
 )
 
-_CONTAINERS = (tuple, list, str, set, frozenset, dict, range, slice)
+_ZERO = integer(0)
 
 
 def _number(value: Value) -> Num:
-    if isinstance(value, Num) and is_number(value):
+    if isinstance(value := contents_of(value), Num) and is_number(value):
         return value
-    if is_huge(value) or value.family is type(None):
+    if is_built_in(value):
         raise Raises
-    raise Unsupported(f"it uses {named(value)} in place of a number")
+    raise Unsupported(f"it needs a number and is given {named(value)}", "pass it one number")
 
 
 @emits(len)
-def _len(code: Context, value: Value) -> Value:
-    return integer(sequences.length(code, value))
+def length(code: Context, value: Value) -> Outcome:
+    if method := objects.special(code, value, "__len__"):
+        return Call(protocols.length, [method, value])
+    if isinstance(value, Static) and issubclass(value.family, EnumType):
+        return integer(len(value.value))
+    return integer(sequences.length(code, objects.underlying(code, value)))
 
 
 @emits(bool, operator.truth)
-def _bool(code: Context, value: Value) -> Value:
+def truth(code: Context, value: Value = NONE) -> Outcome:
+    if method := objects.special(code, value, "__bool__"):
+        return Call(protocols.truth, [method, value])
+    if method := objects.special(code, value, "__len__"):
+        return Call(protocols.has_items, [method, value])
     return boolean(comparisons.truth(code, value))
 
 
 @emits(abs)
-def _abs(code: Context, value: Value) -> Value:
+def _abs(code: Context, value: Value) -> Outcome:
+    if method := objects.special(code, value, "__abs__"):
+        return Call(method, [value])
     return arithmetic.unary(code, "abs", _number(value))
 
 
 @emits(int)
-def _int(code: Context, value: Value) -> Value | None:
-    return None if value.family is str else _rounding("llvm.trunc.f64", code, value)
+def _int(code: Context, value: Value = _ZERO) -> Value | None:
+    return (
+        None if issubclass(value.family, str | bytes) else _rounding("llvm.trunc.f64", code, value)
+    )
 
 
 @emits(math.trunc)
@@ -108,13 +124,13 @@ def _via_float(code: Context, value: Value) -> Value:
 
 
 @emits(float)
-def _float(code: Context, value: Value) -> Value:
+def _float(code: Context, value: Value = _ZERO) -> Value | None:
     if (text := code.text_of(value)) is not None:
         try:
             return code.literal(float(text))
         except ValueError:
             raise Raises from None
-    return Num("float", arithmetic.real(code, _number(value)))
+    return None if value.family is str else Num("float", arithmetic.real(code, _number(value)))
 
 
 def _real_function(name: str, code: Context, value: Value) -> Value:
@@ -128,6 +144,36 @@ for _name in ("exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos"
 emits(math.sqrt)(partial(_real_function, "llvm.sqrt.f64"))
 
 
+def _numpy_float(word: Word) -> Value:
+    return Num("float", word, OTHER_DTYPE)
+
+
+@emits(np.sqrt)
+def _numpy_sqrt(code: Context, value: Value) -> Value | None:
+    if not _is_double(value):
+        return None
+    return _numpy_float(_number(_real_function("llvm.sqrt.f64", code, value)).word)
+
+
+@primitive
+def c_hypot(code: Context, first: Value, second: Value) -> Value:
+    sides = (("double", arithmetic.real(code, _number(each))) for each in (first, second))
+    return Num("float", arithmetic.finite(code, code.call("double", "hypot", *sides)))
+
+
+@emits(np.hypot)
+def _numpy_hypot(code: Context, first: Value, second: Value) -> Value | None:
+    if not (_is_double(first) and _is_double(second)):
+        return None
+    return _numpy_float(_number(c_hypot(code, first, second)).word)
+
+
+def _is_double(value: Value) -> bool:
+    """Whether NumPy computes a function of this number in double precision."""
+    is_wide = isinstance(value, Num) and (value.family is float or value.dtype in (None, INT64))
+    return is_wide and value.family in (int, float)
+
+
 @emits(int.bit_count)
 def _bit_count(code: Context, value: Value) -> Value:
     if (value := _number(value)).kind == "long":
@@ -138,7 +184,7 @@ def _bit_count(code: Context, value: Value) -> Value:
 @emits(int.bit_length)
 def _bit_length(code: Context, value: Value) -> Value:
     if (value := _number(value)).dtype:
-        raise Unsupported("NumPy's integers have no `bit_length`; convert with int()")
+        raise Unsupported("NumPy's integers have no `bit_length`", "convert it with int()")
     if value.kind == "long":
         zeros = int128.count_bits(code, "llvm.ctlz.i128", value.word, ("i1", 0))
         return integer(code.subtract(128, zeros))
@@ -169,7 +215,7 @@ def _chr(code: Context, value: Value) -> Value:
 
 
 def _extreme(symbol: str, code: Context, *values: Value) -> Outcome | None:
-    if len(values) < 2:
+    if len(values) < 2 or any(objects.is_custom(v) or comparisons.is_rich(v) for v in values):
         return None
     best = values[0]
     for value in values[1:]:
@@ -190,16 +236,18 @@ emits(max)(partial(_extreme, ">"))
 
 
 @emits(range)
-def _range(code: Context, first: Value, *rest: Value) -> Value | None:
-    words = [arithmetic.as_index(code, value) for value in (first, *rest)]
+def _range(
+    code: Context, first: Value, second: Value | None = None, third: Value | None = None
+) -> Value:
+    words = [arithmetic.as_index(code, value) for value in (first, second, third) if value]
     start, stop, step = {1: [0, *words, 1], 2: [*words, 1]}.get(len(words), words)[:3]
     code.require(code.test("ne", step, 0))
-    return Struct(map(integer, (start, stop, step)), range) if len(words) <= 3 else None
+    return Struct(map(integer, (start, stop, step)), range)
 
 
 @emits(slice)
-def _slice(_code: Context, start: Value, stop: Value, step: Value = NONE) -> Value:
-    return Struct([start, stop, step], slice)
+def _slice(_code: Context, first: Value, stop: Value | None = None, step: Value = NONE) -> Value:
+    return Struct([NONE, first, NONE] if stop is None else [first, stop, step], slice)
 
 
 emits(iter)(iteration.iterator)
@@ -207,6 +255,8 @@ emits(iter)(iteration.iterator)
 
 @emits(reversed)
 def _reversed(code: Context, value: Value) -> Outcome | None:
+    if method := objects.special(code, value, "__reversed__"):
+        return Call(method, [value])
     if not isinstance(value, Span | Tup):
         return None
     backwards = Struct([NONE, NONE, integer(-1)], slice)
@@ -235,39 +285,28 @@ def _list(code: Context, value: Value | None = None) -> Value | None:
 
 @emits(list.append)
 def _append(code: Context, items: Value, value: Value) -> Value:
-    lists.append(code, lists.own(items), value)
+    lists.append(code, lists.own(code, items), value)
     return NONE
 
 
 def _searching(finish: Callable[[Context, Word], str]) -> Callable[..., Value | None]:
     def search(code: Context, items: Value, wanted: Value) -> Value | None:
+        if items.family is str and not (isinstance(wanted, Num) and wanted.kind == "char"):
+            return None
         mask = comparisons.matches(code, items, wanted)
         return None if mask is None else integer(finish(code, mask))
 
     return search
 
 
-@emits(tuple.index, list.index)
+@emits(tuple.index, list.index, str.index)
 @_searching
 def _first_match(code: Context, mask: Word) -> str:
-    code.require(code.test("ne", mask, 0))
+    code.require(code.test("ne", mask, 0), cause=ValueError)
     return code.call("i64", "llvm.cttz.i64", ("i64", mask), ("i1", 1))
 
 
-@emits(tuple.count, list.count)
+@emits(tuple.count, list.count, str.count)
 @_searching
 def _match_count(code: Context, mask: Word) -> str:
     return code.call("i64", "llvm.ctpop.i64", ("i64", mask))
-
-
-@emits(isinstance)
-def _isinstance(_code: Context, value: Value, kinds: Value) -> Value | None:
-    given = kinds.items if isinstance(kinds, Tup) else [kinds]
-    classes = tuple(each.value for each in given if isinstance(each, Static))
-    if len(classes) < len(given) or not all(type(each) is type for each in classes):
-        return None
-    is_vague = value.family in (GeneratorType, dict, bytes) or getattr(value, "dtype", None)
-    if is_vague and not all(each in _CONTAINERS for each in classes):
-        is_array = isinstance(value, Array) and classes == (np.ndarray,)
-        return boolean(value.family is np.ndarray) if is_array else None
-    return boolean(issubclass(value.family, classes))

@@ -1,31 +1,62 @@
 """Equality, order and truth, for values of any structure."""
 
 from collections.abc import Callable
-from functools import reduce
-from types import FunctionType, GeneratorType, MethodType
+from functools import partial, reduce
+from types import CellType, FunctionType, MethodType
+from typing import Any
 
-from clew._compile.lowering import arithmetic, int128, memory, sequences, vectors
-from clew._compile.lowering.emitter import Emitter
+import numpy as np
+
+from clew._compile.frontend.context import Context
+from clew._compile.lowering import (
+    arithmetic,
+    int128,
+    memory,
+    objects,
+    sequences,
+    subroutines,
+    value_classes,
+    vectors,
+)
+from clew._compile.lowering.library import primitive
+from clew._compile.prelude import protocols
 from clew._compile.status import Raises, Unsupported
-from clew._compile.types.shapes import Scalar, is_one_word
+from clew._compile.types import classes
+from clew._compile.types.shapes import ORDINAL, SETS, Scalar, is_one_word
 from clew._compile.types.values import (
-    Array,
     Choice,
+    Keywords,
+    Label,
     List,
     Num,
+    Object,
+    Opaque,
     Span,
     Static,
-    Struct,
     Tup,
+    Unknown,
     Value,
     Word,
+    boolean,
+    integer,
+    is_built_in,
     is_huge,
     named,
 )
 
+#: The special method of each order, and its reflection.
+ORDERINGS = {
+    "<": ("__lt__", "__gt__"),
+    "<=": ("__le__", "__ge__"),
+    ">": ("__gt__", "__lt__"),
+    ">=": ("__ge__", "__le__"),
+}
+_HIDDEN = (Label, Opaque, Unknown, objects.Attributes)
 
-def truth(code: Emitter, value: Value) -> Word:
-    match value:
+
+def truth(code: Context, value: Value) -> Word:
+    """Whether a value whose class has no `__bool__` or `__len__` of its own is true."""
+    match value := objects.underlying(code, value):
         case Num(kind="bool"):
             return value.word
         case Num(kind="char"):
@@ -36,58 +67,156 @@ def truth(code: Emitter, value: Value) -> Word:
             return int128.test(code, "ne", value.word, 0)
         case Num():
             return code.test("ne", value.word, 0)
+        case Object() if value.family is Keywords:
+            return int(bool(value.fields))
         case Static(source=None) if not isinstance(value.value, type):
-            return int(bool(value.value))
-        case _ if value.family in (FunctionType, GeneratorType, MethodType, type):
-            return 1
-        case _ if not isinstance(value, Array) and sequences.has_length(value):
+            return int(value.value is NotImplemented or bool(value.value))
+        case _ if value.family is not np.ndarray and sequences.has_length(value):
             return code.test("ne", sequences.length(code, value), 0)
-    raise Unsupported(f"it tests the truth of {named(value)}")
+        case _ if value.family not in _HIDDEN and not any(
+            hasattr(value.family, name) for name in ("__bool__", "__len__")
+        ):
+            return 1
+    raise Unsupported(f"it tests the truth of {named(value)}", "compare it, or its `len`, with 0")
 
 
-def _sort(value: Value) -> str:
-    """Values of different sorts are unequal, and have no order."""
+def _category(value: Value) -> str:
+    """Values of different categories are unequal, and have no order, unless one is "rich"."""
     if isinstance(value, Static) and value.source is None:
         return "number" if is_huge(value) else "constant"
     if isinstance(value, Num):
         return "str" if value.kind == "char" else "number"
-    if isinstance(value, Tup | Span | List):
+    if isinstance(value, Tup | Span | List) or value.family is bytes:
         return "tuple" if issubclass(value.family, tuple) else value.family.__name__
-    raise Unsupported(f"it compares {named(value)}")
+    if value.family in (np.ndarray, Label, Unknown, MethodType):
+        raise Unsupported(f"it compares {named(value)}", "compare single items, or tuples")
+    return "rich"
 
 
-def relation(code: Emitter, symbol: str, left: Value, right: Value) -> Word:
-    """Apply a comparison operator."""
+def is_rich(value: Value) -> bool:
+    """Whether comparing a value takes more than comparing numbers and items in order."""
+    return _category(value) == "rich"
+
+
+def relation(code: Context, symbol: str, left: Value, right: Value) -> Word:
+    """Apply a comparison operator. An order is asked only of values that are not rich."""
     if symbol in ("==", "!="):
         flag = equal(code, left, right)
         return flag if symbol == "==" else code.negate(flag)
-    if _sort(left) != _sort(right) or _sort(left) == "constant":
-        if any(isinstance(each, Num) and each.dtype for each in (left, right)):
+    if Opaque in (left.family, right.family):
+        raise Unsupported("it orders attributes")
+    if _category(left) != _category(right) or _category(left) in ("constant", "rich"):
+        if not all(
+            is_built_in(each) or isinstance(each, Static | Object) for each in (left, right)
+        ):
             raise Unsupported(f"it compares {named(left)} with {named(right)}")
         raise Raises
     if isinstance(left, Num) and isinstance(right, Num):
         return arithmetic.compare(code, symbol, left, right)
-    return code.test(arithmetic.PREDICATES[symbol], _order(code, left, right), 0)
+    return code.test(arithmetic.PREDICATES[symbol], _order(code, symbol, left, right), 0)
 
 
-def equal(code: Emitter, left: Value, right: Value) -> Word:
+def same_key(code: Context, left: Value, right: Value) -> Word:
+    """Whether two keys are equal, which is refused unless that is sure to agree with `hashing`."""
+    before, code.is_comparing_keys = code.is_comparing_keys, True
+    try:
+        return equal(code, left, right)
+    finally:
+        code.is_comparing_keys = before
+
+
+@primitive
+def keys_match(code: Context, left: Value, right: Value) -> Value:
+    return boolean(same_key(code, left, right))
+
+
+def equal(code: Context, left: Value, right: Value) -> Word:
     if isinstance(left, Num) and isinstance(right, Num) and left.kind == right.kind:
         return arithmetic.compare(code, "==", left, right)
-    sorts = {_sort(left), _sort(right)}
-    if len(sorts) > 1:
-        if sorts & {"tuple", "list"} and arithmetic.comparison_dtype(left, right):
-            raise Unsupported(f"it compares {named(left)} with {named(right)}")
+    categories = {_category(left), _category(right)}
+    if "rich" in categories:
+        return _equal_rich(code, left, right)
+    if len(categories) > 1:
+        if categories & {"tuple", "list"} and arithmetic.comparison_dtype(left, right):
+            raise Unsupported(f"it compares {named(left)} with {named(right)}", "apply int() to it")
         return 0
     if isinstance(left, Static) and isinstance(right, Static):
         return int(left.value == right.value)
     if isinstance(left, Num) and isinstance(right, Num):
         return arithmetic.compare(code, "==", left, right)
-    if sorts == {"number"}:
-        return code.test("eq", _order(code, left, right), 0)
+    if categories == {"number"}:
+        return code.test("eq", _order(code, "<", left, right), 0)
     return _equal_items(code, memory.sequence(code, left), memory.sequence(code, right))
 
 
-def _equal_items(code: Emitter, left: Span | Tup, right: Span | Tup) -> Word:
+def are_alike(code: Context, left: Value, right: Value) -> bool:
+    """Whether two objects are equal exactly when their fields are."""
+    if not (isinstance(left, Object) and isinstance(right, Object)):
+        return False
+    names = tuple(sorted(left.fields))
+    return (
+        (left.family, left.source, right.source) == (right.family, None, None)
+        and names == tuple(sorted(right.fields))
+        and not any(each.family in (Opaque, CellType) for each in left.fields.values())
+        and value_classes.is_fieldwise(code, left.family, names)
+    )
+
+
+def _equal_fields(code: Context, left: Object, right: Object) -> Word:
+    flag: Word = int(left.fields.keys() == right.fields.keys())
+    for name in (
+        [ORDINAL] if ORDINAL in left.fields else sorted(left.fields.keys() & right.fields.keys())
+    ):
+        flag = code.both(flag, equal(code, left.fields[name], right.fields[name]))
+    return flag
+
+
+def _is_equal_only_to_itself(value: Value) -> bool:
+    is_constant = isinstance(value, Static) and value.source is None
+    return is_constant or isinstance(value, Object) or value.family is FunctionType
+
+
+def _equal_rich(code: Context, left: Any, right: Any) -> Word:
+    families = {left.family, right.family}
+    if Opaque in families:
+        return value_classes.opaque_equal(left, right)
+    if are_alike(code, left, right):
+        return _equal_fields(code, left, right)
+    if families == {objects.Attributes} and isinstance(left.items[0], Object):
+        return _equal_fields(code, left.items[0], right.items[0])
+    if complex in families and not any(isinstance(each, Object | Static) for each in (left, right)):
+        first, second = (v.items if v.family is complex else (v, integer(0)) for v in (left, right))
+        return code.both(*map(partial(equal, code), first, second))
+    if any(objects.special(code, each, "__eq__") for each in (left, right)):
+        if not code.is_comparing_keys:
+            return subroutines.call_test(code, protocols.are_equal, left, right)
+        if type(None) in families or (
+            all(
+                classes.has_generated_equality(each) or not classes.overrides(each, "__eq__")
+                for each in families
+            )
+            and len(families) > 1
+        ):
+            return 0
+        raise Unsupported(
+            f"it compares {named(left)} and {named(right)} as keys",
+            "use keys of one class, or tuples",
+        )
+    inner = [objects.underlying(code, each) for each in (left, right)]
+    if inner != [left, right]:
+        return equal(code, *inner)
+    if any(map(_is_equal_only_to_itself, (left, right))):
+        return identical(code, left, right)
+    if families <= set(SETS) or families == {dict}:
+        return subroutines.call_test(code, protocols.are_equal, left, right)
+    if is_built_in(left) and is_built_in(right):
+        return 0
+    raise Unsupported(
+        f"it compares {named(left)} with {named(right)}", "compare sets or lists of them"
+    )
+
+
+def _equal_items(code: Context, left: Span | Tup, right: Span | Tup) -> Word:
     lengths = memory.length_of(left), memory.length_of(right)
     same_length = code.test("eq", *lengths)
     if same_length == 0:
@@ -120,7 +249,7 @@ def _equal_items(code: Emitter, left: Span | Tup, right: Span | Tup) -> Word:
 
 
 def _pairwise(
-    code: Emitter,
+    code: Context,
     left: Span | Tup,
     right: Span | Tup,
     count: Word,
@@ -135,7 +264,7 @@ def _pairwise(
         code.each(_item(code, left, index), with_first)
 
     if isinstance(left, Span) and isinstance(right, Span):
-        code.spend(count)
+        code.count(count)
         with code.loop(count) as (index, after):
             visit(index, after)
         return
@@ -150,15 +279,21 @@ def _pairwise(
     code.enter(after)
 
 
-def _item(code: Emitter, items: Span | Tup, index: Word) -> Value | Choice:
+def _item(code: Context, items: Span | Tup, index: Word) -> Value | Choice:
     return (
         memory.element(code, items, index) if isinstance(items, Span) else items.items[int(index)]
     )
 
 
-def _order(code: Emitter, left: Value, right: Value) -> Word:
+def _order(code: Context, symbol: str, left: Value, right: Value) -> Word:
     """A word with the sign of `left - right`. Items with no order must be equal."""
-    if _sort(left) != _sort(right) or _sort(left) == "constant":
+    if is_rich(left) or is_rich(right) or objects.special(code, left, ORDERINGS[symbol][0]):
+        sign, (holds, fails) = code.variable("i64", 0), (-1, 1) if "<" in symbol else (1, -1)
+        with code.when(code.negate(equal(code, left, right))):
+            flag = subroutines.call_test(code, protocols.ORDER_TESTS[symbol], left, right)
+            code.store("i64", code.select(flag, "i64", holds, fails), sign)
+        return code.load("i64", sign)
+    if _category(left) != _category(right) or _category(left) == "constant":
         code.require(equal(code, left, right))
         return 0
     if isinstance(left, Num) and isinstance(right, Num):
@@ -178,7 +313,7 @@ def _order(code: Emitter, left: Value, right: Value) -> Word:
     result = code.variable("i64", code.subtract(*lengths))
 
     def compare(one: Value, other: Value, leave: str) -> None:
-        sign = _order(code, one, other)
+        sign = _order(code, symbol, one, other)
         differ = code.test("ne", sign, 0)
         code.store("i64", code.select(differ, "i64", sign, code.load("i64", result)), result)
         code.leave_if(differ, leave)
@@ -187,8 +322,10 @@ def _order(code: Emitter, left: Value, right: Value) -> Word:
     return code.load("i64", result)
 
 
-def identical(code: Emitter, left: Value, right: Value) -> Word:
+def identical(code: Context, left: Value, right: Value) -> Word:
     """The `is` operator, where its answer does not depend on what CPython happens to share."""
+    if {left.family, right.family} & {Opaque, Unknown}:
+        raise Unsupported(f"it applies `is` to {named(left)} and {named(right)}")
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Static) and one.source is None and not is_huge(one):
             return int(isinstance(other, Static) and one.value is other.value)
@@ -197,13 +334,34 @@ def identical(code: Emitter, left: Value, right: Value) -> Word:
                 return 0
             if isinstance(other, Num) and not other.dtype:
                 return equal(code, one, other)
-    raise Unsupported(f"it applies `is` to {named(left)} and {named(right)}")
+    if left.family is not right.family and Label not in (left.family, right.family):
+        return 0
+    if isinstance(left, List) and isinstance(right, List):
+        if left.site.boxed and right.site.boxed:
+            return code.value(f"icmp eq ptr {left.start}, {right.start}")
+        return int(left is right)
+    if isinstance(left, Static) and isinstance(right, Static) and left.source is not None:
+        return int(left.source == right.source)
+    if isinstance(left, Object) and isinstance(right, Object):
+        if left.source is not None and right.source is not None:
+            return int(left.source == right.source)
+        if ORDINAL in left.fields:
+            return _equal_fields(code, left, right)
+        if left is right or any(_is_fresh(each) for each in (left, right)):
+            return int(left is right)
+        if classes.has_identity(left.family):
+            return code.test("eq", objects.identity(code, left), objects.identity(code, right))
+    raise Unsupported(f"it applies `is` to {named(left)} and {named(right)}", "use `==`")
 
 
-def matches(code: Emitter, items: Value, wanted: Value) -> Word | None:
+def _is_fresh(value: Value) -> bool:
+    return isinstance(value, Object) and not value.is_stored and value.source is None
+
+
+def matches(code: Context, items: Value, wanted: Value) -> Word | None:
     """A bit for each item that equals `wanted`, if that can be had without a loop."""
     if isinstance(items, Tup) and len(items.items) < vectors.LONGEST:
-        if any(type(item) is Struct for item in items.items):
+        if any(map(is_rich, (wanted, *items.items))):
             return None
         flags = (equal(code, item, wanted) for item in items.items)
         bits = [code.select(flag, "i64", 1 << i, 0) for i, flag in enumerate(flags)]

@@ -4,17 +4,38 @@ Plain text keeps translation free of LLVM's libraries, and is its own cache key.
 """
 
 import operator
+import platform
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from clew._compile.status import DEOPT, Raises
+from clew._compile.status import DEOPT, INTERRUPTED, OVERFLOW, Cause, Raises
 from clew._compile.types.values import Choice, Value, Word
 
 #: LLVM's names for Python's operators on integers: those that cannot overflow, and those that can.
 BITWISE = {"&": "and", "|": "or", "^": "xor"}
 CHECKED = {"+": "sadd", "-": "ssub", "*": "smul"}
 
-FUEL = 2**26  # turns of loops in one step, a few tenths of a second; then Python takes over
+TURNS_PER_POLL = 2**20  # turns of loops, a few milliseconds, between looks at Ctrl-C and limits
+
+# Rare calls that leave the registers alone do not force a hot loop's values onto the stack.
+_IS_COMMON = platform.machine().lower() in ("x86_64", "amd64", "arm64", "aarch64")
+COLD_CONVENTION = "preserve_mostcc" if _IS_COMMON else "ccc"
+
+# It is false if the check raised, and the exception then stays set until the kernel returns.
+_POLL = f"""
+@clew_check_cancelled = external global i8
+declare i32 @PyGILState_Ensure()
+declare void @PyGILState_Release(i32)
+declare ptr @PyObject_CallNoArgs(ptr)
+declare void @Py_DecRef(ptr)
+define internal {COLD_CONVENTION} i1 @poll() noinline cold nounwind inaccessiblememonly {{
+  %state = call i32 @PyGILState_Ensure()
+  %outcome = call ptr @PyObject_CallNoArgs(ptr @clew_check_cancelled)
+  call void @Py_DecRef(ptr %outcome)
+  call void @PyGILState_Release(i32 %state)
+  %goes_on = icmp ne ptr %outcome, null
+  ret i1 %goes_on
+}}"""
 
 _TESTS: dict[str, Callable[[int, int], bool]] = {
     "eq": operator.eq,
@@ -49,7 +70,7 @@ class Emitter:
     def __init__(self, definitions: dict[str, str], longs: frozenset[int]) -> None:
         self.longs = longs  # the statuses that have asked for integers of 128 bits
         self.definitions = definitions  # of the module's constants and callees, by name
-        self.prologue = ["%fuel = alloca i64", f"store i64 {FUEL}, ptr %fuel"]
+        self.prologue = ["%spent = alloca i64", "store i64 0, ptr %spent"]  # turns since a poll
         self.lines: list[str | Join] = []
         self.statuses: set[int] = set()
         self.block = "entry"
@@ -172,31 +193,45 @@ class Emitter:
         self.enter(onward)
         return other
 
-    def give_up(self, status: int) -> None:
-        self.statuses.add(status)
-        self.jump(f"status{-status}")
+    def exit_label(self, failure: Raises) -> str:
+        """The block in which a path that cannot go on ends."""
+        self.statuses.add(failure.status)
+        return f"status{-failure.status}"
 
-    def require(self, flag: Word, status: int = DEOPT) -> None:
+    def give_up(self, failure: Raises) -> None:
+        self.jump(self.exit_label(failure))
+
+    def require(self, flag: Word, status: int = DEOPT, cause: Cause = None) -> None:
         """Return `status` from the step unless `flag` is true."""
         if flag == 0:
-            raise Raises(status)
+            raise Raises(cause, status)
         if flag != 1:
-            self.statuses.add(status)
-            onward = self.label()
-            self.lines.append(f"br i1 {flag}, label %{onward}, label %status{-status}, !prof !0")
+            onward, other = self.label(), self.exit_label(Raises(cause, status))
+            self.lines.append(f"br i1 {flag}, label %{onward}, label %{other}, !prof !0")
             self.enter(onward)
 
     def checked(self, name: str, kind: str, left: Word, right: Word, status: int = DEOPT) -> str:
         """The result of an operation such as "sadd". If it overflows, return `status`."""
         both = f"{{{kind}, i1}}"
         pair = self.call(both, f"llvm.{name}.with.overflow.{kind}", (kind, left), (kind, right))
-        self.require(self.negate(self.value(f"extractvalue {both} {pair}, 1")), status)
+        self.require(self.negate(self.value(f"extractvalue {both} {pair}, 1")), status, OVERFLOW)
         return self.value(f"extractvalue {both} {pair}, 0")
 
+    def count(self, turns: Word) -> Word:
+        """Count the turns of a loop that the size of something in memory keeps short."""
+        spent = self.add(self.load("i64", "%spent"), turns)
+        self.store("i64", spent, "%spent")
+        return spent
+
     def spend(self, turns: Word) -> None:
-        left = self.subtract(self.load("i64", "%fuel"), turns)
-        self.store("i64", left, "%fuel")
-        self.require(self.test("sge", left, 0))
+        """Count some turns of a loop, and poll as kernels do if there have been enough."""
+        with self.when(self.test("sgt", self.count(turns), TURNS_PER_POLL), rarely=True):
+            self.store("i64", 0, "%spent")
+            self.require(self.poll(), INTERRUPTED)
+
+    def poll(self) -> str:
+        self.definitions["poll"] = _POLL
+        return self.value(f"call {COLD_CONVENTION} i1 @poll()")
 
     @contextmanager
     def ending_at(self, label: str) -> Iterator[None]:
@@ -204,7 +239,7 @@ class Emitter:
         try:
             yield
         except Raises as failure:
-            self.give_up(failure.status)
+            self.give_up(failure)
         else:
             self.jump(label)
 
@@ -251,7 +286,7 @@ class Emitter:
                 value = option()
                 yield from self.cases(value) if isinstance(value, Choice) else (value,)
             except Raises as failure:
-                self.give_up(failure.status)
+                self.give_up(failure)
 
     def each(self, outcome: Value | Choice, action: Callable[[Value], object]) -> None:
         """Emit `action` for whichever value `outcome` has, then go on as one path."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._compile.lowering.emitter import BITWISE, CHECKED, Emitter
-from clew._compile.status import DEOPT, LONG_SHIFTS, Raises
+from clew._compile.status import DEOPT, LONG_SHIFTS, OVERFLOW, Raises
 from clew._compile.types.shapes import HIGHEST, LOWEST, fits_long
 from clew._compile.types.values import Num, Static, Value, Word, integer, is_huge
 
@@ -32,7 +32,7 @@ def lengthened(code: Emitter, value: Value) -> Value:
 def failure(code: Emitter, *values: Value) -> Raises:
     """What to raise for an operation on these values, which longs might manage."""
     may_fit = any(isinstance(v, Static) and is_huge(v) and fits_long(v.value) for v in values)
-    return Raises(LONG_SHIFTS if may_fit and not code.longs else DEOPT)
+    return Raises(OVERFLOW, LONG_SHIFTS if may_fit and not code.longs else DEOPT)
 
 
 def extended(code: Emitter, value: Num) -> Word:
@@ -44,7 +44,7 @@ def extended(code: Emitter, value: Num) -> Word:
 
 def narrowed(code: Emitter, word: Word) -> Word:
     low, high = halves(code, word)
-    code.require(code.test("eq", high, 0))
+    code.require(code.test("eq", high, 0), cause=OVERFLOW)
     return low
 
 
@@ -129,7 +129,7 @@ def binary(code: Emitter, symbol: str, left: Num, right: Num) -> Num:
     if symbol != "<<":
         raise Raises
     room = 128 - first.bit_length() if isinstance(first, int) else 128
-    code.require(test(code, "ult", second, room))
+    code.require(test(code, "ult", second, room), cause=OVERFLOW)
     shifted = code.value(f"shl i128 {first}, {second}")
     if not isinstance(first, int):
         code.require(test(code, "eq", code.value(f"ashr i128 {shifted}, {second}"), first))

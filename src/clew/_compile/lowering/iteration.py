@@ -1,10 +1,15 @@
 """Iterators over sequences and ranges. Every other iterator is a generator."""
 
-from clew._compile.lowering import arithmetic, memory, sequences
-from clew._compile.lowering.emitter import Emitter
+from enum import EnumType
+
+from clew._compile.frontend.context import Context
+from clew._compile.frontend.environment import Read
+from clew._compile.lowering import arithmetic, memory, objects, sequences
 from clew._compile.lowering.library import PRELUDE
+from clew._compile.prelude import protocols
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types.values import (
+    Array,
     Call,
     Choice,
     Frame,
@@ -12,26 +17,33 @@ from clew._compile.types.values import (
     Outcome,
     SequenceIterator,
     Span,
+    Static,
     Struct,
     Tup,
     Value,
     Word,
     integer,
+    is_built_in,
     named,
 )
 
 _LONGEST_PREPAID = 1024
 
 
-def iterator(code: Emitter, value: Value) -> Outcome:
+def iterator(code: Context, value: Value) -> Outcome:
     if isinstance(value, SequenceIterator | Frame):
         return value
-    if value.family in sequences.WRAPPERS:
+    if method := objects.special(code, value, "__iter__"):
+        return Call(protocols.iterate, [method, value])
+    if isinstance(value, Static) and issubclass(value.family, EnumType):
+        value = code.plain(Read(code.source_of_constant(value.value), "members", None))
+    value = objects.underlying(code, value)
+    if value.family in sequences.WRAPPERS and not isinstance(value, Array):
         return Call(PRELUDE[vars(value.family)["__iter__"]], [value])
-    if value.family is type(None):
-        raise Raises
     if not sequences.has_length(value):
-        raise Unsupported(f"it loops over {named(value)}")
+        if is_built_in(value):
+            raise Raises
+        raise Unsupported(f"it loops over {named(value)}", "loop over a list or a generator")
     if isinstance(value, Tup) and sequences.is_better_in_memory(value):
         value = memory.in_memory(code, value)
     if parts := _range_parts(code, value):
@@ -42,16 +54,22 @@ def iterator(code: Emitter, value: Value) -> Outcome:
     turns = (isinstance(value, Span) and value.padded) or turns
     prepaid = isinstance(turns, int) and turns <= _LONGEST_PREPAID
     if prepaid and turns:
-        code.spend(turns)
+        _count(code, value, turns)
     return SequenceIterator(value, first, prepaid)
 
 
-def _range_parts(code: Emitter, value: Value) -> list[Word]:
+def _count(code: Context, source: Value, turns: Word) -> None:
+    """A built-in's loop over what is in memory ends soon, and so need not poll."""
+    is_bounded = code.frames[-1].scope is None and source.family is not range
+    (code.count if is_bounded else code.spend)(turns)
+
+
+def _range_parts(code: Context, value: Value) -> list[Word]:
     is_range = isinstance(value, Struct) and value.family is range
     return [arithmetic.as_index(code, part) for part in value.items] if is_range else []  # type: ignore[attr-defined]
 
 
-def has_next(code: Emitter, cursor: SequenceIterator) -> Word:
+def has_next(code: Context, cursor: SequenceIterator) -> Word:
     if not (parts := _range_parts(code, cursor.source)):
         size = sequences.length(code, cursor.source)
         return size and code.test("slt", cursor.position, size)
@@ -60,9 +78,9 @@ def has_next(code: Emitter, cursor: SequenceIterator) -> Word:
     return code.select(code.test("sgt", step, 0), "i1", rising, falling)
 
 
-def take_next(code: Emitter, cursor: SequenceIterator) -> Value | Choice:
+def take_next(code: Context, cursor: SequenceIterator) -> Value | Choice:
     if not cursor.prepaid:
-        code.spend(1)
+        _count(code, cursor.source, 1)
     position, parts = cursor.position, _range_parts(code, cursor.source)
     step = parts[2] if parts else 1
     if step in (1, -1):

@@ -5,34 +5,57 @@ from collections.abc import Sequence
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import memory, sequences
 from clew._compile.lowering.arena import allocate, reallocate
-from clew._compile.status import Restart, Unsupported
+from clew._compile.status import Raises, Unsupported
 from clew._compile.types import shapes
-from clew._compile.types.shapes import Shape, Site, width
-from clew._compile.types.values import List, Span, Tup, Value, Word, named
+from clew._compile.types.shapes import width
+from clew._compile.types.values import (
+    List,
+    Span,
+    Tup,
+    Value,
+    Word,
+    check_known,
+    contents_of,
+    is_built_in,
+)
 
 _FIRST_ROOM = 24
+_CHANGED_STATE = "it changed a list after handing it on in a state"
+_COPY_FIX = "change a copy that the function makes, and count with `stats=`"
 
 
-def own(value: Value) -> List:
+def own(code: Context, value: Value) -> List:
     """A list that compiled code made, and so may change."""
-    if not isinstance(value, List):
-        is_outside = value.family not in (tuple, str)
-        reason = (
-            "from outside the function, a side effect" if is_outside else "which Python forbids"
-        )
-        raise Unsupported(f"it changes {'a table' if is_outside else named(value)}, {reason}")
-    return value
+    value = contents_of(value)
+    if isinstance(value, List):
+        if value.site.is_published:
+            code.require(code.test("sge", _room(code, value), 0), cause=_CHANGED_STATE)
+        return value
+    if value.family not in (list, bytearray) and is_built_in(value):
+        raise Raises
+    check_known(value)
+    raise Unsupported("it changes a container that it did not make, a side effect", _COPY_FIX)
 
 
-def admit(site: Site, shape: Shape) -> Shape:
-    """Let a site's lists hold values of `shape`, and return the shape of their items."""
-    wider = shapes.join(site.item, shape)
-    if wider != site.item:
-        site.item = wider
-        if site.relied_on:
-            raise Restart
-    site.relied_on = True
-    return wider
+def publish(code: Context, items: List) -> None:
+    """Note that a list is now part of a state, which Python would see change along with it."""
+    items.site.set_flag("boxed")
+    items.site.set_flag("is_published")
+    code.store("i64", -1, code.offset(items.start, 2))
+
+
+def end_address(code: Context, items: List) -> Word:
+    """A number that changes when a list moves, or gives up some of its room."""
+    end = code.offset(memory.contents(code, items).start, _room(code, items))
+    return code.value(f"ptrtoint ptr {end} to i64")
+
+
+def give_up_room(code: Context, items: List) -> None:
+    """Change the `end_address` of a list. It moves when next it grows, if it now lacks room."""
+    span = memory.contents(code, items)
+    _update(
+        code, items, span.start, span.length, code.most(code.subtract(_room(code, items), 1), 0)
+    )
 
 
 def empty(code: Context) -> List:
@@ -41,12 +64,24 @@ def empty(code: Context) -> List:
 
 
 def made_of(code: Context, parts: Sequence[Span | Tup]) -> List:
-    shape = admit(code.site(), shapes.join_all(map(memory.item_shape, parts)))
+    shape = code.site().admit(shapes.join_all(map(memory.item_shape, parts)))
     return _adopt(code, memory.gather(code, list, parts, shape))
 
 
+def new_index(code: Context, items: Span | Tup) -> List:
+    """Half of a hash index. All have one site, so that the code that builds them is shared."""
+    site = code.site_of(("index",))
+    site.boxed = True
+    site.admit(shapes.INT)
+    made = List(site, allocate(code, 3))
+    size = memory.length_of(items)
+    start = memory.gather(code, list, [items], shapes.INT).start if size else made.start
+    _update(code, made, start, size, size)
+    return made
+
+
 def repeated(code: Context, items: Span | Tup, times: Word) -> List:
-    shape = admit(code.site(), memory.item_shape(items))
+    shape = code.site().admit(memory.item_shape(items))
     return _adopt(code, sequences.repeated(code, items, times, shape))
 
 
@@ -91,14 +126,14 @@ def _resize(code: Context, items: List, length: Word) -> Span:
 
 
 def append(code: Context, items: List, value: Value) -> None:
-    shape = admit(items.site, memory.shape_of(value))
+    shape = items.site.admit(memory.shape_of(value))
     end = memory.list_length(code, items)
     run = _resize(code, items, code.add(end, 1))
     memory.store(code, shape, memory.item_address(code, run, end), value)
 
 
 def assign(code: Context, items: List, index: Word, value: Value) -> None:
-    shape = admit(items.site, memory.shape_of(value))
+    shape = items.site.admit(memory.shape_of(value))
     run = memory.contents(code, items)
     address = memory.item_address(code, run, sequences.position(code, index, run.length))
     memory.store(code, shape, address, value)
@@ -107,17 +142,17 @@ def assign(code: Context, items: List, index: Word, value: Value) -> None:
 def splice(code: Context, items: List, start: Word, count: Word, source: Value) -> None:
     """Put the items of a sequence in place of the `count` items from `start` on."""
     new = memory.sequence(code, source)
-    shape = admit(items.site, memory.item_shape(new))
+    shape = items.site.admit(memory.item_shape(new))
     if isinstance(source, List) and source.site is items.site:  # it may be the same list
         new = memory.gather(code, list, [new], shape)
     stop, size = code.add(start, count), memory.list_length(code, items)
     tail, new_stop = code.subtract(size, stop), code.add(start, memory.length_of(new))
     run = _resize(code, items, code.add(new_stop, tail))
     with code.when(code.both(code.test("ne", stop, new_stop), code.test("ne", tail, 0))):
-        code.spend(tail)
+        code.count(tail)
         old, moved = (memory.item_address(code, run, each) for each in (stop, new_stop))
         memory.move_words(code, old, moved, code.multiply(tail, width(shape)))
-    code.spend(memory.length_of(new))
+    code.count(memory.length_of(new))
     memory.copy(code, new, shape, memory.item_address(code, run, start))
 
 

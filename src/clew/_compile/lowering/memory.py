@@ -1,16 +1,20 @@
 """Values read from memory and written to it, singly and in runs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clew._compile.lowering import int128, vectors
+from clew._compile.lowering import arrays, int128, vectors
 from clew._compile.lowering.arena import allocate
-from clew._compile.lowering.emitter import Emitter
-from clew._compile.status import Raises, Restart, Unsupported
+from clew._compile.status import OVERFLOW, Raises, Restart, Unsupported
 from clew._compile.types import shapes
+from clew._compile.types.classes import is_plain_class
 from clew._compile.types.shapes import (
     Constant,
     Either,
@@ -23,99 +27,188 @@ from clew._compile.types.shapes import (
     Site,
     width,
 )
+from clew._compile.types.state_layout import family_of
 from clew._compile.types.values import (
     LLVM_TYPES,
     Array,
+    Box,
+    Cell,
     Choice,
+    Closure,
+    Internal,
     List,
     Num,
+    Object,
     Span,
     Static,
     Struct,
     Tup,
     Value,
     Word,
+    contents_of,
+    is_built_in,
     named,
 )
 
+if TYPE_CHECKING:
+    from clew._compile.frontend.context import Context
+
+_LONGEST_APART = 4
 _MOST_PADDED = 32  # slots that are quicker to copy whole than to count
 _MOST_BLENDED = 3  # items held apart that join a run in registers
 
 
 def shape_of(value: Value) -> Shape:
+    """The shape in which a value would be stored. Asking commits it to being stored."""
     match value:
         case Num():
             return Scalar(value.kind, value.dtype)
+        case Tup() if value.family is list:
+            return Ref(list, item_shape(value), len(value.items))
         case Struct():
             return Record(value.family, tuple(map(shape_of, value.items)))
         case Span():
             length = value.length if isinstance(value.length, int) else None
-            return Ref(value.family, value.item, length)
+            return Ref(value.family, shapes.unbounded(value.item), length)
         case Array():
             return Grid(value.dtype, len(value.sizes))
         case Static(source=None):
             return Constant(value.value)
-        case List():
-            if not value.site.boxed:
-                value.site.boxed = True
-                raise Restart
+        case Static() | Object() if value.source is not None:
+            return Constant(value.source, "read")
+        case Object():
+            value.is_stored, names = True, tuple(sorted(value.fields))
+            return Record(
+                value.family, tuple(shape_of(value.fields[name]) for name in names), names
+            )
+        case Closure():
+            parts = shape_of(value.cells), shape_of(value.defaults)
+            return Record(FunctionType, parts, (value.routine, value.scope))
+        case List() | Box():
+            value.site.set_flag("boxed")
             return value.site
-    raise Unsupported(f"it keeps {named(value)} in a list, or in a tuple of varying length")
+        case Cell():
+            value.site.set_flag("boxed")
+            raise Restart
+    raise Unsupported(
+        f"it keeps {named(value)} in a container, or passes one to a recursive function",
+        "turn it into a list first",
+    )
 
 
-def load(code: Emitter, shape: Shape, address: str) -> Value | Choice:
+def is_hashable(shape: Shape) -> bool:
+    families = (getattr(part, "family", int) for part in shapes.within(shape))
+    return all(family.__hash__ is not None for family in families)
+
+
+def load(code: Context, shape: Shape, address: str, *, in_state: bool = False) -> Value | Choice:
+    """Read a value. The long tuples of a state never change, so they stay where they are."""
     match shape:
         case Scalar("bool"):
             return Num("bool", code.test("ne", code.load("i64", address), 0), shape.dtype)
         case Scalar("long"):
             return int128.joined(code, *(code.load("i64", code.offset(address, i)) for i in (0, 1)))
+        case Scalar("packed"):
+            bits = code.call("i64", "llvm.bswap.i64", ("i64", code.load("i64", address)))
+            return Num("float", code.value(f"bitcast i64 {bits} to double"), shape.dtype)
         case Scalar():
             return Num(shape.kind, code.load(LLVM_TYPES[shape.kind], address), shape.dtype)
+        case Record() if shape.family in (list, str, bytes) or (in_state and _is_long(shape)):
+            return Span(shape.family, shape.items[0], address, len(shape.items))
         case Record():
-            return _load_rest(code, shape, address, ())
+            return _load_rest(code, shape, address, (), in_state)
         case Ref():
             length = shape.length or code.load("i64", code.offset(address, 1))
             return Span(shape.family, shape.item, code.load("ptr", address), length)
         case Growing():
-            is_short = shapes.is_one_word(shape.item) and shape.capacity <= _MOST_PADDED
-            start, length = code.offset(address, 1), code.load("i64", address)
-            return Span(tuple, shape.item, start, length, padded=shape.capacity * is_short)
+            return _load_growing(code, shape, address)
         case Grid():
             sizes = [code.load("i64", code.offset(address, 1 + i)) for i in range(shape.ndim)]
-            family = bytes if shape.dtype == "bytes" else np.ndarray
-            return Array(family, shape.dtype, code.load("ptr", address), sizes)
+            return Array(family_of(shape), shape.dtype, code.load("ptr", address), sizes)
         case Either() if shape.options:
             payload = code.offset(address, 1)
-            loaders = [partial(load, code, option, payload) for option in shape.options]
+            loaders = [
+                partial(load, code, each, payload, in_state=in_state) for each in shape.options
+            ]
             return Choice(code.load("i64", address), loaders)
+        case Constant(origin="read" | "table"):
+            return code.constant_of(shape)
+        case Constant(origin="refused"):
+            return Static(Unsupported(*shape.value))
         case Constant() if shape != shapes.HUGE:
             return Static(shape.value)
         case Site():
-            return List(shape, code.load("ptr", address))
-    raise Raises
+            pointer = code.load("ptr", address)
+            return List(shape, pointer) if shape.family is list else Box(shape, pointer)
+    raise Raises(OVERFLOW if shape == shapes.HUGE else None)
+
+
+def _is_long(shape: Record) -> bool:
+    if shape.family is not tuple or len(set(shape.items)) != 1:
+        return False
+    has_choices = any(isinstance(part, Either) for part in shapes.within(shape.items[0]))
+    return len(shape.items) > (1 if has_choices else _LONGEST_APART)
+
+
+def _load_growing(code: Context, shape: Growing, address: str) -> Value:
+    is_short = shapes.is_one_word(shape.item) and shape.capacity <= _MOST_PADDED
+    start, length = code.offset(address, 1), code.load("i64", address)
+    family = list if shape.family in shapes.SETS else shape.family
+    items = Span(family, shape.item, start, length, padded=shape.capacity * is_short)
+    if shape.family not in shapes.SETS:
+        return items
+    code.inferred.makes_sets = True
+    no_index = Span(list, shapes.INT, address, 0)
+    return Struct([items, no_index, no_index], shape.family)
 
 
 def _load_rest(
-    code: Emitter, shape: Record, address: str, loaded: tuple[Value | Choice, ...]
+    code: Context, shape: Record, address: str, loaded: tuple[Value | Choice, ...], in_state: bool
 ) -> Value | Choice:
     """Load the items that follow those `loaded`, choosing as soon as one has several types."""
     items = list(loaded)
     while not (items and isinstance(items[-1], Choice)):
         if len(items) == len(shape.items):
-            kind = Tup if issubclass(shape.family, tuple) else Struct
-            return kind([item for item in items if isinstance(item, Value)], shape.family)
-        offset = sum(map(width, shape.items[: len(items)]))
-        items.append(load(code, shape.items[len(items)], code.offset(address, offset)))
+            return _assembled(shape, [item for item in items if isinstance(item, Value)])
+        at = code.offset(address, sum(map(width, shape.items[: len(items)])))
+        items.append(load(code, shape.items[len(items)], at, in_state=in_state))
     choice = items.pop()
     assert isinstance(choice, Choice)
 
     def resume(option: int) -> Value | Choice:
-        return _load_rest(code, shape, address, (*items, choice.options[option]()))
+        return _load_rest(code, shape, address, (*items, choice.options[option]()), in_state)
 
     return Choice(choice.selector, [partial(resume, i) for i in range(len(choice.options))])
 
 
-def store(code: Emitter, shape: Shape, address: str, value: Value) -> None:
+def _assembled(shape: Record, items: list[Any]) -> Value:
+    if shape.family is FunctionType:
+        return Closure(shape.names[0], shape.names[1], *items)
+    if shape.names or (
+        is_plain_class(shape.family) and not issubclass(shape.family, tuple | Internal)
+    ):
+        return Object(shape.family, dict(zip(shape.names, items, strict=True)), is_stored=True)
+    return (Tup if issubclass(shape.family, tuple) else Struct)(items, shape.family)
+
+
+def parts_of(value: Value) -> Sequence[Value]:
+    """The values of the items of a `Record`."""
+    if isinstance(value, Object):
+        return [value.fields[name] for name in sorted(value.fields)]
+    if isinstance(value, Closure):
+        return value.cells, value.defaults
+    assert isinstance(value, Struct)
+    return value.items
+
+
+def read_only(code: Context, value: Value) -> Value | Choice:
+    """A deep copy in which no list, set or dict can be changed."""
+    shape = shapes.immutable(shape_of(value))
+    store(code, shape, address := allocate(code, width(shape)), value)
+    return load(code, shape, address)
+
+
+def store(code: Context, shape: Shape, address: str, value: Value) -> None:
     """Write a value in a shape that is its own, or was joined from its own."""
     match shape, value:
         case Scalar("long"), Num():
@@ -125,11 +218,11 @@ def store(code: Emitter, shape: Shape, address: str, value: Value) -> None:
             code.store("i64", code.widen(value.word), address)
         case Scalar(), Num():
             code.store(LLVM_TYPES[value.kind], value.word, address)
-        case Record(), Struct():
-            for part, item in zip(shape.items, value.items, strict=True):
+        case Record(), Struct() | Object() | Closure():
+            for part, item in zip(shape.items, parts_of(value), strict=True):
                 store(code, part, address, item)
                 address = code.offset(address, width(part))
-        case Ref(), Span() | Tup() | Num():
+        case Ref(), Span() | Tup() | Num() | List():
             if not (
                 isinstance(value, Span)
                 and value.stride == 1
@@ -145,36 +238,48 @@ def store(code: Emitter, shape: Shape, address: str, value: Value) -> None:
         case Either(), _:
             own = shape_of(value)
             fits = [shapes.merged(option, own) is not None for option in shape.options]
+            if not any(fits):  # it is being copied to be read-only
+                own = shapes.immutable(own)
+                fits = [shapes.merged(option, own) is not None for option in shape.options]
             tag = fits.index(True)
             code.store("i64", tag, address)
             store(code, shape.options[tag], code.offset(address, 1), value)
         case Site(), List():
             code.store("ptr", value.start, address)
+        case Site(), Box():
+            code.store("ptr", value.address, address)
         case _:
             assert isinstance(shape, Constant), (shape, value)
 
 
-def contents(code: Emitter, items: List) -> Span:
+def contents(code: Context, items: List) -> Span:
     """A list's items as they are now. The view is good only until the list changes."""
     items.site.relied_on = True
     start = code.load("ptr", items.start) if items.site.boxed else items.start
     return Span(list, items.site.item, start, list_length(code, items))
 
 
-def list_length(code: Emitter, items: List) -> Word:
+def list_length(code: Context, items: List) -> Word:
     return code.load("i64", code.offset(items.start, 1)) if items.site.boxed else items.length
 
 
-def sequence(code: Emitter, value: Value) -> Span | Tup:
-    """The items of a tuple, list or string."""
-    match value:
+def sequence(code: Context, value: Value) -> Span | Tup:
+    """The items of a tuple, list, string or bytes."""
+    match value := contents_of(value):
         case Span() | Tup():
             return value
         case List():
             return contents(code, value)
         case Num(kind="char"):
             return Tup([value], str)
-    raise Unsupported(f"it uses {named(value)} where only a tuple, list or string is compiled")
+        case Array() if value.family is not np.ndarray:
+            widened = Span(value.family, shapes.INT, allocate(code, value.sizes[0]), value.sizes[0])
+            with code.loop(widened.length) as (i, _):
+                store(code, shapes.INT, item_address(code, widened, i), arrays.item(code, value, i))
+            return widened
+    if is_built_in(value):
+        raise Raises
+    raise Unsupported(f"it needs a sequence and is given {named(value)}", "pass it to list() first")
 
 
 def length_of(items: Span | Tup) -> Word:
@@ -188,16 +293,16 @@ def item_shape(items: Span | Tup) -> Shape:
     return shapes.join_all(map(shape_of, items.items))
 
 
-def item_address(code: Emitter, run: Span, index: Word) -> str:
+def item_address(code: Context, run: Span, index: Word) -> str:
     return code.offset(run.start, code.multiply(index, run.stride * width(run.item)))
 
 
-def element(code: Emitter, run: Span, index: Word) -> Value | Choice:
+def element(code: Context, run: Span, index: Word) -> Value | Choice:
     """An item, by an index known to be in range."""
     return load(code, run.item, item_address(code, run, index))
 
 
-def in_memory(code: Emitter, items: Span | Tup) -> Span:
+def in_memory(code: Context, items: Span | Tup) -> Span:
     if isinstance(items, Span):
         return items
     family = tuple if issubclass(items.family, tuple) else items.family
@@ -221,7 +326,7 @@ def constant_words(value: Value) -> list[int] | None:
     return words
 
 
-def gather(code: Emitter, family: type, parts: Sequence[Span | Tup], item: Shape) -> Span:
+def gather(code: Context, family: type, parts: Sequence[Span | Tup], item: Shape) -> Span:
     """A new run of the items of all the parts."""
     lengths: list[Word] = [0, *map(length_of, parts)]
     *offsets, total = accumulate(lengths, code.add)
@@ -230,7 +335,7 @@ def gather(code: Emitter, family: type, parts: Sequence[Span | Tup], item: Shape
 
 
 def overlay(
-    code: Emitter,
+    code: Context,
     family: type,
     placed: Sequence[tuple[Word, Span | Tup]],
     item: Shape,
@@ -265,7 +370,7 @@ def _is_flat(part: Span | Tup, item: Shape) -> bool:
     return shapes.is_one_word(item) and len(part.items) <= _MOST_BLENDED
 
 
-def _pieces(code: Emitter, at: Word, part: Span | Tup) -> Iterator[vectors.Piece]:
+def _pieces(code: Context, at: Word, part: Span | Tup) -> Iterator[vectors.Piece]:
     if isinstance(part, Span):
         offset, count = (code.multiply(each, width(part.item)) for each in (at, part.length))
         yield vectors.Piece(offset, count, part.start, part.stride)
@@ -276,7 +381,7 @@ def _pieces(code: Emitter, at: Word, part: Span | Tup) -> Iterator[vectors.Piece
         yield vectors.Piece(code.add(at, i), 1, word, 0)
 
 
-def copy(code: Emitter, source: Span | Tup, item: Shape, start: str) -> None:
+def copy(code: Context, source: Span | Tup, item: Shape, start: str) -> None:
     """Write all of `source` from `start` on, in the shape `item`."""
     target = Span(tuple, item, start, length_of(source))
     if isinstance(source, Tup):
@@ -290,7 +395,7 @@ def copy(code: Emitter, source: Span | Tup, item: Shape, start: str) -> None:
             code.each(element(code, source, index), partial(store, code, item, address))
 
 
-def move_words(code: Emitter, source: str, target: str, words: Word) -> None:
+def move_words(code: Context, source: str, target: str, words: Word) -> None:
     size = code.multiply(words, 8)
     arguments = ("ptr", target), ("ptr", source), ("i64", size), ("i1", 0)
     code.call("void", "llvm.memmove.p0.p0.i64", *arguments)

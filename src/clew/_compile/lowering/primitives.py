@@ -3,20 +3,25 @@
 from types import GeneratorType
 
 from clew._compile.frontend.context import Context
-from clew._compile.lowering import arithmetic, hashing, lists, memory, sequences
+from clew._compile.lowering import arithmetic, hashing, lists, memory, objects, sequences
 from clew._compile.lowering.library import primitive
-from clew._compile.status import Unsupported
+from clew._compile.status import Raises, Thrown, Unsupported
 from clew._compile.types import shapes
+from clew._compile.types.shapes import Site
 from clew._compile.types.values import (
     NONE,
+    Call,
     List,
     Num,
+    Object,
+    Outcome,
     Span,
     Static,
     Struct,
     Tup,
     Value,
     boolean,
+    contents_of,
     integer,
 )
 
@@ -27,14 +32,101 @@ def struct(_code: Context, family: Static, *items: Value) -> Value:
 
 
 @primitive
-def parts(_code: Context, whole: Struct) -> Value:
-    return Tup(whole.items)
+def parts(_code: Context, whole: Value) -> Value:
+    return Tup(memory.parts_of(contents_of(whole)))
 
 
 @primitive
-def refuse(_code: Context, reason: Static) -> Value:
-    """Stop compiling. The reason is one of the prelude's global strings."""
-    raise Unsupported(reason.value)
+def refuse(code: Context, reason: Value, fix: Value) -> Value:
+    """Stop compiling."""
+    raise Unsupported(str(code.text_of(reason)), str(code.text_of(fix)))
+
+
+@primitive
+def throw(_code: Context, exception: Static) -> Value:
+    """Raise what Python is sure to raise here, so that the user's code can catch it."""
+    raise Thrown(exception.value)
+
+
+@primitive
+def leave_to_python(code: Context, reason: Value) -> Value:
+    """Like `raise`, with a reason for `Stats.reason`."""
+    raise Raises(code.text_of(reason))
+
+
+@primitive
+def special_method(code: Context, value: Value, name: Value) -> Value:
+    """The function by which a value's class overrides a special method, or None."""
+    return objects.special(code, value, str(code.text_of(name))) or NONE
+
+
+@primitive
+def underlying(code: Context, value: Value) -> Value:
+    return objects.underlying(code, value)
+
+
+@primitive
+def call_with_tuple(
+    _code: Context, function: Value, first: Tup, rest: Value, keywords: Object
+) -> Call:
+    """Call a function that takes `*arguments`, with `rest` as those."""
+    return Call(function, first.items, keywords.fields, rest)
+
+
+@primitive
+def keyword_pairs(code: Context, keywords: Object) -> Value:
+    return Tup(Tup([code.literal(name), value]) for name, value in keywords.fields.items())
+
+
+@primitive
+def note(code: Context, fact: Value) -> Value:
+    """Set a flag of the `Inference`."""
+    setattr(code.inferred, str(code.text_of(fact)), True)
+    return NONE
+
+
+@primitive
+def may_skip_insertion(code: Context) -> Value:
+    """Whether nothing would notice that an outside defaultdict lacks a key that was looked up."""
+    code.inferred.note_defaultdict("defaulted")
+    return boolean("inspected" not in code.inferred.defaultdict_uses)
+
+
+@primitive
+def read_only(code: Context, value: Value) -> Outcome:
+    is_mutable = any(isinstance(part, Site) for part in shapes.within(memory.shape_of(value)))
+    return memory.read_only(code, value) if is_mutable else value
+
+
+@primitive
+def frozen(code: Context, items: List, family: Static) -> Value:
+    """A list's items as a string, as bytes or as a list that cannot change."""
+    if family.value is not list:
+        items.site.admit(shapes.CHAR if family.value is str else shapes.INT)
+    return lists.frozen(code, items, family.value)
+
+
+@primitive
+def version(code: Context, items: Value) -> Value:
+    """A number that changes with `new_version`, or when a list moves."""
+    return integer(lists.end_address(code, items) if isinstance(items, List) else 0)
+
+
+@primitive
+def new_version(code: Context, items: Value) -> Value:
+    lists.give_up_room(code, lists.own(code, items))
+    return NONE
+
+
+@primitive
+def check_hashable(code: Context, key: Value) -> Value:
+    hashing.check_hashable(code, key)
+    return NONE
+
+
+@primitive
+def is_held_apart(_code: Context, items: Value) -> Value:
+    return boolean(isinstance(items, Tup))
 
 
 @primitive
@@ -63,7 +155,7 @@ def is_plain(_code: Context, value: Value, family: Static) -> Value:
     """Whether a value is an instance of int or float, and not one of NumPy's."""
     if isinstance(value, Num) and value.dtype:
         if value.kind == "float" and not value.dtype.sure:
-            raise Unsupported("it sums a mixture of NumPy's floats and Python's")
+            raise Unsupported("it mixes NumPy's floats and Python's", "convert them with float()")
         return boolean(False)
     return boolean(issubclass(value.family, family.value))
 
@@ -71,13 +163,13 @@ def is_plain(_code: Context, value: Value, family: Static) -> Value:
 @primitive
 def splice(code: Context, items: Value, start: Value, count: Value, new: Value) -> Value:
     first, size = (arithmetic.as_index(code, each) for each in (start, count))
-    lists.splice(code, lists.own(items), first, size, new)
+    lists.splice(code, lists.own(code, items), first, size, new)
     return NONE
 
 
 @primitive
 def shorten(code: Context, items: Value, front: Num, back: Num) -> Value:
-    lists.shorten(code, lists.own(items), int(front.word), back.word)
+    lists.shorten(code, lists.own(code, items), int(front.word), back.word)
     return NONE
 
 
@@ -88,16 +180,44 @@ def selected(code: Context, key: Struct, size: Num) -> Value:
 
 
 @primitive
-def as_text(code: Context, characters: List) -> Value:
-    """A list of characters as a string."""
-    lists.admit(characters.site, shapes.CHAR)
-    return lists.frozen(code, characters, str)
-
-
-@primitive
 def as_character(code: Context, text: Num | Span) -> Value:
     """A string that must be one character long."""
     if isinstance(text, Num):
         return text
     code.require(code.test("eq", memory.length_of(text), 1))
     return Num("char", code.load("i64", text.start))
+
+
+@primitive
+def is_unchanging(_code: Context, value: Value) -> Value:
+    """Whether nothing within a value can change."""
+    return boolean(memory.is_hashable(memory.shape_of(value)))
+
+
+@primitive
+def holds_characters(code: Context, items: Value) -> Value:
+    is_sequence = isinstance(items, Span | Tup | List)
+    return boolean(is_sequence and memory.item_shape(memory.sequence(code, items)) == shapes.CHAR)
+
+
+@primitive
+def is_character(_code: Context, value: Value) -> Value:
+    """Whether a value is known to be a string of one character."""
+    return boolean(isinstance(value, Num) and value.kind == "char")
+
+
+@primitive
+def is_integer(_code: Context, value: Value) -> Value:
+    """Whether a value is one of Python's or NumPy's integers, and not a boolean."""
+    return boolean(value.family is int)
+
+
+@primitive
+def new_index(code: Context, items: Value) -> Value:
+    return lists.new_index(code, memory.sequence(code, items))
+
+
+@primitive
+def view(code: Context, items: Value) -> Value:
+    """A list's items, without a copy. It is good only until the list changes."""
+    return memory.sequence(code, items)

@@ -1,11 +1,20 @@
 """Compiled code's side of records: reading the state, and writing what the step yields."""
 
 from functools import partial
+from typing import Any
 
 from clew._compile.frontend.context import Context
-from clew._compile.lowering import arithmetic, int128, memory, sequences, vectors
+from clew._compile.lowering import (
+    arithmetic,
+    int128,
+    lists,
+    memory,
+    sequences,
+    value_classes,
+    vectors,
+)
 from clew._compile.lowering.library import primitive
-from clew._compile.status import FULL, WIDER, Raises, Restart, Unsupported
+from clew._compile.status import FULL, WIDER, Raises, Unsupported
 from clew._compile.types import state_layout
 from clew._compile.types.shapes import (
     BOOL,
@@ -14,6 +23,9 @@ from clew._compile.types.shapes import (
     INT,
     LOWEST,
     NOTHING,
+    SEQUENCES,
+    SETS,
+    Either,
     Growing,
     Record,
     Scalar,
@@ -24,25 +36,38 @@ from clew._compile.types.shapes import (
     width,
     within,
 )
-from clew._compile.types.values import NONE, Num, Span, Tup, Value, Word, named
+from clew._compile.types.state_layout import (
+    Fitter,
+    LayoutError,
+    category,
+    category_of,
+    family_of,
+    unhashable_types,
+)
+from clew._compile.types.values import (
+    NONE,
+    AlreadyReported,
+    List,
+    Num,
+    Object,
+    Outcome,
+    Span,
+    Struct,
+    Tup,
+    Unknown,
+    Value,
+    Word,
+    is_huge,
+    named,
+)
 
-_LONGEST_APART = 4
+_OTHER_TYPE = "a place in a state was given another type than it had in the start"
 _WHOLE = ("bool", "long")  # kinds that a key holds as 64-bit integers
 
 
-def read_state(code: Context, shape: Shape, address: str) -> Value:
-    """The state. Its long tuples stay where they are."""
-    if not isinstance(shape, Record):
-        value = memory.load(code, shape, address)
-        assert isinstance(value, Value)
-        return value
-    if shape.family is tuple and len(shape.items) > _LONGEST_APART and len(set(shape.items)) == 1:
-        return Span(tuple, shape.items[0], address, len(shape.items))
-    items = []
-    for part in shape.items:
-        items.append(read_state(code, part, address))
-        address = code.offset(address, width(part))
-    return Tup(items, shape.family)
+@primitive
+def read_state(code: Context) -> Outcome:
+    return memory.load(code, code.inferred.fields[0], "%state", in_state=True)
 
 
 @primitive
@@ -56,7 +81,7 @@ def emit(code: Context, record: Value) -> Value:
     code.require(code.test("slt", count, room), FULL)
     address = code.offset(out, code.multiply(count, sum(map(width, fields))))
     for i, (shape, value) in enumerate(zip(fields, record.items, strict=True)):
-        if i and isinstance(value, Num) and value.word == 0:
+        if i and isinstance(value, Num) and value.word == 0 and len(options(shape)) < 2:
             _fill(code, address, width(shape), 0)
         elif i and isinstance(shape, Scalar) and shape.kind == "float":
             code.store("double", _exact_float(code, value), address)
@@ -74,22 +99,45 @@ def learn_fields(code: Context, record: Tup) -> list[Shape]:
         inferred.fields += [NOTHING] * (len(record.items) - 1)
     if len(inferred.fields) != len(record.items):
         raise Unsupported("a step yields records of different lengths")
-    is_stale = False
     for i, value in enumerate(record.items):
         if not (i and isinstance(value, Num) and (value.kind, value.word) == ("int", 0)):
-            old = inferred.fields[i]
-            offered = memory.shape_of(value)
-            if i == 0 and _has_float(offered) and _reads_mixed_numbers(code):
-                raise Raises  # most likely an infinity for "no way", which a test keeps out
-            new = inferred.fields[i] = state_layout.fitted(old, offered, is_key=i > 0)
+            old, new = inferred.fields[i], _fitted(code, inferred.fields[i], value, is_key=i > 0)
+            inferred.fields[i] = new
             is_alike = isinstance(new, Scalar) and (old == NOTHING or (old, new) == (BOOL, INT))
-            is_stale |= new != old and (i == 0 or (inferred.has_written and not is_alike))
+            if new != old and (i == 0 or (inferred.has_written and not is_alike)):
+                inferred.current.is_stale = True
     if sum(map(width, inferred.fields)) > state_layout.MOST_WORDS:
-        raise Unsupported(f"a state takes more than {state_layout.MOST_WORDS} words")
-    if is_stale:
-        raise Restart
+        raise Unsupported(
+            f"a state takes more than {state_layout.MOST_WORDS} words",
+            "keep what never changes outside the state, and pack flags into integers",
+        )
     inferred.has_written = True
     return inferred.fields
+
+
+def _fitted(code: Context, old: Shape, value: Value, *, is_key: bool) -> Shape:
+    offered = memory.shape_of(value)
+    if any(getattr(part, "family", None) is Unknown for part in within(offered)):
+        raise AlreadyReported("")
+    try:
+        new = Fitter(is_key=is_key, is_eager=False).fit(old, offered)
+    except LayoutError as error:
+        if is_key:
+            raise Unsupported(f"a cost or key {error.what}", error.fix) from None
+        if _has_float(offered) and _reads_mixed_numbers(code):
+            raise Raises from None  # most likely an infinity for "no way", which a test keeps out
+        raise
+    for kind in set(unhashable_types(new)).difference(unhashable_types(old)):
+        raise LayoutError(f"holds a {kind.__name__}, which is unhashable, unlike the start")
+    check_equality(code, new)
+    return new
+
+
+def check_equality(code: Context, layout: Shape) -> None:
+    """Refuse a layout in which equal objects could have different words."""
+    for part in within(layout):
+        if isinstance(part, Record) and part.names:
+            value_classes.require_fieldwise(code, part.family, part.names)
 
 
 def _has_float(shape: Shape) -> bool:
@@ -103,80 +151,167 @@ def _reads_mixed_numbers(code: Context) -> bool:
 
 def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], value: Value) -> None:
     """Write part of the field `path[0]`. Only the first field is a state; the rest are keys."""
-    is_key = path[0] > 0
-    match shape, value:
-        case Scalar("float"), _:
-            code.store("i64", _ordered_bits(code, _exact_float(code, value)), address)
-        case Scalar("long"), Num() if value.family is int:
-            memory.store(code, shape, address, value)
-        case Scalar(), Num() if value.kind == shape.kind or (is_key and value.kind in _WHOLE):
-            code.store("i64", arithmetic.whole(code, value), address)
-        case Record(), Tup() | Span() if value.family is shape.family:
-            count = len(shape.items)
-            _check(code, code.test("eq", memory.length_of(value), count), path)
-            if isinstance(value, Span) and all(_is_verbatim(value, part) for part in shape.items):
-                known = Span(tuple, value.item, value.start, count, value.stride)
-                memory.copy(code, known, value.item, address)
-                return
-            for i, part in enumerate(shape.items):
-                code.each(
-                    sequences.item(code, value, i), partial(write, code, part, address, (*path, i))
-                )
-                address = code.offset(address, width(part))
-        case Growing(), Tup() | Span() if value.family is tuple:
-            _write_growing(code, shape, address, path, value)
-        case _:
-            raise int128.failure(code, value)
+    if is_huge(value):
+        raise int128.failure(code, value)
+    categories = [category_of(option) for option in options(shape)]
+    if category(value.family) not in categories:
+        _check(code, 0, path, memory.shape_of(value))
+    if isinstance(shape, Either):
+        tag = categories.index(category(value.family))
+        _fill(code, address, width(shape), 0)
+        code.store("i64", tag, address)
+        write(code, shape.options[tag], code.offset(address, 1), (*path, tag), value)
+    elif isinstance(shape, Scalar) and isinstance(value, Num):
+        _write_number(code, shape, address, value, is_key=path[0] > 0)
+    elif family_of(shape) is not value.family:
+        raise Raises(_OTHER_TYPE)
+    elif value.family in (*SEQUENCES, *SETS):
+        keys = value.items[0] if isinstance(value, Struct) and value.family in SETS else value
+        if isinstance(keys, List):
+            lists.publish(code, keys)
+        writer = _write_growing if isinstance(shape, Growing) else _write_fixed
+        writer(code, shape, address, path, memory.sequence(code, keys))
+    elif isinstance(shape, Record):
+        if isinstance(value, Object) and tuple(sorted(value.fields)) != shape.names:
+            raise Raises(_OTHER_TYPE)
+        for i, (part, item) in enumerate(zip(shape.items, memory.parts_of(value), strict=True)):
+            write(code, part, address, (*path, i), item)
+            address = code.offset(address, width(part))
+
+
+def _write_number(code: Context, shape: Scalar, address: str, value: Num, *, is_key: bool) -> None:
+    if shape.kind == "float":
+        code.store("i64", _ordered_bits(code, _exact_float(code, value)), address)
+    elif shape.kind == "packed" and value.kind == "float":
+        one_zero = code.value(f"fadd double {value.word}, 0.0")
+        bits = code.value(f"bitcast double {one_zero} to i64")
+        code.store("i64", code.call("i64", "llvm.bswap.i64", ("i64", bits)), address)
+    elif shape.kind == "long" and value.family is int:
+        memory.store(code, shape, address, value)
+    elif value.kind == shape.kind or (is_key and value.kind in _WHOLE):
+        code.store("i64", arithmetic.whole(code, value), address)
+    else:
+        raise Raises(_OTHER_TYPE)
+
+
+def _write_fixed(
+    code: Context, shape: Any, address: str, path: tuple[int, ...], value: Tup | Span
+) -> None:
+    parts = shape.items if isinstance(shape, Record) else [shape]
+    has_length = code.test("eq", memory.length_of(value), len(parts))
+    _check(code, has_length, path, Growing(NOTHING, 0, family_of(shape)))
+    if isinstance(value, Span) and all(_is_verbatim(value, part) for part in parts):
+        whole = Span(tuple, value.item, value.start, len(parts), value.stride)
+        memory.copy(code, whole, value.item, address)
+    elif isinstance(value, Span) and len(set(parts)) == 1:
+        _write_each(code, Span(tuple, parts[0], address, len(parts)), (*path, ~0), value)
+    else:
+        for i, part in enumerate(parts):
+            step = ~i if isinstance(value, Span) or value.family is not tuple else i
+            code.each(
+                sequences.item(code, value, i), partial(write, code, part, address, (*path, step))
+            )
+            address = code.offset(address, width(part))
+
+
+def _write_each(code: Context, slots: Span, path: tuple[int, ...], value: Span) -> None:
+    if value.item == slots.item and not path[0] and value.stride == 1 and _is_canonical(value.item):
+        memory.move_words(
+            code, value.start, slots.start, code.multiply(slots.length, width(slots.item))
+        )
+        return
+    with code.loop(slots.length) as (index, _):
+        write_item = partial(write, code, slots.item, memory.item_address(code, slots, index), path)
+        code.each(memory.element(code, value, index), write_item)
+
+
+def _is_canonical(layout: Shape) -> bool:
+    """Whether equal values of this shape have equal words wherever they are stored."""
+    return not any(isinstance(part, Either) for part in within(layout))
 
 
 def _write_growing(
-    code: Context, shape: Growing, address: str, path: tuple[int, ...], value: Tup | Span
+    code: Context, shape: Any, address: str, path: tuple[int, ...], value: Tup | Span
 ) -> None:
     """In a key the length comes last and empty slots are lowest, so words order like tuples."""
     is_key, length, size = path[0] > 0, memory.length_of(value), width(shape) - 1
-    _check(code, code.test("sle", length, shape.capacity), path)
+    longer = Growing(NOTHING, shape.capacity + 1, shape.family)
+    _check(code, code.test("sle", length, shape.capacity), path, longer)
     slots = Span(tuple, shape.item, code.offset(address, 0 if is_key else 1), length)
     code.store("i64", length, code.offset(address, size if is_key else 0))
-    if (
-        not is_key
-        and isinstance(value, Span)
-        and value.padded >= size
-        and _is_verbatim(value, shape.item)
-    ):
+    is_vector = not is_key and isinstance(value, Span) and _is_verbatim(value, shape.item)
+    if is_vector and isinstance(value, Span) and value.padded >= size:
         vectors.assemble(code, [vectors.Piece(0, size, value.start, 1)], slots.start, size)
-        return
-    is_short = vectors.HAS_MASKS and not is_key and size <= vectors.LONGEST
-    if (
-        is_short
+    elif (
+        is_vector
         and isinstance(value, Span)
         and value.stride == 1
-        and _is_verbatim(value, shape.item)
+        and vectors.HAS_MASKS
+        and size <= vectors.LONGEST
     ):
         vectors.assemble(code, [vectors.Piece(0, length, value.start, 1)], slots.start, size)
-        return
-    _fill(code, slots.start, size, LOWEST if is_key else 0)
-    if isinstance(value, Tup):
-        for i, item in enumerate(value.items):
-            write(code, shape.item, memory.item_address(code, slots, i), (*path, 0), item)
-    elif _is_verbatim(value, shape.item):
-        memory.copy(code, value, value.item, slots.start)
     else:
-        with code.loop(length) as (index, _):
-            write_item = partial(
-                write, code, shape.item, memory.item_address(code, slots, index), (*path, 0)
-            )
-            code.each(memory.element(code, value, index), write_item)
+        _fill(code, slots.start, size, LOWEST if is_key else 0)
+        if isinstance(value, Tup):
+            for i, item in enumerate(value.items):
+                write(code, shape.item, memory.item_address(code, slots, i), (*path, 0), item)
+        elif _is_verbatim(value, shape.item):
+            memory.copy(code, value, value.item, slots.start)
+        else:
+            _write_each(code, slots, (*path, 0), value)
+    if shape.family in SETS and width(shape.item):
+        _sort_rows(code, slots)
+
+
+def _sort_rows(code: Context, rows: Span) -> None:
+    """Shell sort by signed words. Most sets are a sorted one with a member or two changed."""
+    size = width(rows.item)
+    gap = code.variable("i64", code.value(f"lshr i64 {rows.length}, 4"))
+    code.count(rows.length)
+    with code.loop("64") as (_, is_sorted):
+        step = code.value(f"or i64 {code.load('i64', gap)}, 1")
+        with (
+            code.loop(str(code.subtract(rows.length, step))) as (first, _),
+            code.loop(str(rows.length)) as (moved, is_placed),
+        ):
+            low = code.subtract(first, code.multiply(moved, step))
+            code.leave_if(code.test("slt", low, 0), is_placed)
+            one, other = (memory.item_address(code, rows, i) for i in (low, code.add(low, step)))
+            code.leave_if(code.negate(_is_above(code, one, other, size)), is_placed)
+            with code.loop(size) as (i, _):
+                places = code.offset(one, i), code.offset(other, i)
+                words = [code.load("i64", place) for place in places]
+                for place, word in zip(places, reversed(words), strict=True):
+                    code.store("i64", word, place)
+        code.leave_if(code.test("eq", step, 1), is_sorted)
+        code.store("i64", code.value(f"udiv i64 {step}, 3"), gap)
+
+
+def _is_above(code: Context, one: str, other: str, size: int) -> Word:
+    result = code.variable("i1", 0)
+    with code.loop(size) as (i, done):
+        first, second = (code.load("i64", code.offset(row, i)) for row in (one, other))
+        code.store("i1", code.test("sgt", first, second), result)
+        code.leave_if(code.test("ne", first, second), done)
+    return code.load("i1", result)
 
 
 def _is_verbatim(run: Span, shape: Shape) -> bool:
     return is_one_word(shape) and same_words(run.item, shape)
 
 
-def _check(code: Context, fits: Word, path: tuple[int, ...]) -> None:
-    checked = code.inferred.checked
-    if path not in checked:
-        checked.append(path)
-    code.require(fits, WIDER - checked.index(path))
+def _check(code: Context, fits: Word, path: tuple[int, ...], wanted: Shape) -> None:
+    """Unless the value fits, ask for a layout with room at `path` for the shape `wanted`."""
+    if fits == 1:
+        return
+    requests = code.inferred.requests
+    if not isinstance(wanted, Growing):
+        wanted = Fitter(is_key=path[0] > 0, is_eager=True).fit(NOTHING, wanted)
+        if set(unhashable_types(wanted)).difference(unhashable_types(code.inferred.fields[0])):
+            raise Raises("a state is unhashable, unlike the start")
+    if (path, wanted) not in requests:
+        requests.append((path, wanted))
+    code.require(fits, WIDER - requests.index((path, wanted)))
 
 
 def _fill(code: Context, address: str, count: int, word: int) -> None:

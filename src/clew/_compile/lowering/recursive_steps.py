@@ -8,12 +8,11 @@ Registers from `FIRST_FREE_REGISTER` on are the engine's to use.
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from clew._compile.frontend.abstract_interpreter import AbstractInterpreter
 from clew._compile.frontend.context import Context
-from clew._compile.frontend.environment import Read
 from clew._compile.lowering import arena, records
 from clew._compile.lowering.emitter import Join
 from clew._compile.lowering.library import primitive
+from clew._compile.lowering.records import read_state
 from clew._compile.lowering.vectors import LANES
 from clew._compile.types.shapes import Growing, Record, Shape, width
 from clew._compile.types.values import NONE, Call, Num, Tup, Value, boolean, integer
@@ -22,7 +21,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OUT, _ROOM, _COUNT = range(3)
 FIRST_FREE_REGISTER = 3
-_SHARED_PARAMETERS = "ptr noalias readonly %data, ptr noalias %registers, i64 %frames"
+_SHARED_PARAMETERS = (
+    "ptr noalias readonly %data, ptr noalias %meter, ptr noalias %registers, i64 %frames"
+)
 _WIDEST_IN_REGISTERS = 4
 _STACK_BYTES = 1 << 19  # what the frames of one recursion may take of a thread's stack
 _FRAME_BYTES = 1 << 11  # generous, apart from states
@@ -66,10 +67,7 @@ def recurse(code: Context, record: Tup) -> Value:
     code.prologue.append(f"{place} = alloca [{skew + width(shape)} x i64], align 64{_CHILD}")
     child = code.offset(place, skew)  # vectors that straddle no cache line are read back sooner
     records.write(code, shape, child, (0,), record.items[0])
-    status = _call(code, child, code.subtract("%frames", 1))
-    with code.when(code.test("slt", status, 0), rarely=True):
-        code.store("i64", status, "%failure")
-        code.leave_if(1, "failed")
+    code.pass_on_failure(_call(code, child, code.subtract("%frames", 1)))
     return NONE
 
 
@@ -81,14 +79,16 @@ def _first_slot(shape: Shape) -> int:
     return sum(map(width, shape.items[: shape.items.index(widest)])) + _first_slot(widest)
 
 
+def _drive(step: Any) -> None:
+    step(read_state())
+
+
 def recursive_step(code: Context, number: int, parameters: str) -> str:
     """The text of the recursive function, and of the step that enters it."""
     words = width(code.inferred.fields[0])
     arena.begin(code, is_inherited=True)
-    code.prologue += [
-        "%failure = alloca i64",
-        f"%count = getelementptr i64, ptr %registers, i64 {_COUNT}",
-    ]
+    code.prologue.append(f"%count = getelementptr i64, ptr %registers, i64 {_COUNT}")
+    _copy(code, "%meter", "%spent")
     if words <= _WIDEST_IN_REGISTERS:
         state = "".join(f", i64 %word{i}" for i in range(words))
         code.prologue.append(f"%state = alloca [{words} x i64]")
@@ -100,22 +100,22 @@ def recursive_step(code: Context, number: int, parameters: str) -> str:
         code.load("ptr", code.offset("%registers", _OUT)),
         code.load("i64", code.offset("%registers", _ROOM)),
     )
-    step = code.plain(Read(None, "step", number))
-    AbstractInterpreter(code).run(
-        Call(step, [records.read_state(code, code.inferred.fields[0], "%state")]), "done"
-    )
+    step = code.step_function(number)
+    code.inferred.run(code, Call(_drive, [step]), "done", True)
     end = Join("end", ["i64"])
     code.enter("done")
     code.arrive(end, [0])
-    code.enter("failed")
-    code.arrive(end, [code.load("i64", "%failure")])
     head = f"define internal fastcc i64 @recursion({_SHARED_PARAMETERS}, {arena.PARAMETERS}{state})"
-    return "\n".join([code.function(head, end), _entry(code, number, parameters)])
+    code.close(end)
+    _copy(code, "%spent", "%meter")
+    arena.release(code)
+    return "\n".join([code.text(head), _entry(code, number, parameters)])
 
 
 def _entry(body: Context, number: int, parameters: str) -> str:
     code = Context(body.inferred, body.definitions)
     arena.begin(code)
+    code.prologue.append("%meter = alloca i64")  # through which frames pass on their count of turns
     children = sum(line.endswith(_CHILD) for line in body.prologue)
     frame = _FRAME_BYTES + 8 * children * width(code.inferred.fields[0])
     code.store("ptr", "%out", code.offset("%registers", _OUT))
@@ -126,7 +126,11 @@ def _entry(body: Context, number: int, parameters: str) -> str:
     code.arrive(
         end, [code.select(code.test("slt", status, 0), "i64", status, code.load("i64", count))]
     )
-    return code.function(f"define i64 @step{number}({parameters}, ptr %registers)", end)
+    return code.step(f"define i64 @step{number}({parameters}, ptr %registers)", end)
+
+
+def _copy(code: Context, source: str, target: str) -> None:
+    code.store("i64", code.load("i64", source), target)
 
 
 def _call(code: Context, state: str, frames: int | str) -> str:
@@ -135,5 +139,8 @@ def _call(code: Context, state: str, frames: int | str) -> str:
         passed = "".join(f", i64 {code.load('i64', code.offset(state, i))}" for i in range(words))
     else:
         passed = f", ptr {state}"
-    shared = f"ptr %data, ptr %registers, i64 {frames}, {arena.lend(code)}"
-    return code.value(f"call fastcc i64 @recursion({shared}{passed})")
+    shared = f"ptr %data, ptr %meter, ptr %registers, i64 {frames}, {arena.lend(code)}"
+    _copy(code, "%spent", "%meter")
+    status = code.value(f"call fastcc i64 @recursion({shared}{passed})")
+    _copy(code, "%meter", "%spent")
+    return status

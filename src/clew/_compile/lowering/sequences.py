@@ -7,40 +7,51 @@ from typing import Any
 
 import numpy as np
 
+from clew._compile.frontend.context import Context
 from clew._compile.lowering import arithmetic, arrays, memory
 from clew._compile.lowering.arena import MOST_WORDS, allocate
-from clew._compile.lowering.emitter import Emitter
-from clew._compile.status import Raises, Unsupported
+from clew._compile.status import Unsupported
 from clew._compile.types import shapes
-from clew._compile.types.shapes import Shape, width
+from clew._compile.types.shapes import CONTENTS, Shape, width
 from clew._compile.types.values import (
     LLVM_TYPES,
     Array,
     Choice,
     List,
     Num,
+    Object,
     Span,
-    Static,
     Struct,
     Tup,
     Value,
     Word,
+    contents_of,
     named,
 )
 
 _EMPTY: Any = {}
 _VIEWS: list[Any] = [type(view) for view in (_EMPTY.keys(), _EMPTY.values(), _EMPTY.items())]
 KEYS, VALUES, ITEMS = _VIEWS
-WRAPPERS = (dict, set, frozenset, deque, KEYS, VALUES, ITEMS)  # as long as their first part
+WRAPPERS = (
+    dict,
+    set,
+    frozenset,
+    deque,
+    bytearray,
+    KEYS,
+    VALUES,
+    ITEMS,
+)  # as long as their first part
 _LONGEST_APART = 32  # longer tuples are kept in memory
 _LONGEST_BLEND = 12
+_ITEMS: dict[type, Shape] = {str: shapes.CHAR, bytes: shapes.INT}
 
 
 def has_length(value: Value) -> bool:
     return isinstance(value, Tup | Span | List | Array) or value.family in (str, range, *WRAPPERS)
 
 
-def length(code: Emitter, value: Value) -> Word:
+def length(code: Context, value: Value) -> Word:
     match value:
         case List():
             return memory.list_length(code, value)
@@ -50,12 +61,12 @@ def length(code: Emitter, value: Value) -> Word:
             return length(code, value.items[0])
         case Struct() if value.family is range:
             return _count(code, *(arithmetic.as_index(code, part) for part in value.items))
-        case Static(value=None):
-            raise Raises
+        case Object() if CONTENTS in value.fields:
+            return length(code, value.fields[CONTENTS])
     return memory.length_of(memory.sequence(code, value))
 
 
-def _count(code: Emitter, start: Word, stop: Word, step: Word) -> Word:
+def _count(code: Context, start: Word, stop: Word, step: Word) -> Word:
     """The length of a range."""
     if step in (1, -1):
         first, last = (start, stop) if step == 1 else (stop, start)
@@ -64,21 +75,21 @@ def _count(code: Emitter, start: Word, stop: Word, step: Word) -> Word:
     return code.most(arithmetic.checked(code, "-", 0, rounded_down), 0)
 
 
-def position(code: Emitter, index: Word, size: Word) -> Word:
+def position(code: Context, index: Word, size: Word) -> Word:
     """An index counted from the start, and checked."""
     if isinstance(index, int):
         index = code.add(index, size) if index < 0 else index
-        code.require(code.test("ult", index, size))
+        code.require(code.test("ult", index, size), cause=IndexError)
         return index
     result = code.variable("i64", index)
     with code.when(code.negate(code.test("ult", index, size)), rarely=True):
         wrapped = code.add(index, size)
-        code.require(code.test("ult", wrapped, size))
+        code.require(code.test("ult", wrapped, size), cause=IndexError)
         code.store("i64", wrapped, result)
     return code.load("i64", result)
 
 
-def item(code: Emitter, value: Value, index: Word) -> Value | Choice:
+def item(code: Context, value: Value, index: Word) -> Value | Choice:
     """An item by an index that is in range."""
     if isinstance(value, Array):
         return arrays.item(code, value, index)
@@ -103,7 +114,7 @@ def is_better_in_memory(items: Tup) -> bool:
     return bool(memory.constant_words(items)) and len(set(map(memory.shape_of, items.items))) == 1
 
 
-def blend(code: Emitter, flag: Word, chosen: Value, other: Value) -> Value | None:
+def blend(code: Context, flag: Word, chosen: Value, other: Value) -> Value | None:
     """Choose between two values without a branch, if they are of one type."""
     match chosen, other:
         case Num(), Num() if (chosen.kind, chosen.dtype) == (other.kind, other.dtype):
@@ -123,14 +134,14 @@ def _layout(run: Span) -> tuple[Any, ...]:
     return run.family, run.item, run.stride
 
 
-def array_subscript(code: Emitter, array: Array, key: Value) -> Value:
+def array_subscript(code: Context, array: Array, key: Value) -> Value:
     """Index by an integer or a slice, or by a tuple of integers that may end in a slice."""
     indices: Sequence[Value] = [key]
     if issubclass(key.family, tuple) and array.family is np.ndarray:
         count = length(code, key)
         indices = fixed(code, key, count if isinstance(count, int) else len(array.sizes)) or indices
     result: Value = array
-    for i, index in enumerate(indices, 1):
+    for i, index in enumerate(map(contents_of, indices), 1):
         if isinstance(result, Array) and isinstance(index, Num) and index.family is int:
             at = position(code, arithmetic.whole(code, index), result.sizes[0])
             result = arrays.item(code, result, at)
@@ -138,7 +149,10 @@ def array_subscript(code: Emitter, array: Array, key: Value) -> Value:
             assert isinstance(index, Struct)
             result = arrays.rows(code, result, *bounds(code, index, result.sizes[0])[:2])
         else:
-            raise Unsupported(f"it indexes {named(array)} with {named(index)} in that place")
+            raise Unsupported(
+                f"it indexes {named(array)} with {named(index)}",
+                "index an array by integers, of which the last may be a plain slice",
+            )
     return result
 
 
@@ -146,17 +160,17 @@ def _is_plain_slice(key: Value) -> bool:
     return isinstance(key, Struct) and key.family is slice and key.items[2].family is type(None)
 
 
-def fixed(code: Emitter, value: Value, count: int) -> tuple[Value, ...] | None:
+def fixed(code: Context, value: Value, count: int) -> tuple[Value, ...] | None:
     """The items of a sequence that must have `count`; None if they cannot be had directly."""
     if not isinstance(value, Tup | Span | List | Array):
         return None
-    code.require(code.test("eq", length(code, value), count))
+    code.require(code.test("eq", length(code, value), count), cause=ValueError)
     items = [item(code, value, i) for i in range(count)]
     plain = tuple(each for each in items if isinstance(each, Value))
     return plain if len(plain) == count else None
 
 
-def bounds(code: Emitter, key: Struct, size: Word) -> tuple[Word, Word, Word]:
+def bounds(code: Context, key: Struct, size: Word) -> tuple[Word, Word, Word]:
     """The first index, the number of items and the step that a slice selects."""
     given = [
         None if part.family is type(None) else arithmetic.as_index(code, part) for part in key.items
@@ -182,7 +196,7 @@ def bounds(code: Emitter, key: Struct, size: Word) -> tuple[Word, Word, Word]:
     return start, _count(code, start, stop, step), step
 
 
-def sliced(code: Emitter, items: Span | Tup, key: Struct) -> Span | Tup:
+def sliced(code: Context, items: Span | Tup, key: Struct) -> Span | Tup:
     """The items that a slice selects. With a step of 1 or -1 they are not copied."""
     start, count, step = bounds(code, key, memory.length_of(items))
     constants = [word for word in (start, count, step) if isinstance(word, int)]
@@ -201,26 +215,26 @@ def sliced(code: Emitter, items: Span | Tup, key: Struct) -> Span | Tup:
     return result
 
 
-def _reserve(code: Emitter, family: type, shape: Shape, count: Word) -> Span:
+def _reserve(code: Context, family: type, shape: Shape, count: Word) -> Span:
     return Span(family, shape, allocate(code, code.multiply(count, width(shape))), count)
 
 
-def concatenated(code: Emitter, family: type, parts: Sequence[Span | Tup]) -> Span | Tup:
+def concatenated(code: Context, family: type, parts: Sequence[Span | Tup]) -> Span | Tup:
     parts = [part for part in parts if memory.length_of(part) != 0]
     apart = [item for part in parts if isinstance(part, Tup) for item in part.items]
     is_apart = family is tuple and all(isinstance(part, Tup) for part in parts)
     if is_apart and len(apart) <= _LONGEST_APART:
         return Tup(apart)
-    shape = shapes.join_all(map(memory.item_shape, parts)) if family is tuple else shapes.CHAR
+    shape = _ITEMS.get(family) or shapes.join_all(map(memory.item_shape, parts))
     return memory.gather(code, family, parts, shape)
 
 
-def repeated(code: Emitter, items: Span | Tup, times: Word, shape: Shape) -> Span:
+def repeated(code: Context, items: Span | Tup, times: Word, shape: Shape) -> Span:
     """A new run, of items in the given shape."""
     size, times = memory.length_of(items), code.most(times, 0)
     total = arithmetic.checked(code, "*", size, times)
     code.require(code.test("sle", code.most(total, times), MOST_WORDS))
-    result = _reserve(code, str if items.family is str else tuple, shape, total)
+    result = _reserve(code, items.family if items.family in _ITEMS else tuple, shape, total)
     with code.loop(times) as (index, _):
         start = memory.item_address(code, result, code.multiply(index, size))
         memory.copy(code, items, shape, start)

@@ -2,16 +2,6 @@
 
 Python never runs this code. Types are known while it is translated, so a test such as
 `key is None` or `isinstance(items, set)` costs nothing, and a recursion over a tuple of arguments
-unrolls. Any `raise` hands the search to the interpreter, which raises the real exception.
+unrolls. A plain `raise` hands the search to the interpreter, which raises the real exception if
+there is one; `throw` raises one that the user's code may catch.
 """
-
-from clew._compile.prelude import (  # noqa: F401  # each adds itself to the library
-    combinatorics,
-    editing,
-    folds,
-    iterators,
-    mappings,
-    maths,
-    operations,
-    text,
-)

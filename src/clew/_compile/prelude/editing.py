@@ -1,20 +1,19 @@
-"""The methods that change lists, and deques, which are lists that drop their front cheaply."""
+"""The methods that change lists, sorting and bisection."""
 
 import bisect
-from collections import deque
-from collections.abc import Iterator
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import is_plain, parts, selected, shorten, splice, struct
-from clew._compile.prelude.mappings import in_any_order
+from clew._compile.lowering.primitives import is_plain, selected, shorten, splice, throw
+from clew._compile.prelude.folds import index_of
+from clew._compile.prelude.sets import in_any_order
 
 _LONGEST_INSERTED = 32
 
 
-@implements(list.extend)
-def extend(items: Any, more: Any, /) -> None:
-    if isinstance(more, (tuple, list)):
+@implements(list.extend, list.__init__)
+def extend(items: Any, more: Any = (), /) -> None:
+    if isinstance(more, (tuple, list, str)):
         splice(items, len(items), 0, more)
     else:
         for item in more:
@@ -26,6 +25,11 @@ def extended(items: Any, more: Any) -> Any:
     return items
 
 
+def multiplied(items: Any, times: int) -> Any:
+    items[:] = tuple(items) * times
+    return items
+
+
 @implements(list.insert)
 def insert(items: Any, index: int, item: Any, /) -> None:
     splice(items, selected(slice(index.__index__(), None), len(items))[0], 0, (item,))
@@ -34,6 +38,8 @@ def insert(items: Any, index: int, item: Any, /) -> None:
 @implements(list.pop)
 def pop(items: Any, index: int = -1, /) -> Any:
     position = index.__index__()
+    if not -len(items) <= position < len(items):
+        throw(IndexError)
     item = items[position]
     if position == -1:
         shorten(items, 0, 1)
@@ -46,7 +52,7 @@ def pop(items: Any, index: int = -1, /) -> Any:
 
 @implements(list.remove)
 def remove(items: Any, item: Any, /) -> None:
-    splice(items, items.index(item), 1, ())
+    splice(items, index_of(items, item), 1, ())
 
 
 @implements(list.clear)
@@ -84,12 +90,15 @@ def reverse(items: Any, /) -> None:
 
 @implements(list.sort)
 def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
-    if key is None:
-        _sort(items, None, reverse)
-        return
-    held = list(items)
-    clear(items)  # which is how Python shows the list to `key`
-    _sort(held, [key(item) for item in held], reverse)
+    try:
+        if key is None:
+            _sort(items, None, reverse)
+            return
+        held = list(items)
+        clear(items)  # which is how Python shows the list to `key`
+        _sort(held, [key(item) for item in held], reverse)
+    except BaseException:  # Python decides in what order an exception leaves the list
+        raise
     if items:
         raise ValueError
     extend(items, held)
@@ -166,47 +175,6 @@ def _bisect(items: Any, wanted: Any, after_equals: bool) -> int:
     return low
 
 
-@implements(deque)
-def new_deque(items: Any = (), /) -> Any:
-    return struct(deque, list(items), [0])  # its items, and how often they have changed
-
-
-def _changing(queue: Any) -> Any:
-    items, changes = parts(queue)
-    changes[0] += 1
-    return items
-
-
-@implements(deque.append)
-def append_right(queue: Any, item: Any, /) -> None:
-    _changing(queue).append(item)
-
-
-@implements(deque.appendleft)
-def append_left(queue: Any, item: Any, /) -> None:
-    splice(_changing(queue), 0, 0, (item,))
-
-
-@implements(deque.pop)
-def pop_right(queue: Any, /) -> Any:
-    return pop(_changing(queue))
-
-
-@implements(deque.popleft)
-def pop_left(queue: Any, /) -> Any:
-    return pop(_changing(queue), 0)
-
-
-@implements(deque.__iter__)
-def queued(queue: Any, /) -> Iterator[Any]:
-    items, changes = parts(queue)
-    return _unchanged(items, changes, changes[0])
-
-
-def _unchanged(items: Any, changes: Any, before: int) -> Iterator[Any]:
-    for item in items:
-        if changes[0] != before:
-            raise RuntimeError
-        yield item
-    if changes[0] != before:
-        raise RuntimeError
+@implements(bisect.insort_right)
+def insert_in_order(items: Any, item: Any, /) -> None:
+    insert(items, _bisect(items, item, True), item)

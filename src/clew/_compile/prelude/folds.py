@@ -6,14 +6,13 @@ import sys
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import is_plain, refuse, selected
+from clew._compile.lowering.primitives import is_plain, selected, throw
 from clew._compile.prelude.iterators import ABSENT
-from clew._compile.prelude.mappings import in_any_order
+from clew._compile.prelude.sets import in_any_order
 
 # Python's sum keeps track of its rounding error: for floats since 3.12, for integers since 3.14.
 _COMPENSATES = sys.version_info >= (3, 12)
 _COMPENSATES_INTEGERS = sys.version_info >= (3, 14)
-_ORDERED_SUM = "it sums a set of other objects than integers, where their order matters"
 
 
 @implements(list)
@@ -46,21 +45,11 @@ def are_all(items: Any, /) -> bool:
 def total_of(items: Any, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
-    if isinstance(items, (set, frozenset)):
-        return _whole_total(in_any_order(items), start)
     if _COMPENSATES:
         return _compensated_total(items, start)
     for item in items:
         start = start + item
     return start
-
-
-def _whole_total(items: Any, total: Any) -> Any:
-    for item in items:
-        if not (is_plain(item, int) and is_plain(total, int)):
-            refuse(_ORDERED_SUM)
-        total += item
-    return total
 
 
 def _compensated_total(items: Any, total: Any) -> Any:
@@ -108,7 +97,7 @@ def greatest(*arguments: Any, key: Any = None, default: Any = ABSENT) -> Any:
 
 
 def _extreme(arguments: Any, key: Any, default: Any, is_greatest: bool) -> Any:
-    if len(arguments) > 1 and default is not ABSENT:
+    if not arguments or (len(arguments) > 1 and default is not ABSENT):
         raise TypeError
     items = arguments if len(arguments) > 1 else arguments[0]
     best = best_rank = ABSENT
@@ -117,7 +106,7 @@ def _extreme(arguments: Any, key: Any, default: Any, is_greatest: bool) -> Any:
         if best is ABSENT or (rank > best_rank if is_greatest else rank < best_rank):
             best, best_rank = item, rank
     if best is ABSENT and default is ABSENT:
-        raise ValueError
+        throw(ValueError)
     return default if best is ABSENT else best
 
 
@@ -128,13 +117,13 @@ def is_among(wanted: Any, items: Any) -> bool:
     return False
 
 
-@implements(tuple.index, list.index)
+@implements(tuple.index, list.index, range.index)
 def index_of(items: Any, wanted: Any, start: int = 0, stop: int = sys.maxsize, /) -> int:
     first, count, _ = selected(slice(start.__index__(), stop.__index__()), len(items))
     for i in range(first, first + count):
         if items[i] == wanted:
             return i
-    raise ValueError
+    return throw(ValueError)  # type: ignore[no-any-return]
 
 
 @implements(tuple.count, list.count)
@@ -147,7 +136,11 @@ def count_of(items: Any, wanted: Any, /) -> int:
 
 @implements(range.__contains__)
 def is_in_range(numbers: range, wanted: Any, /) -> bool:
-    if isinstance(wanted, (tuple, list, str)) or wanted is None or int(wanted) != wanted:
+    if (
+        isinstance(wanted, (tuple, list, str, set, frozenset))
+        or wanted is None
+        or int(wanted) != wanted
+    ):
         return False
     offset = int(wanted) - numbers.start
     return offset % numbers.step == 0 and 0 <= offset // numbers.step < len(numbers)

@@ -1,16 +1,18 @@
 """Iterators made from others, and unpacking."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, MappingView
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import is_iterator, refuse
+from clew._compile.lowering.primitives import (
+    call_with_tuple,
+    is_iterator,
+    refuse,
+    throw,
+)
 
 ABSENT: Any = object()
-_STEPPED = "it calls `islice` with a step"
-_NOT_SEQUENCES = "it applies `zip(*...)` to dicts"
-_NOT_REVERSIBLE = "it reverses a set or dict"
 
 
 @implements(next)
@@ -20,7 +22,7 @@ def next_of(iterator: Any, default: Any = ABSENT, /) -> Any:
     for item in iterator:
         return item
     if default is ABSENT:
-        raise StopIteration
+        throw(StopIteration)
     return default
 
 
@@ -70,13 +72,16 @@ def prepended(item: Any, rest: Any) -> Any:
 
 def transposed(sources: Any, *, strict: bool = False) -> Iterator[Any]:
     """`zip(*sources)`, for any number of sequences."""
-    return _columns(tuple(sources), strict)
+    return _columns(tuple([_indexable(source) for source in sources]), strict)
+
+
+def _indexable(source: Any) -> Any:
+    if is_iterator(source):  # zip would read it only as far as the shortest goes
+        refuse("it applies `zip(*...)` to iterators", "make each of them a tuple")
+    return source if isinstance(source, (tuple, str)) else tuple(source)
 
 
 def _columns(rows: Any, strict: bool) -> Iterator[Any]:
-    for row in rows:
-        if isinstance(row, dict):
-            refuse(_NOT_SEQUENCES)
     if strict and any(len(row) != len(rows[0]) for row in rows):
         raise ValueError
     for i in range(min([len(row) for row in rows], default=0)):
@@ -85,7 +90,7 @@ def _columns(rows: Any, strict: bool) -> Iterator[Any]:
 
 @implements(map)
 def mapped(function: Any, first: Any, /, *others: Any) -> Iterator[Any]:
-    for row in zipped(*prepended(first, others)):
+    for row in zip(*prepended(first, others)):  # noqa: B905
         yield function(*row)
 
 
@@ -101,8 +106,10 @@ def backwards(items: Any, /) -> Iterator[Any]:
     if isinstance(items, range):
         last = items.start + (len(items) - 1) * items.step
         return iter(range(last, items.start - items.step, -items.step))
-    if isinstance(items, (set, frozenset, dict)):
-        refuse(_NOT_REVERSIBLE)
+    if isinstance(items, (set, frozenset)) or is_iterator(items):
+        raise TypeError
+    if isinstance(items, (dict, MappingView)):
+        return reversed(tuple(items))  # type: ignore[arg-type]
     return _from_the_end(items, len(items))
 
 
@@ -126,13 +133,12 @@ def flattened(sources: Any, /) -> Iterator[Any]:
 @implements(itertools.islice)
 def window(items: Any, first: Any, /, *rest: Any) -> Iterator[Any]:
     start, stop = (0 if first is None else first, rest[0]) if rest else (0, first)
-    if len(rest) > 1:
-        refuse(_STEPPED)
-    if start < 0 or (stop is not None and stop < start):
+    step = 1 if len(rest) < 2 or rest[1] is None else rest[1].__index__()
+    if start < 0 or step < 1 or len(rest) > 2 or (stop is not None and stop < start):
         raise ValueError
     if stop != 0:
         for i, item in enumerate(items):
-            if i >= start.__index__():
+            if i >= start.__index__() and (i - start) % step == 0:
                 yield item
             if stop is not None and i + 1 == stop.__index__():
                 return
@@ -162,6 +168,84 @@ def counting(start: Any = 0, step: Any = 1) -> Iterator[Any]:
         start += step
 
 
+@implements(itertools.repeat)
+def repeating(value: Any, times: int | None = None) -> Iterator[Any]:
+    for _ in counting() if times is None else range(times):
+        yield value
+
+
+@implements(itertools.cycle)
+def cycling(items: Any, /) -> Iterator[Any]:
+    saved = []
+    for item in items:
+        saved.append(item)
+        yield item
+    while saved:
+        for item in saved:
+            yield item
+
+
+@implements(itertools.takewhile)
+def taken_while(test: Any, items: Any, /) -> Iterator[Any]:
+    for item in items:
+        if not test(item):
+            return
+        yield item
+
+
+@implements(itertools.dropwhile)
+def dropped_while(test: Any, items: Any, /) -> Iterator[Any]:
+    is_dropping = True
+    for item in items:
+        if not (is_dropping := is_dropping and bool(test(item))):
+            yield item
+
+
+@implements(itertools.filterfalse)
+def filtered_out(test: Any, items: Any, /) -> Iterator[Any]:
+    return (item for item in items if not (item if test is None else test(item)))
+
+
+@implements(itertools.compress)
+def compressed(data: Any, selectors: Any) -> Iterator[Any]:
+    return (item for item, is_kept in zipped(data, selectors) if is_kept)
+
+
+@implements(itertools.starmap)
+def star_mapped(function: Any, rows: Any, /) -> Iterator[Any]:
+    return (function(*row) for row in rows)
+
+
+@implements(itertools.zip_longest)
+def zipped_longest(first: Any, second: Any, /, *, fillvalue: Any = None) -> Iterator[Any]:
+    others = iter(second)
+    for item in first:
+        yield item, next(others, fillvalue)
+    for item in others:
+        yield fillvalue, item
+
+
+@implements(itertools.groupby)
+def grouped(iterable: Any, key: Any = None) -> Iterator[Any]:
+    """Each group is read ahead, and is emptied when the next begins, as Python's is."""
+    items = tuple(iterable)
+    keys = items if key is None else tuple([key(item) for item in items])
+    current, start = [0], 0
+
+    def group(first: int, end: int) -> Iterator[Any]:
+        for i in range(first, end):
+            if current[0] != first:
+                return
+            yield items[i]
+
+    while start < len(items):
+        end = start + 1
+        while end < len(items) and keys[start] == keys[end]:
+            end += 1
+        yield keys[start], group(start, end)
+        start = current[0] = end
+
+
 def first_items(items: Any, count: int) -> Any:
     """The first items of a sequence, held apart. `count` is a constant."""
     return first_items(items, count - 1) + (items[count - 1],) if count else ()  # noqa: RUF005
@@ -183,5 +267,17 @@ def unpacked_with_star(iterable: Any, before: int, after: int) -> Any:
     return first_items(items, before) + rest
 
 
-def call_unpacked(function: Any, arguments: Any, count: int) -> Any:
-    return function(*unpacked(arguments, count))
+def call_unpacked(function: Any, arguments: Any, least: int, most: int, /, **keywords: Any) -> Any:
+    """Call with as many arguments as there turn out to be. The limits are constants."""
+    items = tuple(arguments)
+    if len(items) == most:
+        return function(*first_items(items, most), **keywords)
+    if most <= least:
+        raise TypeError
+    return call_unpacked(function, items, least, most - 1, **keywords)
+
+
+def call_with_rest(function: Any, arguments: Any, count: int, /, **keywords: Any) -> Any:
+    """Call a function that has `count` parameters before its `*arguments`."""
+    items = tuple(arguments)
+    return call_with_tuple(function, first_items(items, count), items[count:], keywords)

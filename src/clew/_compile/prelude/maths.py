@@ -1,14 +1,12 @@
 """Functions of numbers."""
 
 import math
-import operator
 from typing import Any
 
 from clew._compile.lowering.library import implements
-from clew._compile.lowering.primitives import is_plain, refuse
+from clew._compile.lowering.primitives import is_plain
 
-_EXACT_SQUARES = 2**40
-_FLOAT_DISTANCE = "`hypot` and `dist` compile only for integers; math.sqrt compiles for floats"
+_SPLITTER = 2.0**27 + 1
 
 
 @implements(divmod)
@@ -43,18 +41,21 @@ def _real(number: Any) -> float:
 
 @implements(math.gcd)
 def gcd(*numbers: int) -> int:
-    if not numbers:
-        return 0
-    larger, smaller = abs(numbers[0].__index__()), gcd(*numbers[1:])
-    while smaller:
-        larger, smaller = smaller, larger % smaller
+    larger = 0
+    for number in numbers:
+        smaller = abs(number.__index__())
+        while smaller:
+            larger, smaller = smaller, larger % smaller
     return larger
 
 
 @implements(math.lcm)
-def lcm(first: int, second: int, /) -> int:
-    divisor = gcd(first, second)
-    return divisor and abs(first.__index__() // divisor * second.__index__())
+def lcm(*numbers: int) -> int:
+    multiple = 1
+    for number in numbers:
+        divisor = gcd(multiple, number)
+        multiple = divisor and abs(multiple // divisor * number.__index__())
+    return multiple
 
 
 @implements(math.isqrt)
@@ -83,28 +84,62 @@ def comb(n: int, k: int, /) -> int:
 
 @implements(math.hypot)
 def hypot(*sides: Any) -> float:
-    """Python's is correctly rounded for small integers, and so is the root of their exact sum."""
     return _length(sides)
 
 
 @implements(math.dist)
 def dist(first: Any, second: Any, /) -> float:
-    return _length(_whole(p) - _whole(q) for p, q in zip(first, second, strict=True))
+    return _length(_difference(p, q) for p, q in zip(first, second, strict=True))
+
+
+def _difference(first: Any, second: Any) -> Any:
+    if is_plain(first, int) and is_plain(second, int) and max(abs(first), abs(second)) < 2**52:
+        return first - second
+    return _real(first) - _real(second)
 
 
 def _length(sides: Any) -> float:
-    square = 0
+    """Python works with twice the precision, so it rounds correctly unless that is a close call."""
+    total = error = 0.0
     for side in sides:
-        square += _whole(side) ** 2
-    if square > _EXACT_SQUARES:
+        if is_plain(side, int) and abs(side) < 2**20 and total < 2.0**50 and total == int(total):
+            total += side * side
+        else:
+            square, low = _square(_real(side))
+            larger, smaller = max(total, square), min(total, square)
+            total += square
+            error += low + (larger - total + smaller)
+    root = math.sqrt(total)
+    if error == 0:
+        return root
+    square, low = _square(root)
+    correction = (total - square - low + error) / (2 * root)
+    if root + correction * (1 + 1e-9) != root + correction * (1 - 1e-9):
+        raise ArithmeticError
+    return root + correction
+
+
+def _square(number: float) -> tuple[float, float]:
+    """Dekker's exact product, as its rounded value and the rest."""
+    if number and not 1e-100 < abs(number) < 1e100:
         raise OverflowError
-    return math.sqrt(square)
+    scaled = number * _SPLITTER
+    high = scaled - (scaled - number)
+    low, square = number - high, number * number
+    return square, high * high - square + 2 * high * low + low * low
 
 
-def _whole(number: Any) -> int:
-    if is_plain(number, float):
-        refuse(_FLOAT_DISTANCE)
-    return operator.index(number)
+@implements(math.isclose)
+def is_close(a: Any, b: Any, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+    gap = abs(_real(a) - _real(b))
+    if rel_tol < 0 or abs_tol < 0 or gap == math.inf:
+        raise ValueError
+    return gap <= rel_tol * max(fabs(a), fabs(b)) or gap <= abs_tol
+
+
+@implements(float.is_integer)
+def is_integer(number: float, /) -> bool:
+    return abs(number) < math.inf and number % 1.0 == 0
 
 
 @implements(math.fabs)

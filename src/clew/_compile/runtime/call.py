@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from clew._compile.status import INTERRUPTED
 from clew._core.bits import item_pointer
 from clew._core.jit import intrinsic, ir, types
 
@@ -21,7 +22,10 @@ def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     ]
     passed += [pointer(7, array, word(0)) for array in registers]
     shape = ir.FunctionType(word, [value.type for value in passed])
-    return builder.call(builder.inttoptr(address, shape.as_pointer()), passed)
+    count = builder.call(builder.inttoptr(address, shape.as_pointer()), passed)
+    with builder.if_then(builder.icmp_signed("==", count, word(INTERRUPTED)), likely=False):
+        context.call_conv.return_exc(builder)
+    return count
 
 
 @intrinsic
@@ -39,6 +43,7 @@ def call_step(
 
     The arrays are contiguous int64. They may be one array, if the state lies outside the room.
     Returns the number of records, or a negative status, after which the room holds rubbish.
+    Slow steps poll, and an exception from that leaves the kernel at once, as one from `poll` does.
     """
 
     word = types.int64

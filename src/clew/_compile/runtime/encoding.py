@@ -8,96 +8,201 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._compile.lowering import int128
-from clew._compile.types.shapes import INT, LONG, Growing, Record, Scalar, Shape, width
-from clew._compile.types.tables import is_named_tuple
+from clew._compile.types import classes, state_layout, tables
+from clew._compile.types.shapes import (
+    CHAR,
+    CONTENTS,
+    INT,
+    LONG,
+    SEQUENCES,
+    SETS,
+    Constant,
+    Either,
+    Growing,
+    Record,
+    Scalar,
+    Shape,
+    width,
+)
 
 Rows = NDArray[np.int64]
 
+_BUILT_IN = {kind.__name__: kind for kind in (*SEQUENCES, *SETS, complex)}
+
 
 def encode(shape: Shape, states: Sequence[Any]) -> Rows:
+    """One row for each state. Raises OverflowError if a state does not fit the layout."""
     rows = np.zeros((len(states), width(shape)), np.int64)
-    kinds = set(map(type, states))
     if not states:
         return rows
-    if isinstance(shape, Scalar):
-        _require(
-            all(kind in (int, bool) or issubclass(kind, np.integer | np.bool_) for kind in kinds)
-        )
-        if shape == LONG:
-            return int128.to_rows(list(map(int, states)))
-        _require(shape.kind == "int" or set(states) <= {0, 1})
-        rows[:, 0] = np.fromiter(map(int, states), np.int64, len(states))
-        return rows
-    _require(all(kind is tuple or is_named_tuple(kind) for kind in kinds))
-    lengths = list(map(len, states))
-    if isinstance(shape, Record):
-        _require(set(lengths) == {len(shape.items)})
-        if len(set(shape.items)) == 1:
-            return encode(shape.items[0], list(chain.from_iterable(states))).reshape(rows.shape)
-        return np.hstack([rows[:, :0], *map(encode, shape.items, zip(*states, strict=True))])
-    _require(isinstance(shape, Growing) and max(lengths) <= shape.capacity)
-    assert isinstance(shape, Growing)
-    rows[:, 0] = lengths
-    rows[:, 1:][_used(shape, rows)] = encode(shape.item, list(chain.from_iterable(states))).ravel()
+    kinds = set(map(type, states))
+    match shape:
+        case Scalar():
+            return _encode_scalars(shape, states, kinds)
+        case Constant():
+            _require(kinds == {type(None)})
+        case Either():
+            tags = {state_layout.category_of(option): i for i, option in enumerate(shape.options)}
+            tag_of = {kind: tags.get(state_layout.category(kind), -1) for kind in kinds}
+            _require(-1 not in tag_of.values())
+            rows[:, 0] = [tag_of[type(state)] for state in states]
+            for tag, option in enumerate(shape.options):
+                chosen = np.flatnonzero(rows[:, 0] == tag).tolist()
+                rows[chosen, 1 : 1 + width(option)] = encode(option, [states[i] for i in chosen])
+        case Record():
+            _require(all(_is_stored_as(kind, shape.family) for kind in kinds))
+            return _encode_records(shape, states)
+        case Growing():
+            _require(all(_is_stored_as(kind, shape.family) for kind in kinds))
+            rows[:, 0] = list(map(len, states))
+            _require(rows[:, 0].max() <= shape.capacity)
+            items = encode(shape.item, list(chain.from_iterable(states)))
+            if shape.family in SETS:
+                owners = np.arange(len(states)).repeat(rows[:, 0])
+                items = items[np.lexsort([*items.T[::-1], owners])]
+            rows[:, 1:][_used(shape, rows)] = items.ravel()
     return rows
 
 
-def _require(fits: bool) -> None:
+def _is_stored_as(kind: type, family: type) -> bool:
+    """Whether a value of one type has the row of an equal value of the other, as a goal may."""
+    are_tuples = all(each is tuple or classes.is_named_tuple(each) for each in (kind, family))
+    return kind is family or are_tuples or (kind in SETS and family in SETS)
+
+
+def _encode_scalars(shape: Scalar, states: Sequence[Any], kinds: set[type]) -> Rows:
+    if shape == CHAR:
+        _require(kinds == {str} and set(map(len, states)) == {1})
+        return np.fromiter(map(ord, states), np.int64, len(states))[:, None]
+    if shape.kind == "packed":
+        _require(kinds <= {float, np.float64} and all(each == each for each in states))
+        return (np.array(states, np.float64) + 0.0).view(np.int64).byteswap()[:, None]
+    _require(all(kind in (int, bool) or issubclass(kind, np.integer | np.bool_) for kind in kinds))
+    if shape == LONG:
+        return int128.to_rows(list(map(int, states)))
+    _require(shape.kind == "int" or set(states) <= {0, 1})
+    return np.fromiter(map(int, states), np.int64, len(states))[:, None]
+
+
+def _encode_records(shape: Record, states: Sequence[Any]) -> Rows:
+    columns: Sequence[Sequence[Any]]
+    if shape.names:
+        _require(set(map(classes.field_names, states)) == {shape.names})
+        columns = [
+            classes.plain_contents(states) if name == CONTENTS else classes.column(states, name)
+            for name in shape.names
+        ]
+    elif shape.family is complex:
+        columns = tables.columns(complex, states)
+    else:
+        _require(set(map(len, states)) == {len(shape.items)})
+        if len(set(shape.items)) == 1:
+            items = encode(shape.items[0], list(chain.from_iterable(states)))
+            return items.reshape(len(states), width(shape))
+        columns = list(zip(*states, strict=True))
+    return np.hstack([np.zeros((len(states), 0), np.int64), *map(encode, shape.items, columns)])
+
+
+def _require(fits: object) -> None:
     if not fits:
         raise OverflowError("a state does not fit the rows of this search")
 
 
 def _used(shape: Growing, rows: Rows) -> NDArray[np.bool_]:
-    """Which words of a growing tuple's slots hold items."""
+    """Which words of a growing sequence's slots hold items."""
     return np.arange(width(shape) - 1) < rows[:, :1] * width(shape.item)
 
 
 def decode(shape: Shape, rows: Rows) -> list[Any]:
-    if isinstance(shape, Growing):
-        lengths = rows[:, 0].tolist()
-        slots = rows[:, 1 : width(shape)][_used(shape, rows)]
-        items = iter(decode(shape.item, slots.reshape(sum(lengths), width(shape.item))))
-        if lengths and min(lengths) == max(lengths) > 0:
-            return list(zip(*[items] * lengths[0], strict=True))
-        return [tuple(islice(items, length)) for length in lengths]
+    """The states that begin the rows."""
+    match shape:
+        case Scalar():
+            return _decode_scalars(shape, rows)
+        case Either():
+            states: list[Any] = [None] * len(rows)
+            for tag, option in enumerate(shape.options):
+                chosen = np.flatnonzero(rows[:, 0] == tag)
+                for i, state in zip(chosen.tolist(), decode(option, rows[chosen, 1:]), strict=True):
+                    states[i] = state
+            return states
+        case Growing():
+            lengths = rows[:, 0].tolist()
+            slots = rows[:, 1 : width(shape)][_used(shape, rows)]
+            items = iter(decode(shape.item, slots.reshape(sum(lengths), width(shape.item))))
+            if lengths and min(lengths) == max(lengths) > 0:
+                return _built(shape.family, list(zip(*[items] * lengths[0], strict=True)))
+            return _built(shape.family, [tuple(islice(items, length)) for length in lengths])
+        case Record() if shape.names:
+            return [
+                classes.rebuilt(shape.family, shape.names, each) for each in _parts(shape, rows)
+            ]
+        case Record():
+            return _built(shape.family, _parts(shape, rows))
+    return [None] * len(rows)
+
+
+def _decode_scalars(shape: Scalar, rows: Rows) -> list[Any]:
     if shape == LONG:
         return int128.from_rows(rows)
-    if not isinstance(shape, Record):
-        is_bool = isinstance(shape, Scalar) and shape.kind == "bool"
-        return list((rows[:, 0] != 0 if is_bool else rows[:, 0]).tolist())
+    words = rows[:, 0]
+    if shape == CHAR:
+        return list(map(chr, words.tolist()))
+    if shape.kind == "packed":
+        return list(words.byteswap().view(np.float64).tolist())
+    return list((words != 0 if shape.kind == "bool" else words).tolist())
+
+
+def _parts(shape: Record, rows: Rows) -> list[tuple[Any, ...]]:
     if len(shape.items) > len(rows) and set(shape.items) == {INT}:
-        plain = list(map(tuple, rows[:, : len(shape.items)].tolist()))
-    else:
-        offsets = accumulate(map(width, shape.items), initial=0)
-        columns = [
-            decode(part, rows[:, at:]) for part, at in zip(shape.items, offsets, strict=False)
-        ]
-        plain = list(zip(*columns, strict=True)) if columns else [()] * len(rows)
-    return plain if shape.family is tuple else list(map(shape.family._make, plain))  # type: ignore[attr-defined]
+        return list(map(tuple, rows[:, : len(shape.items)].tolist()))
+    offsets = accumulate(map(width, shape.items), initial=0)
+    columns = [decode(part, rows[:, at:]) for part, at in zip(shape.items, offsets, strict=False)]
+    return list(zip(*columns, strict=True)) if columns else [()] * len(rows)
+
+
+def _built(family: Any, tuples: list[tuple[Any, ...]]) -> list[Any]:
+    if family is tuple:
+        return tuples
+    if family is complex:
+        return [complex(*parts) for parts in tuples]
+    return list(map("".join if family is str else getattr(family, "_make", family), tuples))
 
 
 def stored_form(shape: Shape) -> Any:
     """A state's layout as plain data. Checkpoints hold this, so it must stay readable.
 
-    It is "int", "long", "bool", ["tuple", class name, [parts]] or ["growing", item, capacity].
+    It is a scalar's kind, None, ["either", options], ["tuple", class name, parts],
+    ["object", class name, parts, names], or ["growing", item, capacity], which is followed by
+    the name of the class unless that is tuple.
     """
-    if isinstance(shape, Record):
-        return ["tuple", shape.family.__name__, list(map(stored_form, shape.items))]
-    if isinstance(shape, Growing):
-        return ["growing", stored_form(shape.item), shape.capacity]
-    return shape.kind if isinstance(shape, Scalar) else "int"
+    match shape:
+        case Scalar():
+            return shape.kind
+        case Either() if shape.options:
+            return ["either", list(map(stored_form, shape.options))]
+        case Record():
+            form = [shape.family.__name__, list(map(stored_form, shape.items))]
+            return ["object", *form, list(shape.names)] if shape.names else ["tuple", *form]
+        case Growing():
+            family = [] if shape.family is tuple else [shape.family.__name__]
+            return ["growing", stored_form(shape.item), shape.capacity, *family]
+    return None if isinstance(shape, Constant) else "int"
 
 
-def decode_stored(form: Any, rows: Rows, classes: Mapping[str, type]) -> list[Any]:
-    """Decode rows by their `stored_form`. Raises KeyError for a named tuple not in `classes`."""
+def decode_stored(form: Any, rows: Rows, named: Mapping[str, type]) -> list[Any]:
+    """Decode rows by their `stored_form`. Raises KeyError for a class that is not `named`."""
+
+    def class_of(name: str = "tuple") -> type:
+        return _BUILT_IN.get(name) or named[name]
 
     def shape_of(form: Any) -> Shape:
-        if isinstance(form, str):
-            return Scalar(form)
-        if form[0] == "growing":
-            return Growing(shape_of(form[1]), form[2])
-        return Record(
-            tuple if form[1] == "tuple" else classes[form[1]], tuple(map(shape_of, form[2]))
-        )
+        match form:
+            case ["either", options]:
+                return Either(tuple(map(shape_of, options)))
+            case ["growing", item, capacity, *family]:
+                return Growing(shape_of(item), capacity, class_of(*family))
+            case [_, family, parts, *names]:
+                return Record(class_of(family), tuple(map(shape_of, parts)), tuple(*names))
+        return Constant(None) if form is None else Scalar(form)
 
     return decode(shape_of(form), rows)

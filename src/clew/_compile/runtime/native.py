@@ -1,10 +1,12 @@
 """An LLVM module's text to machine code in this process, by way of the disk cache."""
 
+from functools import partial
 from typing import Any
 
 import llvmlite
 
-from clew._core import cache, linker
+from clew._core import cache, cancellation, linker
+from clew._core.background import interruptibly
 from clew._core.source_stamps import source_stamp
 
 _modules: dict[str, Any] = {}  # by digest
@@ -16,10 +18,17 @@ def is_loaded(digest: str) -> bool:
 
 def address_of(text: str, digest: str, name: str) -> int:
     """Where a function of the module with this text, and this hash of it, begins."""
+    if digest not in _modules:
+        interruptibly(partial(_load, text, digest), "clew-compile")
+    with linker.lock:
+        return int(_modules[digest].get_function_address(name))
+
+
+def _load(text: str, digest: str, _abandoned: object) -> None:
+    linker.symbols["clew_check_cancelled"] = id(cancellation.check)
     with linker.lock:
         if digest not in _modules:
             _modules[digest] = linker.link(_machine_code(text, digest))
-        return int(_modules[digest].get_function_address(name))
 
 
 def _machine_code(text: str, digest: str) -> bytes:

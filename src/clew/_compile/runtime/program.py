@@ -1,7 +1,6 @@
 """A step function made ready to run, and the layout of its records."""
 
-import sys
-import time
+import ctypes
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -9,17 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._compile.frontend.translation import Translation, translate
+from clew._compile.lowering import memoisation
 from clew._compile.runtime import encoding, native, snapshot
 from clew._compile.runtime.change_detector import ChangeDetector
-from clew._compile.status import LONG_PRODUCTS, LONG_SHIFTS, WIDER, Uncompilable, Unsupported
+from clew._compile.status import DEOPT, LONG_PRODUCTS, LONG_SHIFTS, WIDER, Uncompilable, Unsupported
 from clew._compile.types import state_layout
-from clew._compile.types.shapes import LONG, NOTHING, Scalar, Shape, width, within
+from clew._compile.types.shapes import LONG, NOTHING, Record, Scalar, Shape, width, within
 from clew._core.garbage import collection_paused
 
 Step = Callable[[Any], Iterable[tuple[Any, ...]]]
 
-_PATIENCE, _PATIENCE_WITH_NUMBA = 0.06, 0.005
-_LARGE_TABLES, _COPYING_OVER_READING = 0.01, 2
 _MOST_KEPT = 128
 _kept: list[tuple[Any, Translation]] = []  # the latest first; replaced whole, so it needs no lock
 
@@ -27,11 +25,10 @@ _kept: list[tuple[Any, Translation]] = []  # the latest first; replaced whole, s
 class Field(NamedTuple):
     """Where one part of a record lies in its row.
 
-    A "state" has equal words exactly when states are equal; a growing tuple in it is its length,
-    then zero-filled slots, and an integer that may pass 64 bits takes two words.
+    A "state" has equal words exactly when states are equal; see `state_layout`.
     A "bool" is 0 or 1. A "float" is the bits of a float64, never NaN, and
-    also serves an extra that is an integer on some paths. A "key" is any other tuple: comparing
-    its signed words in turn gives Python's order and equality.
+    also serves an extra that is an integer on some paths. A "key" is anything else: its words are
+    equal exactly when keys are, and for numbers, strings and tuples they have Python's order too.
     """
 
     offset: int
@@ -48,39 +45,34 @@ class Loaded:
 
     def __init__(self, steps: Sequence[Step], translation: Translation) -> None:
         self._steps, self._environment = steps, translation.environment
-        self._objects = self._environment.replay(steps)
-        names = [f"step{i}" if self._objects else "deopt" for i in range(len(steps))]
+        self._reading = self._environment.replay(steps)
+        names = [f"step{i}" if self._reading else "deopt" for i in range(len(steps))]
         text, digest = translation.text, translation.digest
         self.address, *others = (native.address_of(text, digest, name) for name in names)
         self.also = tuple(others)  # the addresses of the further step functions
-        entries = self._environment.data(self._objects) if self._objects else []
-        self.data, self._content = snapshot.snapshot(entries)
+        self._snapshots = self._environment.snapshots(self._reading) if self._reading else []
+        store = memoisation.new_store() if translation.uses_cache else np.zeros(1, np.int64)
+        self.data = snapshot.data_array([store], self._snapshots)
         self._detector: ChangeDetector | None = None
 
     def unchanged(self) -> bool:
         """Whether the snapshot is still true. Each mutable table is read through again."""
         if self._detector is not None and self._detector.finds_same():
             return True
-        if not (self._objects and (objects := self._environment.replay(self._steps))):
+        if not (self._reading and (reading := self._environment.replay(self._steps))):
             return False
-        _, content = snapshot.snapshot(self._environment.data(objects))
-        is_same = len(content) == len(self._content) and all(
-            now.shape == then.shape and now.tobytes() == then.tobytes()
-            for now, then in zip(content, self._content, strict=True)
-        )
-        self._detector = (
-            ChangeDetector(self._environment, self._steps, objects) if is_same else None
-        )
+        now = self._environment.snapshots(reading)
+        is_same = all(map(snapshot.Snapshot.has_content_of, now, self._snapshots))
+        self._detector = ChangeDetector(self._environment, reading) if is_same else None
         return is_same
 
 
 class Program:
     """Step functions that can be compiled. Only `load` needs LLVM."""
 
-    def __init__(self, steps: Sequence[Step], translation: Translation, seconds: float) -> None:
-        """`seconds` is how long preparing took, which with large tables foretells `load`."""
+    def __init__(self, steps: Sequence[Step], translation: Translation) -> None:
         self._steps, self._translation = steps, translation
-        self._copying = _COPYING_OVER_READING * seconds if seconds > _LARGE_TABLES else 0.0
+        self._refusal: str | None = None  # of a wider program
         fields: list[Field] = []
         offset = 0
         for shape in translation.fields:
@@ -95,21 +87,20 @@ class Program:
         return native.is_loaded(self._translation.digest)
 
     @property
-    def patience(self) -> float:
-        """For how many seconds to interpret a search before loading is worth its cost."""
-        if self.is_loaded:
-            return self._copying
-        usual = _PATIENCE_WITH_NUMBA if "numba" in sys.modules else _PATIENCE
-        return self._copying + max(0.0, usual - self._translation.waited)
-
-    def wait(self, seconds: float) -> None:
-        """Note time spent interpreting, so that many short searches add up to one worth loading."""
-        self._translation.waited += seconds
-
-    @property
     def shape(self) -> Any:
         """The layout of a state as plain data, for `encoding.decode_stored`."""
         return encoding.stored_form(self._translation.fields[0])
+
+    @property
+    def part_widths(self) -> tuple[int, ...]:
+        """The words of each item, if a state is a tuple of a fixed length; or else of it all."""
+        state = self._translation.fields[0]
+        return tuple(map(width, state.items if isinstance(state, Record) else [state]))
+
+    @property
+    def has_own_order(self) -> bool:
+        """Whether a step loops over a set in another order than the interpreter may."""
+        return self._translation.has_own_order
 
     @property
     def loses_dtypes(self) -> bool:
@@ -145,15 +136,43 @@ class Program:
                 return _prepare(self._steps, tuple(fields), longs | {status})
             if status > WIDER:
                 return None
-            field, *path = self._translation.checked[WIDER - status]
-            fields[field] = state_layout.widened(fields[field], path, is_key=field > 0)
-            return _prepare(self._steps, tuple(fields), longs)
-        except (Uncompilable, Unsupported):
-            return None
+            (field, *path), wanted = self._translation.requests[WIDER - status]
+            fitter = state_layout.Fitter(is_key=field > 0, is_eager=True)
+            fields[field] = fitter.widened(fields[field], path, wanted)
+            if tuple(fields) != self._translation.fields:
+                return _prepare(self._steps, tuple(fields), longs)
+        except (Uncompilable, Unsupported) as refusal:
+            self._refusal = str(refusal)
+        return None
+
+    def why(self, status: int) -> str:
+        """Why a search cannot go on compiled, after a status for which nothing is `widened`."""
+        text, digest, exits = (
+            self._translation.text,
+            self._translation.digest,
+            self._translation.exits,
+        )
+        if status != DEOPT or not native.is_loaded(digest):
+            return self._refusal or "a state or a number outgrew what compiled code can hold"
+        index = ctypes.CFUNCTYPE(ctypes.c_int64)(
+            native.address_of(text, digest, "read_last_exit")
+        )()
+        (filename, line), cause = exits[index] if index >= 0 else ((None, 0), None)
+        if isinstance(cause, type):
+            cause = f"it raised {cause.__name__}"
+        cause = cause or "it raised an exception, or met a value that only Python can handle"
+        return f"{filename}, line {line}: {cause}" if filename else cause
 
 
 def _kind(shape: Shape) -> Any:
-    return shape.kind if isinstance(shape, Scalar) else "int" if shape == NOTHING else "key"
+    is_number = isinstance(shape, Scalar) and shape.kind != "char"
+    return (
+        shape.kind
+        if is_number and isinstance(shape, Scalar)
+        else "int"
+        if shape == NOTHING
+        else "key"
+    )
 
 
 def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> Program:
@@ -165,7 +184,7 @@ def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> 
     try:
         shape = state_layout.shape_of_states(starts)
     except Unsupported as refusal:
-        raise Uncompilable(str(refusal)) from None
+        raise Uncompilable(*refusal.args) from None
     except RecursionError:
         raise Uncompilable("a state is nested too deep") from None
     longs = frozenset([LONG_SHIFTS] if LONG in within(shape) else [])
@@ -174,10 +193,10 @@ def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> 
 
 def _prepare(steps: Sequence[Step], fields: tuple[Shape, ...], longs: frozenset[int]) -> Program:
     global _kept
-    key, began = (len(steps), fields, longs), time.perf_counter()
+    key = len(steps), fields, longs
     usable = (each for each in _kept if each[0] == key and each[1].environment.replay(steps))
     entry = next(usable, None) or (key, translate(steps, fields, longs))
     _kept = [entry, *(each for each in _kept if each is not entry)][:_MOST_KEPT]
     if entry[1].refusal:
         raise Uncompilable(*entry[1].refusal)
-    return Program(steps, entry[1], time.perf_counter() - began)
+    return Program(steps, entry[1])

@@ -1,5 +1,6 @@
 """How values lie in memory, as runs of 64-bit words, and the shape that holds either of two."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeAlias
@@ -7,6 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 from clew._compile.status import Unsupported
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
+SETS = (set, frozenset)
+SEQUENCES = (tuple, list, str, bytes)
+
+# Fields that objects have besides their attributes.
+CONTENTS = "<contents>"  # of a subclass of a built-in container: the plain container
+IDENTITY = "<identity>"  # of an object that is equal only to itself: a number that no other has
+ORDINAL = "<ordinal>"  # of a member of an enum: its place among the members
 
 
 def fits_long(number: float) -> bool:
@@ -22,15 +30,18 @@ class Dtype(NamedTuple):
 
 
 class Scalar(NamedTuple):
-    kind: str  # "int", "long" (see `longs`), "bool", "float" or "char"
+    """A number or one character. Within a state, a float is "packed": see `state_layout`."""
+
+    kind: str  # "int", "long" (see `int128`), "bool", "float", "packed" or "char"
     dtype: Dtype | None = None
 
 
 class Record(NamedTuple):
-    """A fixed number of parts side by side: a tuple, or the parts of a `Struct`."""
+    """A fixed number of parts side by side: a tuple, a `Struct`, or an object's named fields."""
 
     family: type
     items: tuple["Shape", ...]
+    names: tuple[Any, ...] = ()
 
 
 class Ref(NamedTuple):
@@ -42,10 +53,11 @@ class Ref(NamedTuple):
 
 
 class Growing(NamedTuple):
-    """A tuple within a record: a length and `capacity` slots."""
+    """A sequence or a set within a state: a length and `capacity` slots."""
 
     item: "Shape"
     capacity: int
+    family: type = tuple
 
 
 class Grid(NamedTuple):
@@ -62,30 +74,77 @@ class Either(NamedTuple):
 
 
 class Constant(NamedTuple):
+    """A value that takes no words.
+
+    Its `origin` is "code" for a constant, "table" for a function or class found among data, "read"
+    if `value` numbers a read of the environment, or "refused" if `value` says why it has no shape.
+    """
+
     value: Any
+    origin: str = "code"
+
+
+class Pass:
+    """One pass of a translation. It is stale if it inferred something that its code contradicts."""
+
+    is_stale = False
 
 
 class Site:
-    """What is known of all the lists that one place in the code makes.
+    """An allocation site: what is known of all the lists, or variables, that are made there.
 
-    As a shape it is the address of such a list's header. Only a list that is put inside another
-    is `boxed` like that; the headers of the rest stay in registers.
+    As a shape it is the address of a list's header, or of a variable. Only those that are stored in
+    memory are `boxed` like that; the rest stay in registers. Sites whose values meet in memory are
+    unified, and from then on share their attributes.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, current: Pass, family: type = list) -> None:
+        self.current, self.family = current, family
         self.item: Shape = NOTHING
         self.boxed = False
         self.is_elastic = False  # its lists are resized, so paths that meet differ in their lengths
+        self.is_published = False  # its lists may be handed on in states, and then must not change
         self.relied_on = False  # code has been emitted for this item shape
+        self.group = [self]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Site) and self.group is other.group
+
+    def __hash__(self) -> int:
+        return id(self.current)
+
+    def admit(self, shape: "Shape") -> "Shape":
+        """Make room for values of `shape`, and return the shape of the items."""
+        while (wider := join(self.item, shape)) != self.item:
+            self.item = wider
+            self.current.is_stale |= self.relied_on
+        self.relied_on = True
+        return self.item
+
+    def set_flag(self, name: str) -> None:
+        """Set `boxed` or `is_published`, which changes the code of all that uses the site."""
+        self.current.is_stale |= not getattr(self, name)
+        setattr(self, name, True)
+
+    def unify(self, other: "Site") -> None:
+        item = other.item
+        for flag in ("boxed", "is_elastic", "is_published"):
+            setattr(self, flag, getattr(self, flag) or getattr(other, flag))
+        self.group += (members := other.group)
+        for member in members:
+            member.__dict__ = self.__dict__
+        self.current.is_stale = True
+        self.admit(item)
 
 
 Shape: TypeAlias = Scalar | Record | Ref | Growing | Grid | Either | Constant | Site
 
 INT, BOOL, FLOAT, CHAR = Scalar("int"), Scalar("bool"), Scalar("float"), Scalar("char")
-LONG = Scalar("long")
+LONG, PACKED = Scalar("long"), Scalar("packed")
 TEXT = Ref(str, CHAR)
 NOTHING: Shape = Either(())  # the items of what is always empty
-HUGE = Constant(OverflowError)  # a table's integer that is too large to load
+INDEX = Ref(list, INT)  # either half of the hash index of a set or dict
+HUGE = Constant(math.inf)  # a table's integer that is too large to load
 INT64 = Dtype(LOWEST, HIGHEST)
 OTHER_DTYPE = Dtype(0, 1)  # for NumPy's booleans and doubles, which need no range
 
@@ -119,7 +178,7 @@ def of_integers(numbers: Collection[int]) -> Shape:
 
 def is_one_word(shape: Shape) -> bool:
     """Whether it is a number whose word is equal to another's exactly when the numbers are."""
-    return isinstance(shape, Scalar) and shape.kind not in ("float", "long")
+    return isinstance(shape, Scalar) and shape.kind in ("int", "bool", "char")
 
 
 def options(shape: Shape) -> tuple[Shape, ...]:
@@ -170,13 +229,22 @@ def merged(first: Shape, second: Shape) -> Shape | None:
             return TEXT if text.family is str else None
         case Record() | Ref(), Record() | Ref() if first.family is not second.family:
             return None
-        case Record(), Record() if len(first.items) == len(second.items):
-            return Record(first.family, tuple(map(join, first.items, second.items)))
-        case Record() | Ref(), Record() | Ref():
+        case Site(), Site() if first.family is second.family:
+            first.unify(second)
+            return first
+        case Record(), Record() if _outline(first) == _outline(second):
+            return first._replace(items=tuple(map(join, first.items, second.items)))
+        case Record() | Ref(), Record() | Ref() if first.family in SEQUENCES:
             one, other = as_span(first), as_span(second)
             length = one.length if one.length == other.length else None
             return Ref(one.family, join(one.item, other.item), length)
     return None
+
+
+def _outline(record: Record) -> tuple[Any, ...]:
+    """What records must share to be merged. A set that can change is not merged with a table."""
+    is_own = record.family in (dict, *SETS) and isinstance(record.items[0], Site)
+    return len(record.items), record.names, is_own
 
 
 def as_span(shape: Record | Ref) -> Ref:
@@ -202,10 +270,35 @@ def check_signs(marks: list[Dtype]) -> None:
 def unbounded(shape: Shape) -> Shape:
     """The shape for copies of a state's items, where no capacity should limit them."""
     match shape:
+        case Growing() if shape.family in SETS:
+            return Record(shape.family, (Ref(list, unbounded(shape.item)), INDEX, INDEX))
         case Growing():
-            return Ref(tuple, unbounded(shape.item))
+            return Ref(shape.family, unbounded(shape.item))
+        case Record() if shape.family in (list, str, bytes):
+            return Ref(shape.family, join_all(map(unbounded, shape.items)), len(shape.items))
         case Record():
-            return Record(shape.family, tuple(map(unbounded, shape.items)))
+            return shape._replace(items=tuple(map(unbounded, shape.items)))
+        case Either():
+            return Either(tuple(map(unbounded, shape.options)))
+        case Scalar("packed"):
+            return Scalar("float", shape.dtype)
+    return shape
+
+
+def immutable(shape: Shape) -> Shape:
+    """The shape for a deep copy in which no list can be changed."""
+    match shape:
+        case Site() if shape.family is list:
+            shape.relied_on = True
+            return Ref(list, immutable(shape.item))
+        case Site():
+            raise Unsupported("it keeps a value whose attributes or variables are assigned later")
+        case Ref():
+            return shape._replace(item=immutable(shape.item))
+        case Record():
+            return shape._replace(items=tuple(map(immutable, shape.items)))
+        case Either():
+            return join_all(map(immutable, shape.options))
     return shape
 
 

@@ -1,6 +1,14 @@
-"""The shapes of a record's fields: inferred from the start states and from what is yielded."""
+"""The layouts of a record's fields: inferred from the start states and from what is yielded.
 
-from collections.abc import Sequence
+A layout is a shape without addresses, in which equal values have equal words. Unused words are
+zero, a set's members are sorted, and a float is "packed": its bytes are reversed, so that a round
+number is a small word, and both zeros are one.
+
+Layouts are speculative. A sequence is assumed to keep the length that it has in the start state,
+and each place to keep its type. The step checks that, and if it is wrong asks for a wider layout.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -8,15 +16,22 @@ from typing import Any
 import numpy as np
 
 from clew._compile.status import Unsupported
-from clew._compile.types import shapes, tables
+from clew._compile.types import classes, shapes, tables
 from clew._compile.types.shapes import (
     BOOL,
+    CHAR,
+    CONTENTS,
     FLOAT,
+    IDENTITY,
     INT,
     LONG,
     NOTHING,
+    PACKED,
+    SEQUENCES,
+    SETS,
     Constant,
     Either,
+    Grid,
     Growing,
     Record,
     Ref,
@@ -27,173 +42,346 @@ from clew._compile.types.shapes import (
 
 CAPACITIES = (8, 16, 32, 64, 256, 1024, 4096)
 MOST_WORDS = 2**14  # in one record
-_KEY_KINDS: list[Shape] = [NOTHING, BOOL, INT, FLOAT]  # each holds those before it
-_NAMES = {
-    "int": "an integer",
-    "long": "an integer",
-    "bool": "a boolean",
-    "float": "a float",
-    "char": "a string",
-}
+NO_VALUE = Constant(None)
+_LONGEST_MIXED = 4  # a longer tuple with some Nones in it is taken for a board
+_KEY_KINDS: list[Shape] = [BOOL, INT, FLOAT]  # each holds those before it
+_NAMES = {"int": "an integer", "long": "an integer", "bool": "a boolean", "char": "a string"}
+_STATE_FIX = "build states of numbers, strings, tuples, frozensets, enums and frozen dataclasses"
 
 
-def shape_of_states(states: Sequence[Any]) -> Shape:
-    kinds = set(map(type, states))
-    shape: Shape = NOTHING
-    for kind in kinds:
-        group = states if len(kinds) == 1 else [each for each in states if type(each) is kind]
-        shape = fitted(shape, _shape_of_kind(kind, group), is_key=False)
+class LayoutError(Unsupported):
+    """A value has no place in a state. `place` says where, as in "[1].position"."""
+
+    def __init__(self, what: str, fix: str = _STATE_FIX, place: str = "") -> None:
+        super().__init__(f"`state{place}` {what}" if place else f"a state {what}", fix)
+        self.what, self.place = what, place
+
+
+def _at(place: str, find: Callable[..., Shape], *arguments: Any) -> Shape:
+    try:
+        return find(*arguments)
+    except LayoutError as error:
+        raise LayoutError(error.what, error.fix, place + error.place) from None
+
+
+def _places(record: Record) -> list[str]:
+    if names := record.names or tables.part_names(record.family):
+        return ["" if name == CONTENTS else f".{name}" for name in names]
+    return [f"[{i}]" for i in range(len(record.items))]
+
+
+def shape_of_states(states: Sequence[Any], errors: list[LayoutError] | None = None) -> Shape:
+    """The layout that holds these states. Given a list of `errors`, it goes on past them."""
+    return _Starts(errors).shape(states, "")
+
+
+class _Starts:
+    def __init__(self, errors: list[LayoutError] | None) -> None:
+        self._errors = errors
+
+    def shape(self, values: Sequence[Any], place: str) -> Shape:
+        kinds = set(map(type, values))
+        shape: Shape = NOTHING
+        for kind in sorted(kinds, key=repr):
+            group = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
+            try:
+                shape = _at(place, _EAGER.fit, shape, self._of_kind(kind, group, place))
+            except LayoutError as error:
+                if self._errors is None:
+                    raise
+                self._errors.append(error)
+        return shape
+
+    def _of_kind(self, kind: type, values: Sequence[Any], place: str) -> Shape:
+        if kind is int:
+            return shapes.options(shapes.of_integers(values))[0]  # a larger one has no row
+        if kind in (bool, float, type(None), np.float64) or issubclass(kind, np.integer | np.bool_):
+            if any(each != each for each in values):
+                raise LayoutError("is a NaN", "use None for a missing number", place)
+            return tables.common_shape(values[:1])
+        if kind is complex:
+            return Record(complex, (FLOAT, FLOAT))
+        if kind in SETS:
+            items = self.shape(list(chain.from_iterable(values)), f"{place}[i]")
+            return _growing(items, max(map(len, values)), kind)
+        if kind in SEQUENCES or classes.is_named_tuple(kind):
+            return self._of_sequences(kind, values, place)
+        base = classes.base_of(kind)
+        if base is dict or not (classes.is_enum(kind) or classes.is_plain_class(kind)):
+            raise _refused(kind, place)
+        names = classes.field_names(values[0])
+        if IDENTITY in names:
+            raise _refused(kind, place)
+        if len(set(map(classes.field_names, values))) > 1:
+            raise _different_fields(kind, place)
+        parts = (
+            self._of_kind(base, classes.plain_contents(values), place)
+            if name == CONTENTS and base
+            else self.shape(classes.column(values, name), f"{place}.{name}")
+            for name in names
+        )
+        return Record(kind, tuple(parts), names)
+
+    def _of_sequences(self, kind: type, values: Sequence[Any], place: str) -> Shape:
+        lengths, items = set(map(len, values)), list(chain.from_iterable(values))
+        is_plain = set(map(type, items)) == {int} and shapes.of_integers(items) == INT
+        length = max(lengths)
+        if len(lengths) == 1 and issubclass(kind, tuple) and not is_plain:
+            places = _places(Record(kind, (NOTHING,) * length))
+            columns = zip(zip(*values, strict=True), places, strict=True)
+            parts = tuple(self.shape(column, place + each) for column, each in columns)
+            is_board = len(set(parts)) == 2 and NO_VALUE in parts and length > _LONGEST_MIXED
+            return Record(kind, (_EAGER.fit_all(NOTHING, parts),) * length if is_board else parts)
+        item = CHAR if kind is str else INT if is_plain else self.shape(items, f"{place}[i]")
+        is_fixed = len(lengths) == 1 and length
+        return _fixed(kind, item, length) if is_fixed else _growing(item, length, kind)
+
+
+def _refused(kind: type, place: str = "") -> LayoutError:
+    what, fix = f"holds a value of type {kind.__name__}", _STATE_FIX
+    if issubclass(kind, dict):
+        fix = "hold `frozenset(the_dict.items())` or a tuple in its place"
+    elif kind is np.ndarray:
+        fix = "hold a tuple in its place"
+    elif classes.is_plain_class(kind) and classes.has_identity(kind):
+        what += ", which is equal only to itself"
+        fix = "make it a frozen dataclass, or number the objects and hold the number"
+    return LayoutError(what, fix, place)
+
+
+def _different_fields(kind: type, place: str = "") -> LayoutError:
+    what = f"holds instances of {kind.__name__} that have different attributes"
+    return LayoutError(what, "set every attribute in `__init__`", place)
+
+
+def _fixed(family: type, item: Shape, length: int) -> Shape:
+    return CHAR if family is str and length == 1 else Record(family, (item,) * length)
+
+
+def _growing(item: Shape, length: int, family: type) -> Growing:
+    needed = max(length, CAPACITIES[isinstance(item, Scalar) or item == NOTHING])
+    if needed > CAPACITIES[-1]:
+        raise LayoutError(f"varies in length and has more than {CAPACITIES[-1]} items")
+    return Growing(item, next(capacity for capacity in CAPACITIES if capacity >= needed), family)
+
+
+def family_of(shape: Shape) -> type:
+    """The Python type of a shape's values."""
+    match shape:
+        case Scalar():
+            return {"bool": bool, "char": str, "int": int, "long": int}.get(shape.kind, float)
+        case Constant():
+            return type(shape.value) if shape.origin in ("code", "table") else object
+        case Grid():
+            return {"bytes": bytes, "bytearray": bytearray}.get(shape.dtype, np.ndarray)
+    return object if isinstance(shape, Either) else shape.family
+
+
+def category(family: type) -> str:
+    """Values of different categories are never equal, so a tag can tell them apart."""
+    if issubclass(family, int | float | complex):
+        return "number"
+    if base := classes.base_of(family):
+        return "set" if base in SETS else base.__name__
+    if classes.is_enum(family) or classes.has_generated_equality(family):
+        return f"class {family.__qualname__}"
+    return family.__name__ if family in (bytes, type(None)) else "object"
+
+
+def category_of(shape: Shape) -> str:
+    return category(family_of(shape))
+
+
+class Fitter:
+    """Widens layouts to hold the values of other shapes.
+
+    Unless it `is_eager`, a place gains no new category of value until the step has met one there.
+    In a key, unlike a state, numbers of different types may share a place.
+    """
+
+    def __init__(self, *, is_key: bool, is_eager: bool) -> None:
+        self._is_key, self._is_eager = is_key, is_eager
+
+    def fit_all(self, layout: Shape, others: Sequence[Shape]) -> Shape:
+        for other in dict.fromkeys(others):
+            layout = self.fit(layout, other)
+        return layout
+
+    def _joined(self, layouts: Sequence[Shape]) -> Shape:
+        return Fitter(is_key=self._is_key, is_eager=True).fit_all(NOTHING, layouts)
+
+    def fit(self, layout: Shape, offered: Shape) -> Shape:
+        """The layout that holds its own values and those of the shape `offered`."""
+        if isinstance(offered, Either):
+            return self.fit_all(layout, offered.options)
+        if isinstance(offered, Constant) and family_of(offered) in (int, float):
+            return layout  # a huge integer: if this path is ever taken, Python decides
+        offered = _without_addresses(offered)
+        options = {category_of(option): option for option in shapes.options(layout)}
+        key = category_of(offered)
+        if key in options:
+            options[key] = self._fit_alike(options[key], offered)
+        else:
+            first = self._first(offered)
+            others = options.keys() - {"NoneType"}
+            if not self._is_eager and (others or offered == NO_VALUE):
+                return layout
+            if others and offered != NO_VALUE and "object" in (key, *others):
+                raise _conflict(options[others.pop()], offered)
+            options[key] = first
+        ordered = tuple(options[key] for key in sorted(options))
+        return ordered[0] if len(ordered) == 1 else Either(ordered)
+
+    def _first(self, offered: Shape) -> Shape:
+        """The layout of a place where nothing has been yet."""
+        match offered:
+            case Scalar() if self._is_key and offered != CHAR:
+                return INT if offered == LONG else Scalar(offered.kind)
+            case Scalar("float"):
+                return PACKED._replace(dtype=offered.dtype)
+            case Scalar() | Constant(None):
+                return offered
+            case Growing():
+                return offered._replace(item=self.fit(NOTHING, offered.item))
+            case Ref():
+                item = _at("[i]", self.fit, NOTHING, offered.item)
+                if offered.length and offered.family not in SETS:
+                    return _fixed(offered.family, item, offered.length)
+                return _growing(item, offered.length or 0, offered.family)
+            case Record() if _is_state_record(offered):
+                return self._fit_parts(
+                    offered._replace(items=(NOTHING,) * len(offered.items)), offered
+                )
+        raise _refused(family_of(offered))
+
+    def _fit_parts(self, layout: Record, offered: Record) -> Record:
+        triples = zip(_places(layout), layout.items, offered.items, strict=True)
+        return layout._replace(items=tuple(_at(at, self.fit, old, new) for at, old, new in triples))
+
+    def _fit_alike(self, layout: Shape, offered: Shape) -> Shape:
+        family = family_of(layout)
+        if isinstance(layout, Scalar) and isinstance(offered, Scalar) and family is not str:
+            number = self._first(offered)
+            if self._is_key:
+                return max(layout, number, key=_KEY_KINDS.index)
+            if both := shapes.merged(layout, number):
+                return both
+        if family is not family_of(offered):
+            raise _conflict(layout, offered)
+        if isinstance(layout, Record) and isinstance(offered, Record):
+            if layout.names != offered.names:
+                raise _different_fields(family)
+            if len(layout.items) == len(offered.items):
+                return self._fit_parts(layout, offered)
+        if family not in (*SEQUENCES, *SETS):
+            return layout
+        (old, had), (new, has) = _items_of(layout), _items_of(offered)
+        is_fixed = not isinstance(layout, Growing) and not isinstance(offered, Growing)
+        is_kept = is_fixed and had and has in (None, had)
+        if family is str:
+            return layout if is_kept else _growing(CHAR, max(had or 0, has or 0), str)
+        if is_kept and had:
+            if family is not tuple:
+                return _fixed(family, _at("[i]", self.fit_all, old[0], new), had)
+            return Record(tuple, self._fit_each(old, new[0]))
+        item = _at("[i]", self.fit_all, _at("[i]", self._joined, old), new)
+        return _growing(item, max(had or 0, has or 0), family)
+
+    def _fit_each(self, parts: Sequence[Shape], offered: Shape) -> tuple[Shape, ...]:
+        """Fit a span's items to a tuple's parts. Of mixed items, each need fit only some part."""
+        results = {part: part for part in parts}
+        for option in shapes.options(offered):
+            fits = False
+            for part, result in results.items():
+                with suppress(Unsupported):
+                    results[part], fits = self.fit(result, option), True
+            if not fits or option == offered:
+                for result in results.values():
+                    _at("[i]", self.fit, result, option)  # raises the reason
+        fitted = tuple(results[part] for part in parts)
+        if any(isinstance(part, Growing) for part in fitted) and not isinstance(offered, Either):
+            return (self._joined(fitted),) * len(parts)
+        return fitted
+
+    def widened(self, layout: Shape, path: Sequence[int], wanted: Shape) -> Shape:
+        """Make the place that `path` leads to hold values of the shape `wanted`.
+
+        A step `~i` in the path is item i of a tuple whose items move, so those like it widen too.
+        """
+        if not path:
+            return self.fit(layout, wanted)
+        if isinstance(layout, Growing):
+            return layout._replace(item=self.widened(layout.item, path[1:], wanted))
+        assert isinstance(layout, Record | Either)
+        parts = list(layout.items if isinstance(layout, Record) else layout.options)
+        index = max(path[0], ~path[0])
+        old, new = parts[index], self.widened(parts[index], path[1:], wanted)
+        for i, part in enumerate(parts):
+            if i == index or (path[0] < 0 and category_of(part) == category_of(old)):
+                parts[i] = self.fit(part, new) if i != index else new
+        if isinstance(layout, Either):
+            return Either(tuple(parts))
+        return layout._replace(items=tuple(parts))
+
+
+_EAGER = Fitter(is_key=False, is_eager=True)
+
+
+def _without_addresses(shape: Shape) -> Shape:
+    """Lists, sets and bytes, as the items that they hold."""
+    match shape:
+        case Site() if shape.family is list:
+            shape.relied_on = True
+            return Ref(list, shape.item)
+        case Record() if shape.family in SETS:
+            return Ref(shape.family, _items_of(_without_addresses(shape.items[0]))[0][0])
+        case Grid("bytes"):
+            return Ref(bytes, INT)
     return shape
 
 
-def _shape_of_kind(kind: type, states: Sequence[Any]) -> Shape:
-    if kind is int:
-        return shapes.options(shapes.of_integers(states))[0]  # one too large for that has no row
-    if kind is bool:
-        return BOOL
-    if issubclass(kind, np.integer | np.bool_):
-        return tables.scalar_of(np.dtype(kind))
-    if kind is not tuple and not tables.is_named_tuple(kind):
-        raise Unsupported(f"a state holds a value of type {kind.__name__}")
-    lengths = set(map(len, states))
-    items = list(chain.from_iterable(states))
-    if len(lengths) == 1 and set(map(type, items)) == {int} and shapes.of_integers(items) == INT:
-        return Record(kind, (INT,) * lengths.pop())
-    if len(lengths) == 1:
-        return Record(kind, tuple(map(shape_of_states, zip(*states, strict=True))))
-    return _growing(shape_of_states(items), max(lengths))
+def _is_state_record(record: Record) -> bool:
+    if record.names:
+        is_object = classes.is_enum(record.family) or classes.is_plain_class(record.family)
+        return is_object and IDENTITY not in record.names and not issubclass(record.family, dict)
+    return record.family in (*SEQUENCES, complex) or classes.is_named_tuple(record.family)
 
 
-def fitted(current: Shape, offered: Shape, *, is_key: bool) -> Shape:
-    """The shape of a field that must hold values of both shapes.
-
-    A tuple whose length is known only at run time is assumed to keep the length that it has in
-    the start state. The step checks this, and reports WIDER if it is wrong.
-    """
-
-    def fit_all(shape: Shape, others: Sequence[Shape]) -> Shape:
-        for other in dict.fromkeys(others):
-            shape = fitted(shape, other, is_key=is_key)
-        return shape
-
-    match current, offered:
-        case _, Either():
-            return fit_all(current, offered.options)
-        case _, Constant(None | int()) | Constant(value=shapes.HUGE.value):
-            return current  # if this path is ever taken, Python decides
-        case Either() | Scalar(), Scalar():
-            return _scalar(current, offered, is_key)
-        case Either(), Record() if issubclass(offered.family, tuple):
-            return Record(offered.family, tuple(fit_all(NOTHING, [i]) for i in offered.items))
-        case Either(), Ref() if offered.family is tuple:
-            item = fit_all(NOTHING, [offered.item])
-            return Record(tuple, (item,) * offered.length) if offered.length else _growing(item, 0)
-        case Record(), Record() if _outline(current) == _outline(offered):
-            items = (
-                fit_all(old, [new]) for old, new in zip(current.items, offered.items, strict=True)
-            )
-            return Record(current.family, tuple(items))
-        case Record(), Ref() if _may_keep_length(current, offered):
-            parts = _fit_each(current.items, offered.item, is_key)
-            if any(isinstance(part, Growing) for part in parts) and not isinstance(
-                offered.item, Either
-            ):
-                parts = (fit_all(NOTHING, parts),) * len(parts)
-            return Record(tuple, parts)
-        case _ if (old := _as_span(current)) and (new := _as_span(offered)):
-            item = fit_all(NOTHING, [*old[0], *new[0]])
-            return _growing(item, max(old[1], new[1]))
-    raise _misfit(current, offered, is_key)
-
-
-def _outline(record: Record) -> tuple[type, int]:
-    return record.family, len(record.items)
-
-
-def _may_keep_length(current: Record, offered: Ref) -> bool:
-    is_plain = current.family is tuple and offered.family is tuple
-    return is_plain and bool(current.items) and offered.length in (None, len(current.items))
-
-
-def _as_span(shape: Shape) -> tuple[Sequence[Shape], int] | None:
-    """A plain tuple's item shapes, and how many items it is known to need room for."""
+def _items_of(shape: Shape) -> tuple[Sequence[Shape], int | None]:
+    """The shapes of a sequence's items, and how many it needs room for if that is known."""
     match shape:
-        case Either():
-            return (), 0
         case Growing():
             return [shape.item], shape.capacity
-        case Record() if shape.family is tuple:
+        case Record():
             return shape.items, len(shape.items)
-        case Ref() if shape.family is tuple:
-            return [shape.item], shape.length or 0
-    return None
+        case Ref():
+            return [shape.item], shape.length
+    return [CHAR], 1
 
 
-def _fit_each(parts: Sequence[Shape], offered: Shape, is_key: bool) -> tuple[Shape, ...]:
-    """Fit the items of a run to a tuple's parts. Of mixed items, each need fit only some part."""
-    results = {part: part for part in parts}
-    for option in shapes.options(offered):
-        fits = False
-        for part, result in results.items():
-            with suppress(Unsupported):
-                results[part], fits = fitted(result, option, is_key=is_key), True
-        if not fits or option == offered:
-            for result in results.values():
-                fitted(result, option, is_key=is_key)  # raises the reason
-    return tuple(results[part] for part in parts)
+def _conflict(layout: Shape, offered: Shape) -> LayoutError:
+    def name(shape: Shape) -> str:
+        if isinstance(shape, Scalar):
+            return _NAMES.get(shape.kind, "a float")
+        return f"a value of type {family_of(shape).__name__}"
+
+    return LayoutError(
+        f"is {name(offered)} in one state and {name(layout)} in another",
+        "give it one type in the start and in every move: False, 0.0 or 0j may be meant for 0, "
+        "or a named tuple for a plain one",
+    )
 
 
-def _scalar(current: Shape, offered: Scalar, is_key: bool) -> Shape:
-    if is_key and offered.kind != "char":
-        kind = INT if offered == LONG else Scalar(offered.kind)
-        return _KEY_KINDS[max(map(_KEY_KINDS.index, (current, kind)))]
-    both = offered if current == NOTHING else shapes.merged(current, offered)
-    if both and offered.kind in ("int", "long", "bool"):
-        return both
-    raise _misfit(current, offered, is_key)
+def unhashable_types(layout: Shape) -> Iterator[type]:
+    """The types in a layout that make its values unhashable."""
+    if isinstance(layout, Record | Growing) and layout.family.__hash__ is None:
+        yield layout.family
+    elif isinstance(layout, Growing):
+        yield from unhashable_types(layout.item)
+    elif isinstance(layout, Either) or (isinstance(layout, Record) and not layout.names):
+        for part in layout.options if isinstance(layout, Either) else layout.items:
+            yield from unhashable_types(part)
 
 
-def _growing(item: Shape, length: int) -> Growing:
-    needed = max(length, CAPACITIES[isinstance(item, Scalar | Either)])
-    if needed > CAPACITIES[-1]:
-        raise Unsupported(f"a tuple that varies in length has more than {CAPACITIES[-1]} items")
-    return Growing(item, next(capacity for capacity in CAPACITIES if capacity >= needed))
-
-
-def widened(shape: Shape, path: Sequence[int], *, is_key: bool) -> Shape:
-    """Give more room to the tuple that `path` leads to."""
-    if isinstance(shape, Growing):
-        if path:
-            return shape._replace(item=widened(shape.item, path[1:], is_key=is_key))
-        return _growing(shape.item, shape.capacity + 1)
-    assert isinstance(shape, Record)
-    if not path:
-        return fitted(shape, Growing(NOTHING, 0), is_key=is_key)
-    items = list(shape.items)
-    items[path[0]] = widened(items[path[0]], path[1:], is_key=is_key)
-    return Record(shape.family, tuple(items))
-
-
-def _misfit(current: Shape, offered: Shape, is_key: bool) -> Unsupported:
-    subject = "a cost or key" if is_key else "a state"
-    beside = "" if current == NOTHING else f" where another has {_name(current)}"
-    return Unsupported(f"{subject} has {_name(offered)}{beside}")
-
-
-def _name(shape: Shape) -> str:
-    match shape:
-        case Scalar():
-            return _NAMES[shape.kind]
-        case Record() | Ref():
-            return f"a value of type {shape.family.__name__}"
-        case Growing() | Site():
-            return f"a value of type {'list' if isinstance(shape, Site) else 'tuple'}"
-    return "an object"
-
-
-def holds_numpy_scalars(shape: Shape) -> bool:
-    if isinstance(shape, Record):
-        return any(map(holds_numpy_scalars, shape.items))
-    if isinstance(shape, Growing):
-        return holds_numpy_scalars(shape.item)
-    return isinstance(shape, Scalar) and shape.dtype is not None
+def holds_numpy_scalars(layout: Shape) -> bool:
+    return any(isinstance(part, Scalar) and part.dtype for part in shapes.within(layout))

@@ -6,11 +6,13 @@ analysis. A `FrameCopy` copies them where a path forks.
 
 import struct
 from collections.abc import Callable, Iterable, Sequence
-from types import FunctionType, GeneratorType
+from types import CellType, FunctionType, GeneratorType
 from typing import Any, NamedTuple, Self, TypeAlias, cast
 
+from clew._compile.frontend.bytecode import Op
 from clew._compile.frontend.control_flow import Routine
-from clew._compile.types.shapes import HIGHEST, LOWEST, Dtype, Shape, Site
+from clew._compile.status import Unsupported
+from clew._compile.types.shapes import CONTENTS, HIGHEST, LOWEST, Dtype, Shape, Site
 
 Word: TypeAlias = int | str
 """An integer known while translating, or the text of an LLVM operand."""
@@ -58,7 +60,7 @@ class Static(Value):
 
 
 class Struct(Value):
-    """A value made of a fixed number of others: a range, slice, set, dict or bound method."""
+    """A built-in value made of a fixed number of others, such as a range, set or bound method."""
 
     def __init__(self, items: Iterable[Value], family: type = tuple) -> None:
         self.items, self.family = tuple(items), family
@@ -67,16 +69,16 @@ class Struct(Value):
         copy.key += (type(self), self.family, len(self.items))
         return type(self)([item.rebuilt(copy) for item in self.items], self.family)
 
+    def generalised(self) -> Value:
+        return type(self)([item.generalised() for item in self.items], self.family)
+
 
 class Tup(Struct):
     """A tuple, named or not, whose items are held apart. Also an outside list of functions."""
 
-    def generalised(self) -> Value:
-        return Tup([item.generalised() for item in self.items], self.family)
-
 
 class Span(Value):
-    """A tuple, string or outside list in memory. It runs backwards if `stride` is -1.
+    """A tuple, string, bytes or read-only list in memory. It runs backwards if `stride` is -1.
 
     If `padded`, that many words can be read from its start, and those past its end are zero.
     """
@@ -89,11 +91,17 @@ class Span(Value):
 
     def rebuilt(self, copy: "FrameCopy") -> "Span":
         copy.key += (Span, self.family, self.item, self.stride, self.padded)
+        if self.family is str and self.start[0] == "@" and isinstance(self.length, int):
+            copy.key += (
+                self.start,
+                self.length,
+            )  # a literal stays one, as names and templates must
+            return self
         start, length = copy.address(self.start), copy.word("i64", self.length)
         return Span(self.family, self.item, start, length, self.stride, self.padded)
 
     def generalised(self) -> Value:
-        length = str(self.length) if self.family is str else self.length
+        length = self.length if self.family is tuple else str(self.length)
         return Span(self.family, self.item, self.start, length, self.stride, self.padded)
 
 
@@ -151,20 +159,61 @@ class List(Mutable):
         self.site, self.start, self.length, self.room = site, start, length, room
 
     def rebuild_parts(self, copy: "FrameCopy") -> None:
+        copy.sites[len(copy.key)] = self.site
         copy.key.append(self.site)
-        self.start = copy.address(self.start)
         self.length = copy.word("i64", str(self.length) if self.site.is_elastic else self.length)
+        self.start = copy.address(self.start)
         self.room = copy.word("i64", str(self.room))
 
 
 class Cell(Mutable):
-    family = object
+    """A variable that closures share."""
 
-    def __init__(self, content: Value) -> None:
-        self.content = content
+    family = CellType
+
+    def __init__(self, content: Value, site: Site) -> None:
+        self.content, self.site = content, site
 
     def rebuild_parts(self, copy: "FrameCopy") -> None:
+        copy.key.append(self.site)
         self.content = self.content.rebuilt(copy)
+
+
+class Box(Value):
+    """A shared variable, or an object's field, in memory: whether it is bound, then its value."""
+
+    family = CellType
+
+    def __init__(self, site: Site, address: str) -> None:
+        self.site, self.address = site, address
+
+    def rebuilt(self, copy: "FrameCopy") -> "Box":
+        copy.key += (Box, self.site)
+        return Box(self.site, copy.address(self.address))
+
+
+class Object(Mutable):
+    """An instance of a class, held as its fields.
+
+    Once it `is_stored`, memory holds copies of the fields, so only those that are a `Box` can
+    change. An object from outside has a `source`, through which its attributes are read.
+    """
+
+    def __init__(
+        self,
+        family: type,
+        fields: dict[str, Value],
+        *,
+        is_stored: bool = False,
+        source: int | None = None,
+    ) -> None:
+        self.family, self.fields, self.is_stored, self.source = family, fields, is_stored, source
+
+    def rebuild_parts(self, copy: "FrameCopy") -> None:
+        names = sorted(self.fields)
+        copy.key += (self.family, self.is_stored, self.source, *names)
+        rebuilt = {name: self.fields[name].rebuilt(copy) for name in names}
+        self.fields = {name: rebuilt[name] for name in self.fields}
 
 
 class SequenceIterator(Mutable):
@@ -190,10 +239,17 @@ class Frame(Mutable):
         self.routine, self.scope, self.slots, self.place = routine, scope, slots, place
         self.stack: list[Value] = []
         self.at = 0
+        self.resumption = 0, 0  # for `explain`: the last instruction begun, and the stack below it
         self.finished = False
+        self.has_raised = False
         self.delegator: int | None = None  # the place of the generator that yields from it
         self.has_branched = False  # at run time, since paths last met in it
         self.forks_before = -1  # how often the translation had forked when it was made
+
+    @property
+    def op(self) -> Op:
+        """The instruction at which it stands."""
+        return self.routine.ops[self.at]
 
     def rebuild_parts(self, copy: "FrameCopy") -> None:
         copy.key += (
@@ -201,13 +257,14 @@ class Frame(Mutable):
             self.scope,
             self.at,
             self.finished,
+            self.has_raised,
             self.delegator,
             len(self.stack),
         )
         live = self.routine.live[self.at]
         old, self.slots = self.slots, [UNBOUND] * len(self.slots)
         for slot, value in enumerate(old):
-            if live >> slot & 1:
+            if live >> slot & 1 or isinstance(value, Box):
                 self.slots[slot] = value.rebuilt(copy)
             elif isinstance(value, Cell):
                 copy.idle_cells.append((self, slot, value))
@@ -223,6 +280,7 @@ class FrameCopy:
     def __init__(self, frames: list[Frame], prefix: str | None = None) -> None:
         self.key: list[Any] = []
         self.words: list[tuple[str, str]] = []
+        self.sites: dict[int, Site] = {}  # of the lists, by where they and a length are in the key
         self.copies: dict[int, tuple[int, Mutable]] = {}
         self.idle_cells: list[tuple[Frame, int, Cell]] = []
         self._prefix = prefix
@@ -259,13 +317,40 @@ class Call(NamedTuple):
     function: Any
     arguments: Sequence[Value]
     keywords: dict[str, Value] | None = None
+    rest: Value | None = None  # a tuple of any length, for the callee's `*arguments`
 
 
-class Label:
-    """The family of a formatted string, which can be passed on but not looked into."""
+class Enter(NamedTuple):
+    """A call goes on in this frame."""
+
+    frame: Frame
 
 
-Outcome: TypeAlias = Value | Choice | Call
+class Internal:
+    """The base of the families that stand for no class of Python's."""
+
+
+class Label(Internal):
+    """The family of a formatted string that is not built, so it can only be passed on."""
+
+
+class Keywords(Internal):
+    """The family of an `Object` whose fields are a call's `**` arguments."""
+
+
+class Opaque(Internal):
+    """The family of a field's value while `==` is examined: see `value_classes`."""
+
+
+class Unknown(Internal):
+    """The family of the result of an operation that does not compile, while `explain` goes on."""
+
+
+class AlreadyReported(Unsupported):
+    """An operation does not compile because an operand is `Unknown`."""
+
+
+Outcome: TypeAlias = Value | Choice | Call | Enter
 
 NONE = Static(None)
 UNBOUND = Static(UnboundLocalError)
@@ -289,6 +374,19 @@ def number(value: int | float) -> Value:
     return Num("float", "0x" + struct.pack(">d", value).hex())
 
 
+def contents_of(value: Value) -> Value:
+    """The plain container within an instance of a subclass of one, or else the value itself."""
+    return value.fields.get(CONTENTS, value) if isinstance(value, Object) else value
+
+
+def is_built_in(value: Value) -> bool:
+    """Whether a value has a basic type. If an operation does not suit that, Python raises."""
+    basic = (int, bool, float, complex, type(None), tuple, list, str, bytes, set, frozenset, dict)
+    return (value.family in basic or isinstance(value, Tup)) and not (
+        isinstance(value, Num) and value.dtype
+    )
+
+
 def is_number(value: Value) -> bool:
     return isinstance(value, Num) and value.kind != "char"
 
@@ -297,8 +395,14 @@ def is_huge(value: Value) -> bool:
     return isinstance(value, Static) and value.family is int
 
 
+def check_known(*values: Value) -> None:
+    if any(value.family is Unknown for value in values):
+        raise AlreadyReported("")
+
+
 def named(value: Value) -> str:
     """What to call a value in a message."""
+    check_known(value)
     if isinstance(value, Num) and value.dtype:
         return f"a NumPy {value.kind}"
     name = "formatted string" if value.family is Label else value.family.__name__

@@ -1,0 +1,205 @@
+"""Calls that are not inlined: of recursive and cached functions, and from within an operation.
+
+A subroutine takes its parameters and gives its result through memory, each in the one shape that
+suits all its calls. It goes on in its caller's scratch memory, which it hands back unused unless
+something that it allocated can outlive it.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from clew._compile.frontend.context import Context
+from clew._compile.frontend.control_flow import Routine, routine_of
+from clew._compile.lowering import arena, memory
+from clew._compile.lowering.emitter import Join
+from clew._compile.lowering.library import primitive
+from clew._compile.status import Unsupported
+from clew._compile.types.shapes import IDENTITY, Record, Ref, Shape, Site, width, within
+from clew._compile.types.values import (
+    NONE,
+    Call,
+    Choice,
+    Num,
+    Outcome,
+    Static,
+    Tup,
+    Value,
+    Word,
+)
+
+_STACK_BYTES = 1 << 18  # what subroutines may take of a thread's stack
+_MOST_WORDS_IN_REGISTERS = 8
+_TURNS_PER_CALL = 8
+_TOO_DEEP = "a recursion went too deep"
+# What is passed along in `%shared`, followed by the lowest address of the stack that may be used.
+_SHARED = (("i64", "%spent"), ("ptr", "%top"), ("i64", "%left"), ("ptr", "%blocks"))
+
+
+class Subroutine:
+    """A function of the module, and the shapes of its parameters and of its result."""
+
+    def __init__(self, code: Context, key: tuple[Any, ...], routine: Routine, scope: int | None):
+        self.routine, self.scope = routine, scope
+        self.number = code.inferred.subroutines.setdefault(key, len(code.inferred.subroutines))
+        self.parameters = code.site_of(("parameters", self.number))
+        self.result = code.site_of(("result", self.number))
+
+    @property
+    def keeps_memory(self) -> bool:
+        outlives = (part for part in within(self.result.item) if _is_in_arena(part))
+        return is_mutable(self.parameters.item) or next(outlives, None) is not None
+
+
+def _is_in_arena(shape: Shape) -> bool:
+    return isinstance(shape, Ref | Site) or (isinstance(shape, Record) and IDENTITY in shape.names)
+
+
+def is_mutable(shape: Shape) -> bool:
+    return any(isinstance(part, Site) for part in within(shape))
+
+
+def call_function(
+    code: Context,
+    routine: Routine,
+    scope: int | None,
+    slots: Sequence[Value],
+    body: Callable[[], None] | None = None,
+) -> Outcome:
+    """Call a user's function, given its parameters and then its cells.
+
+    A generator runs to its end at once, which Python would not notice unless it shares lists.
+    """
+    body = body or (_run_generator if routine.is_generator else _run)
+    callee = Subroutine(code, (routine, scope, body), routine, scope)
+    result = _call(code, callee, slots, body)
+    if not routine.is_generator:
+        return result
+    if is_mutable(callee.parameters.item) or is_mutable(callee.result.item):
+        raise Unsupported(
+            f"the recursive generator `{routine.code.co_name}` shares lists or variables",
+            "define it at the top level and pass it tuples, or let it return a list",
+        )
+    assert isinstance(result, Value)
+    return Call(Static(iter), [result])
+
+
+@primitive
+def call_apart(code: Context, function: Static, *arguments: Value) -> Value | Choice:
+    """Call a function of the prelude, whose code all calls with the same shapes then share."""
+    routine, passed = (
+        routine_of(function.value.__code__),
+        [each.generalised() for each in arguments],
+    )
+    key = routine, tuple(map(memory.shape_of, passed))
+    return _call(code, Subroutine(code, key, routine, None), passed, _run)
+
+
+def call_test(code: Context, test: Callable[..., bool], *arguments: Value) -> Word:
+    """Call a function of the prelude that gives a boolean, from within an operation."""
+    result = call_apart(code, Static(test), *arguments)
+    assert isinstance(result, Num)
+    return result.word
+
+
+def _call(
+    code: Context, callee: Subroutine, slots: Sequence[Value], body: Callable[[], None]
+) -> Value | Choice:
+    shape = callee.parameters.admit(memory.shape_of(Tup(slots)))
+    if (name := f"subroutine{callee.number}") not in code.definitions:
+        code.definitions[name] = ""
+        code.definitions[name] = _define(code, callee, name, body)
+    callee.result.relied_on = True
+    parameters, result = (code.stack_words(width(each)) for each in (shape, callee.result.item))
+    memory.store(code, shape, parameters, Tup(slots))
+    passed = [f"ptr {parameters}"]
+    if width(shape) <= _MOST_WORDS_IN_REGISTERS:
+        passed = [
+            f"i64 {code.load('i64', code.offset(parameters, i))}" for i in range(width(shape))
+        ]
+    if code.subroutine is None:
+        _begin_sharing(code)
+    _save(code, _SHARED)
+    arguments = ", ".join(["ptr %data", "ptr %shared", f"ptr {result}", *passed])
+    status = code.value(f"call fastcc i64 @{name}({arguments})")
+    _restore(code, _SHARED if callee.keeps_memory else _SHARED[:1])
+    code.pass_on_failure(status)
+    return memory.load(code, callee.result.item, result)
+
+
+def _begin_sharing(code: Context) -> None:
+    if (line := f"%shared = alloca [{len(_SHARED) + 1} x i64]") not in code.prologue:
+        code.prologue.append(line)
+    lowest = code.value(f"getelementptr i8, ptr %shared, i64 {-_STACK_BYTES}")
+    code.store("ptr", lowest, code.offset("%shared", len(_SHARED)))
+
+
+def _save(code: Context, variables: Sequence[tuple[str, str]]) -> None:
+    for i, (llvm_type, variable) in enumerate(variables):
+        code.store(llvm_type, code.load(llvm_type, variable), code.offset("%shared", i))
+
+
+def _restore(code: Context, variables: Sequence[tuple[str, str]]) -> None:
+    for i, (llvm_type, variable) in enumerate(variables):
+        code.store(llvm_type, code.load(llvm_type, code.offset("%shared", i)), variable)
+
+
+def _define(caller: Context, callee: Subroutine, name: str, body: Callable[[], None]) -> str:
+    code = Context(caller.inferred, caller.definitions, callee, caller.blame())
+    code.prologue += [f"{variable} = alloca {llvm_type}" for llvm_type, variable in _SHARED[1:]]
+    words = width(callee.parameters.item)
+    received = ["ptr noalias readonly %parameters"]
+    if words <= _MOST_WORDS_IN_REGISTERS:
+        received = [f"i64 %word{i}" for i in range(words)]
+        code.prologue.append(f"%parameters = alloca [{words} x i64]")
+        for i in range(words):
+            code.store("i64", f"%word{i}", code.offset("%parameters", i))
+    _restore(code, _SHARED)
+    own_blocks = len(code.lines)
+    lowest = code.load("ptr", code.offset("%shared", len(_SHARED)))
+    here = code.call("ptr", "llvm.stacksave.p0")
+    code.require(code.value(f"icmp ugt ptr {here}, {lowest}"), cause=_TOO_DEEP)
+    (code.count if callee.scope is None else code.spend)(_TURNS_PER_CALL)
+    code.inferred.run(code, Call(body, []), "done", True)
+    end = Join("end", ["i64"])
+    code.enter("done")
+    code.arrive(end, [0])
+    code.close(end)
+    if callee.keeps_memory:
+        _save(code, _SHARED)
+    else:
+        code.lines.insert(own_blocks, "store ptr null, ptr %blocks")
+        _save(code, _SHARED[:1])
+        arena.release(code)
+    fixed = ["ptr noalias readonly %data", "ptr noalias %shared", "ptr noalias %result"]
+    return code.text(f"define internal fastcc i64 @{name}({', '.join([*fixed, *received])})")
+
+
+def _run() -> None:
+    give_result(enter(take_parameters()))
+
+
+def _run_generator() -> None:
+    give_result(tuple(enter(take_parameters())))
+
+
+@primitive
+def take_parameters(code: Context) -> Outcome:
+    assert code.subroutine is not None
+    return memory.load(code, code.subroutine.parameters.item, "%parameters")
+
+
+@primitive
+def enter(code: Context, slots: Tup) -> Outcome:
+    callee = code.subroutine
+    assert callee is not None
+    count = len(slots.items) - len(callee.routine.code.co_freevars)
+    return code.enter_routine(
+        callee.routine, callee.scope, slots.items[:count], slots.items[count:]
+    )
+
+
+@primitive
+def give_result(code: Context, value: Value) -> Value:
+    assert code.subroutine is not None
+    memory.store(code, code.subroutine.result.admit(memory.shape_of(value)), "%result", value)
+    return NONE

@@ -1,0 +1,148 @@
+"""Making and copying objects."""
+
+import copy
+import dataclasses
+import functools
+import operator
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from clew._compile.lowering.library import PRELUDE, implements
+from clew._compile.lowering.objects import (
+    dataclass_arguments,
+    field_values,
+    is_instance_object,
+    new_object,
+    set_fields,
+    with_fields,
+)
+from clew._compile.lowering.primitives import (
+    is_own,
+    is_unchanging,
+    parts,
+    refuse,
+    special_method,
+    version,
+)
+from clew._compile.prelude.iterators import ABSENT, prepended
+
+_CONSTRUCTORS: dict[Any, Any] = {
+    object.__new__: lambda kind, /, *_, **__: new_object(kind),
+    object.__init__: lambda _, /: None,
+    dict.__new__: lambda kind, /, *_, **__: new_object(kind, {}),
+    list.__new__: lambda kind, /, *_, **__: new_object(kind, []),
+    set.__new__: lambda kind, /, *_, **__: new_object(kind, set()),
+    set.__init__: lambda items, more=(), /: items.update(more),
+    tuple.__new__: lambda kind, items=(), /: new_object(kind, tuple(items)),
+    frozenset.__new__: lambda kind, items=(), /: new_object(kind, frozenset(items)),
+    str.__new__: lambda kind, value="", /: new_object(kind, str(value)),
+}
+PRELUDE.update(_CONSTRUCTORS)
+
+#: How to call such an object from outside, given the arguments that it was made with.
+GETTERS: dict[type, Any] = {
+    operator.itemgetter: lambda keys, items: operator.itemgetter(*keys)(items)
+}
+
+
+def update_attributes(attributes: Any, /, **keywords: Any) -> None:
+    set_fields(parts(attributes)[0], keywords)
+
+
+def make_named_tuple(kind: Any, items: Any, /) -> Any:
+    row = tuple(items)
+    if len(row) != len(kind._fields):
+        raise TypeError
+    return kind(*row)
+
+
+def member_with_value(kind: Any, value: Any) -> Any:
+    for member in kind:
+        if member is value or member._value_ == value:
+            return member
+    raise ValueError
+
+
+@implements(dataclasses.replace)
+def replaced(instance: Any, /, **changes: Any) -> Any:
+    return type(instance)(**dataclass_arguments(instance, changes))
+
+
+@implements(copy.copy)
+def shallow_copy(value: Any, /) -> Any:
+    if (method := special_method(value, "__copy__")) is not None:
+        return method(value)
+    if is_instance_object(value):
+        return with_fields(value, field_values(value))
+    return value.copy() if isinstance(value, (list, set, dict)) else _unchanging(value)
+
+
+def _unchanging(value: Any) -> Any:
+    if isinstance(value, (deque, bytearray, np.ndarray)):
+        refuse("it copies a container other than a list, set or dict", "use a list")
+    return value
+
+
+@implements(copy.deepcopy)
+def deep_copy(value: Any, /) -> Any:
+    return _deep_copy(value, [0], False)
+
+
+def _deep_copy(value: Any, seen: Any, is_nested: bool) -> Any:
+    """A list that is met twice would be copied once, and is left to Python."""
+    if special_method(value, "__deepcopy__") is not None:
+        refuse("it copies an object that has a `__deepcopy__`", "call that method")
+    if is_instance_object(value):
+        return with_fields(value, _deep_copies(field_values(value), seen))
+    if isinstance(value, (list, set, dict)):
+        items = value if isinstance(value, list) else parts(value)[0]
+        if is_own(items):
+            if version(items) in seen:
+                raise ValueError
+            seen.append(version(items))
+        elif is_nested:
+            refuse(
+                "it deep-copies nested lists that it did not make", "use [row[:] for row in rows]"
+            )
+    if isinstance(value, list):
+        return [_deep_copy(item, seen, True) for item in value]
+    if isinstance(value, dict):
+        return {key: _deep_copy(item, seen, True) for key, item in value.items()}
+    if isinstance(value, tuple) and not is_unchanging(value):
+        if type(value) is not tuple:
+            return type(value)(*_deep_copies(value, seen))
+        return tuple([_deep_copy(item, seen, True) for item in value])
+    return value.copy() if isinstance(value, set) else _unchanging(value)
+
+
+def _deep_copies(values: Any, seen: Any) -> Any:
+    return (
+        prepended(_deep_copy(values[0], seen, False), _deep_copies(values[1:], seen))
+        if values
+        else ()
+    )
+
+
+@implements(functools.cache)
+def cached(function: Any, /) -> Any:
+    """For a function that is defined within compiled code. Its results last as long as it does."""
+    results: dict[Any, Any] = {}
+
+    def remembering(*arguments: Any) -> Any:
+        if (result := results.get(arguments, ABSENT)) is ABSENT:
+            result = results[arguments] = function(*arguments)
+        return result
+
+    return remembering
+
+
+@implements(functools.lru_cache)
+def lru_cached(maxsize: Any = 128) -> Any:
+    return cached(maxsize) if callable(maxsize) else cached
+
+
+@implements(functools.partial)
+def partially_applied(function: Any, /, *first: Any, **named: Any) -> Any:
+    return lambda *more, **keywords: function(*first, *more, **named, **keywords)

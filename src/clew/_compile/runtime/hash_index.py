@@ -1,0 +1,132 @@
+"""The index of a set or dict from outside, by the hash that `lowering.hashing` emits.
+
+An index is two lists: `heads`, a power of two long, holds the first key of each bucket, and
+`links` holds for each key the next in its bucket. Both use -1 for none. Without heads, the keys
+are scanned.
+"""
+
+from enum import Enum
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clew._compile.types import classes
+from clew._compile.types.shapes import (
+    CONTENTS,
+    HIGHEST,
+    INT,
+    LOWEST,
+    ORDINAL,
+    SETS,
+    Record,
+    Ref,
+    Shape,
+    fits_long,
+)
+
+Words = NDArray[np.int64]
+Hashes = NDArray[np.uint64]
+
+MULTIPLIER = 0x5851F42D4C957F2D
+FOLD, DROPPED = 29, 33
+_MOST_SCANNED = 6  # of keys that take a loop to hash
+
+
+def chains(shape: Shape, keys: list[Any], rows: Words, counts: Words) -> tuple[Words, Words, Words]:
+    """For groups of `counts` keys each: all the heads, how many each group has, and the links."""
+    sizes = np.int64(1) << np.frexp(2 * counts)[1]
+    if isinstance(shape, Ref):
+        sizes[counts <= _MOST_SCANNED] = 0
+    heads, links = np.full(sizes.sum(), -1, np.int64), np.full(len(keys), -1, np.int64)
+    hashes = (_of_rows(shape, keys, rows) * np.uint64(MULTIPLIER) >> DROPPED).view(np.int64)
+    masks = (sizes - 1).repeat(counts)
+    buckets = (hashes & masks) + (sizes.cumsum() - sizes).repeat(counts)
+    numbers = np.arange(len(keys)) - (counts.cumsum() - counts).repeat(counts)
+    waiting = np.flatnonzero(masks >= 0)
+    waiting = waiting[np.sort(buckets[waiting] << 31 | np.arange(len(waiting))) & (1 << 31) - 1]
+    is_first = np.diff(buckets[waiting], prepend=-1) != 0
+    heads[buckets[waiting[is_first]]] = numbers[waiting[is_first]]
+    links[waiting[:-1][~is_first[1:]]] = numbers[waiting[~is_first]]
+    return heads, sizes, links
+
+
+def _of_rows(shape: Shape, keys: list[Any], rows: Words) -> Hashes:
+    is_tuple = isinstance(shape, Record) and issubclass(shape.family, tuple) and not shape.names
+    if shape == INT or (is_tuple and isinstance(shape, Record) and set(shape.items) == {INT}):
+        return _absorbed(list(rows.view(np.uint64).T), len(keys))
+    return _folded(keys)
+
+
+def _mixed(words: Hashes) -> Hashes:
+    return (words ^ words >> FOLD) * np.uint64(MULTIPLIER)
+
+
+def _absorbed(columns: list[Hashes], count: int) -> Hashes:
+    words = np.zeros(count, np.uint64)
+    for column in columns:
+        words = _mixed(words) + column
+    return words
+
+
+def _folded(keys: list[Any]) -> Hashes:
+    kinds = set(map(type, keys))
+    if len(kinds) != 1:
+        words = np.zeros(len(keys), np.uint64)
+        for kind in kinds:
+            chosen = [i for i, key in enumerate(keys) if type(key) is kind]
+            words[chosen] = _folded([keys[i] for i in chosen])
+        return words
+    kind = kinds.pop()
+    if classes.is_plain_class(kind) and not classes.is_named_tuple(kind):
+        if classes.overrides(kind, "__eq__") or not classes.base_of(kind):
+            return _of_objects(keys)
+    elif issubclass(kind, Enum) and not classes.base_of(kind):
+        return _folded(classes.column(keys, ORDINAL))
+    if issubclass(kind, (tuple, str, bytes, list, *SETS)):
+        return _of_collections(kind, keys)
+    if kind is complex:
+        return _absorbed(
+            [_folded([k.imag for k in keys]), _folded([k.real for k in keys])], len(keys)
+        )
+    if not issubclass(kind, int | float | np.number | np.bool_):
+        return np.zeros(len(keys), np.uint64)
+    if kind in (int, float) and min(keys) > LOWEST and max(keys) < HIGHEST:
+        return np.array(keys).astype(np.int64).view(np.uint64)
+    plain = (key.item() if isinstance(key, np.generic) else key for key in keys)
+    return np.array(list(map(_folded_number, plain)), np.uint64)
+
+
+def _of_objects(keys: list[Any]) -> Hashes:
+    if classes.has_identity(type(keys[0])):
+        return _folded(list(map(id, keys)))
+
+    def fields(key: Any) -> tuple[Any, ...]:
+        return tuple(
+            (classes.plain_contents([key]) if name == CONTENTS else classes.column([key], name))[0]
+            for name in classes.field_names(key)
+        )
+
+    return _folded(list(map(fields, keys)))
+
+
+def _of_collections(kind: type, keys: list[Any]) -> Hashes:
+    items = list(chain.from_iterable(keys))
+    inner = _folded(list(map(ord, items)) if issubclass(kind, str) else items)
+    lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+    starts, words = lengths.cumsum() - lengths, np.zeros(len(keys), np.uint64)
+    longer = np.arange(len(keys))
+    for position in range(lengths.max()):
+        longer = longer[lengths[longer] > position]
+        item = inner[starts[longer] + position]
+        is_set = issubclass(kind, SETS)
+        words[longer] = (
+            words[longer] + _mixed(_mixed(item)) if is_set else _mixed(words[longer]) + item
+        )
+    return words
+
+
+def _folded_number(key: float) -> int:
+    whole = int(key if fits_long(key) else max(LOWEST, min(key, HIGHEST)))
+    return (whole + (whole - LOWEST >> 64) * MULTIPLIER) % 2**64
