@@ -221,7 +221,7 @@ def test_bad_options_are_refused_before_any_iteration(bad):
 
 
 def test_a_deep_and_wide_walk_is_not_listed_all_at_once(monkeypatch):
-    monkeypatch.setattr("clew.backtrack.job._FIRST_LISTING", 8)
+    monkeypatch.setattr("clew.backtrack.engines._FIRST_LISTING", 8)
     monkeypatch.setattr("clew._run.tiering.STATES_BEFORE_LOADING", 20)
 
     def moves(state):
@@ -236,7 +236,7 @@ def test_a_walk_goes_on_after_too_many_states_waited():
     tree = checked_problem(
         Aim.COUNT, (), lambda s: ((*s, k) for k in range(9)), lambda s: s[3:], {}
     )
-    walk = InterpretedDFS(tree, Stack.of([()]), NO_ENTRIES, Siblings(tree))
+    walk = InterpretedDFS(tree, Stack.of([()]), NO_ENTRIES, Siblings(tree, Budget()))
     early = walk.advance(Findings(), 5, math.inf)
     with pytest.raises(TooManyWaiting):
         walk.to_stack(most=2)

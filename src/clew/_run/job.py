@@ -13,7 +13,6 @@ Result = TypeVar("Result")
 SLICE_SECONDS = 0.004
 #: A slice whose steps turn out to be much slower than the last one's should stop after this.
 LONGEST_SLICE_SECONDS = 0.05
-_BRIEF_SHARE = 8
 _MOST_EFFORT = 1 << 24  # in case slices keep ending early for reasons of their own
 
 
@@ -113,14 +112,11 @@ class Job(ABC, Generic[Unit, Result]):
     def hear(self, report: Any) -> None:
         """Learn a worker's `report`."""
 
-    def run_slice(
-        self, unit: Unit, before: Result, brief: bool = False
-    ) -> tuple[Result, Unit | None]:
-        """Advance `unit` for a few milliseconds, or if `brief`, for a part of one."""
+    def run_slice(self, unit: Unit, before: Result) -> tuple[Result, Unit | None]:
+        """Advance `unit` for a few milliseconds."""
         effort, began = self._effort or self.first_effort, time.perf_counter()
-        share = _BRIEF_SHARE if brief and effort >= _BRIEF_SHARE else 1
-        result, rest = self.advance(unit, before, effort // share)
-        seconds = (time.perf_counter() - began) * share
+        result, rest = self.advance(unit, before, effort)
+        seconds = time.perf_counter() - began
         if (changed := paced(effort, seconds, was_spent=rest is not None)) != effort:
             self._effort = changed  # otherwise keep what another thread has learned meanwhile
         return result, rest

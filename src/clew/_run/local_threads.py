@@ -53,12 +53,10 @@ class LocalThreads(Generic[Unit, Result]):
                 if agenda.entries and not self._stopped:
                     self._changed.wait(_SECONDS_BETWEEN_CHECKS)
                 return
-            # A unit can be split only between slices, so they are brief while threads go short.
-            brief = shared and len(agenda.entries) <= threads
             self._changed.notify()  # a split may have left work for another thread
         entry, before = taken
         try:
-            result, rest = agenda.job.run_slice(entry.unit, before, brief)
+            result, rest = agenda.job.run_slice(entry.unit, before)
         except Exception as error:
             with self._changed:
                 agenda.fail(entry, error)

@@ -11,7 +11,8 @@ from clew._run.runner import run_job
 from clew._run.side_effects import SideEffectError, SideEffects
 from clew._run.threads import thread_count
 from clew.backtrack import stack as at
-from clew.backtrack.job import BacktrackJob, RestartInterpreted
+from clew.backtrack.engines import RestartInterpreted
+from clew.backtrack.job import BacktrackJob
 from clew.backtrack.problem import Aim, Problem, Running
 from clew.backtrack.stack import Findings, Stack
 
@@ -52,7 +53,7 @@ class Call:
             client = None if problem.has_table else client  # which cannot be shared
         try:
             if client is not None or checkpoint is not None:
-                job.prepare()
+                job.engines.prepare()
             if client is not None and not job.tiers.may_compile and checkpoint is None:
                 SideEffects(*problem.parts, quick=True).check_code()
             findings = run_job(

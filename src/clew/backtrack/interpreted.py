@@ -71,7 +71,8 @@ class InterpretedDFS:
         problem, levels, better = self.problem, self.levels, self._better
         prune, goal, cost, bound = problem.prune, problem.goal, problem.cost, problem.bound
         expand, max_depth = self.siblings.function(), problem.max_depth
-        counts, has_table = problem.aim is Aim.COUNT, problem.has_table
+        hands_out, takes_first = problem.aim is Aim.ALL, problem.aim is Aim.FIRST
+        has_table, memo_counts = problem.has_table, problem.memo_counts
         solutions, has_best, best = before.solutions, bool(before.found), before.cost
         counters, goals, expanded = [0] * at.COUNTERS, 0, 0
         winner: Node | None = None
@@ -90,12 +91,10 @@ class InterpretedDFS:
                             has_best, best, winner = True, score, (state, parent)
                     if is_goal:
                         solutions, goals = solutions + 1, goals + 1
-                        if counts or cost is not None:
-                            pass
-                        elif problem.aim is Aim.ALL:
+                        if hands_out:
                             yield _route((state, parent)) if problem.route else state
                             until_check = 1  # the caller may have been slow
-                        else:
+                        elif takes_first:
                             winner, until_check, deadline = (state, parent), 1, -inf
                     elif max_depth is not None and len(levels) > max_depth:
                         counters[at.CUT_DEPTH] += 1
@@ -114,7 +113,7 @@ class InterpretedDFS:
             else:
                 state = NO_MORE
                 levels.pop()
-                if has_table and problem.memo_counts and parent is not None:
+                if memo_counts and parent is not None:
                     self.table[self._key(parent[0], len(levels) - 1)] = solutions - entered
             if not (until_check := until_check - 1):
                 if expanded >= effort or perf_counter() > deadline:

@@ -12,8 +12,8 @@ from clew._run.fingerprint import Fingerprint
 from clew._run.job import LONGEST_SLICE_SECONDS, paced
 from clew._run.side_effects import QUICK_ITEMS
 from clew.backtrack.call import Call
+from clew.backtrack.engines import RestartInterpreted, Unit
 from clew.backtrack.interpreted import InterpretedDFS
-from clew.backtrack.job import RestartInterpreted, Unit
 from clew.backtrack.problem import Aim, Running, checked_problem
 from clew.backtrack.stack import EXPANDED, VISITED, Findings, Stack
 
@@ -71,7 +71,7 @@ class _LazySearch:
         #: Fingerprints of all the functions early on, and of the moves when they were compiled.
         self._early: str | None = None
         self._moves: str | None = None
-        call.job.may_load = self._may_load
+        call.job.engines.may_load = self._may_load
 
     def run(self) -> Iterator[Any]:
         job, budget = self._job, self._call.budget
@@ -79,7 +79,7 @@ class _LazySearch:
             while self._unit is not None:
                 budget.check_time()
                 budget.show(lambda: job.describe(self.done, budget.elapsed))
-                if (engine := job.engine_for(self._unit)) is not self._unit:
+                if (engine := job.engines.for_unit(self._unit)) is not self._unit:
                     self._earlier = None
                 if isinstance(engine, InterpretedDFS):
                     findings = yield from self._interpreted_slice(engine)
@@ -98,9 +98,9 @@ class _LazySearch:
         is_tiny = self.done.counters[EXPANDED] < _STATES_UNWATCHED and not self.done.solutions
         if self._early is None and job.tiers.may_compile and not is_tiny:
             self._early = Fingerprint(*job.problem.parts, largest=QUICK_ITEMS).hex
-        effort = job.capped(self._effort)
+        effort = job.engines.capped(self._effort)
         findings = yield from engine.steps(self.done, effort, LONGEST_SLICE_SECONDS)
-        job.note_interpreted(findings)
+        job.engines.note_interpreted(findings.counters[EXPANDED])
         self._effort = paced(self._effort, perf_counter() - began)
         self._unit = None if engine.is_over else engine
         return findings
@@ -151,7 +151,7 @@ class _LazySearch:
 
     def _interpret_the_rest(self, reason: str) -> None:
         problem, unit = self._job.problem, self._unit
-        self._job.stop_compiling(reason)
+        self._job.engines.stop_compiling(reason)
         if unit is None or isinstance(unit, tuple | InterpretedDFS):
             return
         if unit.loaded.program.loses_dtypes:

@@ -1,12 +1,13 @@
 """The children of a state as the interpreter takes them, after `order=` and `canonical=`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from time import perf_counter
 from typing import Any
 
 from clew._core.errors import InputError
 from clew._core.problem import Moves, State
+from clew._run.limits import Budget
 from clew._run.side_effects import SideEffects, ever_rarer
 from clew.backtrack.problem import Aim, Key, Problem, hashable
 
@@ -15,14 +16,14 @@ _SECONDS_UNCHECKED = 0.1  # a limit that strikes within a slice costs a checkpoi
 
 
 class Siblings:
-    """Calls `moves` for one search. `check_limits` is called where moves may never end.
+    """Calls `moves` for one search. The `budget` is checked where moves may never end.
 
     `order=` runs a generator to its end before any child is searched, and a table skips calls. So
     they are right only if the functions leave no marks, which is checked on a sample of the calls.
     """
 
-    def __init__(self, problem: Problem, check_limits: Callable[[], None] = lambda: None) -> None:
-        self._problem, self._check_limits = problem, check_limits
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self._problem, self._budget = problem, budget
         #: What `canonical` has cut since `take_count`, and what it had cut before that call.
         self._cut: list[State] = []
         self.duplicates: list[State] = []
@@ -90,6 +91,10 @@ class Siblings:
             yield item
             if perf_counter() > due:
                 self._check_limits()
+
+    def _check_limits(self) -> None:
+        self._budget.check_time()
+        self._budget.check_growth()
 
     def _distinct(self, children: Iterable[State], canonical: Key) -> Iterator[State]:
         keys, in_a_row, due = set(), 0, 0.0

@@ -8,6 +8,7 @@ from clew._core.checks import whole_number
 from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
 from clew._core.problem import Moves, State
+from clew._run.limits import Budget
 from clew.backtrack import stack as at
 from clew.backtrack.interpreted import NO_MORE, InterpretedDFS
 from clew.backtrack.problem import Aim, Key, Pruning, checked_problem
@@ -73,7 +74,7 @@ def trace(
     problem = checked_problem(aim, start, moves, goal, options, **own)
     outcomes = problem.cut_names | {at.CUT_DEPTH: "max_depth", at.EXPANDED: "expanded"}
     del outcomes[at.CUT_CANONICAL]
-    siblings, best = Siblings(problem), Findings()
+    siblings, best = Siblings(problem, Budget()), Findings()
     search = InterpretedDFS(problem, Stack.of(problem.starts), NO_ENTRIES, siblings)
     visits: list[Visit] = []
     parents = [-1]
