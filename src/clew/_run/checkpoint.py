@@ -179,6 +179,10 @@ class Checkpoint:
                 fingerprint_v1(self._code.starts, *self._code.parts)
             ):
                 return None
+            if self.classes.get("Map", object).__module__.startswith("clew."):
+                return (
+                    "holds a hash of a grid.Map's tables in clew 0.2.0, which alone can resume it"
+                )
             return "belongs to another problem, or was written under another version of Python"
         if self._code and (python := header.get("python", _PYTHON)) != _PYTHON:
             return (

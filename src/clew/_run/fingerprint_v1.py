@@ -27,7 +27,7 @@ _OLD_MODULES = {
     "graph.connectivity": "Components components strong_components",
     "graph.dag": "CycleError generations toposort",
     "graph.model": "Graph",
-    "graph.nodes": "Nodes",
+    "graph.nodes": "Nodes Counting Numbers",
     "graph.orders": "bfs_order dfs_order",
     "graph.paths": "Path distances shortest_path",
     "graph.trees": "Centroid centroid subtree_sizes",
@@ -52,6 +52,13 @@ _OLD_MODULES = {
     "solvers.sudoku._batch": "Solved",
     "solvers.tiles": "Solution solve",
     "solvers.tours.calls": "count first",
+}
+_OLD_NAMES = {"NodeRange": "Counting", "SortedIds": "Numbers"}
+#: The attributes that clew's own objects had.
+_OLD_ATTRIBUTES = {
+    "Components": ("labels", "count", "_names"),
+    "GridFile": ("kind", "values", "passable", "starts", "goals"),
+    "Regions": ("_measures", "_threads", "count", "labels"),
 }
 
 
@@ -84,7 +91,7 @@ def _digest(root: Any, names: frozenset[str], sets_left: int) -> str:
             if kind is FunctionType:
                 names = _names(thing.__code__, None)
             parts = list(_parts(thing, names))
-            digest.update(f"{kind.__qualname__}({len(parts)});".encode())
+            digest.update(f"{_old_name(kind)}({len(parts)});".encode())
             if set(map(type, parts)) == {int}:  # the same text as above, all at once
                 digest.update(f"{';'.join(map(hex, reversed(parts)))};".encode())
             else:
@@ -98,7 +105,7 @@ def _parts(thing: Any, names: frozenset[str]) -> Iterator[Any]:
         yield from (thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames)
         yield from (thing.co_argcount, thing.co_kwonlyargcount, thing.co_exceptiontable)
     elif isinstance(thing, FunctionType | type) and _is_installed(thing.__module__):
-        yield from (_old_module(thing), thing.__qualname__)
+        yield from (_old_module(thing), _old_name(thing))
         yield from _captured(thing) if isinstance(thing, FunctionType) else ()
     elif isinstance(thing, FunctionType):
         yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, *_captured(thing))
@@ -137,7 +144,11 @@ def _reduced(thing: Any) -> Iterator[Any]:
         recipe = thing.__reduce_ex__(2)
     except (TypeError, ValueError, RuntimeError, pickle.PicklingError):
         return
-    if isinstance(recipe, str):
+    kind = type(thing)
+    if kind.__module__.startswith("clew.") and (names := _OLD_ATTRIBUTES.get(kind.__name__)):
+        state = {name: getattr(thing, name, None) for name in names}
+        yield from ((kind,), (None, state) if kind.__name__ == "Regions" else state, None, None)
+    elif isinstance(recipe, str):
         yield recipe
     else:
         yield from (list(part) if isinstance(part, Iterator) else part for part in recipe[1:])
@@ -163,8 +174,13 @@ def _names(code: CodeType, opname: str | None) -> frozenset[str]:
     return frozenset(code.co_names if opname is None else steps).union(*inner)
 
 
+def _old_name(thing: FunctionType | type) -> str:
+    is_clews = str(thing.__module__).startswith("clew.")
+    return _OLD_NAMES.get(thing.__qualname__ if is_clews else "", thing.__qualname__)
+
+
 def _old_module(thing: FunctionType | type) -> str:
-    name = thing.__qualname__.partition(".")[0]
+    name = _old_name(thing).partition(".")[0]
     for module, names in _OLD_MODULES.items():
         package = ".".join(["clew", *module.split(".")[: 1 + module.startswith("solvers")]])
         is_here = name == "AnyOf" or thing.__module__.startswith(package)
