@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -11,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import draw, formats, grid
-from clew.cli.common.arrays import aligned, write_beside, write_json
 from clew.cli.common.drawing import plot_option
 from clew.cli.common.maps import grid_options, read_grid
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import printing, working
+from clew.cli.common.region_tables import print_contacts, print_regions
 
-_BLOCK = 30_000  # rows; turning a table of a power of two would thrash the cache
+_AXES = ("layers", "rows", "columns")
 
 
 def _background(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
@@ -33,6 +31,35 @@ def _background(_context: click.Context, _option: click.Parameter, text: str | N
 
 def _number(text: str) -> float:
     return int(text) if text.lstrip("+-").isdecimal() else float(text)
+
+
+def _spacing(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    try:
+        sizes = None if text is None else tuple(map(float, text.split(",")))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a list of numbers, such as 3,1,1") from None
+    return sizes[0] if sizes and len(sizes) == 1 else sizes
+
+
+def _wrap_flags(axes: tuple[str, ...], ndim: int) -> list[bool]:
+    if "layers" in axes and ndim == 2:
+        raise click.UsageError("--wrap layers needs a 3-D grid")
+    return ["all" in axes or axis in axes for axis in _AXES[-ndim:]]
+
+
+def _split(
+    mask: NDArray[np.bool_],
+    depth: float,
+    spacing: Any,
+    connectivity: int | None,
+    threads: int | None,
+) -> NDArray[np.int32]:
+    """Give each cell of a mask the value of its core, or one other value if it has none."""
+    distances = grid.euclidean_distances(mask, spacing, threads=threads)
+    cores = grid.label(distances > np.float64(depth), connectivity, threads=threads)
+    parts = grid.watershed(-distances, cores, mask, connectivity)
+    parts += mask
+    return parts
 
 
 def _read(file: str, background: Any, binary: bool, **reading: Any) -> tuple[NDArray[Any], Any]:
@@ -64,6 +91,28 @@ def _read(file: str, background: Any, binary: bool, **reading: Any) -> tuple[NDA
     "--binary", is_flag=True, help="Take all but the background, or light pixels, as one value."
 )
 @grid_options
+@click.option(
+    "--wrap",
+    type=click.Choice([*_AXES, "all"], case_sensitive=False),
+    multiple=True,
+    help="Make the first and the last of these neighbours.",
+)
+@click.option("--fill-holes", is_flag=True, help="Fill the holes first. Implies --binary.")
+@click.option(
+    "--split",
+    type=click.FloatRange(0),
+    metavar="DEPTH",
+    help="Part touching objects, one for each core further than this from the background."
+    " Implies --binary.",
+)
+@click.option("--min-size", type=click.IntRange(0), metavar="CELLS", help="Drop smaller regions.")
+@click.option("--no-border", is_flag=True, help="Drop the regions that touch the edge.")
+@click.option("--largest", type=click.IntRange(0), metavar="N", help="Keep only the N largest.")
+@click.option("--intensity", metavar="FILE", help="Measure this image within each region.")
+@click.option(
+    "--spacing", callback=_spacing, metavar="SIZES", help="A cell's size, or one for each axis."
+)
+@click.option("--contacts", is_flag=True, help="Print which regions touch, not their measures.")
 @click.option("--count", "only_count", is_flag=True, help="Print only the number of regions.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
 @json_option
@@ -75,6 +124,15 @@ def command(
     connectivity: int | None,
     background: Any,
     binary: bool,
+    wrap: tuple[str, ...],
+    fill_holes: bool,
+    split: float | None,
+    min_size: int | None,
+    no_border: bool,
+    largest: int | None,
+    intensity: str | None,
+    spacing: Any,
+    contacts: bool,
     only_count: bool,
     as_csv: bool,
     as_json: bool,
@@ -87,13 +145,38 @@ def command(
 
     Neighbours join when their values are equal. On a map, or with --wall or --open, the regions
     are the open ground. Each region gets its size, its box (first row and column, then one past
-    the last) and its centroid.
+    the last) and its centroid. Holes are filled first, then objects split, then regions dropped.
     """
     if only_count + as_csv + as_json > 1:
         raise click.UsageError("choose one of --count, --csv and --json")
-    image, background = _read(file, background, binary, **reading)
+    needs_mask = fill_holes or split is not None
+    form = (
+        "json" if as_json else "csv" if as_csv else None if only_count or output == "-" else "text"
+    )
+    if wrap and (needs_mask or contacts):
+        raise click.UsageError("--fill-holes, --split and --contacts do not work with --wrap")
+    if needs_mask and background == "none":
+        raise click.UsageError("--fill-holes and --split need a background")
+    if contacts and form is None:
+        raise click.UsageError("--contacts prints a table, so leave out --count and --output -")
+    if (contacts or form is None) and (intensity is not None or (spacing and split is None)):
+        raise click.UsageError("--intensity and --spacing need the table of regions to be printed")
+    if split != split:
+        raise click.UsageError("--split must be a number")
+    image, background = _read(file, background, binary or needs_mask, **reading)
+    values = None if intensity is None else read_grid(intensity, entrances=False).costs
     with working("labelling") as work:
-        regions = grid.label(image, connectivity, background, threads=threads)
+        if fill_holes:
+            image = grid.fill_holes(image)
+        if split is not None:
+            image = _split(image, split, spacing, connectivity, threads)
+        flags = _wrap_flags(wrap, image.ndim)
+        regions = grid.label(image, connectivity, background, wrap=flags, threads=threads)
+        if no_border or min_size is not None or largest is not None:
+            regions = regions.keep(min_size, largest, not no_border)
+        work.text = "measuring"
+        touching = grid.contacts(regions, connectivity, threads=threads) if contacts else None
+        table = grid.measure(regions, values, spacing) if form and not contacts else {}
         work.text = "saving"
         if output is not None and output != "-":
             formats.save_array(output, regions.labels)
@@ -104,52 +187,7 @@ def command(
             formats.save_array(output, regions.labels)
         if only_count:
             click.echo(regions.count)
-        elif as_json:
-            _print_json(regions)
-        elif as_csv:
-            _print_csv(regions)
-        elif output != "-":
-            _print_table(regions)
-
-
-def _columns(ndim: int) -> list[str]:
-    axes = ("layer", "row", "column")[-ndim:]
-    parts = ("first", "stop", "centroid")
-    return ["label", "size", *(f"{part}_{axis}" for part in parts for axis in axes)]
-
-
-def _blocks(regions: grid.Regions) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
-    """The whole-number columns and the centroids, a block of rows at a time."""
-    for first in range(0, regions.count, _BLOCK):
-        rows = slice(first, first + _BLOCK)
-        labels = np.arange(first, min(first + _BLOCK, regions.count)) + 1
-        yield np.c_[labels, regions.sizes[rows], regions.boxes[rows]], regions.centroids[rows]
-
-
-def _print_table(regions: grid.Regions) -> None:
-    ndim = regions.labels.ndim
-    names = _columns(ndim)
-    digits = [len(str(length)) for length in regions.labels.shape]
-    widths = [len(str(regions.count)), len(str(regions.sizes.max(initial=0))), *digits, *digits]
-    widths += [width + len(".00") for width in digits]
-    widths = [max(width, len(name)) for width, name in zip(widths, names, strict=True)]
-    click.echo(f"{regions.count} region{'' if regions.count == 1 else 's'}")
-    if regions.count:
-        click.echo("  ".join(map(str.rjust, names, widths)))
-    for whole, centroids in _blocks(regions):
-        sys.stdout.buffer.write(aligned([*whole.T, *centroids.T], widths))
-
-
-def _print_csv(regions: grid.Regions) -> None:
-    click.echo(",".join(_columns(regions.labels.ndim)).encode())
-    for block in _blocks(regions):
-        write_beside(*block, ",")
-
-
-def _print_json(regions: grid.Regions) -> None:
-    write = sys.stdout.buffer.write
-    write(f'{{"count": {regions.count}, "shape": {list(regions.labels.shape)}'.encode())
-    for name in ("sizes", "boxes", "centroids"):
-        write(f', "{name}": '.encode())
-        write_json(getattr(regions, name))
-    write(b"}\n")
+        elif form and touching:
+            print_contacts(touching, form)
+        elif form:
+            print_regions(table, regions.labels.shape, form)

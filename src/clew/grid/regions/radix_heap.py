@@ -27,7 +27,7 @@ Entries: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 #: The most entries that `sort` and `insert` can handle, and the most that `pop_batch` gives.
 LANES, BATCH = 64, 56
 
-_BITS = 5
+_BITS = 6
 _DIGITS = 64 // _BITS + 1
 _BUCKETS = _DIGITS << _BITS
 _PAGE = 128

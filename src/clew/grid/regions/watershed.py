@@ -183,6 +183,8 @@ def _flood(
                 for entry in range(before, waits):
                     key, near = max(keys[unsigned(entry)], level), nears[unsigned(entry)]
                     if key < last_level:
+                        for row in rows:
+                            prefetch(state, signed(near) + row)
                         radix_heap.insert(batch, first, stop, key, near)
                         stop += 1
                     else:
