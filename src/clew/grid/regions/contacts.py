@@ -72,7 +72,7 @@ def count_pairs(
         """Count in a hash table until it is half full, and go on in a new one twice as large."""
         (first, stop), room = share(count, part, parts), 2 * most_per_segment
         while first < stop:
-            keys, counts = filled((2 * room,), EMPTY, np.int64), np.zeros(2 * room, np.int64)
+            keys, counts = (filled((2 * room,), value, np.int64) for value in (EMPTY, 0))
             new_keys = room - most_per_segment
             first = _count(*grids, is_one_grid, shape, steps, first, stop, keys, counts, new_keys)
             for slab in slabs(keys.shape):

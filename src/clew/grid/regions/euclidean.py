@@ -24,6 +24,8 @@ Gaps: TypeAlias = NDArray[np.uint32]
 #: A gap from this up means that the line has no false cell. Adding a line's length cannot wrap it.
 _NO_GAP = 2**31
 _CELLS_PER_THREAD = 2**16
+#: Vectorised loops cannot poll, so they take a long line in pieces of this many cells.
+_PIECE = 2**16
 #: How many cells of a line share one window.
 _BLOCK = 64
 #: The widest window, and the average width from which the envelope is cheaper.
@@ -76,8 +78,8 @@ def euclidean_distances(
 def _count_gaps(cells: NDArray[np.uint8], gaps: Gaps, area: int, first: int, stop: int) -> None:
     """Count the layers to the nearest false cell, for a layer's places from `first` to `stop`."""
     work = 0
-    for low in range(first, stop, 2**16):
-        length = min(2**16, stop - low)
+    for low in range(first, stop, _PIECE):
+        length = min(_PIECE, stop - low)
         for cell in range(low, low + length):
             gaps[unsigned(cell)] = _NO_GAP if cells[unsigned(cell)] else 0
         for start in range(low + area, len(gaps), area):
@@ -109,22 +111,29 @@ def _transform_layers(
                 work = poll_after(work + 1)
             for column in range(columns):
                 work = _transform_line(lines[column], height, steps[1] ** 2, least, hull, work)
-                _copy(least, lines[column], height)
+                for top in range(0, height, _PIECE):
+                    _copy(least[top:], lines[column, top:], min(_PIECE, height - top))
+                    work = poll_after(work + min(_PIECE, height) // 4)
             for y in range(height):
                 for column in range(columns):
                     layer[unsigned(y * width + left + column)] = lines[column, y]
                 work = poll_after(work + 1)
         for y in range(height):
-            line, row = lines[0, _MARGIN:], gaps[corner + y * width :]
-            if height > 1:
-                _copy(layer[y * width :], line, width)
-            else:
-                for x in range(width):
-                    line[x] = _squared(row[x], steps[0])
+            for left in range(0, width, _PIECE):
+                line, cells = lines[0, _MARGIN + left :], min(_PIECE, width - left)
+                if height > 1:
+                    _copy(layer[y * width + left :], line, cells)
+                else:
+                    row = gaps[corner + left :]
+                    for x in range(cells):
+                        line[x] = _squared(row[x], steps[0])
+                work = poll_after(work + cells // 4)
             work = _transform_line(lines[0], width, steps[2] ** 2, least, hull, work)
-            result = distances[corner + y * width :]
-            for x in range(width):
-                result[x] = math.sqrt(least[x])
+            for left in range(0, width, _PIECE):
+                squares, result = least[left:], distances[corner + y * width + left :]
+                for x in range(cells := min(_PIECE, width - left)):
+                    result[x] = math.sqrt(squares[x])
+                work = poll_after(work + cells // 4)
 
 
 @inline
@@ -212,8 +221,7 @@ def _lower_envelope(
         hull[unsigned(size)] = new
         size += 1
     if not size:
-        least[first:length] = math.inf
-        return
+        hull[0] = first  # as infinite as all the rest
     place = 0
     for cell in range(first, length):
         work = poll_after(work + 1)
