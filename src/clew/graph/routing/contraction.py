@@ -44,7 +44,7 @@ _BYTES_PER_ARC, _BYTES_PER_NODE = 24, 120
 
 _SAMPLE = 256
 # The arcs that a witness search may scan, for each arc that an average node has.
-_RATING_SCANS, _CONTRACTING_SCANS = 30, 60
+_RATING_SCANS, _CONTRACTING_SCANS = 30, 200
 
 # The size of a graph is its nodes and arcs. It has no useful hierarchy if even the candidates are
 # rated this badly before it has shrunk to this share of its size, as in a social network,
@@ -54,7 +54,7 @@ _MAX_GROWTH, _MAX_WORK = 3, 4000
 _MIN_SIZE = 1 << 13
 _MAX_ARCS = 1 << 27  # with their shortcuts, they are numbered in 31 bits
 
-_DENSE_DEGREE, _MIN_TABULATED, _SCAN_DIVISOR = 10, 256, 8
+_DENSE_DEGREE, _MIN_TABULATED = 10, 256
 _ROUNDING = 1e-9
 
 
@@ -97,7 +97,6 @@ class _Remaining:
         self._size = max(n + len(arcs.ends), _MIN_SIZE)
         self._work_left, self._core_size = max_work * self._size, core_size(n)
         self._known, self._slots = np.empty((0, 0)), np.zeros(n, np.int32)
-        self._scan_divisor = 1
         self._threads, self._budget = threads, budget
         self._scratch: dict[int, witness_search.Scratch] = {}
         self._levels, self._ratings = np.zeros(n), np.zeros(n)
@@ -168,8 +167,6 @@ class _Remaining:
         self.arcs = arcs_of(n, ArcList._make(column[is_shortest] for column in listed))
         self._known, self._slots = known, np.arange(n, dtype=np.int32)
         self._is_stale[:] = True
-        # All that searches can still find is a witness that ties, which is rare off a lattice.
-        self._scan_divisor = _SCAN_DIVISOR if len(np.unique(known[0])) > n // 4 else 1
 
     def _choose(self, pairs: NDArray[np.int64]) -> Mask | None:
         """An independent set of the least important nodes, as judged from a sample."""
@@ -206,7 +203,7 @@ class _Remaining:
 
     def _rules(self, factor: int, chosen: Mask) -> witness_search.Rules:
         scans = factor * (1 + len(self.arcs.ends) // len(self.names))
-        scans = min(scans // self._scan_divisor, witness_search.MAX_SCANS)
+        scans = min(scans, witness_search.MAX_SCANS)
         return witness_search.Rules(scans, chosen, self._known, self._slots)
 
     def _shortcuts(self, chosen: Mask, pairs: NDArray[np.int64]) -> ArcList:
