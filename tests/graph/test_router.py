@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from clew import InputError, LimitReached
 from clew._core.cancellation import checking
 from clew.graph import Graph, Router, distances
-from clew.graph.routing import contraction, query
+from clew.graph.routing import query
 from tests.graph.many_sources_cases import all_distances, graphs, social, streets
 
 SAMPLES = Path(__file__).parent / "router_version1"
@@ -63,11 +63,7 @@ def test_every_query_matches_networkx(case):
 
 
 @pytest.mark.parametrize("weights", [None, (1, 100), (0, 3)])
-@pytest.mark.parametrize("tabulated", [False, True])
-def test_streets(weights, tabulated, monkeypatch):
-    if tabulated:
-        monkeypatch.setattr(contraction, "_DENSE_DEGREE", 0)
-        monkeypatch.setattr(contraction, "_MIN_TABULATED", 0)
+def test_streets(weights):
     graph = streets(70, weights)
     router = Router(graph)
     assert router.has_hierarchy

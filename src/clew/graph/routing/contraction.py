@@ -3,9 +3,6 @@
 Contracting a node removes it, and adds the shortcuts that keep all other distances. Each round
 contracts, on all threads, unimportant nodes of which no two are neighbours, and then rebuilds the
 graph that remains. The arcs that a node has when it goes all lead to more important nodes.
-
-The last few thousand nodes can be so well connected that witness searches miss much, and each miss
-makes the graph denser still. So the distances among those are tabulated first, and looked up.
 """
 
 from typing import Any
@@ -20,7 +17,6 @@ from clew._core.jit import kernel
 from clew._run.limits import Budget
 from clew.graph.blocks import for_each_block
 from clew.graph.model import Graph
-from clew.graph.paths import distances
 from clew.graph.routing import witness_search
 from clew.graph.routing.arcs import (
     IN,
@@ -49,13 +45,11 @@ _RATING_SCANS, _CONTRACTING_SCANS = 30, 200
 # The size of a graph is its nodes and arcs. It has no useful hierarchy if even the candidates are
 # rated this badly before it has shrunk to this share of its size, as in a social network,
 _MAX_RATING, _SHRUNK = 5, 0.25
-# or if the arcs that remain, or the work done, come to be so many times its size.
-_MAX_GROWTH, _MAX_WORK = 3, 4000
+# or if the pairs of neighbours, those of a few hubs aside, or the work done come to be so many
+# times its size.
+_MAX_PAIRS, _HUBS, _MAX_WORK = 16, 32, 4000
 _MIN_SIZE = 1 << 13
 _MAX_ARCS = 1 << 27  # with their shortcuts, they are numbered in 31 bits
-
-_DENSE_DEGREE, _MIN_TABULATED = 10, 256
-_ROUNDING = 1e-9
 
 
 def build_hierarchy(
@@ -95,11 +89,12 @@ class _Remaining:
         n = len(arcs.offsets) // 2
         self.arcs, self.names = arcs, np.arange(n, dtype=np.int32)
         self._size = max(n + len(arcs.ends), _MIN_SIZE)
-        self._work_left, self._core_size = max_work * self._size, core_size(n)
-        self._known, self._slots = np.empty((0, 0)), np.zeros(n, np.int32)
+        self._work_left = max_work * self._size
         self._threads, self._budget = threads, budget
         self._scratch: dict[int, witness_search.Scratch] = {}
-        self._levels, self._ratings = np.zeros(n), np.zeros(n)
+        # A low guess, by which only nodes of high degree wait for their first rating.
+        degrees = np.diff(arcs.offsets).reshape(-1, 2)
+        self._levels, self._ratings = np.zeros(n), np.minimum(*degrees.T) / 4
         self._is_stale = np.ones(n, np.bool_)
         #: For each round: its nodes, the lengths of their rows, and the rows' arcs.
         self._rounds: list[tuple[Numbers, NDArray[Any], Arcs]] = []
@@ -107,20 +102,9 @@ class _Remaining:
 
     def contract_some(self) -> bool:
         """Do a round, or return false if the graph turns out to have no useful hierarchy."""
-        if len(self.arcs.ends) > _MAX_GROWTH * self._size or self._work_left < 0:
-            return False
-        if self.arcs.hops.max(initial=0) > self._max_hops:  # only cycles of zero weight allow that
-            return False
-        is_dense = len(self.arcs.ends) > 2 * _DENSE_DEGREE * len(self.names)
-        if (
-            is_dense
-            and _MIN_TABULATED < len(self.names) <= self._core_size
-            and not self._known.size
-        ):
-            self._tabulate()
         degrees = np.diff(self.arcs.offsets).astype(np.int64).reshape(-1, 2)
         pairs = degrees[:, OUT] * degrees[:, IN]
-        chosen = self._choose(pairs)
+        chosen = None if self._is_hopeless(pairs) else self._choose(pairs)
         if chosen is None:
             return False
         shortcuts = self._shortcuts(chosen, pairs)
@@ -135,7 +119,7 @@ class _Remaining:
         kept = ~chosen
         self.arcs, self.names = rebuilt(self.arcs, kept, shortcuts), self.names[kept]
         self._levels, self._ratings = self._levels[kept], self._ratings[kept]
-        self._is_stale, self._slots = self._is_stale[kept], self._slots[kept]
+        self._is_stale = self._is_stale[kept]
         return True
 
     def hierarchy(self, n: int) -> Hierarchy:
@@ -145,28 +129,17 @@ class _Remaining:
         nodes, ranks = np.concatenate(order), np.full(n + 1, -1, np.int32)  # ORIGINAL stays -1
         ranks[nodes] = np.arange(n)
         offsets = np.concatenate(([0], *lengths)).cumsum().astype(np.uint32)
-        self._known = self._known[:0].copy()
-        self._budget.check_memory(2 * self._held + 8 * self._core_size**2)
+        self._budget.check_memory(2 * self._held + 8 * core_size(n) ** 2)
         arcs = Upward(offsets, ranks[ends].view(np.uint32), weights)
         return Hierarchy.of(nodes, arcs, ranks[middles])
 
-    def _tabulate(self) -> None:
-        """Find all distances among the remaining nodes, and drop the arcs that are longer."""
-        n, rows = len(self.names), tails_of(self.arcs.offsets)
-        self._budget.check_memory(self._held + 8 * n * n)
-        out = rows % 2 == OUT
-        listed = ArcList(rows[out] // 2, *(column[out] for column in self.arcs[1:]))
-        graph = Graph.from_edges(np.column_stack(listed[:2]), listed.weights, n)
-        known = np.empty((n, n))
-
-        def search(source: int, _thread: int) -> None:
-            np.multiply(distances(graph, source, threads=1), 1 + _ROUNDING, out=known[source])
-
-        for_each_block(search, n, self._threads, self._budget)
-        is_shortest = listed.weights <= known[listed.tails, listed.heads]
-        self.arcs = arcs_of(n, ArcList._make(column[is_shortest] for column in listed))
-        self._known, self._slots = known, np.arange(n, dtype=np.int32)
-        self._is_stale[:] = True
+    def _is_hopeless(self, pairs: NDArray[np.int64]) -> bool:
+        ordinary = np.partition(pairs, -_HUBS)[:-_HUBS] if len(pairs) > _HUBS else pairs[:0]
+        return bool(
+            ordinary.sum(dtype=np.float64) > _MAX_PAIRS * self._size
+            or self._work_left < 0
+            or self.arcs.hops.max(initial=0) > self._max_hops  # round cycles of zero weight
+        )
 
     def _choose(self, pairs: NDArray[np.int64]) -> Mask | None:
         """An independent set of the least important nodes, as judged from a sample."""
@@ -190,32 +163,31 @@ class _Remaining:
 
     def _rate(self, nodes: NDArray[np.int64], pairs: NDArray[np.int64]) -> None:
         blocks = _blocks(nodes, pairs)
-        work, rules = [0] * len(blocks), self._rules(_RATING_SCANS, np.zeros(len(pairs), np.bool_))
+        work, scans = [0] * len(blocks), self._scans(_RATING_SCANS)
+        nobody = np.zeros(len(pairs), np.bool_)
 
         def rate(block: int, thread: int) -> None:
             work[block] = witness_search.rate(
-                self.arcs, blocks[block], rules, self._scratch_of(thread), self._ratings
+                self.arcs, blocks[block], nobody, scans, self._scratch_of(thread), self._ratings
             )
 
         for_each_block(rate, len(blocks), self._threads, self._budget)
         self._work_left -= sum(work)
         self._is_stale[nodes] = False
 
-    def _rules(self, factor: int, chosen: Mask) -> witness_search.Rules:
-        scans = factor * (1 + len(self.arcs.ends) // len(self.names))
-        scans = min(scans, witness_search.MAX_SCANS)
-        return witness_search.Rules(scans, chosen, self._known, self._slots)
+    def _scans(self, factor: int) -> int:
+        return min(factor * (1 + len(self.arcs.ends) // len(self.names)), witness_search.MAX_SCANS)
 
     def _shortcuts(self, chosen: Mask, pairs: NDArray[np.int64]) -> ArcList:
         blocks = _blocks(np.flatnonzero(chosen), pairs)
         self._budget.check_memory(self._held + 2 * _BYTES_PER_ARC * int(pairs[chosen].sum()))
-        rules = self._rules(_CONTRACTING_SCANS, chosen)
+        scans = self._scans(_CONTRACTING_SCANS)
         found, work = [ArcList.empty(0)] * len(blocks), [0] * len(blocks)
 
         def search(block: int, thread: int) -> None:
             room = ArcList.empty(int(pairs[blocks[block]].sum()))
             count, work[block] = witness_search.list_shortcuts(
-                self.arcs, blocks[block], self.names, rules, self._scratch_of(thread), room
+                self.arcs, blocks[block], self.names, chosen, scans, self._scratch_of(thread), room
             )
             found[block] = ArcList._make(column[:count] for column in room)
 

@@ -17,21 +17,9 @@ from clew._core.polling import poll_after
 from clew.graph.routing.arcs import IN, OUT, ArcList, Arcs, Floats, Indices, Numbers, row
 
 #: The most arcs that one search may be allowed to scan.
-MAX_SCANS = 1 << 14
+MAX_SCANS = 1 << 16
 #: A node with more pairs of neighbours is rated as if none had a witness.
 _MAX_RATED_PAIRS = 1 << 16
-
-
-class Rules(NamedTuple):
-    """What all the searches of a round share."""
-
-    #: The arcs that one search may scan.
-    scans: int
-    #: The nodes that are being contracted.
-    chosen: NDArray[np.bool_]
-    #: Empty, or all distances with a margin for rounding; and each node's row and column there.
-    known: Floats
-    slots: Numbers
 
 
 class Scratch(NamedTuple):
@@ -55,7 +43,8 @@ class Scratch(NamedTuple):
 def rate(
     arcs: Arcs,
     nodes: NDArray[np.int64],
-    rules: Rules,
+    chosen: NDArray[np.bool_],
+    scans: int,
     scratch: Scratch,
     ratings: Floats,
 ) -> int:
@@ -69,7 +58,7 @@ def rate(
             ratings[node] = pairs
             continue
         for into in ins:
-            scanned = _search(arcs, node, into, rules, scratch)
+            scanned = _search(arcs, node, into, chosen, scans, scratch)
             for out in outs:
                 is_needed = scratch.wanted[arcs.ends[out]] >= 0
                 scratch.wanted[arcs.ends[out]] = -1
@@ -87,7 +76,8 @@ def list_shortcuts(
     arcs: Arcs,
     nodes: NDArray[np.int64],
     names: Numbers,
-    rules: Rules,
+    chosen: NDArray[np.bool_],
+    scans: int,
     scratch: Scratch,
     found: ArcList,
 ) -> tuple[int, int]:
@@ -95,7 +85,7 @@ def list_shortcuts(
     count = work = steps = 0
     for node in nodes:
         for into in row(arcs.offsets, node, IN):
-            scanned = _search(arcs, node, into, rules, scratch)
+            scanned = _search(arcs, node, into, chosen, scans, scratch)
             for out in row(arcs.offsets, node, OUT):
                 head = arcs.ends[out]
                 if scratch.wanted[head] >= 0:
@@ -109,24 +99,25 @@ def list_shortcuts(
 
 
 @inline
-def _search(arcs: Arcs, node: int, into: int, rules: Rules, scratch: Scratch) -> int:
+def _search(
+    arcs: Arcs, node: int, into: int, chosen: NDArray[np.bool_], scans: int, scratch: Scratch
+) -> int:
     """Leave `wanted` set for the ends of the paths through an arc into `node` with no witness.
 
     Chosen nodes with lower numbers are avoided too, as if they had been contracted already.
     Otherwise two of them could each serve as the other's witness. Return the arcs scanned.
     """
     distances, wanted, touched, keys, items = scratch
-    scans, chosen, known, slots = rules
-    source, targets, farthest = arcs.ends[into], 0, 0.0
+    source, farthest = arcs.ends[into], -1.0
     outs = row(arcs.offsets, node, OUT)
     for out in outs:
         target, through = arcs.ends[out], arcs.weights[into] + arcs.weights[out]
-        if target != source and not (len(known) and known[slots[source], slots[target]] < through):
-            wanted[target], targets, farthest = through, targets + 1, max(farthest, through)
+        if target != source:
+            wanted[target], farthest = through, max(farthest, through)
     distances[source], distances[unsigned(node)] = 0, -1
     touched[0], touched[1], keys[0], items[0] = source, node, 0, source
     reached, size, scanned = 2, 1, 0
-    while size and targets and scanned < scans:
+    while size and keys[0] <= farthest and scanned < scans:
         here, tail = keys[0], items[0]
         size = heap_pop(keys, items, size)
         if here > distances[tail]:
@@ -139,7 +130,11 @@ def _search(arcs: Arcs, node: int, into: int, rules: Rules, scratch: Scratch) ->
             if (length > farthest) | (length >= distances[head]) or (chosen[head] and head < node):
                 continue
             if length <= wanted[head]:
-                wanted[head], targets = -1, targets - 1
+                was_farthest, wanted[head] = wanted[head] == farthest, -1
+                if was_farthest:
+                    farthest = -1.0
+                    for out in outs:
+                        farthest = max(farthest, wanted[arcs.ends[out]])
             distances[head], touched[unsigned(reached)] = length, head
             reached += 1
             size = heap_push(keys, items, size, length, head)
