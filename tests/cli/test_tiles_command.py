@@ -7,10 +7,11 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clew import InputError
+from clew import InputError, draw
 from clew.cli import main
 from clew.cli.common.boards import framed
 from clew.formats import parse_tile_boards
+from clew.solvers import tiles
 
 BOARD = [[1, 2, 3], [0, 4, 6], [7, 5, 8]]
 
@@ -44,8 +45,8 @@ def test_every_form_reads_alike(text):
 
 
 def test_numbered_lines():
-    tiles = " ".join(map(str, range(16)))
-    boards = parse_tile_boards(f"15  {tiles}\n16  {tiles}\n17  {tiles}")
+    numbers = " ".join(map(str, range(16)))
+    boards = parse_tile_boards(f"15  {numbers}\n16  {numbers}\n17  {numbers}")
     assert [board.ravel().tolist() for board in boards] == [list(range(16))] * 3
 
 
@@ -91,3 +92,32 @@ def test_the_command():
     assert json.loads(run("123046758", "--json")[1]) == {"cost": 3, "moves": "RDR"}
     assert run("123046758", "--time-limit", "0")[0] == 3
     assert run("123046758", "--goal", "1230") == run("1 1") == (2, "")
+
+
+@pytest.mark.parametrize("offered", [None, tiles.Solution("RLR", optimal=False)])
+def test_an_unproved_solution_is_marked(offered, monkeypatch, tmp_path):
+    def run_out(*_, **__):
+        cut = tiles.NotProved("time is up", 1)
+        cut.solution = offered
+        raise cut
+
+    monkeypatch.setattr(tiles, "solve", run_out)
+    words, page = ["tiles", "--time-limit", "1"], tmp_path / "page.html"
+    result = CliRunner().invoke(main, [*words, "--replay", page], input="1 2 / 0 3")
+    line = "unfinished: at least 1 moves" + "; unproved: 3 RLR" * bool(offered)
+    assert (result.exit_code, result.stdout) == (3, line + "\n")
+    assert ("not proved shortest" if offered else "Time ran out") in page.read_text("utf-8")
+    answer = json.loads(CliRunner().invoke(main, [*words, "--json"], input="1 2 / 0 3").stdout)
+    unproved = offered and {"cost": 3, "moves": "RLR"}
+    assert answer == {"cost": None, "moves": None, "at_least": 1, "unproved": unproved}
+
+
+def test_a_replay_says_when_the_board_is_not_solved(tmp_path):
+    page, board = tmp_path / "page.html", [[1, 2], [0, 3]]
+    page.write_text("an earlier page")
+    assert CliRunner().invoke(main, ["tiles", "--replay", page], input="2 1 / 3 0").exit_code == 1
+    assert "has no solution" in page.read_text("utf-8")
+    other = [[0, 2], [1, 3]]
+    assert "do not solve" in draw.replay_tiles(board, "U").html
+    assert "do not solve" not in draw.replay_tiles(board, "U", goal=other).html
+    assert "do not solve" not in draw.replay_tiles(board, tiles.solve(board, other)).html

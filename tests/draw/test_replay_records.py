@@ -74,7 +74,7 @@ def test_a_tree_cut_short_says_so_and_every_kept_state_has_its_parent():
     ("call", "message"),
     [
         (lambda: draw.replay_tiles([[1, 0]], "R"), "move 1, R, takes the blank off"),
-        (lambda: draw.replay_tiles([[1, 0]], None), "must be a Solution"),
+        (lambda: draw.replay_tiles([[1, 0]], 7), "must be a Solution"),
         (lambda: draw.replay_tiles([[1, 1]], ""), "both hold 1"),
         (lambda: draw.replay_tree([]), "what backtrack.trace returns"),
         (lambda: draw.replay_path([[1]], (0, 0), (0, 1)), "outside"),

@@ -1,5 +1,6 @@
 """Sliding tiles against plain breadth-first search."""
 
+import pickle
 import random
 from itertools import permutations
 
@@ -163,3 +164,22 @@ def test_a_time_limit_gives_a_lower_bound():
 def test_bad_boards_are_named(board, goal, message):
     with pytest.raises(InputError, match=message):
         tiles.solve(board, goal)
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (2, 4), (4, 1), (1, 4)])
+def test_an_unproved_solution_is_offered_when_time_runs_out(shape, monkeypatch):
+    def run_out(_board, _threads, budget):
+        while budget.remaining >= 0:
+            pass
+        raise LimitReached("time", 1)
+
+    goal = tuple(random.Random(1).sample(range(shape[0] * shape[1]), shape[0] * shape[1]))
+    state = list(distances_from(goal, shape, 3000))[-1]
+    shortest = solve(state, goal, shape)
+    monkeypatch.setattr(tiles, "_ida_star", run_out)
+    monkeypatch.setattr(tiles, "_time_for_beam", lambda *_: 1000)
+    with pytest.raises(tiles.NotProved) as cut:
+        solve(state, goal, shape, time_limit=0.001)
+    offered = pickle.loads(pickle.dumps(cut.value)).solution
+    assert (cut.value.partial, offered.cost, offered.optimal) == (1, len(shortest), False)
+    assert tuple(tiles.play(np.reshape(state, shape), offered)[-1].ravel()) == goal

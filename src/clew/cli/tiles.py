@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from clew import draw, formats
 from clew._core.array_checks import size_text
-from clew._core.errors import InputError, LimitReached
+from clew._core.errors import InputError
 from clew._core.messages import counted
 from clew.cli import LIMIT_REACHED, NO_SOLUTION
 from clew.cli.common import options
@@ -58,7 +58,7 @@ def command(
 
     Boards are grids, or lines such as "1 2 3 / 4 0 6 / 7 5 8"; the blank is 0 or x. Each gets a
     line with the number of moves and the blank's moves, U, D, L and R. The time limit is for
-    each board.
+    each board; when it is up, the best solution found is printed as unproved.
     """
     boards = formats.read_tile_boards(file, shape)
     shapes = dict.fromkeys(size_text(board.shape) for board in boards)
@@ -72,38 +72,40 @@ def command(
             target = np.arange(board.size).reshape(board.shape)
         if sys.stdout.isatty() and not as_json:
             print(framed([[str(tile or "") for tile in row] for row in board.tolist()]))
-        answer: dict[str, object] = {"cost": None, "moves": None}
+        found: tiles.Solution | tiles.NotProved | None
         try:
             found = tiles.solve(
                 board, target, threads=threads, time_limit=time_limit, progress=True
             )
-        except LimitReached as limit:
-            answer["at_least"] = limit.partial
-            line, status = f"unfinished: at least {limit.partial} moves", LIMIT_REACHED
+        except tiles.NotProved as limit:
+            found, status = limit, LIMIT_REACHED
             click.echo(f"clew: {limit}", err=True)
-        else:
-            if found is None:
-                line, status = "no solution", max(status, NO_SOLUTION)
-                if is_default and _is_solvable_blank_first(board):
-                    click.echo("clew: with --goal blank-first this board has a solution", err=True)
-            else:
-                if replay is not None:
-                    draw.replay_tiles(board, found).save(replay)
-                answer = {"cost": found.cost, "moves": found.moves}
-                unit = f" move{'s' * (found.cost != 1)}" if sys.stdout.isatty() else ""
-                line = f"{found.cost}{unit} {found.moves}".rstrip()
-        print(json.dumps(answer) if as_json else line, flush=True)
+        if found is None:
+            status = max(status, NO_SOLUTION)
+            if is_default and tiles.is_solvable(board, np.arange(board.size).reshape(board.shape)):
+                click.echo("clew: with --goal blank-first this board has a solution", err=True)
+        print(json.dumps(_answer(found)) if as_json else _line(found), flush=True)
+        if replay is not None:
+            draw.replay_tiles(board, found, goal=target).save(replay)
     raise click.exceptions.Exit(status)
 
 
-def _is_solvable_blank_first(board: NDArray[np.int64]) -> bool:
-    """An unsolvable board is known at once, so the search needs no time."""
-    try:
-        return (
-            tiles.solve(board, np.arange(board.size).reshape(board.shape), time_limit=0) is not None
-        )
-    except LimitReached:
-        return True
+def _answer(found: tiles.Solution | tiles.NotProved | None) -> dict[str, object]:
+    """`cost` and `moves` are only ever those of a shortest solution."""
+    if isinstance(found, tiles.NotProved):
+        unproved = found.solution and _answer(found.solution)
+        return _answer(None) | {"at_least": found.partial, "unproved": unproved}
+    return {"cost": found and found.cost, "moves": found and found.moves}
+
+
+def _line(found: tiles.Solution | tiles.NotProved | None) -> str:
+    if found is None:
+        return "no solution"
+    if isinstance(found, tiles.NotProved):
+        unproved = f"; unproved: {_line(found.solution)}" if found.solution else ""
+        return f"unfinished: at least {found.partial} moves{unproved}"
+    cost = counted(found.cost, "move") if sys.stdout.isatty() else found.cost
+    return f"{cost} {found.moves}".rstrip()
 
 
 def _read_goal(goal: str, shape: tuple[int, int] | None) -> NDArray[np.int64]:

@@ -1,6 +1,6 @@
-// Sliding tiles. The record gives the first board, and the blank's cell after each move.
+// Sliding tiles. The record gives the first board, the goal, and the blank's cell after each move.
 
-const { columns, tiles, blanks, moves } = record;
+const { columns, tiles, goal, blanks, moves } = record;
 
 function boardAfter(step) {
   const board = [...tiles];
@@ -11,21 +11,20 @@ function boardAfter(step) {
   return board;
 }
 
-const lastBoard = boardAfter(moves.length);
 const frame = add(stage, "div", { id: "board" });
 frame.style.setProperty("--columns", columns);
 frame.style.setProperty("--rows", tiles.length / columns);
 const pieces = tiles.map((_, tile) => tile && add(frame, "div", { className: "tile", textContent: tile }));
 const line = add(stage, "p", { id: "moves" });
 const letters = [...moves].map((move) => add(line, "span", { textContent: move }));
-const inPlace = addKey("#a5e3c8", "tiles in their final place");
+const inPlace = addKey("#a5e3c8", "tiles in their place");
 
 play(moves.length, 3, (step) => {
   let home = 0;
   boardAfter(step).forEach((tile, cell) => {
     if (!tile) return;
     pieces[tile].style.translate = `${cell % columns * 100}% ${Math.floor(cell / columns) * 100}%`;
-    home += pieces[tile].classList.toggle("home", lastBoard[cell] === tile);
+    home += pieces[tile].classList.toggle("home", goal[cell] === tile);
   });
   inPlace.textContent = home;
   letters.forEach((letter, at) => {

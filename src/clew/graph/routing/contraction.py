@@ -159,7 +159,8 @@ class _Remaining:
 
     def _priorities(self) -> Floats:
         """The level keeps the hierarchy shallow, and the rating keeps it sparse."""
-        return self._levels + self._ratings
+        priorities: Floats = self._levels + self._ratings
+        return priorities
 
     def _rate(self, nodes: NDArray[np.int64], pairs: NDArray[np.int64]) -> None:
         blocks = _blocks(nodes, pairs)

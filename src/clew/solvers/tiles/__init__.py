@@ -1,10 +1,12 @@
 """Sliding-tile puzzles, such as the 8-puzzle and the 15-puzzle, solved in the fewest moves."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clew._core.checks import not_negative
 from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError, LimitReached
 from clew._run.limits import Budget
@@ -12,24 +14,61 @@ from clew._run.runner import run_job
 from clew._run.threads import thread_count
 from clew.solvers.tiles.validate import MOVES, STEPS, Board, checked, checked_tiles
 
-__all__ = ["Solution", "play", "solve"]
+__all__ = ["NotProved", "Solution", "is_solvable", "play", "solve"]
+
+# Of a time limit, the share and the most seconds that are kept for finding an unproved solution.
+# That search may also run a little over the limit, so a short one loses nothing to it.
+_RESERVED_SHARE, _MAX_RESERVED, _OVERTIME = 0.2, 5.0, 0.25
 
 
 @dataclass(frozen=True)
 class Solution(Pictured):
-    """A shortest solution. `moves` are the blank's: `U`, `D`, `L` and `R`."""
+    """A solution. `moves` are the blank's: `U`, `D`, `L` and `R`."""
 
     moves: str
     #: The board that was solved, for its replay in a notebook.
-    _board: ArrayLike | None = field(default=None, repr=False, compare=False)
+    _board: ArrayLike | None = field(default=None, compare=False)
+    #: Whether it is proved shortest, as all that `solve` returns are.
+    optimal: bool = True
 
     @property
     def cost(self) -> int:
         """The number of moves."""
         return len(self.moves)
 
+    @property
+    def goal(self) -> NDArray[np.uint8] | None:
+        """The board that the moves lead to, if `solve` made this solution."""
+        return None if self._board is None else play(self._board, self)[-1]
+
+    def __repr__(self) -> str:
+        return f"Solution(moves={self.moves!r}{'' if self.optimal else ', optimal=False'})"
+
     def _subject(self) -> Subject:
         return "tiles", self, self._board
+
+
+class NotProved(LimitReached):
+    """What `solve` raises when time runs out. No solution is shorter than `partial` moves.
+
+    >>> try:
+    ...     solve([[8, 6, 7], [2, 5, 4], [3, 0, 1]], time_limit=0)
+    ... except NotProved as cut:
+    ...     cut.partial <= 31
+    True
+    """
+
+    #: The shortest solution that was found, or None.
+    solution: Solution | None = None
+
+
+def is_solvable(board: ArrayLike, goal: ArrayLike | None = None) -> bool:
+    """Whether a board can reach its goal, which takes no search.
+
+    >>> is_solvable([[2, 1], [3, 0]])
+    False
+    """
+    return checked(board, goal).is_solvable()
 
 
 def solve(
@@ -53,17 +92,34 @@ def solve(
     True
 
     Raises:
-        LimitReached: time ran out; its `partial` is a number of moves that no solution is below.
+        NotProved: time ran out. It is a `LimitReached`, whose `partial` is a number of moves that
+            no solution is below. Its `solution` is the best that the last of the time turned up.
     """
     position = checked(board, goal)
     thread_count(threads, parts=1)
-    with Budget(time_limit, memory_limit, progress) as budget:
-        if not position.is_solvable():
-            return None
-        if position.homes.tolist() == list(range(len(position.homes))):
-            return Solution("", position.tiles)
-        moves = _ida_star(position, threads, budget)
-        return Solution("".join(MOVES[move] for move in moves), position.tiles)
+    seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
+    reserved = min(max(0, _RESERVED_SHARE * seconds - _OVERTIME), _MAX_RESERVED)
+    try:
+        with Budget(seconds - reserved, memory_limit, progress) as budget:
+            if not position.is_solvable():
+                return None
+            is_solved = position.homes.tolist() == list(range(len(position.homes)))
+            moves = b"" if is_solved else _ida_star(position, threads, budget)
+            return Solution("".join(MOVES[move] for move in moves), position.tiles)
+    except LimitReached as reached:
+        if budget.remaining >= 0:  # it was the limit of an outer call
+            raise
+        cut = NotProved(f"the time limit of {seconds:g} s was reached", reached.partial)
+    if (left := _time_for_beam(seconds, budget)) > 0:
+        from clew.solvers.tiles.beam import short_solution
+
+        if (found := short_solution(position, left, memory_limit, threads, progress)) is not None:
+            cut.solution = Solution(found, position.tiles, optimal=len(found) == cut.partial)
+    raise cut
+
+
+def _time_for_beam(time_limit: float, budget: Budget) -> float:
+    return time_limit + min(time_limit, _OVERTIME) - budget.elapsed
 
 
 def play(board: ArrayLike, solution: Solution | str) -> NDArray[np.uint8]:

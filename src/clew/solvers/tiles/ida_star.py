@@ -27,7 +27,7 @@ _PIECES = 6
 
 
 @lru_cache(maxsize=64)
-def _neighbours(rows: int, columns: int) -> Numbers:
+def neighbour_table(rows: int, columns: int) -> Numbers:
     """For each cell, the cell after each move, and last a mask of the moves that exist."""
     table = np.zeros((rows * columns, 5), np.int64)
     for cell in range(rows * columns):
@@ -53,7 +53,7 @@ class Iteration(Job[Unit, Outcome]):
 
     def advance(self, unit: Unit, before: Outcome, effort: int) -> tuple[Outcome, Unit | None]:
         board, (mapping, tables), (moves, untried) = self.board, self.heuristic, unit
-        neighbours = _neighbours(board.rows, board.columns)
+        neighbours = neighbour_table(board.rows, board.columns)
         stack = np.zeros((self.limit + 2, _FRAME), np.int64)
         stack[0, _BLANK], stack[0, _BOUND : _BOUND + 2] = board.blank, self.bounds
         stack[: len(moves), _MOVE], stack[: len(untried), _UNTRIED] = list(moves), list(untried)
