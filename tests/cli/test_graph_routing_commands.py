@@ -51,7 +51,8 @@ def test_a_matrix_of_all_nodes_with_floats():
 
 
 @pytest.mark.parametrize(
-    "listed", ["30\n10", "\ufeffDepot id\r\n30\r\n\r\n10\r\n", '# stops\n"30",\n 10 ;\n']
+    "listed",
+    ["Report\nid\n30.0\n10", "\ufeffDepot id\r\n30\r\n\r\n10\r\n", '# stops\n"30",\n 10 ;\n'],
 )
 def test_lists_of_nodes_as_people_save_them(listed):
     result = run(

@@ -182,11 +182,12 @@ def _chosen(
 def _read_nodes(network: graph.Graph | graph.Router, file: str) -> list[Any]:
     """Read a node a line. A line that names a node is never taken for a title or a comment."""
     nodes: list[Any] = []
-    may_be_title = True
     for number, line in enumerate(formats.read_text(file, _MAX_LIST_BYTES).split("\n"), 1):
         place, cell = f"{file}, line {number}:", line.strip().rstrip(",;\t ")
         if cell[:1] == cell[-1:] == '"':
             cell = cell[1:-1].replace('""', '"')
+        if _is_numbered(network):
+            cell = cell.removesuffix(".0")  # as pandas saves a column with gaps
         if not cell:
             continue
         try:
@@ -196,9 +197,8 @@ def _read_nodes(network: graph.Graph | graph.Router, file: str) -> list[Any]:
                 continue
             if any(separator in cell for separator in ",;\t"):
                 raise InputError(f"{error}; the file must have just one node a line") from None
-            if not (may_be_title and _is_title(cell, network)):
+            if nodes or not _is_title(cell, network):
                 raise
-        may_be_title = False
     if not nodes:
         raise InputError(f"{file} lists no nodes")
     return nodes

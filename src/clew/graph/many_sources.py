@@ -1,6 +1,6 @@
 """Distances from many sources: the matrix, and the choice of a method for its rows."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -69,8 +69,8 @@ def in_order(graph: Graph, nodes: Any, argument: str) -> Indices:
     """The positions of nodes whose order matters. None stands for all."""
     if nodes is None:
         return np.arange(checked(graph).node_count, dtype=np.uint32)
-    if isinstance(nodes, Set | Mapping) and nodes not in checked(graph).names:
-        raise InputError(f"{argument}s must be in a definite order: give a list, not a set or dict")
+    if isinstance(nodes, set | frozenset) and nodes not in checked(graph).names:
+        raise InputError(f"{argument}s must be in a definite order: give a list, not a set")
     return positions_of(checked(graph), nodes, argument)
 
 
