@@ -131,7 +131,8 @@ def _transform_layers(
             work = _transform_line(lines[0], width, steps[2] ** 2, least, hull, work)
             for left in range(0, width, _PIECE):
                 squares, result = least[left:], distances[corner + y * width + left :]
-                for x in range(cells := min(_PIECE, width - left)):
+                cells = min(_PIECE, width - left)
+                for x in range(cells):
                     result[x] = math.sqrt(squares[x])
                 work = poll_after(work + cells // 4)
 
