@@ -15,12 +15,15 @@ from clew._core.bits import signed, unsigned
 from clew._core.errors import InputError
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
+from clew._core.simd import vector
 from clew._run.limits import Budget
 from clew.graph.blocks import for_each_block
+from clew.graph.costs import cost_type
 from clew.graph.csr import Adjacency, Indices
 from clew.graph.many_sources import threads_for, with_weights_if
 from clew.graph.model import Graph
-from clew.graph.paths import distances
+from clew.graph.rho_stepping import Workspace, new_workspace
+from clew.graph.single_source import fill_costs
 
 Floats = NDArray[np.float64]
 
@@ -29,6 +32,7 @@ _MAX_GROUPS, _MIN_GROUP = 256, 32
 _GROUPS_PER_THREAD = 4  # that are held at a time
 _UNSEEN = 2**31 - 1
 _MAX_PATHS = 1e300
+_LANES = 8  # arcs that are copied at once; arrays of arcs have so many spare places
 
 
 def betweenness(
@@ -107,22 +111,20 @@ def _simplify(
 def _dependencies(graph: Graph, sources: Indices) -> Floats:
     """For each node, its shares of the shortest paths from `sources`, added up."""
     (offsets, heads, weights), n = graph._arcs, graph.node_count
-    dag, order = np.empty((2, len(heads) + 1), np.uint32), np.empty(n + 1, np.uint32)
+    dag, order = np.empty((2, len(heads) + _LANES), np.uint32), np.empty(n + 1, np.uint32)
     values, total = np.zeros((2, n)), np.zeros(n)
     if weights is None:
         levels = np.full(n, _UNSEEN, np.int32)
-        _by_bfs(offsets, heads, sources, levels, order, dag, values, total)
+        _by_bfs(offsets, np.pad(heads, (0, _LANES)), sources, levels, order, dag, values, total)
         return total
     tight = np.empty(n + 1, np.uint32), np.empty(len(heads) + 1, np.uint32)
-    for source in sources.tolist():
+    work, waiting = new_workspace(graph._arcs), np.zeros_like(order)
+    zero, unreached = np.zeros(1, weights.dtype), cost_type(weights).unreached
+    for source in sources[:, None]:
         cancellation.check()
-        costs, waiting = (
-            distances(graph, graph.names[source], threads=1).view(weights.dtype),
-            np.zeros_like(order),
-        )
-        unreached = costs.dtype.type(np.inf) if graph.weight_type is float else ~costs.dtype.type(0)
-        _list_tight(offsets, heads, weights, costs, unreached, *tight, waiting)
-        if not _by_topological_order(*tight, source, waiting, order, dag, values, total):
+        fill_costs(graph, graph._arcs, source, zero, np.inf, work)
+        lists = tight, waiting, order, dag
+        if not _by_costs(graph._arcs, source, work, unreached, *lists, values, total):
             raise InputError(
                 f"a cycle that weighs nothing leads to node {graph.names[int(waiting.argmax())]!r},"
                 " so it has endless shortest paths; give such edges a weight, or use weighted=False"
@@ -141,40 +143,47 @@ def _by_bfs(
     values: Floats,
     total: Floats,
 ) -> None:
-    """No branch depends on whether an arc is kept, since the processor could not predict it."""
+    """Each level's arcs are first copied into one list, and then sifted with no branch.
+
+    A loop over each node's few arcs would end at a moment that the processor cannot predict.
+    """
     dag_tails, dag_heads, steps = dag[0], dag[1], 0
     for source in sources:
         order[0], levels[source] = source, 0
-        taken, reached, size = 0, 1, 0
+        taken, reached, size, level = 0, 1, 0, 0
         while taken < reached:
-            tail = order[unsigned(taken)]
-            taken += 1
-            level = levels[tail] + 1
-            for arc in range(offsets[tail], offsets[tail + 1]):
-                head = heads[arc]
+            listed, level = size, level + 1
+            for tail in order[taken:reached]:
+                first, last = signed(offsets[tail]), signed(offsets[tail + 1])
+                for arc in range(first, max(last, first + 1), _LANES):
+                    vector.store(dag_heads, listed + arc - first, vector.load(heads, arc, _LANES))
+                    vector.store(
+                        dag_tails, listed + arc - first, vector.splat(tail, np.uint32, _LANES)
+                    )
+                listed += last - first
+            taken, steps = reached, poll_after(steps + 1 + listed - size)
+            for place in range(unsigned(size), unsigned(listed)):
+                head = dag_heads[place]
                 known = levels[head]
                 order[unsigned(reached)] = dag_heads[unsigned(size)] = head
-                dag_tails[unsigned(size)], levels[head] = tail, min(known, level)
+                dag_tails[unsigned(size)], levels[head] = dag_tails[place], min(known, level)
                 reached += known == _UNSEEN
                 size += known >= level
-            steps = poll_after(steps + 1 + signed(offsets[tail + 1] - offsets[tail]))
         for node in order[:reached]:
             levels[node] = _UNSEEN
         _accumulate(order[:reached], dag_tails[:size], dag_heads[:size], values, total)
 
 
-@kernel
+@inline
 def _list_tight(
-    offsets: Indices,
-    heads: Indices,
-    weights: NDArray[Any],
-    costs: NDArray[Any],
+    arcs: Adjacency,
+    work: Workspace,
     unreached: Any,
-    tight_offsets: Indices,
-    tight_heads: Indices,
+    tight: tuple[Indices, Indices],
     waiting: Indices,
 ) -> None:
-    """Keep the arcs that lie on shortest paths, and count those into each node."""
+    """Keep the arcs that lie on shortest paths, count those into each node, and clean `work`."""
+    (offsets, heads, weights), costs, (tight_offsets, tight_heads) = arcs, work.costs, tight
     size = 0
     for tail in range(len(costs)):
         tight_offsets[tail], here = size, costs[tail]
@@ -184,13 +193,17 @@ def _list_tight(
     tight_offsets[len(costs)] = size
     for head in tight_heads[:size]:
         waiting[head] += 1
+    for node in range(len(costs)):
+        costs[node], work.flags[node] = unreached, 0
 
 
 @kernel
-def _by_topological_order(
-    offsets: Indices,
-    heads: Indices,
-    source: int,
+def _by_costs(
+    arcs: Adjacency,
+    sources: Indices,
+    work: Workspace,
+    unreached: Any,
+    tight: tuple[Indices, Indices],
     waiting: Indices,
     order: Indices,
     dag: Indices,
@@ -198,8 +211,9 @@ def _by_topological_order(
     total: Floats,
 ) -> bool:
     """Kahn's order, since zero weights spoil the order of distance. Return false on a cycle."""
-    dag_tails, dag_heads = dag[0], dag[1]
-    order[0] = source
+    _list_tight(arcs, work, unreached, tight, waiting)
+    (offsets, heads), dag_tails, dag_heads = tight, dag[0], dag[1]
+    source = order[0] = sources[0]
     taken, reached, size = 0, int(waiting[source] == 0), 0
     while taken < reached:
         tail = order[unsigned(taken)]
