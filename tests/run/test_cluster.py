@@ -16,6 +16,7 @@ import clew
 from clew import backtrack
 from clew._run.cluster import wait_for, worker_addresses
 from clew.solvers import queens, sudoku, tours
+from tests.run.test_kinds_of_state import WALKS, best_walk
 from tests.run.test_side_effects import MARKING, program
 
 Hand = namedtuple("Hand", "spelt left")
@@ -141,6 +142,13 @@ def test_objects_come_back_as_the_callers_own(client):
         options = {"cost": lambda state: state.height, "client": client, "compile": False}
         best = backtrack.maximize(stair(0), lambda state: state.moves(), **options)
         assert best.state == stair(names["TOP"] + 1)
+
+
+@pytest.mark.parametrize("call", [backtrack.count, best_walk])
+def test_states_of_every_kind_are_compiled_on_workers(client, call):
+    stats = clew.Stats()
+    assert call(*WALKS, client=client, stats=stats) == call(*WALKS, compile=False)
+    assert stats.compiled
 
 
 @pytest.fixture

@@ -57,6 +57,7 @@ ROUTES = {
         "def by(n):\n def wrap(f):\n  return functools.wraps(f)(lambda: n * f())\n return wrap\n"
         "@by(N)\ndef step(): return 1"
     ),
+    "a partial": "step = functools.partial(abs, N)",
     "a cached function": "@functools.cache\ndef step(): return N",
     "a cache filled by hand": (
         "C = {0: N}\ndef f(k):\n if k not in C:\n  C[k] = k\n return C[k]\nstep = lambda: f(0)"

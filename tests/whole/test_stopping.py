@@ -42,6 +42,7 @@ def endless(**options):
 
 ENDLESS = {
     "22 queens": lambda **how: queens.count(22, **how),
+    "dear states in a recursive step": cheap_then_dear(10**7, compile=True),
     "dear states one by one": cheap_then_dear(10**7, compile=True, max_depth=99),
     "dear states in the interpreter": cheap_then_dear(10**4, compile=False),
     "endless goals": endless(),

@@ -88,6 +88,8 @@ class Hasher:
             return [thing.co_code, thing.co_consts, thing.co_exceptiontable, *names]
         if kind in _WRAPPERS:
             return gc.get_referents(thing)
+        if isinstance(thing, functools.partial):  # its pickle changes once its __dict__ is read
+            return [kind, thing.func, thing.args, thing.keywords, self.attributes(thing)]
         if isinstance(thing, weakref.ref):
             return [thing()]
         if isinstance(thing, struct.Struct):

@@ -1,6 +1,5 @@
 """The compiled depth-first search: its arrays, their growth, and the way to and from states."""
 
-from contextlib import suppress
 from copy import copy
 from time import monotonic_ns
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clew._compile import DEOPT, FULL, Program
-from clew._core import cancellation
+from clew._core.cancellation import checking
 from clew._core.errors import LimitReached
 from clew._core.hash_table import Words
 from clew._run.job import LONGEST_SLICE_SECONDS, Unsaveable
@@ -61,6 +60,7 @@ class LoadedProblem:
         goals = dfs_kernel.COUNTS if problem.aim is Aim.COUNT else dfs_kernel.COLLECTS
         goals = goals if problem.cost is None else dfs_kernel.OPTIMISES
         self.kernel = dfs_kernel.KERNELS[goals, problem.has_table, problem.memo_counts]
+        self.has_kernel = False
         self.settings = np.zeros(1, dfs_kernel.SETTINGS)
         for name, value in {
             "address": self.code.address,
@@ -129,7 +129,6 @@ class LoadedProblem:
                 self.settings, self.code.data, len(part), part.reshape(-1), out, registers
             )
             if status < 0:
-                cancellation.check()
                 raise Deoptimised(status)
         return records
 
@@ -203,7 +202,6 @@ class CompiledDFS:
         except (OverflowError, TypeError):
             return Findings(), DEOPT
         counters = _apart(COUNTERS)
-        self._is_mid_slice = True
         self._status = status = self._run(settings, counters, effort)
         self._depth = int(search["depth"])
         if memo is not None:
@@ -258,35 +256,32 @@ class CompiledDFS:
         return StackAndTable(self.to_stack(), entries)
 
     def _run(self, settings: Any, counters: Words, effort: int) -> int:
-        """Call the kernel for one slice. A step that turns out to be slow is cut short."""
+        """Call the kernel for one slice. Steps that turn out to be slow cut it short."""
         loaded, search, registers = self.loaded, settings[0], _apart(REGISTERS)
-        began = monotonic_ns()
-        search["deadline"] = began + _NS_LONGEST
-        was_stopped = False
-
-        def on_poll() -> None:
-            nonlocal was_stopped
-            if (elapsed := monotonic_ns() - began) > _NS_LONGEST:
-                registers[RESERVE] = 1 << 62  # a recursive step lists the rest of its subtree
-            if elapsed > 4 * _NS_LONGEST and loaded.budget.remaining < 0:
-                was_stopped = True
-                loaded.budget.check_time()
-
         records, table = self._records.reshape(-1), self._memo.table if self._memo else _NO_MEMO
         stack = records, records.view(np.float64), self._levels.reshape(-1)
         arguments = loaded.code.data, *stack, self._found.reshape(-1), table, counters, registers
-        until = began + self._least_nanoseconds()
+        if not loaded.has_kernel:  # a limit that comes while it is built leaves the search whole
+            with checking(loaded.budget.check_time):
+                loaded.kernel(settings, *arguments, 0)
+            loaded.has_kernel = True
+        began = monotonic_ns()
+        search["deadline"], until = began + _NS_LONGEST, began + self._least_nanoseconds()
+
+        def on_poll() -> None:
+            if (elapsed := monotonic_ns() - began) > _NS_LONGEST:
+                registers[RESERVE] = 1 << 62  # the step lists the rest of its subtree, and ends
+            if elapsed > 5 * _NS_LONGEST:
+                loaded.budget.check_time()
+
         hands_out = loaded.problem.aim in (Aim.FIRST, Aim.ALL)
-        status = PAUSED
-        # The kernel raises only while it is being built. The runner meets the limit again.
-        with cancellation.checking(on_poll), suppress(LimitReached):
+        self._is_mid_slice = True  # for good, if an exception leaves the kernel
+        with checking(on_poll):
             while (status := loaded.kernel(settings, *arguments, effort)) == PAUSED:
                 if (hands_out and search["found"]) or monotonic_ns() > until:
                     break
                 effort *= 3
-        if status == DEOPT:  # which a step also returns if a poll has raised
-            cancellation.check()
-        return PAUSED if status == DEOPT and was_stopped else status
+        return status
 
     def _least_nanoseconds(self) -> int:
         """How long a slice must last to repay copying a wide stack or writing out a long route."""

@@ -33,6 +33,7 @@ from clew.backtrack.step import (
     HAS_BEST,
     INNER,
     PRUNES,
+    RESERVE,
     UNSPENT,
 )
 
@@ -264,7 +265,9 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
                 elif has_dominance:
                     levels[unsigned(level + LEVEL_WIDTH + ENTERED)] = entry
             steps += 1
-            if steps % _STEPS_PER_CLOCK == 0 and nanoseconds() > search.deadline:
+            if registers[RESERVE] or (
+                steps % _STEPS_PER_CLOCK == 0 and nanoseconds() > search.deadline
+            ):
                 break
 
         levels[depth * LEVEL_WIDTH + CURSOR] = cursor

@@ -2,8 +2,9 @@
 
 from collections.abc import Generator, Iterator
 from itertools import islice
+from math import inf
 from operator import sub
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, Unpack
 
 from clew._core.errors import InputError, LimitReached
@@ -66,12 +67,13 @@ class _LazySearch:
         self._unit: Unit | None = Stack.of(call.job.problem.starts)
         self.done = Findings()
         self._effort, self._seconds_saved = call.job.first_effort, _SECONDS_ON_TRUST
+        self._seconds_to_watch = inf  # the least seen, since the machine may be busy
         #: A copy of the compiled search, and what was done before it, to take back a slice from.
         self._earlier: tuple[CompiledDFS, Findings] | None = None
         #: Fingerprints of all the functions early on, and of the moves when they were compiled.
         self._early: str | None = None
         self._moves: str | None = None
-        call.job.engines.may_load = self._may_load
+        call.job.engines.before_loading = self._before_loading
 
     def run(self) -> Iterator[Any]:
         job, budget = self._job, self._call.budget
@@ -105,13 +107,14 @@ class _LazySearch:
         self._unit = None if engine.is_over else engine
         return findings
 
-    def _may_load(self, program: "Program") -> bool:
-        """Not for a caller who changes values, nor if a restart could not skip what is done."""
+    def _before_loading(self, program: "Program") -> str | None:
         parts = self._job.problem.parts
         if self._early and Fingerprint(*parts, largest=QUICK_ITEMS).hex != self._early:
-            return False
+            return "the caller changes a value that the functions read"
+        if program.loses_dtypes and program.has_own_order:  # a restart skips solutions by number
+            return "its states hold NumPy scalars and its moves loop over a set"
         self._moves = self._fingerprint_of_moves()
-        return True
+        return None
 
     def _compiled_slice(self, engine: "CompiledDFS") -> Generator[Any, None, Findings]:
         """Run ahead of the caller, and take that back if the caller changes a value."""
@@ -128,11 +131,12 @@ class _LazySearch:
                 return findings
         self._seconds_saved += findings.counters[VISITED] * _SECONDS_TO_INTERPRET_A_STATE
         if findings.found and not engine.loaded.program.loses_dtypes:
-            began = thread_time()
+            began = perf_counter()
             is_unchanged()
-            self._seconds_saved -= len(findings.found) * (thread_time() - began)
+            self._seconds_to_watch = min(self._seconds_to_watch, perf_counter() - began)
+            self._seconds_saved -= len(findings.found) * self._seconds_to_watch
             if self._seconds_saved < 0:
-                self._interpret_the_rest("its tables had to be read through after each solution")
+                self._interpret_the_rest("watching its tables between solutions took too long")
         return findings
 
     def _redone(self, solutions: int) -> Findings:

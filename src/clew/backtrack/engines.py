@@ -1,0 +1,196 @@
+"""Moving a search between the interpreter and machine code, when `Tiering` says so.
+
+It moves back wherever only Python knows the answer. Either way it carries on from the same place.
+"""
+
+import threading
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from clew import _compile
+from clew._core.cancellation import checking
+from clew._core.problem import State
+from clew._run.job import Unsaveable
+from clew._run.limits import Budget
+from clew._run.tiering import CompileRefusal, Tiering
+from clew.backtrack.interpreted import InterpretedDFS, TooManyWaiting
+from clew.backtrack.problem import Problem
+from clew.backtrack.siblings import Siblings
+from clew.backtrack.stack import NO_ENTRIES, RAISES, UNDER_WAY, Entries, Stack, StackAndTable
+
+if TYPE_CHECKING:
+    from clew._compile import Program
+    from clew.backtrack.compiled import CompiledDFS, LoadedProblem
+
+Unit: TypeAlias = "Stack | StackAndTable | InterpretedDFS | CompiledDFS"
+
+# Moving to machine code lists every waiting state, which the interpreter's generators need not.
+_FIRST_LISTING, _LARGEST_LISTING, _LISTED_PER_EXPANSION = 1 << 17, 1 << 22, 8
+
+
+class RestartInterpreted(Exception):
+    """The interpreter must search the whole tree: it cannot go on from compiled code's states.
+
+    They have lost their NumPy dtypes, and so would not wrap round where Python's do.
+    """
+
+
+class Engines:
+    """Gives each unit of a search its engine. `keeps_cuts` makes compiled code count its cuts."""
+
+    def __init__(
+        self, problem: Problem, budget: Budget, compile: bool | None, keeps_cuts: bool
+    ) -> None:
+        self.problem, self._budget, self.keeps_cuts = problem, budget, keeps_cuts
+        self.tiers: Tiering[Program] = Tiering(
+            compile, problem.parts, self._translate, lambda: _compile.table_cost(problem.parts)
+        )
+        self.program: Program | None = None
+        #: The machine code in use, if any.
+        self.loaded: LoadedProblem | None = None
+        #: Asked for an obstacle before machine code takes its snapshot of what the functions read.
+        self.before_loading: Callable[[Program], str | None] = lambda _: None
+        #: Whether units may go to other threads. One that changes in place must not.
+        self.is_parallel = self._stays_in_order = False
+        #: Whether some plain states have come from rows, where NumPy scalars had been.
+        self.has_lost_dtypes = False
+        #: The classes in a checkpoint's rows, by name.
+        self.classes: Mapping[str, Any] = {}
+        self._interpreted: int | None = None  # states expanded, once there has been a slice
+        self._listing, self._is_due = _FIRST_LISTING, bool(self.tiers.compile)
+        self._lock = threading.Lock()
+        if self._is_due:
+            self.prepare()
+
+    def prepare(self) -> None:
+        """Find out now whether the functions compile, and warn or raise if not."""
+        self.program = self.tiers.program()
+
+    def for_unit(self, unit: Unit) -> "InterpretedDFS | CompiledDFS":
+        """Set up an engine for a unit, or move it to machine code if that is possible and due."""
+        if not isinstance(unit, Stack | StackAndTable | InterpretedDFS):
+            return unit
+        with self._lock:
+            if self.program and self.program.loses_dtypes and isinstance(unit, tuple):
+                self.has_lost_dtypes |= unit != Stack.of(self.problem.starts)  # saved, or sent
+            # One slice comes first, so that an optimiser has something to show at an early limit.
+            if not self._is_due and self._interpreted is not None:
+                self._is_due = self.tiers.is_due(self._interpreted)
+            if self._is_due or self.has_lost_dtypes:
+                with checking(self._budget.check_time):
+                    if compiled := self._compiled(unit):
+                        return compiled
+        if self.has_lost_dtypes:
+            raise RestartInterpreted
+        if isinstance(unit, InterpretedDFS):
+            return unit
+        stack, entries = self._parts(unit)
+        return InterpretedDFS(self.problem, stack, entries.decoded(self.classes), self._siblings)
+
+    def capped(self, effort: int) -> int:
+        """No more effort for the interpreter than is left before compiling is due."""
+        return min(effort, self.tiers.states_left(self._interpreted or 0))
+
+    def note_interpreted(self, expanded: int) -> None:
+        """Count a slice towards compiling."""
+        self._interpreted = (self._interpreted or 0) + expanded
+
+    def note_compiled(self, engine: "CompiledDFS", status: int) -> None:
+        """Learn how a compiled slice ended."""
+        with self._lock:
+            self._stays_in_order |= not engine.can_be_shared
+            self.is_parallel = not self._stays_in_order
+            if status < 0:
+                self.has_lost_dtypes |= engine.loaded.program.loses_dtypes
+                if engine.loaded is self.loaded:
+                    self._widen(status)
+
+    def limit_depth(self, problem: Problem) -> None:
+        """Go on to a problem that differs only in its `max_depth`."""
+        self.problem = problem
+        if self.loaded is not None:
+            self.loaded.limit_depth(problem)
+
+    def stop_compiling(self, obstacle: str) -> None:
+        """Interpret from here on."""
+        self.tiers.stop(obstacle)
+        self.program = self.loaded = None
+        self._stays_in_order, self.is_parallel = True, False
+
+    def restart_interpreted(self) -> None:
+        """Get ready to interpret the whole tree, after `RestartInterpreted`."""
+        self.stop_compiling("compiled code cannot hand states with NumPy scalars back to Python")
+        self.has_lost_dtypes = False
+
+    @cached_property
+    def _siblings(self) -> Siblings:
+        return Siblings(self.problem, self._budget)
+
+    def _translate(self, states: list[State] | None = None) -> "Program":
+        from clew.backtrack.step import step_function
+
+        step = step_function(self.problem, self.keeps_cuts)
+        return _compile.prepare(step, [*self.problem.starts, *(states or ())])
+
+    def _parts(self, unit: Stack | StackAndTable | InterpretedDFS) -> tuple[Stack, Entries]:
+        if isinstance(unit, InterpretedDFS):
+            watch = partial(self._siblings.on_time, began=perf_counter())
+            return unit.to_stack(watch, self._listing), unit.entries()
+        if isinstance(unit, StackAndTable):
+            return unit
+        if not self.problem.has_table:
+            return unit, NO_ENTRIES
+        # A memo is not saved, but the states on the stack must be in it, or a cycle could re-enter.
+        parents = [unit.states[cursor - 1] for cursor in unit.cursors[:-1]]
+        values = [UNDER_WAY if self.problem.memo_counts else 0] * len(parents)
+        depths = [depth * self.problem.table_by_depth for depth in range(len(parents))]
+        return unit, Entries(parents, depths, values)
+
+    def _compiled(self, unit: Stack | StackAndTable | InterpretedDFS) -> "CompiledDFS | None":
+        self.prepare()
+        while self.program and self._may_go_on(self.program):
+            from clew.backtrack.compiled import Deoptimised
+
+            try:
+                return self._handed_over(self.program, *self._parts(unit))
+            except Deoptimised as stop:
+                self._widen(stop.status)
+            except (Unsaveable, CompileRefusal) as obstacle:
+                self.stop_compiling(str(obstacle))
+            except TooManyWaiting:
+                if self.is_parallel or self._listing >= _LARGEST_LISTING:
+                    self.stop_compiling("too many states were waiting in generators")
+                else:  # try again once interpreting has cost as much as a longer listing would
+                    self._listing, self._is_due = 2 * self._listing, False
+                    states = self._listing // _LISTED_PER_EXPANSION
+                    self.tiers.postpone(self._interpreted or 0, states)
+                break
+        return None
+
+    def _may_go_on(self, program: "Program") -> bool:
+        if self.loaded is None and (obstacle := self.before_loading(program)):
+            self.stop_compiling(obstacle)
+        return self.program is not None
+
+    def _handed_over(self, program: "Program", stack: Stack, entries: Entries) -> "CompiledDFS":
+        from clew.backtrack.compiled import CompiledDFS, LoadedProblem
+
+        states = list(stack.states)
+        if any(state is RAISES for state in states):
+            raise Unsaveable("moves raises an exception further on")
+        if entries.shape is None or entries.shape != program.shape:
+            entries = entries.decoded(self.classes)
+            states += entries.states
+        if not program.holds(states):  # a tuple grew while the search was interpreted
+            entries = entries.decoded(self.classes)
+            self.program, self.loaded = self._translate([*states, *entries.states]), None
+            self.tiers.use(program := self.program)
+        self.loaded = self.loaded or LoadedProblem(self.problem, program, self._budget)
+        return CompiledDFS(self.loaded, stack, entries)
+
+    def _widen(self, status: int) -> None:
+        self.program, self.loaded = self.tiers.widen(status), None
+        if self.program is None:
+            self.stop_compiling("compiled code met a value that needs Python")
