@@ -100,41 +100,53 @@ def _transform_layers(
     lines: Floats, least: Floats, hull: NDArray[np.int32], layer: Floats,
 ) -> None:  # fmt: skip
     """Replace the gaps of some layers by float32 distances. The last four arguments are scratch."""
-    distances, work = gaps.view(np.float32), 0
-    for corner in range(first * height * width, stop * height * width, height * width):
-        for left in range(0, width if height > 1 else 0, _COLUMNS):
-            columns = min(_COLUMNS, width - left)
-            for y in range(height):
-                for column in range(columns):
-                    gap = gaps[unsigned(corner + y * width + left + column)]
-                    lines[column, unsigned(_MARGIN + y)] = _squared(gap, steps[0])
-                work = poll_after(work + 1)
-            for column in range(columns):
-                work = _transform_line(lines[column], height, steps[1] ** 2, least, hull, work)
-                for top in range(0, height, _PIECE):
-                    _copy(least[top:], lines[column, top:], min(_PIECE, height - top))
-                    work = poll_after(work + min(_PIECE, height) // 4)
-            for y in range(height):
-                for column in range(columns):
-                    layer[unsigned(y * width + left + column)] = lines[column, y]
-                work = poll_after(work + 1)
-        for y in range(height):
+    work, area = 0, height * width
+    for corner in range(first * area, stop * area, area):
+        if height > 1:
+            work = _transform_columns(gaps[corner:], width, steps, lines, least, hull, layer, work)
+        for row in range(0, area, width):
             for left in range(0, width, _PIECE):
                 line, cells = lines[0, _MARGIN + left :], min(_PIECE, width - left)
                 if height > 1:
-                    _copy(layer[y * width + left :], line, cells)
+                    _copy(layer[row + left :], line, cells)
                 else:
-                    row = gaps[corner + left :]
+                    source = gaps[corner + left :]
                     for x in range(cells):
-                        line[x] = _squared(row[x], steps[0])
+                        line[x] = _squared(source[x], steps[0])
                 work = poll_after(work + cells // 4)
             work = _transform_line(lines[0], width, steps[2] ** 2, least, hull, work)
             for left in range(0, width, _PIECE):
-                squares, result = least[left:], distances[corner + y * width + left :]
+                squares, result = least[left:], gaps[corner + row + left :].view(np.float32)
                 cells = min(_PIECE, width - left)
                 for x in range(cells):
                     result[x] = math.sqrt(squares[x])
                 work = poll_after(work + cells // 4)
+
+
+@inline
+def _transform_columns(
+    gaps: Gaps, width: int, steps: tuple[float, float, float], lines: Floats, least: Floats,
+    hull: NDArray[np.int32], layer: Floats, work: int,
+) -> int:  # fmt: skip
+    """Fill `layer` with the squared distances along the first two axes, a few columns at a time."""
+    height = len(layer) // width
+    for left in range(0, width, _COLUMNS):
+        columns = min(_COLUMNS, width - left)
+        for y in range(height):
+            for column in range(columns):
+                gap = gaps[unsigned(y * width + left + column)]
+                lines[column, unsigned(_MARGIN + y)] = _squared(gap, steps[0])
+            work = poll_after(work + 1)
+        for column in range(columns):
+            work = _transform_line(lines[column], height, steps[1] ** 2, least, hull, work)
+            for top in range(0, height, _PIECE):
+                _copy(least[top:], lines[column, top:], min(_PIECE, height - top))
+                work = poll_after(work + min(_PIECE, height) // 4)
+        for y in range(height):
+            for column in range(columns):
+                layer[unsigned(y * width + left + column)] = lines[column, y]
+            work = poll_after(work + 1)
+    return work
 
 
 @inline

@@ -76,11 +76,10 @@ def watershed(
     nan = _start(bits, seeds, allowed, shape, padding, least_key, state, heap)
     if nan >= 0:
         raise InputError(f"heights is NaN at {cell_at(nan, grid.shape)}")
-    rows = np.concatenate([(across := offsets[steps[:, -1] == 0]), -across, [0]])
-    scratch = np.empty((4, _MOST + 3 * LANES), state.dtype)
-    _flood(
-        state, heap, offsets, rows, least_key, (scratch[0], scratch[1]), (scratch[2], scratch[3])
-    )
+    across = offsets[steps[:, -1] == 0]
+    rows = np.concatenate([across, -across, [0]])
+    batch, waiting = map(tuple, np.empty((2, 2, _MOST + 3 * LANES), state.dtype))
+    _flood(state, heap, offsets, rows, least_key, batch, waiting)
     labels = np.empty(grid.shape, np.int32)
     _read_labels(state, shape, padding, least_key, labels.ravel())
     return with_ids(labels, ids)
@@ -113,34 +112,48 @@ def _start(
 
     `heights` has the bits of floats, and an empty `inside` means no mask.
     """
-    word, steps = state.dtype.type, 0
-    everything = word(np.iinfo(state.dtype).max)
-    sign, low = word(everything ^ everything >> word(1)), word(least_key)
+    steps = 0
     for number in range(segments.count(shape)):
         segment = segments.locate(shape, number)
         (start, end), first = segments.cells(shape, segment), _padded_index(padding, segment)
-        source, keys, allowed, nans = heights[start:end], state[first:], inside[start:], 0
-        for at in range(end - start):
-            bits = source[at]
-            key = word(select(bits > sign, word(~bits), word(bits | sign)))  # -0.0 is as 0.0
-            is_inside = len(inside) == 0 or allowed[at] != 0
-            nans += is_inside & ((key < low) | (key > word(~low)))
-            keys[at] = select(is_inside, key, word(0))
-        for at in range(end - start if nans else 0):
-            if (len(inside) == 0 or allowed[at]) and not low <= keys[at] <= word(~low):
-                return start + at
-        at = 0
-        while at < end - start:
-            if start + at + 32 <= end and (vector.load(seeds, start + at, 32) != 0) == 0:
-                at += 32
-                continue
-            for cell in range(at, min(at + 32, end - start)):
-                if seeds[unsigned(start + cell)] and keys[unsigned(cell)]:
-                    radix_heap.push(heap, keys[unsigned(cell)], first + cell)
-                    keys[unsigned(cell)] = seeds[unsigned(start + cell)]
-            at += 32
+        nan = _write_keys(heights[start:end], inside[start:end], least_key, state[first:])
+        if nan >= 0:
+            return start + nan
+        _queue_markers(seeds[start:end], first, state, heap)
         steps = poll_after(steps + 4 + end - start)
     return -1
+
+
+@inline
+def _write_keys(
+    heights: NDArray[Any], inside: NDArray[np.uint8], least_key: int, keys: NDArray[Any]
+) -> int:
+    """Flip the sign bit of a positive float, and all the bits of a negative one. Find any NaN."""
+    word, nans = keys.dtype.type, 0
+    everything = word(np.iinfo(keys.dtype).max)
+    sign, low = word(everything ^ everything >> word(1)), word(least_key)
+    for at in range(len(heights)):
+        bits = heights[at]
+        key = word(select(bits > sign, word(~bits), word(bits | sign)))  # -0.0 is as 0.0
+        is_inside = len(inside) == 0 or inside[at] != 0
+        nans += is_inside & ((key < low) | (key > word(~low)))
+        keys[at] = select(is_inside, key, word(0))
+    for at in range(len(heights) if nans else 0):  # apart, so that the loop above is vectorised
+        if (len(inside) == 0 or inside[at]) and not low <= keys[at] <= word(~low):
+            return at
+    return -1
+
+
+@inline
+def _queue_markers(seeds: Labels, first: int, state: NDArray[Any], heap: Heap) -> None:
+    """Queue and label a segment's markers. Its first cell is `state[first]`."""
+    for block in range(0, len(seeds), 32):
+        if block + 32 > len(seeds) or vector.load(seeds, block, 32) != 0:
+            for at in range(block, min(block + 32, len(seeds))):
+                cell = unsigned(first + at)
+                if seeds[unsigned(at)] and state[cell]:
+                    radix_heap.push(heap, state[cell], cell)
+                    state[cell] = seeds[unsigned(at)]
 
 
 @kernel
@@ -148,17 +161,20 @@ def _flood(
     state: NDArray[Any], heap: Heap, offsets: NDArray[np.int64], rows: NDArray[np.int64],
     least_key: int, batch: Entries, waiting: Entries,
 ) -> None:  # fmt: skip
-    """Empty the queue. `rows` has an offset to each row that holds neighbours of a cell."""
+    """Empty the queue. `batch` and `waiting` are scratch.
+
+    A cell's neighbours lie at `offsets` before and after it, and in the rows at `rows`.
+    """
     (levels, cells), (keys, nears), steps = batch, waiting, 0
     unreached = unsigned(least_key)
     while True:
-        stop, is_level = radix_heap.pop_batch(heap, waiting)
+        stop, all_equal = radix_heap.pop_batch(heap, waiting)
         if not stop:
             return
         for row in rows:
             for entry in range(stop):
                 prefetch(state, signed(nears[unsigned(entry)]) + row)
-        if is_level:
+        if all_equal:
             vector.store(levels, 0, vector.load(keys, 0, LANES))
             vector.store(cells, 0, vector.load(nears, 0, LANES))
         else:
@@ -170,6 +186,7 @@ def _flood(
             # In unsigned arithmetic, one comparison finds the keys that are below the last level.
             soon = select(level < last_level, unsigned(last_level) - unreached, unsigned(0))
             first += 1
+            # Every neighbour is written down, but only a new one is counted, which needs no branch.
             for step in range(len(offsets)):
                 for near in unsigned(cell + offsets[step]), unsigned(cell - offsets[step]):
                     keys[unsigned(waits)] = found = state[near]
