@@ -19,7 +19,7 @@ from clew._core.simd import vector
 from clew._run.limits import Budget
 from clew.graph.blocks import for_each_block
 from clew.graph.costs import cost_type
-from clew.graph.csr import Adjacency, Indices
+from clew.graph.csr import Adjacency, Indices, poll_at
 from clew.graph.many_sources import threads_for, with_weights_if
 from clew.graph.model import Graph
 from clew.graph.rho_stepping import Workspace, new_workspace
@@ -96,6 +96,7 @@ def _simplify(
 ) -> int:
     size = 0
     for tail in range(len(places)):
+        poll_at(tail)
         first, offsets[tail] = offsets[tail], size
         for arc in range(first, offsets[tail + 1]):
             head, cost = heads[arc], costs[arc]
@@ -163,6 +164,7 @@ def _by_bfs(
                 listed += last - first
             taken, steps = reached, poll_after(steps + 1 + listed - size)
             for place in range(unsigned(size), unsigned(listed)):
+                poll_at(signed(place))
                 head = dag_heads[place]
                 known = levels[head]
                 order[unsigned(reached)] = dag_heads[unsigned(size)] = head
@@ -186,6 +188,7 @@ def _list_tight(
     (offsets, heads, weights), costs, (tight_offsets, tight_heads) = arcs, work.costs, tight
     size = 0
     for tail in range(len(costs)):
+        poll_at(tail)
         tight_offsets[tail], here = size, costs[tail]
         for arc in range(offsets[tail], offsets[tail + (here != unreached)]):
             tight_heads[unsigned(size)] = heads[arc]
@@ -216,6 +219,7 @@ def _by_costs(
     source = order[0] = sources[0]
     taken, reached, size = 0, int(waiting[source] == 0), 0
     while taken < reached:
+        poll_at(taken)
         tail = order[unsigned(taken)]
         taken += 1
         for arc in range(offsets[tail], offsets[tail + 1]):
@@ -241,11 +245,13 @@ def _accumulate(
     paths, credit = values[0], values[1]
     paths[order[0]], most = 1, 1.0
     for arc in range(len(tails)):
+        poll_at(arc)
         paths[heads[arc]] += paths[tails[arc]]
     for node in order:
         most = max(most, paths[node])
     if most < _MAX_PATHS:
         for arc in range(len(tails) - 1, -1, -1):
+            poll_at(arc)
             head = heads[unsigned(arc)]
             credit[tails[unsigned(arc)]] += credit[head] + 1 / paths[head]
         for node in order[1:]:

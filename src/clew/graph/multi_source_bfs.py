@@ -20,7 +20,6 @@ def multi_source_bfs(
 ) -> None:
     """Write a row of `out` for each source. Each node has its column there, or -1 for none."""
     n = len(columns)
-    out.fill(-1)
     masks, lists = np.zeros((3, n), np.int64), np.empty((2, n + 1), np.uint32)
     _search(arcs.offsets, arcs.heads, sources, columns, masks, lists, out)
 
@@ -41,6 +40,9 @@ def _search(
     n, count, level, steps = len(columns), len(sources), 0, 0
     for lane in range(len(sources)):
         arriving[sources[lane]] |= 1 << lane
+        for column in range(out.shape[1]):
+            out[lane, column] = -1
+        steps = poll_after(steps + out.shape[1])
     is_wide = True
     while count:
         size = 0
