@@ -1,6 +1,8 @@
 // The 26 judge problems as a contestant would solve them: `judge NAME < input`.
+// With a further argument, the last line gives the least seconds of several runs, less the reading.
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <climits>
 #include <cmath>
 #include <deque>
@@ -8,6 +10,7 @@
 #include <iostream>
 #include <map>
 #include <numeric>
+#include <sstream>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -19,6 +22,14 @@ const Steps SIDES = {{1, 0}, {0, -1}, {0, 1}, {-1, 0}};  // D, L, R, U
 const Steps KING = {{1, 0}, {0, -1}, {0, 1}, {-1, 0}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
 const Steps KNIGHT = {{1, 2}, {2, 1}, {-1, 2}, {-2, 1}, {1, -2}, {2, -1}, {-1, -2}, {-2, -1}};
 
+double now() { return chrono::duration<double>(chrono::steady_clock::now().time_since_epoch()).count(); }
+
+double reading_seconds;
+struct Reading {
+    double began = now();
+    ~Reading() { reading_seconds += now() - began; }
+};
+
 template <class T = int> T input() {
     T value{};
     cin >> value;
@@ -26,6 +37,7 @@ template <class T = int> T input() {
 }
 
 template <class T = int> vector<T> inputs(int count) {
+    Reading timed;
     vector<T> values(count);
     for (T& value : values) cin >> value;
     return values;
@@ -388,6 +400,7 @@ void cake() {
 }
 
 vector<vector<int>> adjacency(int n, int m, bool both_ways) {
+    Reading timed;
     vector<vector<int>> next(n + 1);
     while (m--) {
         int a = input(), b = input();
@@ -438,10 +451,10 @@ void toposort() {
     cout << '\n';
 }
 
-int main(int, char** argv) {
+int main(int argc, char** argv) {
     ios::sync_with_stdio(false);
     cin.tie(nullptr);
-    map<string, void (*)()>{
+    auto solve = map<string, void (*)()>{
         {"ponds", ponds}, {"castle", castle}, {"peaks-valleys", peaks_valleys},
         {"maze-reach", maze_reach}, {"red-black", red_black}, {"maze-distance", maze_distance},
         {"maze-path", maze_path}, {"maze-directions", maze_directions},
@@ -451,5 +464,18 @@ int main(int, char** argv) {
         {"word-chain", word_chain}, {"coprime-groups", coprime_groups}, {"cable-cars", cable_cars},
         {"sudoku", sudoku}, {"sticks", sticks}, {"cake", cake}, {"tree-centroid", tree_centroid},
         {"graph-levels", graph_levels}, {"toposort", toposort},
-    }.at(argv[1])();
+    }.at(argv[1]);
+    if (argc == 2) return solve(), 0;
+    string text(istreambuf_iterator<char>(cin), {}), answer;
+    double least = INFINITY;
+    for (double first = now(); least == INFINITY || now() - first < 0.05;) {
+        stringbuf given(text), printed;
+        auto *in = cin.rdbuf(&given), *out = cout.rdbuf(&printed);
+        reading_seconds = 0;
+        double began = now();
+        solve();
+        least = min(least, now() - began - reading_seconds), answer = printed.str();
+        cin.rdbuf(in), cout.rdbuf(out);
+    }
+    cout << answer << '\n' << least << '\n';
 }

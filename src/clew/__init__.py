@@ -11,6 +11,7 @@ from clew._core.lazy import lazy_exports
 if TYPE_CHECKING:
     from clew import backtrack, draw, formats, graph, grid, judge, search, solvers, stress
     from clew._compile import explain
+    from clew._compile.decorator.wrapper import compiled
     from clew._core.problem import AnyOf
     from clew._core.stats import Stats
     from clew._core.tuples import replace, reverse, swap
@@ -22,6 +23,7 @@ __all__ = [
     "LimitReached",
     "Stats",
     "backtrack",
+    "compiled",
     "draw",
     "explain",
     "formats",
@@ -40,6 +42,7 @@ __getattr__, __dir__ = lazy_exports(
     __name__,
     {
         "clew._compile": ["explain"],
+        "clew._compile.decorator.wrapper": ["compiled"],
         "clew._core.problem": ["AnyOf"],
         "clew._core.stats": ["Stats"],
         "clew._core.tuples": ["replace", "reverse", "swap"],

@@ -23,6 +23,11 @@ def free_memory() -> int:
     return max(0, int(min(free)))
 
 
+def resident_memory() -> int:
+    """The bytes that this process holds."""
+    return int(_process(os.getpid()).memory_info().rss)
+
+
 class Growth:
     """How far the memory that this process holds has risen since it was first asked."""
 
@@ -32,7 +37,7 @@ class Growth:
     def bytes(self) -> int:
         """It is cheap, since the answer may be some milliseconds old."""
         if (now := time.perf_counter()) >= self._due:
-            resident = _process(os.getpid()).memory_info().rss
+            resident = resident_memory()
             self._start = self._start or resident
             self._bytes, self._due = resident - self._start, now + _SECONDS_BETWEEN_READINGS
         return self._bytes

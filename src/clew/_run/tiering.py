@@ -181,6 +181,11 @@ class Tiering(Generic[Program]):
 
 
 def _warn(reason: str, filename: str | None = None, line: int = 0) -> None:
+    advice = "clew.explain(moves, start) lists what does not compile, and compile=False silences"
+    warn_interpreted("this search", reason, f"{advice} this warning.", filename, line)
+
+
+def warn_interpreted(what: str, reason: str, advice: str, filename: str | None, line: int) -> None:
     """Warn at the line to blame, or else at the user's call."""
     caller = sys._getframe()
     while caller.f_back and caller.f_globals.get("__name__", "").startswith(
@@ -189,8 +194,7 @@ def _warn(reason: str, filename: str | None = None, line: int = 0) -> None:
         caller = caller.f_back
     place = f" ({filename}, line {line})" if filename else ""
     warnings.warn_explicit(
-        f"this search runs interpreted, because {reason}{place}. clew.explain(moves, start) lists "
-        "what does not compile, and compile=False silences this warning.",
+        f"{what} runs interpreted, because {reason}{place}. {advice}",
         CompileWarning,
         filename or caller.f_code.co_filename,
         line or caller.f_lineno,

@@ -12,7 +12,7 @@ from clew._compile.frontend.control_flow import routine_of
 from clew._compile.frontend.environment import Read
 from clew._compile.frontend.paths import Ended, Paths
 from clew._compile.lowering import boxes, comparisons, iteration, operators
-from clew._compile.status import PURITY_FIX, Raises, Thrown, Unsupported
+from clew._compile.status import Raises, Thrown, Unsupported
 from clew._compile.types.values import (
     NONE,
     NULL,
@@ -101,7 +101,8 @@ class AbstractInterpreter(Paths):
             assert isinstance(cell, Static)
             frame.at -= 1
             reason = f"it assigns to `{cell.value.name}` outside itself, a side effect"
-            raise Unsupported(reason, PURITY_FIX)
+            self.code.assign(cell.value, value, reason)
+            frame.at += 1
 
     def _variable(self, frame: Frame, slot: int, content: Value) -> Value:
         return boxes.new_variable(self.code, (frame.place, "cell", slot), content)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from types import CodeType, FunctionType, GenericAlias, MethodType
 from typing import Any
 
+from clew._compile.decorator.wrapper import is_wrapper
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.control_flow import Routine, routine_of
 from clew._compile.frontend.environment import CACHED, Read
@@ -71,6 +72,8 @@ def resolve(code: Context, call: Call) -> Outcome:
             return _prefixed(call, *callee.items)
         case Object() if method := objects.special(code, callee, "__call__"):
             return _prefixed(call, method, callee)
+        case Static(source=int()) if is_wrapper(callee.value):
+            return _call_wrapped(code, callee, call)
         case Static() if callee.family is FunctionType and not _is_in_library(callee.value):
             return _enter_function(code, callee, call)
         case Static(source=None):
@@ -78,7 +81,7 @@ def resolve(code: Context, call: Call) -> Outcome:
         case Static() if callee.family is functools.partial:
             return _call_partial(code, callee, call)
         case Static() if callee.family is CACHED:
-            return _call_cached(code, callee, call)
+            return _call_wrapped(code, callee, call)
         case Static() if callee.family is GenericAlias:
             return call._replace(function=code.plain(Read(callee.source, "part", "__origin__")))
         case Static() if getter := instances.GETTERS.get(callee.family):
@@ -122,15 +125,18 @@ def _call_partial(code: Context, callee: Static, call: Call) -> Call:
     return _prefixed(call._replace(keywords=keywords | (call.keywords or {})), inner, *arguments)
 
 
-def _call_cached(code: Context, callee: Static, call: Call) -> Outcome:
+def _call_wrapped(code: Context, callee: Static, call: Call) -> Outcome:
+    """Call a function that is under `functools.cache` or `clew.compiled`."""
     inner = code.plain(Read(callee.source, "part", "__wrapped__"))
-    if not (
+    has_memo = hasattr(callee.value, "clew_memo")
+    if not (has_memo or callee.family is CACHED) or not (
         isinstance(inner, Static) and inner.family is FunctionType and inner.source is not None
     ):
         return call._replace(function=inner)
     routine = routine_of(inner.value.__code__)
     slots = [*_bind_function(code, inner, call), *_cells(inner, routine)]
-    return memoisation.call_cached(code, routine, inner.source, slots)
+    body = code.inferred.memo_body(callee.source or 0, inner.source) if has_memo else None
+    return memoisation.call_cached(code, routine, inner.source, slots, body)
 
 
 def starred(code: Context, callee: Value, arguments: Value, given: Value | None = None) -> Call:

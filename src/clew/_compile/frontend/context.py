@@ -8,7 +8,7 @@ from clew._compile.frontend.control_flow import Routine
 from clew._compile.frontend.environment import Environment, Read, Reading
 from clew._compile.lowering import arena, int128, memory
 from clew._compile.lowering.emitter import TURNS_PER_POLL, Emitter, Join
-from clew._compile.status import DEOPT, INTERRUPTED, Cause, Raises, Thrown, Unsupported
+from clew._compile.status import DEOPT, INTERRUPTED, PURITY_FIX, Cause, Raises, Thrown, Unsupported
 from clew._compile.types import classes
 from clew._compile.types.classes import MISSING
 from clew._compile.types.shapes import CHAR, CONTENTS, INT, Constant, Pass, Shape, Site
@@ -31,7 +31,7 @@ from clew._compile.types.values import (
 )
 
 if TYPE_CHECKING:
-    from clew._compile.lowering.subroutines import Subroutine
+    from clew._compile.lowering.subroutines import Scratch, Subroutine
 
 _TURNS_OF_A_SLOW_STEP = 1024
 _LONGEST_LITERAL = 32  # longer constant tuples are tables
@@ -45,6 +45,9 @@ class Inference:
 
     `run` translates a call in a context, up to a label. Its last argument is false for a trial.
     """
+
+    #: How subroutines share memory, if not as within a step.
+    scratch: "Scratch | None" = None
 
     def __init__(
         self, steps: Sequence[Any], fields: list[Shape], longs: frozenset[int], run: Runner
@@ -73,6 +76,13 @@ class Inference:
         self.exits: dict[tuple[Line, Cause], int] = {}  # numbers the ways to deoptimise
         for site in self.sites.values():
             site.relied_on = False
+
+    def memo_body(self, _wrapper: int, _function: int) -> Callable[[], None] | None:
+        """The body for calls of a function with `memo=True`, given its source and its wrapper's.
+
+        With None they are treated as under `functools.cache`.
+        """
+        return None
 
     def note_defaultdict(self, use: str) -> None:
         """Note that an outside defaultdict is "inspected", or that a missing key is "defaulted".
@@ -308,14 +318,14 @@ class Context(Emitter):
         return self.value_of(self.source(read))
 
     def value_of(self, source: int) -> Value:
-        if not isinstance(found := self._outcome_of(source), Value):
+        if not isinstance(found := self.outcome_of(source), Value):
             raise Raises
         return found
 
     def read(self, read: Read) -> Value | Choice | Call:
-        return self._outcome_of(self.source(read))
+        return self.outcome_of(self.source(read))
 
-    def _outcome_of(self, source: int) -> Value | Choice | Call:
+    def outcome_of(self, source: int) -> Value | Choice | Call:
         value, environment = self.inferred.objects[source], self.inferred.environment
         kind, detail = environment.descriptions[source]
 
@@ -343,20 +353,32 @@ class Context(Emitter):
                 fields = {CONTENTS: part("contents", None)} if classes.base_of(detail) else {}
                 return Object(detail, fields, is_stored=True, source=source)
             case "refused":
-                raise Unsupported(f"{self._name_of(source)} {detail[0]}", detail[1])
+                raise Unsupported(f"{self.name_of(source)} {detail[0]}", detail[1])
         return Static(value, source)
+
+    # Changes to the outside, which only a function under `clew.compiled` may make
+
+    def assign(self, _read: Read, _value: Value, refusal: str) -> None:
+        """Assign to the variable that a read looks at."""
+        raise Unsupported(refusal, PURITY_FIX)
+
+    def note_array_change(self) -> None:
+        raise Unsupported("it changes an array that it did not make, a side effect", PURITY_FIX)
+
+    def note_escape(self, _container: str) -> None:
+        """Note that a list or variable in memory may now point to something newer than itself."""
 
     def _read_of(self, source: int) -> Read:
         return list(self.inferred.environment.reads)[source]
 
-    def _name_of(self, source: int) -> str:
+    def name_of(self, source: int) -> str:
         parent, how, name = self._read_of(source)
         if how == "member":
             name = name[0]
         if isinstance(name, str):
             return f"`{name}`"
         return (
-            self._name_of(parent)
+            self.name_of(parent)
             if parent and how in ("contents", "item")
             else "a value that it uses"
         )

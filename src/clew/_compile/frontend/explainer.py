@@ -8,9 +8,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from clew._compile.decorator.wrapper import is_wrapper
 from clew._compile.frontend.abstract_interpreter import AbstractInterpreter
 from clew._compile.frontend.bytecode import ITERATOR_SLOTS, Op
-from clew._compile.frontend.context import Context, Inference
+from clew._compile.frontend.context import Context, Inference, Runner
 from clew._compile.frontend.environment import Read
 from clew._compile.frontend.translation import run, until_settled
 from clew._compile.lowering import records
@@ -58,9 +59,9 @@ class Obstacle(NamedTuple):
 def explain(function: Callable[..., Any], *arguments: Any) -> list[Obstacle]:
     """List every reason why `function` would not compile for arguments like these.
 
-    The function is not run. A single argument is taken for a state: what is wrong with it is listed
-    too, and so is what the function yields, or returns in a list or set, that could not be a state
-    like it. Costs and labels beside a state are recognised.
+    The function is not run. Unless it is under `clew.compiled`, a single argument is taken for a
+    state: what is wrong with it is listed too, and so is what the function yields, or returns in a
+    list or set, that could not be a state like it. Costs and labels beside a state are recognised.
 
     Each obstacle has a `file`, a `line`, a `cause` and a `fix`.
 
@@ -75,6 +76,17 @@ def explain(function: Callable[..., Any], *arguments: Any) -> list[Obstacle]:
     """
     if not callable(function):
         raise InputError(f"explain takes a function and its arguments, not {function!r}")
+    is_decorated = is_wrapper(getattr(function, "__func__", function))
+    found = (_of_decorated if is_decorated else _of_moves)(function, arguments)
+    home = _definition(function)
+    obstacles = (
+        Obstacle(*((each.filename, each.line) if each.filename else home), each.reason, each.fix)
+        for each in found
+    )
+    return sorted(set(obstacles))
+
+
+def _of_moves(function: Any, arguments: tuple[Any, ...]) -> list[Uncompilable]:
     errors: list[LayoutError] = []
     layout = shape_of_states(arguments, errors) if len(arguments) == 1 else NOTHING
     found: list[Uncompilable] = [Uncompilable(error.reason, error.fix) for error in errors]
@@ -83,12 +95,32 @@ def explain(function: Callable[..., Any], *arguments: Any) -> list[Obstacle]:
         found += until_settled(inferred, _one_pass)
     except Uncompilable as refusal:
         found.append(refusal)
-    home = _definition(function)
-    obstacles = (
-        Obstacle(*((each.filename, each.line) if each.filename else home), each.reason, each.fix)
-        for each in found
-    )
-    return sorted(set(obstacles))
+    return found
+
+
+def _of_decorated(function: Any, arguments: tuple[Any, ...]) -> list[Uncompilable]:
+    from clew._compile.decorator.translation import translate
+
+    found: list[Uncompilable] = []
+
+    def run_tolerantly(code: Context, call: Call, exit_label: str, is_for_real: bool) -> None:
+        is_outermost = is_for_real and code.subroutine is None
+        if is_outermost:
+            found.clear()
+        _tolerant_runner(found)(code, call, exit_label, is_for_real)
+        if is_outermost and found:
+            raise found[0]
+
+    refusal = translate([function, *arguments], (), frozenset(), run_tolerantly).refusal
+    return [*found, refusal] if refusal else []
+
+
+def _tolerant_runner(found: list[Uncompilable]) -> Runner:
+    def run_tolerantly(code: Context, call: Call, exit_label: str, is_for_real: bool) -> None:
+        interpreter = _Explainer(code, found) if is_for_real else AbstractInterpreter(code)
+        interpreter.run(call, exit_label)
+
+    return run_tolerantly
 
 
 def _definition(function: Any) -> tuple[str, int]:
@@ -101,12 +133,7 @@ def _definition(function: Any) -> tuple[str, int]:
 
 def _one_pass(inferred: Inference) -> list[Uncompilable]:
     found: list[Uncompilable] = []
-
-    def run_tolerantly(code: Context, call: Call, exit_label: str, is_for_real: bool) -> None:
-        (_Explainer(code, found) if is_for_real else AbstractInterpreter(code)).run(
-            call, exit_label
-        )
-
+    run_tolerantly = _tolerant_runner(found)
     inferred.run, code = run_tolerantly, Context(inferred, {})
     try:
         records.check_equality(code, inferred.fields[0])

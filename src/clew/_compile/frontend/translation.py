@@ -116,11 +116,12 @@ def _function(code: Context, number: int) -> str:
     return code.step(f"define i64 @step{number}({_PARAMETERS})", end)
 
 
-_HELPERS = f"""
+LAST_EXIT = """
 @last_exit = internal global i64 -1
-@spent = internal global i64 0, align 64
-define i64 @deopt({_PARAMETERS}) nounwind {{ ret i64 {DEOPT} }}
-define i64 @read_last_exit() nounwind {{
+define i64 @read_last_exit() nounwind {
   %exit = load atomic i64, ptr @last_exit monotonic, align 8
   ret i64 %exit
-}}"""
+}"""
+_HELPERS = f"""{LAST_EXIT}
+@spent = internal global i64 0, align 64
+define i64 @deopt({_PARAMETERS}) nounwind {{ ret i64 {DEOPT} }}"""

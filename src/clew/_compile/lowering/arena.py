@@ -4,7 +4,7 @@ from clew._compile.lowering.emitter import COLD_CONVENTION, Emitter
 from clew._compile.types.values import Word
 
 MOST_WORDS = 2**25  # 256 MB; a step that needs more is left to Python
-_TOO_LARGE = "one call needed more than 256 MB"
+TOO_LARGE = "one call needed more than 256 MB"
 _STACK_WORDS = 4096
 _SPARE_WORDS = 8192
 
@@ -85,7 +85,7 @@ def allocate(code: Emitter, words: Word) -> str:
         size = code.add(words, _SPARE_WORDS)
         last = code.load("ptr", "%blocks")
         block = code.value(f"call {COLD_CONVENTION} ptr @extend(ptr {last}, i64 {size})")
-        code.require(code.value(f"icmp ne ptr {block}, null"), cause=_TOO_LARGE)
+        code.require(code.value(f"icmp ne ptr {block}, null"), cause=TOO_LARGE)
         code.store("ptr", block, "%blocks")
         code.store("ptr", code.offset(block, 2), "%top")
         code.store("i64", size, "%left")

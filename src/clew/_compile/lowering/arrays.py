@@ -6,8 +6,9 @@ import numpy as np
 
 from clew._compile.lowering import arithmetic
 from clew._compile.lowering.emitter import Emitter
+from clew._compile.status import Unsupported
 from clew._compile.types import shapes, tables
-from clew._compile.types.values import Array, Num, Value, Word
+from clew._compile.types.values import Array, Num, Value, Word, named
 
 
 def _types(array: Array) -> tuple[np.dtype[Any], str]:
@@ -46,3 +47,24 @@ def item(code: Emitter, array: Array, index: Word) -> Value:
     elif dtype.kind == "u":
         code.require(code.test("sge", word, 0))
     return Num(scalar.kind, word, scalar.dtype)
+
+
+def assign(code: Emitter, array: Array, index: Word, value: Value) -> None:
+    """Write a number at an index that is in range. One that does not fit is left to Python."""
+    dtype, llvm_type = _types(array)
+    kinds = {"b": ("bool", "int"), "f": ("bool", "int", "float"), "U": ("char",)}
+    if not isinstance(value, Num) or value.kind not in kinds.get(dtype.kind, ("bool", "int")):
+        raise Unsupported(f"it stores {named(value)} in an array of {dtype}", "convert it first")
+    if dtype.kind == "f":
+        word = arithmetic.real(code, value)
+    else:
+        word = code.widen(value.word) if value.kind == "bool" else value.word
+        if dtype.kind == "b":
+            word = code.widen(code.test("ne", word, 0))
+        elif dtype.kind != "U":
+            limits = np.iinfo(dtype)
+            code.require(code.test("sge", word, int(limits.min)))
+            code.require(code.test("sle", word, min(int(limits.max), shapes.HIGHEST)))
+        if dtype.itemsize < 8:
+            word = code.value(f"trunc i64 {word} to {llvm_type}")
+    code.lines.append(f"store {llvm_type} {word}, ptr {_address(code, array, index)}")

@@ -6,7 +6,7 @@ from typing import Any
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import memory
 from clew._compile.lowering.arena import allocate
-from clew._compile.types.shapes import width
+from clew._compile.types.shapes import is_in_arena, width
 from clew._compile.types.values import UNBOUND, Box, Cell, Choice, Value
 
 
@@ -26,6 +26,8 @@ def new_variable(code: Context, key: tuple[Any, ...], content: Value) -> Cell | 
 def assign(code: Context, box: Box, value: Value) -> None:
     shape = box.site.admit(memory.shape_of(value))
     code.store("i64", 1, box.address)
+    if is_in_arena(shape):
+        code.note_escape(box.address)
     memory.store(code, shape, code.offset(box.address, 1), value)
 
 

@@ -229,8 +229,12 @@ class Emitter:
             self.store("i64", 0, "%spent")
             self.require(self.poll(), INTERRUPTED)
 
+    def declare_poll(self, *, reads_memory: bool = False) -> None:
+        text = _POLL.replace(" inaccessiblememonly", "") if reads_memory else _POLL
+        self.definitions.setdefault("poll", text)
+
     def poll(self) -> str:
-        self.definitions["poll"] = _POLL
+        self.declare_poll()
         return self.value(f"call {COLD_CONVENTION} i1 @poll()")
 
     @contextmanager

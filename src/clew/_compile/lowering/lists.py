@@ -7,7 +7,7 @@ from clew._compile.lowering import memory, sequences
 from clew._compile.lowering.arena import allocate, reallocate
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types import shapes
-from clew._compile.types.shapes import width
+from clew._compile.types.shapes import Shape, width
 from clew._compile.types.values import (
     List,
     Span,
@@ -28,6 +28,7 @@ def own(code: Context, value: Value) -> List:
     """A list that compiled code made, and so may change."""
     value = contents_of(value)
     if isinstance(value, List):
+        value.site.is_written = True
         if value.site.is_published:
             code.require(code.test("sge", _room(code, value), 0), cause=_CHANGED_STATE)
         return value
@@ -118,6 +119,8 @@ def _resize(code: Context, items: List, length: Word) -> Span:
         doubled = code.multiply(words, 2)
         start = reallocate(code, run.start, code.multiply(run.length, width(run.item)), doubled)
         code.store("ptr", start, start_now)
+        if items.site.boxed:
+            code.note_escape(items.start)
         code.store("i64", doubled, room_now)
     start = code.load("ptr", start_now)
     _update(code, items, start, length, code.load("i64", room_now))
@@ -125,15 +128,23 @@ def _resize(code: Context, items: List, length: Word) -> Span:
     return Span(list, run.item, start, length)
 
 
+def _admit(code: Context, items: List, shape: Shape) -> Shape:
+    """Prepare to store values of a shape in a list, and return the shape of its items."""
+    wider = items.site.admit(shape)
+    if items.site.boxed and shapes.is_in_arena(wider):
+        code.note_escape(items.start)
+    return wider
+
+
 def append(code: Context, items: List, value: Value) -> None:
-    shape = items.site.admit(memory.shape_of(value))
+    shape = _admit(code, items, memory.shape_of(value))
     end = memory.list_length(code, items)
     run = _resize(code, items, code.add(end, 1))
     memory.store(code, shape, memory.item_address(code, run, end), value)
 
 
 def assign(code: Context, items: List, index: Word, value: Value) -> None:
-    shape = items.site.admit(memory.shape_of(value))
+    shape = _admit(code, items, memory.shape_of(value))
     run = memory.contents(code, items)
     address = memory.item_address(code, run, sequences.position(code, index, run.length))
     memory.store(code, shape, address, value)
@@ -142,7 +153,7 @@ def assign(code: Context, items: List, index: Word, value: Value) -> None:
 def splice(code: Context, items: List, start: Word, count: Word, source: Value) -> None:
     """Put the items of a sequence in place of the `count` items from `start` on."""
     new = memory.sequence(code, source)
-    shape = items.site.admit(memory.item_shape(new))
+    shape = _admit(code, items, memory.item_shape(new))
     if isinstance(source, List) and source.site is items.site:  # it may be the same list
         new = memory.gather(code, list, [new], shape)
     stop, size = code.add(start, count), memory.list_length(code, items)

@@ -6,7 +6,7 @@ of all that they point to. Entries never change and are published last, so no lo
 threads may lose each other's entry, and a full store takes no more, which costs only time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -35,12 +35,16 @@ def new_store() -> NDArray[np.int64]:
 
 
 def call_cached(
-    code: Context, routine: Routine, scope: int | None, slots: Sequence[Value]
+    code: Context,
+    routine: Routine,
+    scope: int | None,
+    slots: Sequence[Value],
+    body: Callable[[], None] | None = None,
 ) -> Outcome:
     if routine.is_generator:
         raise Unsupported("it caches a generator, which can be read only once", "return a tuple")
-    code.inferred.uses_cache = True
-    return subroutines.call_function(code, routine, scope, slots, _run)
+    code.inferred.uses_cache |= body is None
+    return subroutines.call_function(code, routine, scope, slots, body or _run)
 
 
 def _run() -> None:
@@ -53,12 +57,12 @@ def _run() -> None:
     give_result(result)
 
 
-def _arguments(code: Context, slots: Tup) -> Tup:
+def arguments(code: Context, slots: Tup) -> Tup:
     assert code.subroutine is not None
     return Tup(slots.items[: len(slots.items) - len(code.subroutine.routine.code.co_freevars)])
 
 
-def _layout(code: Context) -> tuple[int, Record, Shape]:
+def layout(code: Context) -> tuple[int, Record, Shape]:
     """The function's number, and the shapes of its arguments and of its result."""
     callee = code.subroutine
     assert callee is not None
@@ -91,19 +95,19 @@ def _head(code: Context, bucket: Value) -> str:
 
 @primitive
 def _bucket(code: Context, slots: Tup) -> Value:
-    mixed = code.add(hashing.emit_hash(code, _arguments(code, slots)), _layout(code)[0])
+    mixed = code.add(hashing.emit_hash(code, arguments(code, slots)), layout(code)[0])
     return integer(code.value(f"and i64 {mixed}, {_BUCKETS - 1}"))
 
 
 @primitive
 def _recall(code: Context, bucket: Value, slots: Tup) -> Outcome:
-    number, key, result = _layout(code)
+    number, key, result = layout(code)
     entry = code.variable(
         "ptr", code.value(f"load atomic ptr, ptr {_head(code, bucket)} acquire, align 8")
     )
 
     def compare(found: Value) -> None:
-        code.leave_if(comparisons.same_key(code, found, _arguments(code, slots)), done)
+        code.leave_if(comparisons.same_key(code, found, arguments(code, slots)), done)
 
     with code.loop(str(_WORDS)) as (_, done):
         address = code.load("ptr", entry)
@@ -125,12 +129,12 @@ def _recall(code: Context, bucket: Value, slots: Tup) -> Outcome:
 def _remember(code: Context, bucket: Value, slots: Tup, result: Value) -> Value:
     assert code.subroutine is not None
     code.subroutine.result.admit(memory.shape_of(result))
-    number, *parts = _layout(code)
+    number, *parts = layout(code)
     shape, done = Record(tuple, tuple(parts)), code.label()
     with code.ending_at(done):
         entry = _reserve(code, 2 + width(shape), done)
-        memory.store(code, shape, code.offset(entry, 2), Tup([_arguments(code, slots), result]))
-        _move_in(code, shape, code.offset(entry, 2), done)
+        memory.store(code, shape, code.offset(entry, 2), Tup([arguments(code, slots), result]))
+        move_in(code, shape, code.offset(entry, 2), lambda words: _reserve(code, words, done))
         code.store("i64", number, code.offset(entry, 1))
         head = _head(code, bucket)
         code.store("ptr", code.value(f"load atomic ptr, ptr {head} acquire, align 8"), entry)
@@ -145,7 +149,7 @@ def _reserve(code: Context, words: Word, if_full: str) -> str:
     return code.offset(_store(code), code.add(used, _ENTRIES))
 
 
-def _move_in(code: Context, shape: Shape, address: str, if_full: str) -> None:
+def move_in(code: Context, shape: Shape, address: str, reserve: Callable[[Word], str]) -> None:
     """Copy all that a value points to into the store, and make it point there."""
     if not any(isinstance(part, Ref) for part in shapes.within(shape)):
         return
@@ -153,16 +157,16 @@ def _move_in(code: Context, shape: Shape, address: str, if_full: str) -> None:
         case Record():
             offsets = accumulate(map(width, shape.items), initial=0)
             for part, offset in zip(shape.items, offsets, strict=False):
-                _move_in(code, part, code.offset(address, offset), if_full)
+                move_in(code, part, code.offset(address, offset), reserve)
         case Either():
             for tag, option in enumerate(shape.options):
                 with code.when(code.test("eq", code.load("i64", address), tag)):
-                    _move_in(code, option, code.offset(address, 1), if_full)
+                    move_in(code, option, code.offset(address, 1), reserve)
         case Ref():
             length = code.load("i64", code.offset(address, 1))
-            start = _reserve(code, words := code.multiply(length, width(shape.item)), if_full)
+            start = reserve(words := code.multiply(length, width(shape.item)))
             memory.move_words(code, code.load("ptr", address), start, words)
             code.store("ptr", start, address)
             with code.loop(length) as (index, _):
                 item = code.offset(start, code.multiply(index, width(shape.item)))
-                _move_in(code, shape.item, item, if_full)
+                move_in(code, shape.item, item, reserve)

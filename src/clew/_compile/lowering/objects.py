@@ -222,7 +222,11 @@ def plain_set_attribute(code: Context, owner: Value, name: str, value: Value) ->
 
 
 def set_field(code: Context, owner: Value, name: str, value: Value) -> None:
-    if isinstance(owner, Object) and owner.source is None:
+    if isinstance(owner, Object) and owner.source is not None:
+        reason = f"it assigns to the attribute `{name}` of {named(owner)} outside it, a side effect"
+        code.assign(Read(owner.source, "field", name), value, reason)
+        return
+    if isinstance(owner, Object):
         old = owner.fields.get(name)
         if isinstance(old, Box):
             boxes.assign(code, old, value)

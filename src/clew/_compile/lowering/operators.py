@@ -25,7 +25,7 @@ from clew._compile.lowering.iteration import iterator
 from clew._compile.lowering.objects import is_custom, set_attribute, special, underlying
 from clew._compile.lowering.reflection import is_instance
 from clew._compile.prelude import dicts, editing, folds, iterators, protocols, sets, text
-from clew._compile.status import PURITY_FIX, Raises, Unsupported
+from clew._compile.status import Raises, Unsupported
 from clew._compile.types.shapes import HIGHEST, SEQUENCES, SETS
 from clew._compile.types.values import (
     NONE,
@@ -323,6 +323,10 @@ def set_item(code: Context, value: Value, items: Value, key: Value) -> Outcome:
         return Call(method, [items, key, value])
     if issubclass(items.family, dict):
         return Call(dicts.assign, [underlying(code, items), key, value])
+    if items.family is np.ndarray and isinstance(items, Array):
+        code.note_array_change()
+        sequences.assign_in_array(code, items, key, value)
+        return NONE
     if key.family is slice:
         return Call(editing.assign_slice, [lists.own(code, items), key, value])
     lists.assign(code, lists.own(code, items), arithmetic.as_index(code, key), value)
@@ -338,8 +342,14 @@ def delete_item(code: Context, items: Value, key: Value) -> Outcome:
     return Call(remover, [lists.own(code, items), key])
 
 
-def set_global(_code: Context, *operands: Any) -> Value:
-    raise Unsupported(f"it changes the global `{operands[-1]}`, a side effect", PURITY_FIX)
+def set_global(code: Context, *operands: Any) -> Value:
+    """The operands are the value, unless the global is deleted, and its name."""
+    *value, name = operands
+    if not value:
+        raise Unsupported(f"it deletes the global `{name}`", "assign None to it")
+    read = Read(code.frames[-1].scope, "global", name)
+    code.assign(read, value[0], f"it changes the global `{name}`, a side effect")
+    return NONE
 
 
 def super_attribute(

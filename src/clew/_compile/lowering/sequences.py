@@ -156,6 +156,19 @@ def array_subscript(code: Context, array: Array, key: Value) -> Value:
     return result
 
 
+def assign_in_array(code: Context, array: Array, key: Value, value: Value) -> None:
+    """Assign a number to one item."""
+    *outer, last = (
+        fixed(code, key, len(array.sizes)) if issubclass(key.family, tuple) else [key]
+    ) or [key]
+    row = array_subscript(code, array, Tup(outer)) if outer else array
+    if not (isinstance(row, Array) and len(row.sizes) == 1 and last.family is int):
+        raise Unsupported(
+            "it assigns to several items of an array at once", "assign them in a loop"
+        )
+    arrays.assign(code, row, position(code, arithmetic.as_index(code, last), row.sizes[0]), value)
+
+
 def _is_plain_slice(key: Value) -> bool:
     return isinstance(key, Struct) and key.family is slice and key.items[2].family is type(None)
 

@@ -14,7 +14,7 @@ from clew._compile.lowering import arena, memory
 from clew._compile.lowering.emitter import Join
 from clew._compile.lowering.library import primitive
 from clew._compile.status import Unsupported
-from clew._compile.types.shapes import IDENTITY, Record, Ref, Shape, Site, width, within
+from clew._compile.types.shapes import Shape, Site, is_in_arena, width, within
 from clew._compile.types.values import (
     NONE,
     Call,
@@ -27,10 +27,10 @@ from clew._compile.types.values import (
     Word,
 )
 
-_STACK_BYTES = 1 << 18  # what subroutines may take of a thread's stack
+STACK_BYTES = 1 << 18  # what subroutines may take of a thread's stack
 _MOST_WORDS_IN_REGISTERS = 8
 _TURNS_PER_CALL = 8
-_TOO_DEEP = "a recursion went too deep"
+TOO_DEEP = "a recursion went too deep"
 # What is passed along in `%shared`, followed by the lowest address of the stack that may be used.
 _SHARED = (("i64", "%spent"), ("ptr", "%top"), ("i64", "%left"), ("ptr", "%blocks"))
 
@@ -46,12 +46,7 @@ class Subroutine:
 
     @property
     def keeps_memory(self) -> bool:
-        outlives = (part for part in within(self.result.item) if _is_in_arena(part))
-        return is_mutable(self.parameters.item) or next(outlives, None) is not None
-
-
-def _is_in_arena(shape: Shape) -> bool:
-    return isinstance(shape, Ref | Site) or (isinstance(shape, Record) and IDENTITY in shape.names)
+        return is_mutable(self.parameters.item) or is_in_arena(self.result.item)
 
 
 def is_mutable(shape: Shape) -> bool:
@@ -116,20 +111,53 @@ def _call(
         passed = [
             f"i64 {code.load('i64', code.offset(parameters, i))}" for i in range(width(shape))
         ]
-    if code.subroutine is None:
-        _begin_sharing(code)
-    _save(code, _SHARED)
+    scratch = code.inferred.scratch or Scratch()
+    scratch.before_call(code)
     arguments = ", ".join(["ptr %data", "ptr %shared", f"ptr {result}", *passed])
     status = code.value(f"call fastcc i64 @{name}({arguments})")
-    _restore(code, _SHARED if callee.keeps_memory else _SHARED[:1])
+    scratch.after_call(code, callee)
     code.pass_on_failure(status)
     return memory.load(code, callee.result.item, result)
+
+
+class Scratch:
+    """How subroutines share a step's scratch memory: each has its own variables for it."""
+
+    def before_call(self, code: Context) -> None:
+        if code.subroutine is None:
+            _begin_sharing(code)
+        _save(code, _SHARED)
+
+    def after_call(self, code: Context, callee: Subroutine) -> None:
+        _restore(code, _SHARED if callee.keeps_memory else _SHARED[:1])
+
+    def begin(self, code: Context, callee: Subroutine) -> Callable[[], None]:
+        """Emit the start of a subroutine, and return what emits its end."""
+        code.prologue += [f"{name} = alloca {llvm_type}" for llvm_type, name in _SHARED[1:]]
+        _restore(code, _SHARED)
+        own_blocks = len(code.lines)
+
+        def end() -> None:
+            if callee.keeps_memory:
+                _save(code, _SHARED)
+            else:
+                code.lines.insert(own_blocks, "store ptr null, ptr %blocks")
+                _save(code, _SHARED[:1])
+                arena.release(code)
+
+        return end
+
+
+def check_stack(code: Context) -> None:
+    lowest = code.load("ptr", code.offset("%shared", len(_SHARED)))
+    here = code.call("ptr", "llvm.stacksave.p0")
+    code.require(code.value(f"icmp ugt ptr {here}, {lowest}"), cause=TOO_DEEP)
 
 
 def _begin_sharing(code: Context) -> None:
     if (line := f"%shared = alloca [{len(_SHARED) + 1} x i64]") not in code.prologue:
         code.prologue.append(line)
-    lowest = code.value(f"getelementptr i8, ptr %shared, i64 {-_STACK_BYTES}")
+    lowest = code.value(f"getelementptr i8, ptr %shared, i64 {-STACK_BYTES}")
     code.store("ptr", lowest, code.offset("%shared", len(_SHARED)))
 
 
@@ -144,8 +172,7 @@ def _restore(code: Context, variables: Sequence[tuple[str, str]]) -> None:
 
 
 def _define(caller: Context, callee: Subroutine, name: str, body: Callable[[], None]) -> str:
-    code = Context(caller.inferred, caller.definitions, callee, caller.blame())
-    code.prologue += [f"{variable} = alloca {llvm_type}" for llvm_type, variable in _SHARED[1:]]
+    code = type(caller)(caller.inferred, caller.definitions, callee, caller.blame())
     words = width(callee.parameters.item)
     received = ["ptr noalias readonly %parameters"]
     if words <= _MOST_WORDS_IN_REGISTERS:
@@ -153,23 +180,15 @@ def _define(caller: Context, callee: Subroutine, name: str, body: Callable[[], N
         code.prologue.append(f"%parameters = alloca [{words} x i64]")
         for i in range(words):
             code.store("i64", f"%word{i}", code.offset("%parameters", i))
-    _restore(code, _SHARED)
-    own_blocks = len(code.lines)
-    lowest = code.load("ptr", code.offset("%shared", len(_SHARED)))
-    here = code.call("ptr", "llvm.stacksave.p0")
-    code.require(code.value(f"icmp ugt ptr {here}, {lowest}"), cause=_TOO_DEEP)
+    hand_back = (code.inferred.scratch or Scratch()).begin(code, callee)
+    check_stack(code)
     (code.count if callee.scope is None else code.spend)(_TURNS_PER_CALL)
     code.inferred.run(code, Call(body, []), "done", True)
     end = Join("end", ["i64"])
     code.enter("done")
     code.arrive(end, [0])
     code.close(end)
-    if callee.keeps_memory:
-        _save(code, _SHARED)
-    else:
-        code.lines.insert(own_blocks, "store ptr null, ptr %blocks")
-        _save(code, _SHARED[:1])
-        arena.release(code)
+    hand_back()
     fixed = ["ptr noalias readonly %data", "ptr noalias %shared", "ptr noalias %result"]
     return code.text(f"define internal fastcc i64 @{name}({', '.join([*fixed, *received])})")
 

@@ -76,6 +76,13 @@ def _link_new_keys(keys: Any, heads: Any, links: Any) -> None:
         heads[bucket] = i
 
 
+def index_all(table: Any) -> bool:
+    """Index the keys that have been copied in from outside."""
+    if len(parts(table)[0]) > _MOST_SCANNED:
+        _extend_index(table)
+    return True
+
+
 def _redirect(keys: Any, heads: Any, links: Any, old: int, new: int) -> None:
     """Make whatever leads to one position in the index lead to another."""
     bucket = hashed(keys[old]) & (len(heads) - 1)

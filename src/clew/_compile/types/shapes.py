@@ -104,6 +104,7 @@ class Site:
         self.boxed = False
         self.is_elastic = False  # its lists are resized, so paths that meet differ in their lengths
         self.is_published = False  # its lists may be handed on in states, and then must not change
+        self.is_written = False  # its lists are changed after they are made
         self.relied_on = False  # code has been emitted for this item shape
         self.group = [self]
 
@@ -128,7 +129,7 @@ class Site:
 
     def unify(self, other: "Site") -> None:
         item = other.item
-        for flag in ("boxed", "is_elastic", "is_published"):
+        for flag in ("boxed", "is_elastic", "is_published", "is_written"):
             setattr(self, flag, getattr(self, flag) or getattr(other, flag))
         self.group += (members := other.group)
         for member in members:
@@ -179,6 +180,14 @@ def of_integers(numbers: Collection[int]) -> Shape:
 def is_one_word(shape: Shape) -> bool:
     """Whether it is a number whose word is equal to another's exactly when the numbers are."""
     return isinstance(shape, Scalar) and shape.kind in ("int", "bool", "char")
+
+
+def is_in_arena(shape: Shape) -> bool:
+    """Whether a value may point to memory that compiled code has allocated."""
+    return any(
+        isinstance(part, Ref | Site) or (isinstance(part, Record) and IDENTITY in part.names)
+        for part in within(shape)
+    )
 
 
 def options(shape: Shape) -> tuple[Shape, ...]:

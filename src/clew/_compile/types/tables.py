@@ -152,12 +152,7 @@ def _shape_of_kind(kind: type, items: Collection[Any], enclosing: tuple[type, ..
 def _shape_of_objects(kind: type, items: Collection[Any], enclosing: tuple[type, ...]) -> Shape:
     """A field that has no shape is left out, which matters only to code that reads it."""
     base = classes.base_of(kind)
-    if not (classes.is_enum(kind) or classes.is_plain_class(kind)):
-        raise Unsupported(f"holds a value of type {kind.__name__}", _TABLE_FIX)
-    if kind in enclosing and not base:
-        raise Unsupported(
-            f"links one {kind.__name__} to another", "number the objects, and link the numbers"
-        )
+    check_objects(kind, enclosing)
 
     def shape_of_field(group: list[Any], name: str) -> Shape:
         if name == CONTENTS and base:
@@ -176,14 +171,29 @@ def _shape_of_objects(kind: type, items: Collection[Any], enclosing: tuple[type,
     )
 
 
+def check_objects(kind: type, enclosing: tuple[type, ...]) -> None:
+    if not (classes.is_enum(kind) or classes.is_plain_class(kind)):
+        raise Unsupported(f"holds a value of type {kind.__name__}", _TABLE_FIX)
+    if kind in enclosing and not classes.base_of(kind):
+        raise Unsupported(
+            f"links one {kind.__name__} to another", "number the objects, and link the numbers"
+        )
+
+
 def _shape_of_contents(base: type, items: list[Any], enclosing: tuple[type, ...]) -> Shape:
-    kind = type(items[0])
+    return _shape_of_kind(checked_base(type(items[0])), items, enclosing)
+
+
+def checked_base(kind: type) -> type:
+    """The built-in container that a class derives from, and must be read as."""
+    base = classes.base_of(kind)
+    assert base is not None
     for name in ("__iter__", "__len__", "__getitem__" if base in (tuple, str) else "values"):
         if classes.overrides(kind, name):
             raise Unsupported(
                 f"is a {kind.__name__}, with its own `{name}`", f"use a plain {base.__name__}"
             )
-    return _shape_of_kind(base, items, enclosing)
+    return base
 
 
 def is_constant_kind(kind: type) -> bool:

@@ -1,0 +1,105 @@
+"""One compiled call: finding a version that fits, running it, and making its changes."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, redirect_stdout
+from functools import lru_cache
+from time import perf_counter
+from types import CodeType
+from typing import Any, NamedTuple
+
+from clew._compile.decorator.call_memory import Version
+from clew._compile.decorator.context import MISMATCH
+from clew._compile.decorator.running import Run
+from clew._compile.decorator.translation import translate
+from clew._compile.decorator.wrapper import ABSENT
+from clew._compile.status import LONG_PRODUCTS, LONG_SHIFTS
+from clew._core.garbage import collection_paused
+from clew._run.tiering import warn_interpreted
+
+_MOST_VERSIONS = 8
+_SPEED_UP, _SECONDS_PER_TURN, _SHORTEST_TIMED = 10, 30e-9, 30e-6
+
+
+class Outcome(NamedTuple):
+    #: ABSENT if the call must be interpreted.
+    result: Any = ABSENT
+    #: The seconds that were lost to trying, and those that compiling is likely to have saved.
+    cost: float = 0.0
+    gain: float = 0.0
+    #: Characters that were printed already, and that the interpreter would print again.
+    printed: int = 0
+    is_hopeless: bool = False
+
+
+def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
+    """Run a call of a decorated function compiled."""
+    steps, keywords = (wrapper, *args, *kwargs.values()), tuple(kwargs)
+    began, printed = perf_counter(), 0
+    versions = _versions_of(wrapper.__wrapped__.__code__, len(steps), keywords)
+    untried, longs, has_translated = versions[::-1], frozenset[int](), False
+    while untried or not has_translated:
+        if not untried:
+            untried, has_translated = [_new_version(steps, keywords, longs)], True
+            if len(versions) < _MOST_VERSIONS:
+                began = perf_counter()  # the first few are not held against the function
+            versions[:] = untried + versions[: _MOST_VERSIONS - 1]
+        version = untried.pop()
+        reading = version.translation.environment.replay(steps)
+        if reading is None:
+            continue
+        if version.translation.refusal:
+            return Outcome(is_hopeless=True)
+        run = Run(version, reading, printed)
+        status, printed = run.complete(), run.printed
+        if not status:
+            cost = perf_counter() - began - run.seconds
+            return Outcome(run.result, cost, _python_seconds(run) - cost)
+        if status in (LONG_SHIFTS, LONG_PRODUCTS) and status not in version.translation.longs:
+            versions[:] = [each for each in versions if each is not version]
+            untried, longs, has_translated = [], version.translation.longs | {status}, False
+        elif status != MISMATCH:
+            break
+    cost = perf_counter() - began
+    return Outcome(ABSENT, cost, -cost, printed)
+
+
+def _new_version(steps: Sequence[Any], keywords: tuple[str, ...], longs: frozenset[int]) -> Version:
+    with collection_paused():
+        version = Version(translate(steps, keywords, longs))
+    if refusal := version.translation.refusal:
+        name = steps[0].__name__
+        advice = f"clew.explain({name}, ...) lists what does not compile."
+        warn_interpreted(f"`{name}`", refusal.reason, advice, refusal.filename, refusal.line)
+    else:
+        version.function("run")
+    return version
+
+
+@lru_cache(maxsize=256)
+def _versions_of(_code: CodeType, _count: int, _keywords: tuple[str, ...]) -> list[Version]:
+    """The versions of a function, the latest first. The closures of one function share them."""
+    return []
+
+
+def without_repeating(count: int) -> AbstractContextManager[Any]:
+    """Drop the next `count` characters that are printed."""
+    return redirect_stdout(_Remainder(sys.stdout, count))
+
+
+class _Remainder:
+    def __init__(self, stream: Any, count: int) -> None:
+        self._stream, self._count = stream, count
+
+    def write(self, text: str) -> int:
+        self._stream.write(text[self._count :])
+        self._count = max(0, self._count - len(text))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _python_seconds(run: Run) -> float:
+    """What Python would have taken: by the turns of loops, unless the call can be timed."""
+    return max(_SECONDS_PER_TURN * run.turns, _SPEED_UP * (run.seconds - _SHORTEST_TIMED))

@@ -1,0 +1,199 @@
+"""The context in which a whole call is translated, and the memory that its code shares with Python.
+
+That memory is one array: the `SHARED` words, then the slots of the outside variables, then the
+arena. Since the arena is contiguous, an address tells an allocation's age. A subroutine hands back
+all that it allocated, unless it has stored a pointer in something older than itself.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from clew._compile.frontend.context import Context, Inference, Line
+from clew._compile.frontend.environment import Read
+from clew._compile.lowering import subroutines
+from clew._compile.lowering.emitter import Join
+from clew._compile.status import INTERRUPTED
+from clew._compile.types.shapes import HIGHEST, is_in_arena
+from clew._compile.types.values import Call, Choice, Value, Word
+
+if TYPE_CHECKING:
+    from clew._compile.decorator.translation import CallInference
+
+#: The first five are laid out as `subroutines` expects.
+SHARED = (
+    *("spent", "top", "left", "blocks", "stack_end"),
+    *("oldest_changed", "copies_end", "is_watched"),
+    *("objects", "copies", "seen", "kept", "changed"),
+)
+#: The status for a value that does not have the shape which the code was made for.
+MISMATCH = -1
+
+# Offsets within CPython's objects, in words. A list's items are behind a pointer.
+CLASS, LENGTH = object.__basicsize__ // 8 - 1, object.__basicsize__ // 8
+FLOAT_VALUE, LIST_ITEMS, TUPLE_ITEMS = LENGTH, LENGTH + 1, tuple.__basicsize__ // 8
+
+# Within these parts of the prelude a container may be half changed, so nothing polls there.
+_EDITING = tuple(f"{name}.py" for name in ("deques", "dicts", "editing", "heaps", "sets"))
+
+
+class SharedScratch(subroutines.Scratch):
+    """The arena's variables stay in the shared words."""
+
+    def before_call(self, code: Any) -> None:
+        code.inferred.may_catch |= code.has_handler()
+
+    def after_call(self, _code: Context, _callee: subroutines.Subroutine) -> None:
+        pass
+
+    def begin(self, code: Context, callee: subroutines.Subroutine) -> Callable[[], None]:
+        top, left, oldest = (code.load("i64", f"%{n}") for n in ("top", "left", "oldest_changed"))
+        code.store("i64", HIGHEST, "%oldest_changed")
+
+        def end() -> None:
+            changed = code.load("i64", "%oldest_changed")
+            code.store("i64", code.least(oldest, changed), "%oldest_changed")
+            if not is_in_arena(callee.result.item):
+                with code.when(code.test("sge", changed, top)):
+                    code.store("i64", top, "%top")
+                    code.store("i64", left, "%left")
+
+        return end
+
+
+class CallContext(Context):
+    inferred: "CallInference"
+
+    def __init__(
+        self,
+        inferred: Inference,
+        definitions: dict[str, str],
+        subroutine: subroutines.Subroutine | None = None,
+        origin: Line = (None, 0),
+    ) -> None:
+        super().__init__(inferred, definitions, subroutine, origin)
+        self.prologue = [
+            f"%{name} = getelementptr i64, ptr %shared, i64 {i}" for i, name in enumerate(SHARED)
+        ]
+        self.may_poll = subroutine is None or subroutine.scope is not None
+
+    # The outside
+
+    def outcome_of(self, source: int) -> Value | Choice | Call:
+        found = self.inferred.outside_value(self, source)
+        return super().outcome_of(source) if found is None else found
+
+    def assign(self, read: Read, value: Value, _refusal: str) -> None:
+        self.inferred.assign(self, read, value)
+
+    def note_array_change(self) -> None:
+        self.inferred.changes_arrays = True
+
+    def spend(self, turns: Word) -> None:
+        frame = self.frames[-1] if self.frames else None
+        is_editing = (
+            frame and frame.scope is None and frame.routine.code.co_filename.endswith(_EDITING)
+        )
+        if self.may_poll and not is_editing:
+            self.inferred.may_catch |= self.has_handler()
+            super().spend(turns)
+
+    def note_escape(self, container: str) -> None:
+        age = self.value(f"ptrtoint ptr {container} to i64")
+        self.store("i64", self.least(self.load("i64", "%oldest_changed"), age), "%oldest_changed")
+
+    # Functions of the module
+
+    def define(self, head: str, body: Callable[["CallContext"], None]) -> str:
+        """The text of a function that returns a status. Its parameters include the shared ones."""
+        code = CallContext(self.inferred, self.definitions, None, self.origin)
+        code.may_poll = False
+        with code.ending_at("done"):
+            body(code)
+        return code.finished(head)
+
+    def finished(self, head: str) -> str:
+        end = Join("end", ["i64"])
+        self.enter("done")
+        self.arrive(end, [0])
+        self.close(end)
+        return self.text(head)
+
+    def call_shared(
+        self, key: Hashable, body: Callable[["CallContext"], None], first: str, second: str
+    ) -> None:
+        """Call a function of the pointers `%first` and `%second`, defined once for `key`."""
+        numbers = self.inferred.functions
+        name = f"convert{numbers.setdefault(key, len(numbers))}"
+        if name not in self.definitions:
+            self.definitions[name] = ""
+
+            def checked_body(code: CallContext) -> None:
+                subroutines.check_stack(code)
+                body(code)
+
+            parameters = "ptr %data, ptr %shared, ptr %first, ptr %second"
+            head = f"define internal i64 @{name}({parameters})"
+            self.definitions[name] = self.define(head, checked_body)
+        passed = f"ptr %data, ptr %shared, ptr {first}, ptr {second}"
+        self.pass_on_failure(self.value(f"call i64 @{name}({passed})"))
+
+    def mark_stack(self) -> None:
+        """If Python does not know where the stack ends, assume that a little is left."""
+        with self.when(self.test("eq", self.load("i64", "%stack_end"), 0)):
+            here, size = self.call("ptr", "llvm.stacksave.p0"), subroutines.STACK_BYTES
+            self.store(
+                "ptr", self.value(f"getelementptr i8, ptr {here}, i64 {-size}"), "%stack_end"
+            )
+
+    # Python's objects. The code holds the GIL.
+
+    def known(self, thing: Any) -> str:
+        """The address of an object that the code refers to."""
+        number = self.inferred.number_of(thing)
+        return self.load("ptr", self.offset(self.load("ptr", "%objects"), number))
+
+    def is_same(self, first: str, second: str) -> str:
+        return self.value(f"icmp eq ptr {first}, {second}")
+
+    def field(self, llvm_type: str, thing: str, place: Word) -> str:
+        return self.load(llvm_type, self.offset(thing, place))
+
+    def new(self, function: str, *arguments: tuple[str, Word]) -> str:
+        """Call a function of the C API that gives a new reference, or raises."""
+        made = self.call("ptr", function, *arguments)
+        self.require(self.negate(self.is_same(made, "null")), INTERRUPTED)
+        return made
+
+    def perform(self, function: str, *pointers: str) -> None:
+        """Call a function of the C API that gives 0, or raises."""
+        status = self.call("i32", function, *(("ptr", each) for each in pointers))
+        self.require(self.value(f"icmp eq i32 {status}, 0"), INTERRUPTED)
+
+    def retain(self, thing: str) -> str:
+        self.call("void", "Py_IncRef", ("ptr", thing))
+        return thing
+
+    def release(self, thing: str) -> None:
+        self.lines.append(f"call void @Py_DecRef(ptr {thing})")  # `poll` declares it
+
+    def keep(self, thing: str) -> None:
+        """Keep an object alive until the call ends."""
+        self.perform("PyList_Append", self.load("ptr", "%kept"), thing)
+
+    def new_tuple(self, items: Sequence[str]) -> str:
+        """A tuple that takes over the references to its items."""
+        made = self.new("PyTuple_New", ("i64", len(items)))
+        for i, item in enumerate(items):
+            self.set_item("PyTuple", made, i, item)
+        return made
+
+    def set_item(self, kind: str, sequence: str, index: Word, item: str) -> None:
+        self.call("i32", f"{kind}_SetItem", ("ptr", sequence), ("i64", index), ("ptr", item))
+
+    def call_python(self, function: Any, argument: str) -> str:
+        """Call `function(copies, argument)`, and give a new reference."""
+        arguments = self.stack_words(2)
+        self.store("ptr", self.load("ptr", "%copies"), arguments)
+        self.store("ptr", argument, self.offset(arguments, 1))
+        passed = ("ptr", self.known(function)), ("ptr", arguments), ("i64", 2), ("ptr", "null")
+        return self.new("PyObject_Vectorcall", *passed)

@@ -1,0 +1,248 @@
+"""Code that makes Python's objects from values in compiled code's memory.
+
+A container that was copied in comes out as the very object that it was copied from. Its new members
+are only listed, for `write_back`.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from clew._compile.decorator import conversions
+from clew._compile.decorator.context import CallContext
+from clew._compile.decorator.copy_in import ASSIGNED, ORIGIN, addresses_of, is_container
+from clew._compile.lowering.arena import allocate
+from clew._compile.lowering.emitter import Join
+from clew._compile.status import OVERFLOW, Raises, Unsupported
+from clew._compile.types import classes, shapes
+from clew._compile.types.classes import MISSING
+from clew._compile.types.shapes import (
+    CONTENTS,
+    IDENTITY,
+    INT,
+    Constant,
+    Either,
+    Grid,
+    Record,
+    Ref,
+    Scalar,
+    Shape,
+    Site,
+    width,
+)
+from clew._compile.types.values import Internal, Word
+
+_ROOM = 2  # this word of a new list's header is free by now, and notes the object made from it
+_FIX = "hand out numbers, strings, plain objects and containers of those"
+
+
+def copy_out(code: CallContext, shape: Shape, address: str) -> str:
+    """A new reference to an object that equals the value at an address."""
+    match shape:
+        case Scalar() if shape.kind != "long" and not (shape.dtype and shape.dtype.sure):
+            return _scalar(code, shape.kind, address)
+        case Scalar() | Grid():
+            plain = Scalar(shape.kind) if isinstance(shape, Scalar) and shape.dtype else INT
+            return _made(code, shape, _parts(code, Record(tuple, (plain,) * width(shape)), address))
+        case Constant(origin="refused"):
+            return code.retain(code.known(MISSING))
+        case Constant() if shape != shapes.HUGE:
+            return code.retain(code.known(code.inferred.object_of(shape)))
+        case Either():
+            return _either(code, shape, address)
+        case Ref() if shape.family is str:
+            return _text(code, address)
+        case Ref() if shape.family in (tuple, bytes):
+            made = _sequence(code, "PyTuple", shape.item, address)
+            return _converted(code, "PyBytes_FromObject", made) if shape.family is bytes else made
+        case Record() if shape.family is tuple:
+            return _parts(code, shape, address)
+        case Record(items=(Ref() as keys, *_)) if shape.family is frozenset:
+            return _converted(
+                code, "PyFrozenSet_New", _sequence(code, "PyTuple", keys.item, address)
+            )
+        case Site() if shape.family is not list:
+            return variable(code, shape, address, even_if_unchanged=True)
+        case Site() | Record() if _contents(shape) is not None:
+            result = code.stack_words(1)
+            code.call_shared(("out", shape), lambda inner: _once(inner, shape), address, result)
+            return code.load("ptr", result)
+        case Record() if _can_be_made(shape):
+            return _made(code, shape, _parts(code, shape, address))
+        case Ref() | Record():
+            raise Unsupported(f"it returns or stores outside a {shape.family.__name__}", _FIX)
+    raise Raises(OVERFLOW)
+
+
+def variable(
+    code: CallContext, site: Site, address: str, *, even_if_unchanged: bool = False
+) -> str:
+    """The value of a variable, or MISSING if compiled code has not assigned to it."""
+    site.relied_on = True
+    box, result = code.load("ptr", address), code.variable("ptr", "null")
+    state = code.load("i64", box)
+    is_wanted = code.test("ne", state, 0) if even_if_unchanged else code.test("eq", state, ASSIGNED)
+    with code.when(is_wanted):
+        code.store("ptr", copy_out(code, site.item, code.offset(box, 1)), result)
+    with code.when(code.negate(is_wanted)):
+        code.store("ptr", code.retain(code.known(MISSING)), result)
+    return code.load("ptr", result)
+
+
+def list_changes(code: CallContext, shape: Site | Record, name: str, head: str) -> None:
+    """Add each of a chain of copies to the call's `changed`, with its new parts or value."""
+    loop = Join(code.label(), ["ptr"])
+    code.arrive(loop, [code.load("ptr", head)])
+    code.enter_join(loop)
+    link = f"%{loop.label}.1"
+    done = code.fork(code.negate(code.is_same(link, "null")))
+    original, address = code.retain(code.field("ptr", link, 1)), code.offset(link, 2)
+    if isinstance(shape, Site) and name:
+        pair = code.new_tuple(
+            [original, variable(code, shape, address), code.retain(code.known(name))]
+        )
+    else:
+        pair = code.new_tuple([original, _new_parts(code, shape, address)])
+    code.perform("PyList_Append", code.load("ptr", "%changed"), pair)
+    code.release(pair)
+    code.arrive(loop, [code.load("ptr", link)])
+    code.enter(done)
+
+
+def _new_parts(code: CallContext, shape: Site | Record, address: str) -> str:
+    if isinstance(shape, Site):
+        return _sequence(code, "PyList", shape.item, code.load("ptr", address))
+    parts: Sequence[Any] = shape.items
+    places = addresses_of(code, shape, address)
+    listed = (0, -1) if shape.family is dict else (0,)
+    return code.new_tuple([_new_parts(code, parts[i], places[i]) for i in listed])
+
+
+def _scalar(code: CallContext, kind: str, address: str) -> str:
+    if kind == "float":
+        return code.new("PyFloat_FromDouble", ("double", code.load("double", address)))
+    word = code.load("i64", address)
+    if kind == "char":
+        return code.new("PyUnicode_FromOrdinal", ("i32", code.value(f"trunc i64 {word} to i32")))
+    if kind == "bool":
+        is_true = code.test("ne", word, 0)
+        return code.retain(str(code.select(is_true, "ptr", code.known(True), code.known(False))))
+    return code.new("PyLong_FromLongLong", ("i64", word))
+
+
+def _either(code: CallContext, shape: Either, address: str) -> str:
+    result, tag = code.variable("ptr", "null"), code.load("i64", address)
+    for i, option in enumerate(shape.options):
+        with code.when(code.test("eq", tag, i)):
+            code.store("ptr", copy_out(code, option, code.offset(address, 1)), result)
+    return code.load("ptr", result)
+
+
+def _text(code: CallContext, address: str) -> str:
+    start, length = code.load("ptr", address), code.field("i64", address, 1)
+    top, left = code.load("ptr", "%top"), code.load("i64", "%left")
+    narrow = allocate(code, length)
+    with code.loop(length) as (index, _):
+        point = code.value(f"trunc i64 {code.field('i64', start, index)} to i32")
+        code.lines.append(
+            f"store i32 {point}, ptr {code.value(f'getelementptr i32, ptr {narrow}, i64 {index}')}"
+        )
+    code.store("ptr", top, "%top")
+    code.store("i64", left, "%left")
+    return code.new("PyUnicode_FromKindAndData", ("i32", 4), ("ptr", narrow), ("i64", length))
+
+
+def _sequence(code: CallContext, kind: str, item: Shape, address: str) -> str:
+    """A tuple or list of the items whose start and number are at an address."""
+    made = code.new(f"{kind}_New", ("i64", code.field("i64", address, 1)))
+    _fill(code, kind, made, item, address)
+    return made
+
+
+def _fill(code: CallContext, kind: str, made: str, item: Shape, address: str) -> None:
+    start = code.load("ptr", address)
+    with code.loop(code.field("i64", address, 1)) as (index, _):
+        source = code.offset(start, code.multiply(index, width(item)))
+        code.set_item(kind, made, index, copy_out(code, item, source))
+
+
+def _parts(code: CallContext, shape: Record, address: str) -> str:
+    places = zip(shape.items, addresses_of(code, shape, address), strict=True)
+    return code.new_tuple([copy_out(code, *each) for each in places])
+
+
+def _converted(code: CallContext, function: str, reference: str) -> str:
+    made = code.new(function, ("ptr", reference))
+    code.release(reference)
+    return made
+
+
+def _made(code: CallContext, shape: Scalar | Grid | Record, parts: str) -> str:
+    made = code.call_python(code.inferred.converter(shape).make, parts)
+    code.release(parts)
+    is_made = code.negate(code.is_same(made, code.known(MISSING)))
+    code.require(is_made, cause="it hands out a part of an array, or of an object")
+    return made
+
+
+def _can_be_made(shape: Record) -> bool:
+    """Whether a copy is as good as the value, or else the value can be told by its IDENTITY."""
+    kind = shape.family
+    if kind in (range, slice, complex) or classes.is_named_tuple(kind) or classes.is_enum(kind):
+        return True
+    if issubclass(kind, Internal | BaseException) or not classes.is_plain_class(kind):
+        return False
+    is_whole = not any(
+        isinstance(part, Constant) and part.origin == "refused" for part in shape.items
+    )
+    is_frozen = dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    return IDENTITY in shape.names or (is_whole and (is_frozen or issubclass(kind, tuple | str)))
+
+
+def _contents(shape: Site | Record) -> tuple[Any, int] | None:
+    """The container that a value is, or that an instance of a subclass is, and its offset."""
+    if is_container(shape):
+        return shape, 0
+    if isinstance(shape, Record) and CONTENTS in shape.names:
+        place = shape.names.index(CONTENTS)
+        if is_container(shape.items[place]):
+            return shape.items[place], sum(map(width, shape.items[:place]))
+    return None
+
+
+def _once(code: CallContext, shape: Site | Record) -> None:
+    """Put at `%second` the object for the container at `%first`, making it if it has none yet."""
+    contents, offset = _contents(shape) or (shape, 0)
+    address = code.offset("%first", offset)
+    header = code.load("ptr", address)
+    is_copy = code.value(f"icmp ult ptr {header}, {code.load('ptr', '%copies_end')}")
+    note = code.offset(header, code.select(is_copy, "i64", ORIGIN, _ROOM))
+    noted: Word = code.load("i64", note)
+    # A room is never negative, so a new list's note is the negated address.
+    known = code.select(is_copy, "i64", noted, code.subtract(0, noted))
+    is_new = code.fork(code.test("sgt", known, 0))
+    code.store("ptr", code.retain(code.value(f"inttoptr i64 {known} to ptr")), "%second")
+    code.jump("done")
+    code.enter(is_new)
+    if shape is contents and isinstance(shape, Site):
+        made = code.new("PyList_New", ("i64", code.field("i64", header, 1)))
+    else:
+        made = _made(code, *_without_contents(code, shape, contents))
+    code.keep(made)
+    code.store("i64", code.subtract(0, code.value(f"ptrtoint ptr {made} to i64")), note)
+    code.store("ptr", made, "%second")
+    if shape is contents and isinstance(shape, Site):
+        _fill(code, "PyList", made, shape.item, header)
+    else:
+        pair = code.new_tuple([code.retain(made), _new_parts(code, contents, address)])
+        code.release(code.call_python(conversions.Copies.fill, pair))
+        code.release(pair)
+
+
+def _without_contents(code: CallContext, shape: Any, contents: Any) -> tuple[Record, str]:
+    """The shape and parts from which a container is made empty."""
+    if shape is contents:
+        return shape, code.new_tuple([])
+    parts = [Record(tuple, ()) if part is contents else part for part in shape.items]
+    places = zip(parts, addresses_of(code, shape, "%first"), strict=True)
+    return shape, code.new_tuple([copy_out(code, *each) for each in places])

@@ -1,0 +1,347 @@
+"""A decorated function, for arguments and outside values of certain types, to an LLVM module."""
+
+import hashlib
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from types import CellType, GeneratorType
+from typing import Any, NamedTuple
+
+from clew._compile.decorator import copy_out, memo_table, output
+from clew._compile.decorator.context import TUPLE_ITEMS, CallContext, SharedScratch
+from clew._compile.decorator.conversions import Converter, converter_for
+from clew._compile.decorator.copy_in import copy_contents_in, copy_in
+from clew._compile.decorator.outside import CallEnvironment, CallReading, variable_of
+from clew._compile.decorator.shapes import Field, Observer
+from clew._compile.frontend.context import Inference, Line, Runner
+from clew._compile.frontend.environment import HEADER_WORDS, Contents, Read
+from clew._compile.frontend.translation import LAST_EXIT, run, until_settled
+from clew._compile.lowering import boxes, memory, subroutines
+from clew._compile.lowering.arena import allocate
+from clew._compile.lowering.emitter import METADATA
+from clew._compile.lowering.library import primitive
+from clew._compile.status import Cause, Restart, Uncompilable, Unsupported
+from clew._compile.types import shapes, tables
+from clew._compile.types.classes import MISSING
+from clew._compile.types.shapes import Constant, Grid, Record, Scalar, Shape, Site, width
+from clew._compile.types.values import NONE, Box, Call, Choice, Outcome, Static, Value, check_known
+
+_HEAD = "define i64 @{}(ptr %data, ptr noalias %shared, ptr %argument)"
+
+
+class Source(NamedTuple):
+    """Stands, among the objects that code refers to, for what a read finds at each call."""
+
+    number: int
+
+
+class Root(NamedTuple):
+    """An outside value that is copied in, to a slot of the data."""
+
+    source: int
+    shape: Shape
+    slot: int
+    is_contents: bool = False
+
+
+class MemoLayout(NamedTuple):
+    source: int
+    slot: int
+    key: Record
+    result: Shape
+
+
+@dataclass
+class Assumptions:
+    """What must be known before a translation begins. It starts again when it learns more."""
+
+    variables: set[tuple[int, str]] = field(default_factory=set)
+    fields: set[Field] = field(default_factory=set)
+
+
+class CallInference(Inference):
+    """The steps are the function and then its arguments, of which the last have `keywords`."""
+
+    environment: CallEnvironment
+    scratch = SharedScratch()
+
+    def __init__(
+        self,
+        steps: Sequence[Any],
+        keywords: tuple[str, ...],
+        longs: frozenset[int],
+        assumed: Assumptions,
+        runner: Runner,
+    ) -> None:
+        self.keywords, self.assumed = keywords, assumed
+        self.roots: dict[int, Root] = {}
+        self.memos: dict[int, MemoLayout] = {}
+        self.memo_sources: dict[int | None, int] = {}  # by the source of the function
+        self.assigned: dict[int, None] = {}  # the sources of the variables, in order
+        self.changes_arrays = self.may_catch = self.has_effects_within = False
+        self.words = HEADER_WORDS
+        self._slots: dict[Hashable, int] = {}
+        self._converters: dict[Hashable, Converter] = {}
+        self._drafts: dict[Shape, Record] = {}
+        self._first_reads: dict[Hashable, int] = {}
+        super().__init__(steps, [], longs, runner)
+        self.environment = CallEnvironment(assumed.variables)
+        self.reading = CallReading(steps)
+        self.objects = self.reading.objects
+        self.observer = Observer(self, assumed.fields)
+        self.result = self.observer.new_site(family=CellType)
+        self.output: Site | None = None
+
+    def begin_pass(self) -> None:
+        super().begin_pass()
+        self.known: list[Any] = []
+        self.functions: dict[Hashable, int] = {}
+        self.chains: dict[tuple[Site | Record, str], int] = {}
+
+    def slot(self, key: Hashable, words: int = 1) -> int:
+        if key not in self._slots:
+            self._slots[key], self.words = self.words, self.words + words
+        return self._slots[key]
+
+    def chain_of(self, kind: tuple[Site | Record, str]) -> int:
+        """The slot that leads to every copy of a shape, or of a field with that shape and name."""
+        return self.chains.setdefault(kind, self.slot(("chain", len(self.chains))))
+
+    def number_of(self, thing: Any) -> int:
+        for number, each in enumerate(self.known):
+            if each is thing or (type(each) is Source is type(thing) and each == thing):
+                return number
+        self.known.append(thing)
+        return len(self.known) - 1
+
+    def object_of(self, shape: Constant) -> Any:
+        return Source(shape.value) if shape.origin == "read" else shape.value
+
+    def converter(self, shape: Scalar | Grid | Record) -> Converter:
+        key = (shape.family, shape.names) if isinstance(shape, Record) else shape
+        return self._converters.setdefault(key, converter_for(shape))
+
+    def set_of(self, item: Shape) -> Record:
+        """The shape in which a frozenset is built."""
+        if item not in self._drafts:
+            sites = map(self.observer.new_site, (item, shapes.INT, shapes.INT))
+            self._drafts[item] = Record(set, tuple(sites))
+        return self._drafts[item]
+
+    def memo_body(self, wrapper: int, function: int) -> Callable[[], None]:
+        self.memo_sources[function] = wrapper
+        return memo_table.run_memoised
+
+    def memo_slot(self, callee: subroutines.Subroutine, key: Record, result: Shape) -> int:
+        source = self.memo_sources[callee.scope]
+        self.memos[source] = MemoLayout(source, self.slot(("memo", source)), key, result)
+        return self.memos[source].slot
+
+    def outside_value(self, code: CallContext, source: int) -> Value | Choice | None:
+        """The result of a read, unless it is the same as for a step of a search."""
+        value = self.objects[source]
+        if value is print:
+            return Static(output.printed)
+        if value is KeyboardInterrupt or value is BaseException:
+            raise Unsupported(f"it may catch {value.__name__}", "catch it outside the function")
+        kind = self.environment.descriptions[source].kind
+        if kind not in ("copied", "variable"):
+            return None
+        root = self._root(code, source, is_variable=kind == "variable")
+        found = memory.load(code, root.shape, code.offset("%data", root.slot))
+        return boxes.content(code, found) if isinstance(found, Box) else found
+
+    def assign(self, code: CallContext, read: Read, value: Value) -> None:
+        variable = variable_of(read, self.reading)
+        assert variable is not None
+        self.has_effects_within |= code.subroutine is not None
+        if variable.key not in self.assumed.variables:
+            self.assumed.variables = self.assumed.variables | {variable.key}
+            raise _Learned
+        root = self._root(code, code.source(read), is_variable=True)
+        box = memory.load(code, root.shape, code.offset("%data", root.slot))
+        assert isinstance(box, Box)
+        boxes.assign(code, box, value)
+
+    def _root(self, code: CallContext, source: int, *, is_variable: bool) -> Root:
+        if source not in self.roots:
+            value = self.objects[source]
+            is_contents = type(value) is Contents
+            value = value.owner if is_contents else value.value if is_variable else value
+            try:
+                base = tables.checked_base(type(value)) if is_contents else None
+                shape = shapes.NOTHING if value is MISSING else self.observer.shape_of(value, base)
+            except Unsupported as refusal:
+                raise Unsupported(f"{code.name_of(source)} {refusal.reason}", refusal.fix) from None
+            if is_variable:
+                shape = self.observer.new_site(shape, CellType)
+                self.assigned[source] = None
+            self.roots[source] = Root(source, shape, self.slot(source, width(shape)), is_contents)
+        return self.roots[source]
+
+
+class _Learned(Exception):
+    """The assumptions of a translation have turned out to be too few."""
+
+
+@dataclass
+class CallTranslation:
+    """The functions `copy_in`, `run`, `copy_out` and `copy_out_memo0` and so on; or a `refusal`."""
+
+    environment: CallEnvironment
+    longs: frozenset[int]
+    refusal: Uncompilable | None = None
+    text: str = ""
+    digest: str = ""
+    exits: Sequence[tuple[Line, Cause]] = ()
+    known: tuple[Any, ...] = ()
+    has_sources: bool = False
+    #: The sources of the values that `copy_in` takes, and of the variables that `copy_out` gives.
+    roots: Sequence[int] = ()
+    assigned: Sequence[int] = ()
+    #: For each memo: its source, its slot, and the words in an entry.
+    memos: Sequence[tuple[int, int, int]] = ()
+    words: int = 0
+    output_slot: int | None = None
+    changes_arrays: bool = False
+    changes_objects: bool = False
+    has_changes: bool = False
+    may_catch: bool = False
+    has_own_order: bool = False
+    uses_cache: bool = False
+
+
+def translate(
+    steps: Sequence[Any], keywords: tuple[str, ...], longs: frozenset[int], runner: Runner = run
+) -> CallTranslation:
+    assumed = Assumptions()
+    while True:
+        inferred = CallInference(steps, keywords, longs, assumed, runner)
+        try:
+            text = until_settled(inferred, _module)
+        except _Learned:
+            continue
+        except Uncompilable as refusal:
+            if _learns_fields(inferred):
+                continue
+            return CallTranslation(inferred.environment, longs, refusal.with_traceback(None))
+        return CallTranslation(
+            inferred.environment,
+            longs,
+            text=text,
+            digest=hashlib.sha256(text.encode()).hexdigest(),
+            exits=list(inferred.exits),
+            known=tuple(inferred.known),
+            has_sources=Source in map(type, inferred.known),
+            roots=list(inferred.roots),
+            assigned=list(inferred.assigned),
+            memos=[
+                (each.source, each.slot, memo_table.entry_width(*each[2:]))
+                for each in inferred.memos.values()
+            ],
+            words=inferred.words,
+            output_slot=inferred.slot("output") if inferred.output else None,
+            changes_arrays=inferred.changes_arrays,
+            changes_objects=bool(assumed.fields) or inferred.environment.assigns_attributes,
+            has_changes=bool(inferred.assigned or inferred.chains or inferred.changes_arrays),
+            may_catch=inferred.may_catch,
+            has_own_order=inferred.loops_over_sets,
+            uses_cache=inferred.uses_cache,
+        )
+
+
+def _learns_fields(inferred: CallInference) -> bool:
+    sites = inferred.sites
+    more = {key for key in inferred.observer.fixed_fields if key in sites and sites[key].boxed}
+    inferred.assumed.fields |= more
+    return bool(more)
+
+
+def _module(inferred: Any) -> str:
+    if _learns_fields(inferred):
+        raise _Learned
+    definitions: dict[str, str] = {}
+    code = CallContext(inferred, definitions)
+    code.declare_poll(reads_memory=inferred.output is not None)
+    code.mark_stack()
+    inferred.run(code, Call(_drive, []), "done", True)
+    functions = [code.finished(_HEAD.format("run"))]
+    if inferred.current.is_stale:
+        raise Restart
+    if inferred.uses_cache and (inferred.has_effects_within or inferred.output):
+        raise Unsupported(
+            "it has side effects, and calls a function under functools.cache",
+            "write @clew.compiled(memo=True) in place of that decorator",
+        )
+    for name, body in (("copy_in", _copy_all_in), ("copy_out", _copy_all_out)):
+        functions.append(code.define(_HEAD.format(name), body))
+    for i, layout in enumerate(list(inferred.memos.values())):
+
+        def entries_out(inner: CallContext, layout: MemoLayout = layout) -> None:
+            inner.may_poll = True
+            inner.mark_stack()
+            memo_table.copy_entries_out(inner, *layout[1:])
+
+        functions.append(code.define(_HEAD.format(f"copy_out_memo{i}"), entries_out))
+    return "\n".join([*functions, LAST_EXIT, *definitions.values(), METADATA])
+
+
+def _drive() -> None:
+    _give(_call_function())
+
+
+@primitive
+def _call_function(code: CallContext) -> Outcome:
+    inferred = code.inferred
+    function, *values = (code.plain(Read(None, "step", i)) for i in range(len(inferred.steps)))
+    count = len(values) - len(inferred.keywords)
+    return Call(function, values[:count], dict(zip(inferred.keywords, values[count:], strict=True)))
+
+
+@primitive
+def _give(code: CallContext, value: Value) -> Value:
+    check_known(value)
+    if value.family is GeneratorType:
+        raise Unsupported(
+            "it is a generator, whose caller may look at the outside between its yields",
+            "decorate the function that consumes it, or return a list",
+        )
+    site = code.inferred.result
+    boxes.assign(code, Box(site, code.field("ptr", "%data", code.inferred.slot("result"))), value)
+    return NONE
+
+
+def _copy_all_in(code: CallContext) -> None:
+    """The argument is a tuple of the roots' values."""
+    inferred = code.inferred
+    code.mark_stack()
+    copy_in(
+        code, inferred.result, code.known(MISSING), code.offset("%data", inferred.slot("result"))
+    )
+    if inferred.output is not None:
+        code.store(
+            "ptr", header := allocate(code, 3), code.offset("%data", inferred.slot("output"))
+        )
+        for i, word in enumerate((header, "null", "null")):
+            code.store("ptr", word, code.offset(header, i))
+    for i, root in enumerate(list(inferred.roots.values())):
+        copy = copy_contents_in if root.is_contents else copy_in
+        thing = code.field("ptr", "%argument", TUPLE_ITEMS + i)
+        copy(code, root.shape, thing, code.offset("%data", root.slot))
+    code.store("ptr", code.load("ptr", "%top"), "%copies_end")
+
+
+def _copy_all_out(code: CallContext) -> None:
+    """The argument is a list, which gets the result and then each assigned variable."""
+    inferred = code.inferred
+    code.mark_stack()
+    roots = (inferred.roots[source] for source in inferred.assigned)
+    variables: list[Any] = [
+        (inferred.result, inferred.slot("result")),
+        *(root[1:3] for root in roots),
+    ]
+    for site, slot in variables:
+        value = copy_out.variable(code, site, code.offset("%data", slot))
+        code.perform("PyList_Append", "%argument", value)
+        code.release(value)
+    for kind, slot in list(inferred.chains.items()):
+        copy_out.list_changes(code, *kind, code.offset("%data", slot))

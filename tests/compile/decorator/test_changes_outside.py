@@ -1,0 +1,326 @@
+"""Each program must leave exactly what it leaves without the decorator."""
+
+import pytest
+
+from tests.compile.decorator.comparing import check
+
+COMPILED = {
+    "numbers": """
+        @compiled
+        def fib(n):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+        results = [fib(15), fib(n=7), fib(2.5), fib(True)]
+    """,
+    "queens with global lists": """
+        n, count, solutions, rows = 6, 0, [], []
+        columns, rising, falling = [False] * n, [False] * 2 * n, set()
+        @compiled
+        def place(row):
+            global count
+            if row == n:
+                count += 1
+                solutions.append(rows[:])
+                print(*rows, sep=",")
+            for c in range(n):
+                if not (columns[c] or rising[row + c] or row - c in falling):
+                    columns[c] = rising[row + c] = True
+                    falling.add(row - c), rows.append(c)
+                    place(row + 1)
+                    falling.remove(row - c), rows.pop()
+                    columns[c] = rising[row + c] = False
+        place(0), place(0)
+        first = solutions[0]
+    """,
+    "nonlocal and mutual recursion": """
+        def outer(limit):
+            best, trail = None, []
+            @compiled
+            def even(k):
+                nonlocal best
+                trail.append(k)
+                best = (k, "even")
+                return k >= limit or odd(k + 1)
+            @compiled
+            def odd(k):
+                return even(k + 3)
+            return even(0), best, trail
+        results = outer(9), outer(30)
+    """,
+    "methods and attributes": """
+        class Solver:
+            steps = (1, 2)
+            def __init__(self, goal):
+                self.goal, self.calls, self.seen = goal, 0, {}
+            @compiled
+            def ways(self, at):
+                self.calls += 1
+                self.last = at
+                self.seen[at] = self.seen.get(at, 0) + 1
+                if at >= self.goal:
+                    return int(at == self.goal)
+                return sum(self.ways(at + step) for step in self.steps)
+        solvers = [Solver(9), Solver(5)]
+        results = [solver.ways(0) for solver in solvers * 2]
+    """,
+    "a deque and a dict": """
+        walls = ["....#", ".##..", "....."]
+        @compiled
+        def distances(start, queue):
+            found = {start: 0}
+            queue.append(start)
+            while len(queue) > 0 and len(found) < 10:
+                r, c = cell = queue.popleft()
+                for near in (r + 1, c), (r - 1, c), (r, c + 1), (r, c - 1):
+                    is_inside = 0 <= near[0] < 3 and 0 <= near[1] < 5
+                    if is_inside and walls[near[0]][near[1]] == "." and near not in found:
+                        found[near] = found[cell] + 1
+                        queue.append(near)
+            return found
+        queue = deque()
+        results = distances((0, 0), queue), distances((2, 4), deque())
+    """,
+    "a heap and a defaultdict": """
+        edges = defaultdict(list, {"a": [("bb", 2.5), ("c", 1)], "c": [("bb", 1)]})
+        @compiled
+        def dijkstra(start):
+            heap, costs = [(0, start)], {}
+            while heap:
+                cost, node = heapq.heappop(heap)
+                if node not in costs:
+                    costs[node] = cost
+                    for near, step in edges[node]:
+                        heapq.heappush(heap, (cost + step, near))
+            return costs
+        results = dijkstra("a"), dijkstra("zz")
+    """,
+    "aliases": """
+        row = [0, 0]
+        grid, pair = [row, row, [0, 0]], ([1], row)
+        pairs, empty = [pair, pair], []
+        @compiled
+        def touch(given, other):
+            given[0][0] += 1
+            row[1] += 10
+            pairs[0][0].append(pairs[1][0][-1] + 1)
+            fresh = [7]
+            given.append(fresh), given.append(fresh), other.append(sum(given[1]))
+            return given[1], fresh, empty, given.pop(2)
+        dropped = grid[2]
+        results = touch(grid, empty), touch(grid, row)
+    """,
+    "arrays and bytes": """
+        seen, heights = np.zeros((3, 4), bool), np.arange(12, dtype=np.int32).reshape(4, 3).T
+        marks, weights, key = bytearray(4), np.zeros(3), b"abcd"
+        @compiled
+        def fill(r, c):
+            if 0 <= r < 3 and 0 <= c < 4 and not seen[r, c] and heights[r][c] < 8:
+                seen[r, c] = True
+                heights[r][c] += 1
+                marks[c] = key[r]
+                weights[r] += 0.5
+                fill(r + 1, c), fill(r, c + 1)
+            return seen
+        is_same = fill(0, 0) is seen
+    """,
+    "objects in containers": """
+        class Node:
+            def __init__(self, name):
+                self.name, self.visits, self.next = name, 0, []
+        nodes = [Node(name) for name in "abc"]
+        nodes[0].next += nodes[1:]
+        nodes[1].next += nodes[0], nodes[2]
+        order = []
+        @compiled
+        def walk(number):
+            waiting = [nodes[number]]
+            while waiting:
+                node = waiting.pop()
+                node.visits += 1
+                if node.visits == 1:
+                    order.append(node)
+                    waiting += node.next
+            return Node("new")
+        results = walk(0), walk(1)
+    """,
+    "kinds of result": """
+        Point = namedtuple("Point", "x y")
+        @compiled
+        def kinds(text, point, members):
+            if not text:
+                return None
+            return (text[::-1] + "é", text[0], [1.5, None], {2}, members | {3}, point._replace(x=9),
+                    1 << 100, range(3), 2j, {"k": (1, [2])}, deque([1]), bytes([1]), 3 in members)
+        members = frozenset(range(40))
+        results = kinds("abc", Point(1, 2), members), kinds("", Point(1, 2), members)
+    """,
+    "sets and dicts past their thresholds": """
+        members, table, counts = set(range(50)), {k: str(k) for k in range(50)}, Counter("abca")
+        @compiled
+        def edit(k):
+            members.discard(k), members.add(-k)
+            del table[k]
+            table[-k] = "new"
+            counts[table[3]] += 1
+            return k + 1 in members, -k in members, table.get(k + 1)
+        results = edit(7), edit(20)
+    """,
+    "printing": """
+        @compiled
+        def show(n):
+            print(n, n / 4, [n, (True, None)], "x" * n, end=f"<{n:02}>\\n")
+            print()
+            if n: show(n - 1)
+        print("before"), show(3), print("after")
+    """,
+    "integers of 128 bits": """
+        masks = [1 << 90, 3]
+        @compiled
+        def factorial(n):
+            masks[1] |= masks[0] >> n
+            return n * factorial(n - 1) if n else 1
+        results = factorial(5), factorial(30)
+    """,
+    "a memo": """
+        calls = 0
+        @compiled(memo=True)
+        def ways(text, runs):
+            global calls
+            calls += 1
+            if not runs:
+                return int("#" not in text)
+            total = ways(text[1:], runs) if text[:1] in (".", "?") else 0
+            run, after = text[:runs[0]], text[runs[0]:runs[0] + 1]
+            if len(run) == runs[0] and "." not in run and after != "#":
+                total += ways(text[runs[0] + 1:], runs[1:])
+            return total
+        results = [ways("?###????????" * k, (3, 2, 1) * k) for k in (1, 2, 3, 2)]
+        before = tuple(ways.cache_info())
+        ways.cache_clear()
+        results += ways("??", (1,)), tuple(ways.cache_info())
+    """,
+    "a memo on a method, which keeps old results": """
+        class Bag:
+            def __init__(self, weights):
+                self.weights = weights
+            @compiled(memo=True)
+            def best(self, i, room):
+                if i == len(self.weights):
+                    return 0
+                skip, weight = self.best(i + 1, room), self.weights[i]
+                if weight > room:
+                    return skip
+                return max(skip, weight + self.best(i + 1, room - weight))
+        bags = Bag(list(range(3, 90, 4))), Bag([5, 6])
+        results = [bag.best(0, 200) for bag in bags]
+        bags[0].weights[5] = 1
+        results += bags[0].best(0, 201), bags[0].best(1, 197), tuple(Bag.best.cache_info())
+    """,
+    "garbage in a long recursion": """
+        kept = []
+        @compiled
+        def grow(path):
+            if len(path) == 7:
+                if sum(path) % 50 == 0:
+                    kept.append((tuple(path), str(len(kept))))
+                return 1
+            return sum([grow(path + [k * k]) for k in range(4)])
+        total = grow([])
+    """,
+    "a helper under functools.cache, and a recursive generator": """
+        import functools
+        @functools.cache
+        def ways(n):
+            return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+        def parts(n):
+            if not n:
+                yield ()
+            for k in range(1, n + 1):
+                yield from ((k, *rest) for rest in parts(n - k))
+        @compiled
+        def both(n):
+            return ways(10 * n), list(parts(n))
+        results = both(4)
+    """,
+}
+
+INTERPRETED = {
+    "an exception after changes": """
+        trail, total = [], 0
+        @compiled
+        def descend(n):
+            global total
+            total += n
+            trail.append(n), print(n)
+            return 1 // n + descend(n - 1)
+        descend(5)
+    """,
+    "huge integers": """
+        @compiled(memo=True)
+        def fib(n):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+        results = fib(50), fib(300), fib(60), fib(301), tuple(fib.cache_info())
+    """,
+    "overlapping arrays": """
+        cells = np.zeros(4, int)
+        @compiled
+        def shift(source, target):
+            for i in range(3):
+                target[i] = source[i] + 1
+        shift(cells, cells[1:])
+    """,
+    "a number that does not fit its array": """
+        cells = np.zeros(2, np.uint8)
+        @compiled
+        def put(value):
+            cells[0] = 1
+            cells[1] = value
+        put(256)
+    """,
+    "a memo of lists": """
+        @compiled(memo=True)
+        def listed(n):
+            return [n]
+        listed(1).append(2)
+        result = listed(1)
+    """,
+    "a call that does not compile": """
+        import re
+        found = []
+        @compiled
+        def scan(text):
+            found.extend(re.findall("a+", text))
+        scan("aab"), scan("ba")
+    """,
+    "a generator, which stays lazy": """
+        trail = []
+        @compiled
+        def walk(n):
+            trail.append(n)
+            yield n
+            if n:
+                yield from walk(n - 1)
+        first = next(walk(3))
+        rest = list(walk(2))
+    """,
+    "an object that is also in a container": """
+        class Counter2:
+            def __init__(self):
+                self.count = 0
+            @compiled
+            def bump(self, others):
+                self.count += 1
+                return others[0].count
+        counter = Counter2()
+        result = counter.bump([counter])
+    """,
+}
+
+
+@pytest.mark.parametrize("name", COMPILED)
+def test_compiled(name):
+    check(COMPILED[name])
+
+
+@pytest.mark.parametrize("name", INTERPRETED)
+def test_left_to_python(name):
+    check(INTERPRETED[name], compiles=False)

@@ -1,0 +1,75 @@
+"""Random recursive programs that change their surroundings, against the undecorated function."""
+
+import random
+
+import pytest
+
+from tests.compile.decorator.comparing import check
+
+OUTSIDE = """
+class Holder:
+    def __init__(self):
+        self.number, self.items = 1, [4]
+holder, total, latest = Holder(), 0, None
+row = list(range({size}))
+grid = [row, [5, 6], {third}]
+members, table, queue = set(row), {{k: -k for k in row}}, deque([1, 2])
+groups, array, marks, records = defaultdict(list), np.arange(6), bytearray(5), []
+"""
+LISTS = [
+    "row",
+    "given",
+    "grid[0]",
+    "grid[{n} % len(grid)]",
+    "holder.items",
+    "groups[{n} % 3]",
+    "own",
+]
+NUMBERS = [
+    *("depth", "x", "total % 7", "holder.number % 5", "len({l})", "sum({l}) % 9", "len(members)"),
+    *("table.get({n}, 2)", "int({n} in members)", "int(array[{n} % 6])", "marks[{n} % 5]"),
+    *("len(queue)", "({n} + {n})", "({n} * 3 - 1)", "int({l} is {l})", "int({l} == {l})"),
+]
+STATEMENTS = [
+    *("total += {n}", "holder.number = {n}", "latest = ({n}, str({n}))", "latest = {l}", "x = {n}"),
+    *("{l}.append({n})", "{l}.extend([{n}, 1])", "{l}.reverse()", "{l}.sort()", "{l}[:1] = [{n}]"),
+    *("members.add({n})", "members.discard({n})", "table[{n}] = {n}", "table.pop({n}, 0)"),
+    *("queue.appendleft({n})", "queue.append({n})", "queue and queue.popleft()"),
+    *("grid.append({l})", "grid[1] = {l}", "holder.items = {l}", "own = {l}[:2] + [{n}]"),
+    *("array[{n} % 6] = {n} % 100", "marks[{n} % 5] = {n} % 256", "print({n}, {l}[:3])"),
+    *("records.append((tuple({l}[-2:]), {l}))", "x += walk(depth - 1, {l}, {n} % 50)"),
+    *("x += walk(depth - 1, {l}, {n} % 50)", "if {n} % 2: return {n}"),
+]
+RAISING = ["{l}.pop()", "x //= {n} % 4", "members.remove({n})"]
+
+
+def filled(template, rng, depth=0):
+    while "{l}" in template or "{n}" in template:
+        template = template.replace("{l}", rng.choice(LISTS), 1)
+        number = rng.choice(NUMBERS) if depth < 4 else str(rng.randrange(20))
+        template, depth = template.replace("{n}", number, 1), depth + 1
+    return template
+
+
+def program(seed):
+    rng = random.Random(seed)
+    templates = rng.choices(STATEMENTS, k=6) + rng.sample(RAISING, seed % 4 == 0)
+    templates.insert(rng.randrange(6), "x += walk(depth - 1, {l}, x % 50)")
+    body = "".join(f"    {filled(template, rng)}\n" for template in templates)
+    outside = OUTSIDE.format(size=rng.choice([1, 12, 13, 40]), third=rng.choice(["row", "[]"]))
+    return f"""{outside}
+@compiled
+def walk(depth, given, x):
+    global total, latest
+    own = [x]
+    if depth <= 0:
+        return x
+{body}    return x % 1000
+results = walk(3, {rng.choice(["row", "[7]", "holder.items"])}, 1), walk(2, grid[1], 2)
+"""
+
+
+@pytest.mark.parametrize("first", range(0, 16, 8))
+def test_random_programs_leave_what_python_leaves(first):
+    ran_compiled = [check(program(seed), compiles=None) for seed in range(first, first + 8)]
+    assert sum(ran_compiled) >= 5
