@@ -41,7 +41,7 @@ def _search(
     for lane in range(len(sources)):
         arriving[sources[lane]] |= 1 << lane
         for column in range(out.shape[1]):
-            out[lane, column] = -1
+            out[unsigned(lane), unsigned(column)] = -1
         steps = poll_after(steps + out.shape[1])
     is_wide = True
     while count:

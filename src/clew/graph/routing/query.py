@@ -85,6 +85,11 @@ def search_upward(
         size = heap_pop(keys, items, size)
         below -= 1
         listed[unsigned(below)], here = node, distances[unsigned(node)]
+        from_above = np.inf
+        for arc in row(arcs.offsets, node, 1 - side):
+            from_above = min(from_above, distances[arcs.ends[arc]] + arcs.weights[arc])
+        if from_above < here:  # stall-on-demand: no shortest path climbs through this node
+            continue
         for arc in row(arcs.offsets, node, side):
             end, length = arcs.ends[arc], here + arcs.weights[arc]
             known = distances[end]
