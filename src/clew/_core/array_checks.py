@@ -106,8 +106,8 @@ def flat(grid: NDArray[Any], dtype: np.dtype[Any] | None = None) -> NDArray[Any]
     return row
 
 
-def cell(position: Cell, shape: Shape, name: str) -> tuple[int, ...]:
-    """Check that `position` is a cell of a grid of this shape.
+def cell(position: Cell, shape: Shape, name: str, hint: str = "") -> tuple[int, ...]:
+    """Check that `position` is a cell of a grid of this shape. The `hint` is for what is no cell.
 
     >>> cell([1, 4], (2, 5), "start")
     (1, 4)
@@ -117,8 +117,8 @@ def cell(position: Cell, shape: Shape, name: str) -> tuple[int, ...]:
     except TypeError:
         found = ()
     if len(found) != len(shape) or isinstance(position, _NOT_CELLS) or bool in map(type, position):
-        shown = reprlib.repr(position)
-        raise InputError(f"{name} must be {len(shape)} integers, {_axes(shape)}, not {shown}")
+        form = f"{len(shape)} integers, {_axes(shape)}"
+        raise InputError(f"{name} must be {form}, not {reprlib.repr(position)}{hint}")
     for index, length in zip(found, shape, strict=False):
         if not 0 <= index < length:
             raise InputError(f"{name} {found} is outside the {size_text(shape)} grid")

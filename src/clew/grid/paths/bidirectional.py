@@ -32,6 +32,7 @@ _BLOCK = 64  # marks that are read at once in a pass over all
 #: The steps at which vectors begin that cover all the moves; the moves' corner masks; and what each
 #: move across the border adds to the distances on its two sides.
 Border: TypeAlias = tuple[Integers, Integers, Floats]
+NO_BORDER: Border = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
 
 
 def border_of(terrain: Terrain) -> Border:

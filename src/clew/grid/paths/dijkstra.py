@@ -46,7 +46,7 @@ def dijkstra_path(
 def bidirectional_path(query: Query) -> Path | None:
     """Find a cheapest path by searching from both its ends, as `bidirectional` describes."""
     terrain, layout = query.terrain, query.terrain.layout
-    if query.starts == query.goals:
+    if query.starts == query.goals or not len(layout.steps):
         return dijkstra_path(query)
     ends = np.concatenate(query.indices())
     border = bidirectional.border_of(terrain)
@@ -69,7 +69,7 @@ def dijkstra_field(
     heuristic: Heuristic = NO_HEURISTIC,
     keeps_parents: bool = False,
     record: list[Integers] | None = None,
-    border: bidirectional.Border | None = None,
+    border: bidirectional.Border = bidirectional.NO_BORDER,
 ) -> tuple[Floats, Field]:
     """Give the field of least costs, as far as the goals need it, and the parent moves.
 
@@ -90,13 +90,13 @@ def dijkstra_field(
         # Dear cells may wait in the heap to the very end.
         room = capacity * (3 if buckets == bucket_queue.MAX_COST else 1)
         field = layout.padded(terrain.passable, np.float64, beyond)
-        if border is not None:
+        if border is not bidirectional.NO_BORDER:
             parent_moves = bidirectional.first_marks(layout, *sources)
         queues = bucket_queue.new(max(buckets, 0), room), np.empty(room), np.empty(room, np.int64)
         order = _NO_INDICES if record is None else np.empty(3 * layout.size, np.int64)
         expanded = dijkstra(
             field, terrain.flat_costs, layout.geometry, layout.move_table,
-            layout.corner_masks if has_corners else None, layout.wrapping,
+            layout.corner_masks, has_corners, layout.wrapping,
             rows_of(layout) if terrain.cost is None else NO_ROWS,
             sources, starting_costs, goals, heuristic,
             queues, scale, buckets, scratch, parent_moves, order, border,

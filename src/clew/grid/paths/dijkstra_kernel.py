@@ -22,7 +22,6 @@ from clew.grid.paths.bidirectional import FROM_START, OWNER, Border, note_contac
 from clew.grid.paths.heuristic import Heuristic, estimate
 from clew.grid.paths.padded_grid import (
     MAX_INDEX,
-    NOWHERE,
     Field,
     Floats,
     Geometry,
@@ -59,7 +58,8 @@ def dijkstra(
     cost: NDArray[Any],
     geometry: Geometry,
     moves: MoveTable,
-    corner_masks: Integers | None,
+    corner_masks: Integers,
+    has_corners: bool,
     wrapping: Wrapping,
     rows: Rows,
     sources: Integers,
@@ -72,17 +72,18 @@ def dijkstra(
     scratch: Integers,
     parent_moves: Field,
     order: Integers,
-    border: Border | None,
+    border: Border,
 ) -> int:
     """Lower the field to the least costs, as far as the goals need, and count the expansions.
 
     There are `scale` buckets to a unit of cost, and `buckets` of them in use. Give up if the queues
     are full, or if cells are expanded so often that the heap alone is quicker.
 
-    With a `border`, the two sources are the ends of a path: see `bidirectional`.
+    With a `border`, the two sources are the ends of a path: see `bidirectional`. What a search does
+    not use is empty rather than None, so that one compiled form serves each type of cost.
     """
     queue, keys, items = queues
-    first_goal, last_goal = (goals[0], goals[-1]) if len(goals) else (NOWHERE, NOWHERE)
+    is_two_ended = len(border[0]) > 0
     far = expanded = key = work = start_radius = goal_radius = 0
     floor = math.inf  # the total at which bucket 0 begins
     best = math.inf  # the cost of the best path so far
@@ -91,7 +92,7 @@ def dijkstra(
         if starting_costs[at] < field[unsigned(source)]:
             field[unsigned(source)] = starting_costs[at]
             floor = min(floor, starting_costs[at] + estimate(heuristic, source, geometry))
-            if border is None and len(parent_moves):
+            if not is_two_ended and len(parent_moves):
                 parent_moves[unsigned(source)] = len(moves[0])
             if len(goals) and is_among(source, goals):
                 best = min(best, starting_costs[at])
@@ -112,7 +113,7 @@ def dijkstra(
             far, work = heap_pop(keys, items, far), poll_after(work + 16)
         taken = bucket_queue.pop_many(queue, scratch[:_BATCH])
         key, work = bucket_queue.key(queue), poll_after(work + 16 + taken * len(moves[0]))
-        if border is None:
+        if not is_two_ended:
             if key >= (best - floor) * scale:
                 break
         else:
@@ -124,7 +125,7 @@ def dijkstra(
         for at in range(min(live, len(order) - expanded)):
             order[unsigned(expanded + at)] = scratch[unsigned(at)]
         expanded += live
-        if border is not None:
+        if is_two_ended:
             for at in range(live):  # the owner travels with the move
                 index = scratch[unsigned(at)]
                 scratch[unsigned(at)] = (parent_moves[unsigned(index)] & OWNER) << 32 | index
@@ -133,22 +134,28 @@ def dijkstra(
             for at in range(live):
                 here, bits = scratch[unsigned(at)], scratch[unsigned(_DISTANCES + at)]
                 end = relax_rows(field_bits, rows, here, bits, scratch, end)
-        else:
+        elif wrapping[1] | wrapping[2] | wrapping[3]:  # each call is compiled for just its case
             end = _relax(field, cost, geometry, moves, corner_masks, wrapping, scratch, live)
+        elif has_corners:
+            end = _relax(field, cost, geometry, moves, corner_masks, None, scratch, live)
+        else:
+            end = _relax(field, cost, geometry, moves, None, None, scratch, live)
         is_full = 2 * (bucket_queue.room(queue) - far) < end - _IMPROVED
         if is_full or (buckets > 0 and expanded > 2 * len(field)):
             return GAVE_UP
         for at in range(_IMPROVED, end, 2):
             arrival, bits = scratch[unsigned(at)], scratch[unsigned(at + 1)]
-            index, distance = arrival & MAX_INDEX, _float(bits)
+            index = arrival & MAX_INDEX
             if len(parent_moves):
                 parent_moves[unsigned(index)] = arrival >> 32
-            is_in_range = unsigned(index - first_goal) <= unsigned(last_goal - first_goal)
-            if is_in_range and is_among(index, goals):
-                best = min(best, distance)
-            total, item = distance + estimate(heuristic, index, geometry), _stamp(bits) | index
-            far = _push(queues, far, item, total, (total - floor) * scale, key, buckets)
-        if border is not None:
+            total = _float(bits)
+            if heuristic[0]:
+                total += estimate(heuristic, index, geometry)
+            bucket = (total - floor) * scale
+            far = _push(queues, far, _stamp(bits) | index, total, bucket, key, buckets)
+        if len(goals):
+            best = min(best, _best_goal(field, goals, scratch, end))
+        if is_two_ended:
             for at in range(_IMPROVED, end, 2):
                 arrival, bits = scratch[unsigned(at)], scratch[unsigned(at + 1)]
                 is_forward = arrival >> 32 & FROM_START != 0
@@ -157,6 +164,18 @@ def dijkstra(
                 across = note_contact(field, parent_moves, moves[0], border, arrival & MAX_INDEX)
                 best = min(best, across)
     return expanded
+
+
+@inline
+def _best_goal(field: Floats, goals: Integers, scratch: Integers, end: int) -> float:
+    """Give the least distance of any goal that may have just improved."""
+    if len(goals) == 1:
+        return float(field[unsigned(goals[0])])
+    least = math.inf
+    for at in range(_IMPROVED, end, 2):
+        if is_among(scratch[unsigned(at)] & MAX_INDEX, goals):
+            least = min(least, _float(scratch[unsigned(at + 1)]))
+    return least
 
 
 @inline
@@ -206,7 +225,7 @@ def _drop_stale(field: Floats, geometry: Geometry, scratch: Integers, taken: int
 @inline
 def _relax(
     field: Floats, cost: NDArray[Any], geometry: Geometry, moves: MoveTable,
-    corner_masks: Integers | None, wrapping: Wrapping, scratch: Integers, live: int,
+    corner_masks: Integers | None, wrapping: Wrapping | None, scratch: Integers, live: int,
 ) -> int:  # fmt: skip
     """Try every move from the batch. List the improvements, and give the end of the list."""
     steps, cost_steps, lengths = moves
@@ -220,7 +239,9 @@ def _relax(
             if corner_masks is None:  # with them, this loop waits on arithmetic, not on memory
                 prefetch(field, (here & MAX_INDEX) + next_step)
                 prefetch(cost, flat + next_cost_step)
-            shift, cost_shift = wrap_shifts(here & MAX_INDEX, move, 1, geometry, wrapping)
+            shift = cost_shift = 0
+            if wrapping is not None:
+                shift, cost_shift = wrap_shifts(here & MAX_INDEX, move, 1, geometry, wrapping)
             arrival = here + step + shift
             old = _bits(field[unsigned(arrival & MAX_INDEX)])
             # At a wall or off the grid any cost will do, since nothing without a sign beats WALL.

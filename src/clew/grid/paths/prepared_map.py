@@ -21,7 +21,7 @@ from clew.grid.paths.clearance import checked_clearance
 from clew.grid.paths.jump_point_table import JumpPointTable
 from clew.grid.paths.path import MapReference, Path, reference_to
 from clew.grid.paths.query import Cells, Query
-from clew.grid.paths.shortest_path import answer, checked_ends
+from clew.grid.paths.shortest_path import answer, checked_end, checked_ends
 from clew.grid.paths.terrain import Terrain
 
 Result = TypeVar("Result")
@@ -83,8 +83,7 @@ class Map(Pictured):
         if not state.uses_table or isinstance(start, AnyOf) or isinstance(goal, AnyOf):
             ends = checked_ends(start, self.shape, "start"), checked_ends(goal, self.shape, "goal")
             return state.search(*ends)
-        start = array_checks.cell(start, self.shape, "start")
-        goal = array_checks.cell(goal, self.shape, "goal")
+        start, goal = checked_end(start, self.shape, "start"), checked_end(goal, self.shape, "goal")
         query = np.array([(segments.point_of(start), segments.point_of(goal))], np.int64)
         counts = np.empty((1, 2), np.int64)
         waypoints = state.table().search(query, counts)

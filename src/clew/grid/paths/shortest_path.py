@@ -78,12 +78,11 @@ def shortest_path(
 def checked_ends(given: array_checks.Cell | AnyOf, shape: array_checks.Shape, name: str) -> Cells:
     """Check a start or a goal, and give the distinct cells that it stands for."""
     several = given.states if isinstance(given, AnyOf) else (given,)
-    try:
-        return list(dict.fromkeys([array_checks.cell(cell, shape, name) for cell in several]))
-    except InputError as error:
-        if " is outside " in str(error):
-            raise
-        raise InputError(f"{error}; for several cells, write clew.AnyOf(*cells)") from None
+    return list(dict.fromkeys([checked_end(cell, shape, name) for cell in several]))
+
+
+def checked_end(cell: array_checks.Cell, shape: array_checks.Shape, name: str) -> tuple[int, ...]:
+    return array_checks.cell(cell, shape, name, "; for several cells, write clew.AnyOf(*cells)")
 
 
 def answer(query: Query, reference: MapReference) -> Path | None:

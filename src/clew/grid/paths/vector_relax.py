@@ -1,12 +1,13 @@
-"""Dijkstra's relaxation of a 3 × 3 × 3 neighbourhood, a row of it at a time.
+"""Dijkstra's relaxation of all the cells round one cell, a row of three at a time.
 
 Few of the 26 steps from a voxel improve anything. Where cells have no costs, nine comparisons of
-vectors find those that do, which halves the time of a geodesic distance field.
+vectors (three in 2-D) find those that do, which halves the time of a geodesic distance field.
 """
 
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from typing import TypeAlias
 
@@ -23,23 +24,20 @@ from clew.grid.paths.padded_grid import MAX_INDEX, Integers, PaddedGrid
 Rows: TypeAlias = tuple[Integers, Integers, Integers, Integers]
 
 _LANES = 4  # the last holds no move
-_ROWS = 9
-_WORTH_VECTORS = 18  # moves
 NO_ROWS: Rows = (np.empty(0, np.int64),) * 4
 
 
 @functools.lru_cache(maxsize=64)
 def rows_of(layout: PaddedGrid) -> Rows:
     """Arrange the moves in lanes, or give NO_ROWS if they do not suit that."""
-    if len(layout.steps) < _WORTH_VECTORS or max(layout.moves.reach) > 1 or layout.periods:
+    ndim = len(layout.shape)
+    if len(layout.steps) != 3**ndim - 1 or max(layout.moves.reach) > 1 or layout.periods:
         return NO_ROWS
-    plane, pitch, _ = layout.strides
-    firsts = np.array([z * plane + y * pitch - 1 for z in (-1, 0, 1) for y in (-1, 0, 1)], np.int64)
-    if -firsts[0] > layout.origin:  # without the longest diagonals, the border is too thin
-        return NO_ROWS
-    lanes = ((layout.offsets + 1) @ (3 * _LANES, _LANES, 1)).tolist()
-    lengths = np.full(_ROWS * _LANES, math.inf)
-    arrivals, masks = np.zeros((2, _ROWS * _LANES), np.int64)
+    rows = np.array(list(itertools.product((-1, 0, 1), repeat=ndim - 1)), np.int64)
+    firsts = rows @ layout.strides[:-1] - 1
+    lanes = ((layout.offsets[:, -ndim:] + 1) @ (3 * _LANES, _LANES, 1)[-ndim:]).tolist()
+    lengths = np.full(len(rows) * _LANES, math.inf)
+    arrivals, masks = np.zeros((2, len(rows) * _LANES), np.int64)
     lengths[lanes], arrivals[lanes] = layout.lengths, (np.arange(len(lanes)) << 32) + layout.steps
     masks[lanes] = [
         sum(1 << lane for move, lane in enumerate(lanes) if mask >> move & 1)
@@ -56,8 +54,8 @@ def relax_rows(
     firsts, lengths, arrivals, masks = rows
     start = vector.splat(distance, np.int64, _LANES)
     better = walls = 0
-    for row in range(_ROWS):
-        old = vector.load(bits, (here & MAX_INDEX) + firsts[row], _LANES)
+    for row in range(len(firsts)):
+        old = vector.load(bits, (here & MAX_INDEX) + firsts[unsigned(row)], _LANES)
         new = add_as_floats(start, vector.load(lengths, row * _LANES, _LANES))
         better |= signed(new < old) << row * _LANES
         walls |= signed(old < 0) << row * _LANES
