@@ -121,7 +121,7 @@ def dijkstra(
             radius = best / 2 if best < math.inf else _float(min(start_radius, goal_radius))
             if key > (radius - floor) * scale:
                 break
-        live = _drop_stale(field, geometry, scratch, taken)
+        live = _drop_stale(field, cost, geometry, scratch, taken)
         for at in range(min(live, len(order) - expanded)):
             order[unsigned(expanded + at)] = scratch[unsigned(at)]
         expanded += live
@@ -208,7 +208,9 @@ def _stamp(bits: int) -> int:
 
 
 @inline
-def _drop_stale(field: Floats, geometry: Geometry, scratch: Integers, taken: int) -> int:
+def _drop_stale(
+    field: Floats, cost: NDArray[Any], geometry: Geometry, scratch: Integers, taken: int
+) -> int:
     """Keep the batch's cells that have not improved since they were pushed, and count them."""
     live = 0
     for at in range(taken):
@@ -216,10 +218,24 @@ def _drop_stale(field: Floats, geometry: Geometry, scratch: Integers, taken: int
         index = item & MAX_INDEX
         bits = _bits(field[unsigned(index)])
         scratch[unsigned(live)] = index
-        scratch[unsigned(_FLAT_INDICES + live)] = flat_index(index, geometry)
+        scratch[unsigned(_FLAT_INDICES + live)] = flat = flat_index(index, geometry)
+        _prefetch_neighbours(field, cost, geometry, index, flat)
         scratch[unsigned(_DISTANCES + live)], scratch[unsigned(_WALLS + live)] = bits, 0
         live += _stamp(bits) | index == item
     return live
+
+
+@inline
+def _prefetch_neighbours(
+    field: Floats, cost: NDArray[Any], geometry: Geometry, index: int, flat: int
+) -> None:
+    layers, rows, columns, plane, pitch, _ = geometry
+    for side in (-1, 1):
+        prefetch(field, index + side * pitch)
+        prefetch(cost, flat + side * columns)
+        if layers > 1:
+            prefetch(field, index + side * plane)
+            prefetch(cost, flat + side * rows * columns)
 
 
 @inline
@@ -232,13 +248,8 @@ def _relax(
     last, end = unsigned(len(cost) - 1), _IMPROVED
     for move in range(len(steps)):
         step, cost_step, length = (move << 32) + steps[move], cost_steps[move], lengths[move]
-        ahead = unsigned(min(move + 1, len(steps) - 1))
-        next_step, next_cost_step = steps[ahead], cost_steps[ahead]
         for at in range(live):
             here, flat = scratch[unsigned(at)], scratch[unsigned(_FLAT_INDICES + at)]
-            if corner_masks is None:  # with them, this loop waits on arithmetic, not on memory
-                prefetch(field, (here & MAX_INDEX) + next_step)
-                prefetch(cost, flat + next_cost_step)
             shift = cost_shift = 0
             if wrapping is not None:
                 shift, cost_shift = wrap_shifts(here & MAX_INDEX, move, 1, geometry, wrapping)
