@@ -1,25 +1,11 @@
-"""Start-up, the judge problems at their largest, and stress testing."""
+"""The judge problems at their largest, and stress testing."""
 
-import os
-import subprocess
-import sys
 import time
 from itertools import count, islice
 
 from benchmarks.harness import Bench, Race, output_of, row
 from clew import judge, stress
 from clew.judge.random_source import RandomSource
-
-CLEW = (sys.executable, "-m", "clew")
-ONE_KERNEL = """\
-import numba
-
-@numba.njit(cache=True)
-def double(x):
-    return 2 * x
-
-print(double(21))
-"""
 
 
 def legal_inputs(name: str, reach: float, many: int) -> list[str]:
@@ -43,60 +29,6 @@ def slowest(name: str, texts: list[str]) -> str:
 def is_right(name: str, text: str, expected: str, actual: str) -> bool:
     problem = judge.find(name)
     return problem.fault(problem.read(text), expected, actual) is None
-
-
-@row("startup", goal=1, cases=["import", "help"])
-def startup(bench: Bench, what: str) -> Race:
-    command = (*CLEW, "--help") if what == "help" else (sys.executable, "-c", "import clew")
-    return Race(
-        ours=lambda: output_of(*command),
-        peers={"import numpy": lambda: output_of(sys.executable, "-c", "import numpy")},
-        agree=lambda ours, _: ("judge" in ours) == (what == "help"),
-        threads=(1, 1),
-    )
-
-
-@row("startup/warm", goal=0.77, cases=judge.NAMES)
-def small_case(bench: Bench, name: str) -> Race:
-    return warm_start(bench, name, slowest(name, legal_inputs(name, 0, 5)))
-
-
-@row("startup/engine", goal=0.77, cases=["catch-cow", "permutations", "cake"])
-def largest_case(bench: Bench, name: str) -> Race:
-    """Move functions on inputs large enough that their machine code may be loaded."""
-    text = {"catch-cow": "0 100000", "permutations": "7", "cake": "10000 5"}[name]
-    return warm_start(bench, name, text)
-
-
-def warm_start(bench: Bench, name: str, text: str) -> Race:
-    script = bench.scratch / "one_kernel.py"
-    script.write_text(ONE_KERNEL)
-    output_of(sys.executable, script)
-    expected = output_of(bench.cpp("judge"), name, stdin=text)
-    return Race(
-        ours=lambda: output_of(*CLEW, "judge", name, stdin=text),
-        peers={"one cached Numba function": lambda: output_of(sys.executable, script)},
-        agree=lambda ours, _: is_right(name, text, expected, ours),
-        threads=(1, 1),
-    )
-
-
-@row("startup/cold", cases=judge.NAMES)
-def cold_start(bench: Bench, name: str) -> Race:
-    text = slowest(name, legal_inputs(name, 1, 3))
-    folders = (bench.scratch / f"cold-{name}-{number}" for number in count())
-
-    def first_run() -> str:
-        environment = {**os.environ, "CLEW_CACHE_DIR": str(next(folders))}
-        command = [*CLEW, "judge", name]
-        return subprocess.check_output(command, input=text, env=environment, text=True)
-
-    return Race(
-        ours=first_run,
-        peers={},
-        agree=lambda ours, _: ours == judge.solve(name, text),
-        warm_up=False,
-    )
 
 
 @row("judge/largest", cases=judge.NAMES)
