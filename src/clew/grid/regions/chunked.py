@@ -169,7 +169,7 @@ class ChunkedRegions(Regions):
         )
         measuring = dask.delayed(self._job.moments)
         tasks = [measuring(chunk, corner, len(table) - 1) for chunk, corner, table in chunks]
-        whole = Moments.zeros(self.count, self._image.ndim)
+        whole = Moments.empty(self.count, self._image.ndim)
         for pieces, table in zip(dask.compute(*tasks, traverse=False), self._tables, strict=True):
             whole.add(pieces, table[1:])
         return whole.with_centroids()

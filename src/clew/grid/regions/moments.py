@@ -38,9 +38,12 @@ class Moments(NamedTuple):
     sums: Longs
 
     @classmethod
-    def zeros(cls, count: int, ndim: int) -> "Moments":
-        sizes, boxes = np.zeros(count, np.int64), np.zeros((count, 2 * ndim), np.int32)
-        return cls(sizes, boxes, np.zeros((count, ndim), np.int64))
+    def empty(cls, count: int, ndim: int) -> "Moments":
+        """Make regions with no cells, whose boxes begin after all others and end before them."""
+        sizes, sums = np.empty(count, np.int64), np.empty((count, ndim), np.int64)
+        moments = cls(sizes, np.empty((count, 2 * ndim), np.int32), sums)
+        _clear(moments.flat(), ndim)
+        return moments
 
     def rows(self, rows: slice) -> "Moments":
         return Moments(self.sizes[rows], self.boxes[rows], self.sums[rows])
@@ -77,7 +80,7 @@ def moments_of(labels: Ints, count: int, threads: int | None) -> Moments:
     for first, _ in stripes[1:]:
         owners = np.concatenate([owners, _GAP, distinct(labels[first])])
         spares.append(len(owners))
-    found, lines = Moments.zeros(count + len(owners), ndim), height if ndim == 3 else 1
+    found, lines = Moments.empty(count + len(owners), ndim), height if ndim == 3 else 1
 
     def sum_stripe(part: int) -> None:
         redirects, ends = np.zeros(count + 1, np.int32), np.empty(2 * _LASTS, np.uint16)
@@ -141,14 +144,12 @@ def _scan_segment(
 
 @inline
 def _add(moments: FlatMoments, row: Any, axis: int, ndim: int, extent: Extent) -> None:
-    """Add some cells along one axis, before the row's size counts them."""
-    sizes, boxes, sums = moments
+    """Add some cells along one axis."""
+    _, boxes, sums = moments
     _, total, low, high = extent
     near = row * unsigned(2 * ndim) + unsigned(axis)
-    far, new = near + unsigned(ndim), sizes[row] == 0
-    lowest, highest = signed(boxes[near]), signed(boxes[far])
-    boxes[near] = select(new | (low < lowest), low, lowest)
-    boxes[far] = select(new | (high > highest), high, highest)
+    far = near + unsigned(ndim)
+    boxes[near], boxes[far] = min(boxes[near], np.int32(low)), max(boxes[far], np.int32(high))
     sums[row * unsigned(ndim) + unsigned(axis)] += total
 
 
@@ -203,6 +204,18 @@ def _sum_runs(
                 dominant = select(sizes[row] > largest, label, dominant)
                 largest = max(largest, sizes[row])
         layer, y = (layer + 1, 0) if y + 1 == height else (layer, y + 1)
+
+
+@kernel
+def _clear(moments: FlatMoments, ndim: int) -> None:
+    sizes, boxes, sums = moments
+    steps = 0
+    for row in range(len(sizes)):
+        sizes[row], steps = 0, poll_after(steps + 1)
+        for axis in range(ndim):
+            near = unsigned(2 * ndim * row + axis)
+            boxes[near], boxes[near + unsigned(ndim)] = 2**31 - 1, 0
+            sums[unsigned(ndim * row + axis)] = 0
 
 
 @kernel
