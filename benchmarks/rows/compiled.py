@@ -62,7 +62,7 @@ def knapsack(memoised):
 def springs(memoised):
     """A thousand calls that share one memo: the ways to fit runs into a row of unknown cells."""
     rng = random.Random(0)
-    rows = ["".join(rng.choices("???.#", k=80)) for _ in range(1000)]
+    rows = ["".join(rng.choices("?????????.#", k=110)) for _ in range(1000)]
     runs = [tuple(rng.choices((1, 2, 3), k=20)) for _ in rows]
 
     @memoised

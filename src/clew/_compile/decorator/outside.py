@@ -5,7 +5,7 @@ Data is described only as "copied", since compiled code checks its types while i
 
 from collections import deque
 from collections.abc import Collection, Hashable, Sequence
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +40,8 @@ class CallReading(Reading):
 
     def add(self, value: Any) -> Description:
         kind = type(value)
+        if kind is FunctionType:
+            return super().add(value)
         if kind is Assigned:
             self.objects.append(value)
             first = self._variables.setdefault(value.variable.key, len(self.objects) - 1)
