@@ -14,6 +14,7 @@ lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/check_privacy.py
 
 docs: .venv/installed-docs
 	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/site

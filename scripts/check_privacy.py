@@ -14,6 +14,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "src"
 SHARED = ("_core", "_run")
+#: The one exception, through which results draw themselves in a notebook.
+NOTEBOOK_HOOK = ("_core", "clew.draw.notebook")
 
 
 def violations(source: Path = SOURCE) -> list[str]:
@@ -67,6 +69,8 @@ def _is_private(attribute: str) -> bool:
 
 def _may_import(package: str, module: str, name: str, source: Path) -> bool:
     parts = module.split(".")
+    if (package, module) == NOTEBOOK_HOOK:
+        return True
     if parts[0] != "clew" or len(parts) == 1 or parts[1] == package:
         return True
     if parts[1] in SHARED:
