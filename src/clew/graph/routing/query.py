@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clew._core.bits import prefetch, select, signed, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
@@ -17,7 +17,6 @@ from clew.graph.routing.hierarchy import FIRST, FIRST_HOPS, MIDDLE, SECOND, Hier
 
 #: The rows of `Scratch.lists`. The first three are there for each side.
 REACHED, _PARENT_ARC, _PARENT, _KEYS, _ITEMS, _PLACES = 0, 2, 4, 6, 7, 8
-_FEW_PAIRS = 1 << 9  # of core nodes, which are quicker to try than to thin out
 
 
 class Scratch(NamedTuple):
@@ -108,29 +107,6 @@ def search_upward(
 
 
 @inline
-def _drop_dominated(core: Floats, side: int, scratch: Scratch, count: int) -> int:
-    """Move to the back the core nodes that are as near by way of another. Count the rest."""
-    distances, listed = scratch.distances[side], scratch.lists[REACHED + side]
-    kept = 0
-    while kept < count:
-        nearest = kept
-        for place in range(kept, count):
-            is_nearer = distances[unsigned(listed[place])] < distances[unsigned(listed[nearest])]
-            nearest = select(is_nearer, place, nearest)
-        via = listed[nearest]
-        listed[nearest], listed[kept] = listed[kept], via
-        kept += 1
-        stop, count = count, kept
-        for place in range(kept, stop):
-            node = listed[unsigned(place)]
-            rest = core[via, unsigned(node)] if side == OUT else core[unsigned(node), via]
-            listed[unsigned(place)] = listed[unsigned(count)]
-            listed[unsigned(count)] = node
-            count += distances[unsigned(node)] < distances[via] + rest
-    return kept
-
-
-@inline
 def _meet(
     arcs: Upward, core: Floats, start: int, goal: int, scratch: Scratch, keeps_parents: bool
 ) -> tuple[float, int, int, int]:
@@ -143,9 +119,6 @@ def _meet(
         length = forward[unsigned(node)] + backward[unsigned(node)]
         if length < best:
             best, top, other_top = length, node, node
-    if entries * exits > _FEW_PAIRS:
-        entries = _drop_dominated(core, OUT, scratch, entries)
-        exits = _drop_dominated(core, IN, scratch, exits)
     for entry in scratch.lists[REACHED + OUT][:entries]:
         across, here = core[unsigned(entry)], forward[unsigned(entry)]
         for exit_ in scratch.lists[REACHED + IN][:exits]:
