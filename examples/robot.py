@@ -4,16 +4,16 @@ The nearer door is too narrow for it. Give a file name to save a picture.
 
 Output:
 59 cells, 6.26 m
-10 waypoints, 5.97 m
+10 waypoints, 5.96 m
 -0.45 1.95
 0.35 1.65
 0.55 0.65
 0.75 0.55
 1.05 0.55
-1.25 1.05
+1.15 0.75
 1.25 1.35
 1.45 1.45
-2.75 1.55
+2.65 1.55
 3.95 1.45
 """
 

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from clew import AnyOf, InputError
 from clew._core import array_checks, slabs
@@ -76,3 +77,9 @@ def test_a_lazy_array_that_would_not_fit_is_refused_unread(monkeypatch, side, me
     monkeypatch.setattr("clew._core.memory.free_memory", lambda: 10**9)
     with pytest.raises(InputError, match=f"{message}.*chunks="):
         array_checks.values(Lazy(), "image")
+
+
+def test_a_colour_image_is_not_taken_for_a_volume():
+    with pytest.raises(InputError, match="colour image"):
+        array_checks.values(Image.new("RGB", (4, 5)), "image")
+    assert array_checks.values(Image.new("L", (4, 5)), "image").shape == (5, 4)

@@ -256,6 +256,8 @@ def as_array(array: Any, name: str) -> NDArray[Any]:
         raise InputError(f"{name} has masked cells; give them a value with .filled()")
     if not isinstance(array, np.ndarray | list | tuple):
         _refuse_too_large_to_load(array, name)
+        if hasattr(array, "getbands") and len(array.getbands()) > 1:  # it would pass for a volume
+            raise InputError(f'{name} is a colour image; make it grey with .convert("L")')
     try:
         return np.asarray(array)
     except (TypeError, ValueError) as error:
