@@ -78,6 +78,22 @@ HARMLESS = {
     "a cache by hand": (
         "def note(used):\n if used not in table:\n  table[used] = -used\n return table[used]"
     ),
+    "a cache with get": (
+        "def note(used):\n value = table.get(used)\n if value is None:\n"
+        "  value = table[used] = -used\n return value"
+    ),
+    "a cache with a key": (
+        "def note(used, by=2):\n key = used, by\n if key in table:\n  return table[key]\n"
+        " value = used * by\n table[key] = value\n return value"
+    ),
+    "a cache with try": (
+        "def note(*key):\n try:\n  return table[key]\n except KeyError:\n"
+        "  table[key] = value = len(key)\n  return value"
+    ),
+    "a record": (
+        "def note(used):\n global calls\n if used > calls:\n  calls = used\n  log.append(used)\n"
+        "  box[0] = used\n return used"
+    ),
     "a defaultdict": "cells = collections.defaultdict(lambda: '#')\ndef note(used): cells[used]",
     "a local list": "def note(used):\n log = [used]\n log.append(1)\n log[0] = log.pop()",
 }
@@ -129,6 +145,22 @@ def test_effects_that_decide_nothing_are_allowed(source, reordering):
     moves = program(PURE, source)["moves"]
     assert backtrack.count(0, moves, 15, compile=False, **reordering) == 24
     assert backtrack.first(0, moves, 15, compile=False, deepening=True) == 15
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def note(x):\n if x in table:\n  return table[x]\n table[x] = False\n return True",
+        "def note(x):\n if x not in table:\n  table[x] = len(table)\n return table[x]",
+        "def note(x, y=1):\n if x not in table:\n  table[x] = y\n return table[x]",
+        "def note(x):\n n = table.get(x)\n n = table[x] = n + 1 if n else 1\n return n",
+        "def note(x):\n global calls\n calls += 1\n if calls > 9:\n  x = 0\n return x",
+        "def note(x):\n global calls\n if x > calls:\n  calls = x\n  box[0] = 1\n return box[0]",
+    ],
+)
+def test_what_only_looks_like_a_cache_or_a_counter_is_refused(source):
+    with pytest.raises(clew.InputError, match=r"change (table|calls|box)"):
+        backtrack.count(0, program(PURE, source)["moves"], 15, memo=True, compile=False)
 
 
 def test_a_log_sees_each_state_once_and_in_order_with_a_checkpoint(tmp_path):

@@ -12,7 +12,7 @@ from typing import Any
 
 from clew._run.hashing import Hasher, Variable
 from clew._run.name_usage import Usage, usage_of
-from clew._run.packages import Origin, module_of, origin, source_hash
+from clew._run.packages import Origin, is_installed, module_of, origin, source_hash
 
 #: With these, code can read a global variable, or else an attribute, without naming it.
 _READS_GLOBALS = frozenset({"eval", "exec", "globals"})
@@ -53,10 +53,14 @@ class Fingerprint(Hasher):
 
     def is_write_only(self, name: str, value: Any) -> bool:
         """Whether a variable, or an attribute with its dot, is known to decide nothing."""
-        return self.usage.is_write_only(name) and not (
+        if not self.usage.is_write_only(name):
+            return False
+        # The methods of the user's own classes may do anything. A progress bar's do not.
+        module = module_of(type(value))
+        return not (
             callable(value)
             or isinstance(value, ModuleType)
-            or origin(module_of(type(value))) is Origin.OWN  # its methods may do anything
+            or (origin(module) is Origin.OWN and not is_installed(module))
             or self.own_words & (_READS_ATTRIBUTES if name.startswith(".") else _READS_GLOBALS)
         )
 

@@ -9,7 +9,7 @@ import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
 from types import CodeType
 
 Instructions = Sequence[dis.Instruction]
@@ -17,11 +17,12 @@ Instructions = Sequence[dis.Instruction]
 #: Methods that put something into a container or a stream, and tell nothing of what it holds.
 _RECORDERS = frozenset({"add", "append", "appendleft", "extend", "update", "write"})
 _MUTATORS = _RECORDERS | {"clear", "discard", "insert", "pop", "popleft", "remove", "setdefault"}
-REPORTERS = ("print", "debug", "info", "warning")
+REPORTERS = ("print", "debug", "info", "warning", "set_description", "set_postfix")
 #: Calls that can delay or end a search, but cannot change its answer.
 _STOPPERS = ("_exit", "exit", "interrupt_main", "kill", "raise_signal", "sleep")
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 _ITEM_STORES = ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR")
+_COMPUTING = ("LOAD", "BINARY", "BUILD", "CALL", "COPY", "SWAP")
 _NOISE = ("EXTENDED_ARG", "NOP", "NOT_TAKEN", "PUSH_NULL", "PRECALL")
 
 
@@ -60,6 +61,7 @@ def usage_of(code: CodeType, cells: frozenset[str] | None = None) -> Usage:
     usage = Usage(words={*code.co_names, *_strings(code.co_consts)})
     names = {at: name for at, step in enumerate(steps) if (name := _name(step, cells))}
     reports = _reports(steps)
+    reports |= _conditions_of(steps, reports | _records(steps, names))
     targets = {_start(step) for step in steps if step.opname in _ITEM_STORES and _start(step)[1]}
     for at, name in names.items():
         step, after = steps[at], steps[at + 1]
@@ -124,7 +126,7 @@ def _start(step: dis.Instruction) -> tuple[int, int]:
 
 
 def _reports(steps: Instructions) -> set[int]:
-    """The places of statements that print, log or stop, and of conditions that guard no others."""
+    """The places of statements that print, log or stop."""
     places: set[int] = set()
     for end, last in enumerate(steps):
         is_call = last.opname.startswith("CALL") and steps[end + 1].opname == "POP_TOP"
@@ -135,33 +137,100 @@ def _reports(steps: Instructions) -> set[int]:
             path = takewhile(lambda step: step.opname in _ATTRIBUTE_LOADS, steps[first + 1 :])
             if not is_call or [steps[first], *path][-1].argval in REPORTERS + _STOPPERS:
                 places.update(range(first, end + 1 + is_call))
+    return places
+
+
+def _records(steps: Instructions, names: dict[int, str]) -> set[int]:
+    """The places of lines that do nothing but put a value into an outside variable.
+
+    If that variable is read, the search is refused for its sake, whatever decided the value.
+    """
+    places: set[int] = set()
+    jumps = [0, *accumulate("JUMP" in step.opname for step in steps)]  # as in `if a: b = c`
+    for _, group in groupby(range(len(steps)), key=lambda at: (_start(steps[at])[0], jumps[at])):
+        line = list(group)
+        kinds = [steps[at].opname for at in line]
+        if kinds[-1] == "POP_TOP" and len(line) > 2:
+            is_record = line[0] in names and steps[line[1]].argval in tuple(_RECORDERS)
+        elif kinds[-1] == "STORE_SUBSCR":
+            is_record = any(
+                at in names and _start(steps[at]) == _start(steps[line[-1]]) for at in line
+            )
+        else:
+            is_record = line[-1] in names and kinds[-1].startswith("STORE")
+        if is_record and all(kind.startswith(_COMPUTING) for kind in kinds[:-1]):
+            places.update(line)
+    return places
+
+
+def _conditions_of(steps: Instructions, guarded: set[int]) -> set[int]:
+    """The places of the conditions of `if` statements whose bodies lie wholly in `guarded`."""
+    places: set[int] = set()
     for at, jump in enumerate(steps):
-        if jump.opname.startswith("POP_JUMP") and at + 1 in places:
+        if jump.opname.startswith("POP_JUMP") and at + 1 in guarded:
             body = [each for each in range(at + 1, len(steps)) if steps[each].offset < jump.argval]
-            if body and places.issuperset(body):
+            if body and guarded.issuperset(body):
                 line = _start(steps[at - 1])[0]
                 places.update(each for each in range(at) if _start(steps[each])[0] == line)
     return places
 
 
 def _is_cache(code: CodeType, steps: Instructions, uses: list[int]) -> bool:
-    """Whether a dict is used only as `key in cache`, `return cache[key]` and `cache[key] = ...`."""
+    """Whether a function stores its result in a dict by its arguments, and else only returns it."""
     count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & inspect.CO_VARARGS)
     arguments = set(code.co_varnames[:count]) - {"self"}
     keys = [arguments]
     for at, step in enumerate(steps):
         if step.opname == "STORE_FAST" and _variables(steps[at - 1 :: -1])[0] == arguments:
             keys.append({step.argval})
-    forms = set()
+    stores, results, returned = [], set(), set()
     for at in uses:
-        key, length = _variables(steps[at + 1 :])
-        use, *after = (step.opname for step in steps[at + 1 + length : at + 3 + length])
-        if use == "CONTAINS_OP" and not key:
+        is_get = steps[at + 1].opname in _ATTRIBUTE_LOADS and steps[at + 1].argval == "get"
+        key, length = _variables(steps[at + 1 + is_get :])
+        use = steps[place := at + 1 + is_get + length]
+        if use.opname == "CONTAINS_OP" and not key:
             continue
-        is_item = use == "BINARY_SUBSCR" or steps[at + 1 + length].argrepr == "[]"
-        forms.add(key in keys and ("returned" if is_item and after == ["RETURN_VALUE"] else use))
-    is_plain = not code.co_flags & (inspect.CO_GENERATOR | inspect.CO_VARKEYWORDS)
-    return is_plain and forms == {"returned", "STORE_SUBSCR"}
+        if key not in keys:
+            return False
+        if use.opname == "STORE_SUBSCR":
+            stores.append(at)
+        elif is_get and use.opname == "CALL" and (local := _assigned(steps[place + 1 :])):
+            results.add(local)
+        elif use.opname == "BINARY_SUBSCR" or use.argrepr == "[]":
+            returned.add(place + 1)
+        else:
+            return False
+    if len(stores) != 1 or code.co_flags & (inspect.CO_GENERATOR | inspect.CO_VARKEYWORDS):
+        return False
+    # The value that is stored is that of a variable, or is assigned to one just before or after.
+    [store] = stores
+    after = store + 2 + _variables(steps[store + 1 :])[1]
+    value = {*_strings((steps[store - 1].argval, _assigned(steps[after:])))}
+    returns = [at for at, step in enumerate(steps) if step.opname.startswith("RETURN_")]
+    last = next((at for at in returns if at > store), 0)
+    while steps[last - 1].opname in ("SWAP", "POP_EXCEPT"):  # on the way out of a handler
+        last -= 1
+    returns_it = last in returned or bool(_variables(steps[last - 1 : last])[0] & value)
+    return (
+        returns_it
+        and returned <= {*returns}
+        and all(_is_only_tested(steps, name) for name in results)
+    )
+
+
+def _assigned(steps: Instructions) -> str | None:
+    """The local variable that `steps` begin by assigning to."""
+    step = steps[steps[0].opname == "COPY"]
+    return next(_strings(step.argval)) if step.opname.startswith("STORE_FAST") else None
+
+
+def _is_only_tested(steps: Instructions, name: str) -> bool:
+    """Whether a local variable is only compared with None, stored or returned."""
+    return all(
+        "NONE" in after.opname or after.opname.startswith(("RETURN_", "LOAD_GLOBAL", "LOAD_DEREF"))
+        for step, after in pairwise(steps)
+        if "LOAD_FAST" in step.opname and [*_strings(step.argval)][-1] == name
+    )
 
 
 def _variables(steps: Instructions) -> tuple[set[str], int]:
