@@ -221,7 +221,6 @@ def test_bad_options_are_refused_before_any_iteration(bad):
 
 
 def test_a_deep_and_wide_walk_is_not_listed_all_at_once(monkeypatch):
-    monkeypatch.setattr("clew.backtrack.engines._FIRST_LISTING", 8)
     monkeypatch.setattr("clew._run.tiering.STATES_BEFORE_LOADING", 20)
 
     def moves(state):
@@ -376,3 +375,26 @@ def test_a_checkpoint_saved_at_the_memory_limit_loses_no_solution(tmp_path, monk
         with pytest.raises(clew.LimitReached, match="memory"):
             backtrack.count(0, comb, -1, memory_limit=1000, **options)
     assert backtrack.count(0, comb, -1, **options) == 30_000
+
+
+def test_moves_that_are_never_tried_are_not_listed_over_and_over():
+    def moves(x):
+        return (x + k for k in range(1, 3000 if x > narrow else 2))
+
+    for narrow in (0, 0, 200_000):  # the second call expects a long search, and the last compiles
+        stats = clew.Stats()
+        goal = narrow + 20_000
+        assert backtrack.first(0, moves, goal, stats=stats, memory_limit=300e6) == goal
+        assert not stats.compiled
+
+
+@pytest.mark.parametrize("long_at", [2500, 99_999])
+def test_one_long_state_does_not_widen_a_whole_memo(long_at):
+    def moves(state):
+        if len(state) == 1 and state[0] < 100_000:
+            yield from [(0,) * 2000] * (state[0] == long_at)
+            yield (state[0] + 1,)
+
+    stats = clew.Stats()
+    assert backtrack.count((0,), moves, (100_000,), memo=True, memory_limit=300e6, stats=stats) == 1
+    assert "long states" in stats.reason

@@ -47,7 +47,7 @@ class Fingerprint(Hasher):
             self.classes: list[type] = []
             self.modules: list[ModuleType] = []
             self.variables: list[Variable] = []
-            self.unreadable = []
+            self.unreadable, self.unread_items = [], 0
             whole = self.digest(roots)
         self.hex = self.digest((whole, self._environment())).hex()
 

@@ -18,6 +18,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
+from itertools import islice
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -54,6 +55,8 @@ class Hasher:
         self.largest = largest
         #: The values that could not be read, each as the name of its variable and its type.
         self.unreadable: list[tuple[str, type]] = []
+        #: About how many items the tables hold that were too large to read, and can change.
+        self.unread_items = 0
         self._variable: Variable | None = None
         self._unhashed: dict[int, Any] = {}
 
@@ -152,12 +155,14 @@ class Hasher:
         while pending:
             thing, self._variable = pending.pop()
             if type(thing) is Variable:
-                self._variable, thing = thing, (thing.name, thing.read())
+                digest.update(f"{thing.name}=".encode())
+                self._variable, thing = thing, thing.read()
             if id(thing) in seen:
                 digest.update(b"again %d;" % seen[id(thing)][0])
             elif self.largest and len(seen) > self.largest:
                 break
-            elif self.largest and _size(thing) > self.largest:
+            elif self.largest and (size := _size(thing)) > self.largest:
+                self.unread_items += 0 if isinstance(thing, tuple | frozenset) else size
                 # Merely reading a defaultdict can lengthen it.
                 digest.update(b"large %d;" % (len(thing) * (not hasattr(thing, "__missing__"))))
             elif plain := self.plain(thing):
@@ -212,17 +217,14 @@ class _PlainPickler(pickle.Pickler):
         raise pickle.PicklingError
 
 
-def _size(thing: Any) -> int:
-    """About how many items a table has, if all its rows are like the first."""
-    size = 1
-    for _ in range(4):
-        if isinstance(thing, np.ndarray):
-            return size * thing.size
-        if not isinstance(thing, (dict, *_SEQUENCES)) or not len(thing):
-            break
-        size *= len(thing)
-        thing = next(iter(dict.values(thing) if isinstance(thing, dict) else thing))
-    return size
+def _size(thing: Any, depth: int = 4) -> int:
+    """About how many items a table has, if all its rows are like the first few."""
+    if isinstance(thing, np.ndarray):
+        return thing.size
+    if not depth or not isinstance(thing, (dict, *_SEQUENCES)) or not len(thing):
+        return 1
+    rows = [*islice(dict.values(thing) if isinstance(thing, dict) else thing, 3)]
+    return len(thing) * sum(_size(row, depth - 1) for row in rows) // max(1, len(rows))
 
 
 def _is_output(stream: io.IOBase) -> bool:

@@ -12,6 +12,7 @@ from clew._core.errors import LimitReached
 from clew._core.hash_table import Words
 from clew._run.job import LONGEST_SLICE_SECONDS, Unsaveable
 from clew._run.limits import Budget
+from clew._run.padding import PADDING, is_mostly_padding, may_be_padded, spread
 from clew.backtrack import dfs_kernel
 from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH, PAUSED
 from clew.backtrack.growth import grow_in_place
@@ -20,7 +21,9 @@ from clew.backtrack.problem import Aim, Problem
 from clew.backtrack.stack import (
     COUNTERS,
     CUT_CANONICAL,
+    CUT_PRUNE,
     NO_ENTRIES,
+    VISITED,
     Entries,
     Findings,
     Stack,
@@ -35,6 +38,7 @@ _DEEPEST_SHARED = 1 << 12  # sharing a search means copying its stack for every 
 _NS_TO_REPAY_A_WORD, _NS_TO_REPAY_A_LEVEL, _NS_LONGEST = 4, 200, int(LONGEST_SLICE_SECONDS * 1e9)
 _FOUND_AT_ONCE, _KEYS_AT_ONCE = 1 << 10, 1 << 14
 _MARGIN_WORDS = 16
+_FEW_LEVELS, _FEW_WAITING, _WAITING_PER_VISIT = 8, 1 << 17, 64
 _BYTES_UNMEASURED, _COPIES_IN_ENCODING = 1 << 20, 3
 _BYTES_IN_PYTHON_PER_STATE, _BYTES_IN_PYTHON_PER_WORD = 120, 24
 _NO_MEMO = Memo(np.empty((0, 2), np.int64), 0).table
@@ -159,6 +163,8 @@ class CompiledDFS:
         except Exception:  # a number is too large, or a function raised out of turn
             raise Deoptimised from None
         self._is_mid_slice = False
+        #: How many more states have lately joined the stack than visits could account for.
+        self._surplus = 0
         self._copy_arrays()
 
     @property
@@ -201,9 +207,13 @@ class CompiledDFS:
                 search["has_best"] = True
         except (OverflowError, TypeError):
             return Findings(), DEOPT
-        counters = _apart(COUNTERS)
+        counters, waiting = _apart(COUNTERS), int(self._levels[self._depth, END])
         self._status = status = self._run(settings, counters, effort)
-        self._depth = int(search["depth"])
+        was_deep, self._depth = self._depth > _FEW_LEVELS, int(search["depth"])
+        if was_deep:  # near the root, very many children are no sign of waste
+            visits = int(counters[VISITED] + counters[CUT_PRUNE])
+            added = int(self._levels[self._depth, END]) - waiting
+            self._surplus = max(0, self._surplus + added - _WAITING_PER_VISIT * visits)
         if memo is not None:
             memo.size = int(search["memo_size"])
         if status == FULL:
@@ -216,6 +226,21 @@ class CompiledDFS:
             cost = problem.cost(found[0][-1] if problem.route else found[0])
         self._is_mid_slice = False
         return Findings(int(search["total"]) - start, found, cost, (*counters.tolist(),)), status
+
+    def waste(self) -> str | None:
+        """Why the interpreter would do better from here on, if it plainly would."""
+        waiting = int(self._levels[self._depth, END])
+        if self._surplus > _FEW_WAITING and self.loaded.problem.aim in (Aim.FIRST, Aim.ALL):
+            return "compiled code would list far more moves than the search tries"
+        if may_be_padded(self.loaded.width):
+            rows = self._records[max(0, waiting - _FEW_LEVELS) : waiting]
+            if self._memo is not None and self._memo.size > _SPARE_ROWS:
+                rows = self._table_rows(spread(self._memo.size))[0]
+            if len(rows) and is_mostly_padding(
+                self.loaded.width, [self.loaded.program.decode(rows)]
+            ):
+                return PADDING
+        return None
 
     def to_stack(self) -> Stack:
         """The search as plain states."""
@@ -235,9 +260,11 @@ class CompiledDFS:
 
     def entries(self) -> Entries:
         """The table, with its states still in rows."""
-        if self._memo is None:
-            return NO_ENTRIES
-        rows, words = self._memo.rows[: self._memo.size], self.loaded.key.width
+        return self._table_rows(slice(self._memo.size)) if self._memo else NO_ENTRIES
+
+    def _table_rows(self, places: slice) -> Entries:
+        assert self._memo is not None
+        rows, words = self._memo.rows[places], self.loaded.key.width
         rows = rows[rows[:, words + 1] != NEW]
         states = rows[:, words + 2 + LINKS :] if self.loaded.problem.dominance else rows[:, :words]
         return Entries(states, rows[:, words], rows[:, words + 1], self.loaded.program.shape)

@@ -14,11 +14,23 @@ from clew._core.cancellation import checking
 from clew._core.problem import State
 from clew._run.job import Unsaveable
 from clew._run.limits import Budget
+from clew._run.padding import PADDING, is_mostly_padding, mean_items, spread
 from clew._run.tiering import CompileRefusal, Tiering
 from clew.backtrack.interpreted import InterpretedDFS, TooManyWaiting
 from clew.backtrack.problem import Problem
 from clew.backtrack.siblings import Siblings
-from clew.backtrack.stack import NO_ENTRIES, RAISES, UNDER_WAY, Entries, Stack, StackAndTable
+from clew.backtrack.stack import (
+    CUT_PRUNE,
+    EXPANDED,
+    NO_ENTRIES,
+    RAISES,
+    UNDER_WAY,
+    VISITED,
+    Entries,
+    Findings,
+    Stack,
+    StackAndTable,
+)
 
 if TYPE_CHECKING:
     from clew._compile import Program
@@ -26,8 +38,9 @@ if TYPE_CHECKING:
 
 Unit: TypeAlias = "Stack | StackAndTable | InterpretedDFS | CompiledDFS"
 
-# Moving to machine code lists every waiting state, which the interpreter's generators need not.
-_FIRST_LISTING, _LARGEST_LISTING, _LISTED_PER_EXPANSION = 1 << 17, 1 << 22, 8
+# Machine code lists all the waiting states, which the interpreter's generators need not. A move to
+# it waits until the states visited are enough to repay listing those, and copying their items.
+_LISTED_PER_VISIT, _ITEMS_PER_VISIT, _ITEMS_FREE = 4, 200, 1 << 16
 
 
 class RestartInterpreted(Exception):
@@ -58,8 +71,8 @@ class Engines:
         self.has_lost_dtypes = False
         #: The classes in a checkpoint's rows, by name.
         self.classes: Mapping[str, Any] = {}
-        self._interpreted: int | None = None  # states expanded, once there has been a slice
-        self._listing, self._is_due = _FIRST_LISTING, bool(self.tiers.compile)
+        self._expanded = self._visited = 0  # by the interpreter
+        self._is_due = bool(self.tiers.compile)
         self._lock = threading.Lock()
         if self._is_due:
             self.prepare()
@@ -76,8 +89,8 @@ class Engines:
             if self.program and self.program.loses_dtypes and isinstance(unit, tuple):
                 self.has_lost_dtypes |= unit != Stack.of(self.problem.starts)  # saved, or sent
             # One slice comes first, so that an optimiser has something to show at an early limit.
-            if not self._is_due and self._interpreted is not None:
-                self._is_due = self.tiers.is_due(self._interpreted)
+            if not self._is_due and self._visited:
+                self._is_due = self.tiers.is_due(self._expanded)
             if self._is_due or self.has_lost_dtypes:
                 with checking(self._budget.check_time):
                     if compiled := self._compiled(unit):
@@ -91,14 +104,16 @@ class Engines:
 
     def capped(self, effort: int) -> int:
         """No more effort for the interpreter than is left before compiling is due."""
-        return min(effort, self.tiers.states_left(self._interpreted or 0))
+        return min(effort, self.tiers.states_left(self._expanded))
 
-    def note_interpreted(self, expanded: int) -> None:
+    def note_interpreted(self, findings: Findings) -> None:
         """Count a slice towards compiling."""
-        self._interpreted = (self._interpreted or 0) + expanded
+        self._expanded += findings.counters[EXPANDED]
+        self._visited += findings.counters[VISITED] + findings.counters[CUT_PRUNE]
 
-    def note_compiled(self, engine: "CompiledDFS", status: int) -> None:
-        """Learn how a compiled slice ended."""
+    def goes_on_compiled(self, engine: "CompiledDFS", status: int) -> bool:
+        """Learn how a compiled slice ended, and say whether its engine should do the next."""
+        waste = None if self.tiers.compile or engine.loaded.program.loses_dtypes else engine.waste()
         with self._lock:
             self._stays_in_order |= not engine.can_be_shared
             self.is_parallel = not self._stays_in_order
@@ -106,6 +121,9 @@ class Engines:
                 self.has_lost_dtypes |= engine.loaded.program.loses_dtypes
                 if engine.loaded is self.loaded:
                     self._widen(status)
+            if waste:
+                self.stop_compiling(waste)
+        return status >= 0 and not waste
 
     def limit_depth(self, problem: Problem) -> None:
         """Go on to a problem that differs only in its `max_depth`."""
@@ -137,7 +155,11 @@ class Engines:
     def _parts(self, unit: Stack | StackAndTable | InterpretedDFS) -> tuple[Stack, Entries]:
         if isinstance(unit, InterpretedDFS):
             watch = partial(self._siblings.on_time, began=perf_counter())
-            return unit.to_stack(watch, self._listing), unit.entries()
+            stack = unit.to_stack(watch, _LISTED_PER_VISIT * self._visited)
+            items = len(stack.states) * mean_items(stack.states[spread(len(stack.states))])
+            if items > _ITEMS_FREE + _ITEMS_PER_VISIT * self._visited:
+                raise TooManyWaiting
+            return stack, unit.entries()
         if isinstance(unit, StackAndTable):
             return unit
         if not self.problem.has_table:
@@ -160,12 +182,8 @@ class Engines:
             except (Unsaveable, CompileRefusal) as obstacle:
                 self.stop_compiling(str(obstacle))
             except TooManyWaiting:
-                if self.is_parallel or self._listing >= _LARGEST_LISTING:
-                    self.stop_compiling("too many states were waiting in generators")
-                else:  # try again once interpreting has cost as much as a longer listing would
-                    self._listing, self._is_due = 2 * self._listing, False
-                    states = self._listing // _LISTED_PER_EXPANSION
-                    self.tiers.postpone(self._interpreted or 0, states)
+                self._is_due = False
+                self.tiers.postpone(self._expanded, self._expanded + 1)
                 break
         return None
 
@@ -187,6 +205,10 @@ class Engines:
             entries = entries.decoded(self.classes)
             self.program, self.loaded = self._translate([*states, *entries.states]), None
             self.tiers.use(program := self.program)
+        if entries.shape is None and entries.states and not self.tiers.compile:
+            sample = entries.states[spread(len(entries.states))]
+            if is_mostly_padding(program.width, [sample]):
+                raise Unsaveable(PADDING)
         self.loaded = self.loaded or LoadedProblem(self.problem, program, self._budget)
         return CompiledDFS(self.loaded, stack, entries)
 

@@ -179,20 +179,22 @@ class InterpretedDFS:
             raise Unsaveable("one of the search's functions did not return")
         stack = Stack([], [], [], [])
         for depth, (children, parent, entered) in enumerate(self.levels):
-            if len(stack.states) > most + _FEW_CHILDREN * depth:
-                raise TooManyWaiting
+            room = most + _FEW_CHILDREN * (depth + 1) - len(stack.states)
+            longest = int(min(max(room, 1), _MOST_CHILDREN_LISTED))
             waiting: list[State] = []
             self._is_mid_slice = True
             try:
-                waiting.extend(islice(watch(children), _MOST_CHILDREN_LISTED))
+                waiting.extend(islice(watch(children), longest))
             except (LimitReached, MemoryError, SideEffectError):
                 raise  # the generator is broken, though not by a fault of its own
             except Exception:  # it is not due until the states before it have been searched
                 waiting.append(RAISES)
             self._is_mid_slice = False
             self.levels[depth] = self._resumed(waiting, parent), parent, entered
-            if len(waiting) == _MOST_CHILDREN_LISTED:
+            if len(waiting) == longest and waiting[-1] is not RAISES:
                 self.levels[depth] = chain(waiting, children), parent, entered
+                if most < inf:
+                    raise TooManyWaiting
                 raise Unsaveable("a state has over a million moves, too many to save or to share")
             if depth + 1 < len(self.levels):
                 stack.states.append(self.levels[depth + 1][1][0])  # type: ignore[index]

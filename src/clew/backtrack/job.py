@@ -14,7 +14,7 @@ from clew._run.side_effects import SideEffects
 from clew.backtrack.engines import Engines, RestartInterpreted, Unit
 from clew.backtrack.interpreted import InterpretedDFS
 from clew.backtrack.problem import Aim, Problem
-from clew.backtrack.stack import EXPANDED, NO_ENTRIES, VISITED, Findings, Stack, StackAndTable
+from clew.backtrack.stack import NO_ENTRIES, VISITED, Findings, Stack, StackAndTable
 
 _LEVELS_PER_STEP = 32
 _SECONDS_UNMEASURED = 0.005  # a shorter search cannot have taken much memory
@@ -56,13 +56,12 @@ class BacktrackJob(Job[Unit, Findings]):
             if self.problem.route and self.problem.cost:  # enough to repay writing out a route
                 effort = max(effort, len(engine.levels) // _LEVELS_PER_STEP)
             findings = engine.advance(before, self.engines.capped(effort), LONGEST_SLICE_SECONDS)
-            self.engines.note_interpreted(findings.counters[EXPANDED])
+            self.engines.note_interpreted(findings)
         else:
             if engine is unit and engine.can_be_shared:
                 engine = engine.copy()
             findings, status = engine.advance(before, effort, self.quota)
-            self.engines.note_compiled(engine, status)
-            if status < 0:
+            if not self.engines.goes_on_compiled(engine, status) and not engine.is_over:
                 return findings, engine.to_plain()
         return findings, None if engine.is_over else engine
 

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from clew.backtrack.compiled import CompiledDFS
 
 _LARGEST_BATCH = 1 << 10
-_SECONDS_TO_INTERPRET_A_STATE = 5e-7
+_SECONDS_TO_INTERPRET_A_STATE, _SECONDS_TO_WATCH_AN_ITEM = 5e-7, 1e-8
+_TOO_MUCH_TO_WATCH = "watching its tables for changes between solutions takes too long"
 _SECONDS_ON_TRUST = 0.02
 _STATES_UNWATCHED = 64  # a tiny search is not worth a fingerprint
 _SMALL_SEARCH = 100  # levels and entries, below which growing memory is the caller's own
@@ -71,7 +72,7 @@ class _LazySearch:
         #: A copy of the compiled search, and what was done before it, to take back a slice from.
         self._earlier: tuple[CompiledDFS, Findings] | None = None
         #: Fingerprints of all the functions early on, and of the moves when they were compiled.
-        self._early: str | None = None
+        self._early: Fingerprint | None = None
         self._moves: str | None = None
         call.job.engines.before_loading = self._before_loading
 
@@ -98,18 +99,26 @@ class _LazySearch:
         if len(engine.levels) + len(engine.table) > _SMALL_SEARCH:
             job.check_growth(engine)
         is_tiny = self.done.counters[EXPANDED] < _STATES_UNWATCHED and not self.done.solutions
-        if self._early is None and job.tiers.may_compile and not is_tiny:
-            self._early = Fingerprint(*job.problem.parts, largest=QUICK_ITEMS).hex
+        if job.tiers.may_compile and not is_tiny:
+            self._early = early = self._early or Fingerprint(
+                *job.problem.parts, largest=QUICK_ITEMS
+            )
+            watching = self.done.solutions * early.unread_items * _SECONDS_TO_WATCH_AN_ITEM
+            if (
+                watching
+                > _SECONDS_ON_TRUST + self.done.counters[VISITED] * _SECONDS_TO_INTERPRET_A_STATE
+            ):
+                job.engines.stop_compiling(_TOO_MUCH_TO_WATCH)
         effort = job.engines.capped(self._effort)
         findings = yield from engine.steps(self.done, effort, LONGEST_SLICE_SECONDS)
-        job.engines.note_interpreted(findings.counters[EXPANDED])
+        job.engines.note_interpreted(findings)
         self._effort = paced(self._effort, perf_counter() - began)
         self._unit = None if engine.is_over else engine
         return findings
 
     def _before_loading(self, program: "Program") -> str | None:
         parts = self._job.problem.parts
-        if self._early and Fingerprint(*parts, largest=QUICK_ITEMS).hex != self._early:
+        if self._early and Fingerprint(*parts, largest=QUICK_ITEMS).hex != self._early.hex:
             return "the caller changes a value that the functions read"
         if program.loses_dtypes and program.has_own_order:  # a restart skips solutions by number
             return "its states hold NumPy scalars and its moves loop over a set"
@@ -136,7 +145,7 @@ class _LazySearch:
             self._seconds_to_watch = min(self._seconds_to_watch, perf_counter() - began)
             self._seconds_saved -= len(findings.found) * self._seconds_to_watch
             if self._seconds_saved < 0:
-                self._interpret_the_rest("watching its tables between solutions took too long")
+                self._interpret_the_rest(_TOO_MUCH_TO_WATCH)
         return findings
 
     def _redone(self, solutions: int) -> Findings:
