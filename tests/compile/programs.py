@@ -1,5 +1,10 @@
 """Random move functions, as source text. They are well typed, but often overflow or raise."""
 
+import collections
+import dataclasses
+import functools
+import heapq
+import itertools
 import math
 import random
 import re
@@ -24,9 +29,16 @@ TABLES = {
     "TEXT": "a#bA",
     "FULL": 2**64 - 1,
     "MASKS": (2**63, -(2**90), 5),
+    "SMALL_SET": {1, 4},
+    "DEFAULTS": collections.defaultdict(lambda: 9, {0: 1, 2: -5}),
+    **{
+        module.__name__: module
+        for module in (collections, dataclasses, functools, heapq, itertools)
+    },
 }
 
-# A capital in braces stands for an expression: Integer, Boolean, Float, Tuple, List or Generator.
+# A capital in braces stands for an expression: Integer, Boolean, Float, Tuple, List, Generator,
+# String, sEt, Mapping, Point or Complex number. The last five are only in every other program.
 # {v} is a new integer variable, which the whole of its template may use.
 EXPRESSIONS = {
     "I": """
@@ -76,6 +88,36 @@ EXPRESSIONS = {
         map(abs, {G}) ;; filter(None, {T}) ;; numbers({I}) ;; ({I} for r in RAGGED for {v} in r)
     """,
 }
+RICHER = {
+    "I": """
+        len({S}) ;; {S}.find({S}) ;; ord({S}[{I} % 2]) ;; sum({E}) ;; max({E}, default=0) ;; {P}.a
+        {M}.get({I}, {I}) ;; {M}[{I} % 3] ;; sum({M}.values()) ;; int({C}.real) ;; DEFAULTS[{I}]
+        {P}.scaled({I}) ;; depth({I} % 5, {T}) ;; cached({I} % 9, {S}) ;; counter.step({I})
+        len(list(itertools.combinations({T}[:5], {I} % 4))) ;; collections.Counter({T})[{I}]
+    """,
+    "B": """
+        ({S} < {S}) ;; ({S} in {S}) ;; ({I} in {E}) ;; ({E} <= {E}) ;; ({P} == {P}) ;; ({P} < {P})
+        ({C} == {C}) ;; ({I} in {M}) ;; ({P} in {{{P}, {P}}}) ;; (({I}, {E}) == (x, members))
+    """,
+    "T": "tuple(sorted({E})) ;; tuple({M}) ;; tuple(map(ord, {S})) ;; tuple(walk({I} % 3, {T}[:2]))",
+    "S": """
+        ({S} + {S}) ;; {S}[{I}:{I}] ;; str({I}) ;; f"{{x}}:{{word}}" ;; {S}.replace({S}, {S}) ;; {S}[::-1]
+        {S}.join(map(str, {T})) ;; ({S} if {B} else {S}) ;; {S}.split("a")[-1] ;; min({S}, {S})
+    """,
+    "E": """
+        set({G}) ;; frozenset({T}) ;; ({E} | {E}) ;; ({E} - {E}) ;; ({E} & {E}) ;; ({E} ^ {{{I}}})
+        {{{I} for {v} in sorted({E})}} ;; set({M})
+    """,
+    "M": "{{{I}: {I}, 1: 2}} ;; {{{v}: {I} for {v} in {T}}} ;; ({M} | {M}) ;; dict(enumerate({G}))",
+    "P": "Point({I}, {I}) ;; ({P} + {P}) ;; dataclasses.replace({P}, b={I}) ;; max({P}, {P})",
+    "C": "complex({I} % 9, {I} % 9) ;; ({C} * {C}) ;; ({C} - {I} % 9) ;; {C}.conjugate()",
+}
+RICHER_STATEMENTS = """
+    word = {S} ;; members.add({I}) ;; members.discard({I}) ;; members ^= {E} ;; table[{I}] = {I}
+    y = table.pop({I}, y) ;; point = {P} ;; heapq.heappush(items, {I}) ;; counter.total += {I}
+    x = heapq.heappop(items) ;; assert {B} ;; del table[{I} % 3]
+"""
+HANDLERS = ["except LookupError:", "except (ValueError, ZeroDivisionError):", "except Exception:"]
 STATEMENTS = """
     x = {I} ;; y += {I} ;; x, y = {I}, {I} ;; t = {T} ;; t += ({I},) ;; w = {F} ;; items = {L}
     items.append({I}) ;; items[{I} % 2] = {I}
@@ -94,6 +136,11 @@ LEAVES = {
     "T": ["t", "t", "t", "ROW", "(x, y)", "(1, 2, 3)"],
     "L": ["items[:]", "[x]"],
     "G": ["iter(t)", "iter(range(y % 4))"],
+    "S": ["word", "word", "'a'", "TEXT", "'ba1'"],
+    "E": ["members", "SMALL_SET", "{x, y}"],
+    "M": ["table", "COSTS"],
+    "P": ["point", "ORIGIN"],
+    "C": ["1j", "(2 - 1j)"],
 }
 LONG_LEAVES = ["FULL", "MASKS[x % 3]", "(1 << y % 70 + 20)", "(x << 60)"]
 HEAD = """
@@ -108,10 +155,52 @@ def numbers(a):
     if a % 2:
         yield from range(3)
 
+@dataclasses.dataclass(frozen=True, order=True)
+class Point:
+    a: int
+    b: int
+
+    def __add__(self, other):
+        return Point(self.a + other.b, self.b + other.a)
+
+    def scaled(self, factor):
+        return self.b * factor
+
+ORIGIN = Point(0, 1)
+
+class Counter:
+    def __init__(self):
+        self.total = 0
+
+    def step(self, amount):
+        self.total += amount % 5
+        return self.total
+
+def depth(n, row):
+    return len(row) if n <= 0 else depth(n - 1, row[1:]) + depth(n - 2, row + (n,))
+
+def walk(n, row):
+    yield sum(row)
+    for i in range(n):
+        yield from walk(i, row + (i,))
+
+@functools.cache
+def remembered(n, text):
+    return len(text) if n < 2 else remembered(n - 1, text[1:]) + remembered(n - 2, text)
+
+def cached(n, text):
+    return remembered(int(n), text)
+
 def moves(state):
     x, t = state
     y, w, items, nested, shared = 1, 1.5, [x, 2], [[0]], numbers(x)
     alias = []
+"""
+RICHER_HEAD = """\
+    word, members, table, point, counter = "ab", {x, 2}, {0: x, 2: 1}, Point(x, 2), Counter()
+"""
+RICHER_TAIL = """\
+    yield point.b + counter.total, (*sorted(members), *table, *table.values(), *map(ord, word))
 """
 TAIL = "    yield x + y, t + tuple(items) + tuple(alias) + (int(w > 1), sum(map(len, nested)))\n"
 
@@ -120,6 +209,7 @@ class Writer:
     def __init__(self, seed):
         self.dice, self.variables = random.Random(seed), 0
         self.integers = LONG_LEAVES if seed % 4 == 3 else []
+        self.is_rich = seed % 4 in (1, 2)
 
     def pick(self, templates):
         return self.dice.choice([each.strip() for each in re.split(r";;|\n", templates.strip())])
@@ -145,12 +235,21 @@ class Writer:
             return self.dice.choice(
                 LEAVES[kind] + (3 * names + self.integers if kind == "I" else [])
             )
-        return self.fill(self.pick(EXPRESSIONS[kind]), depth, names)[0]
+        is_rich = kind not in EXPRESSIONS or (
+            self.is_rich and kind in RICHER and self.dice.random() < 0.4
+        )
+        return self.fill(self.pick((RICHER if is_rich else EXPRESSIONS)[kind]), depth, names)[0]
 
     def block(self, indent, names, in_loop=False):
         margin, lines = "    " * indent, []
         for _ in range(self.dice.randint(1, 5 - indent)):
-            if indent < 3 and self.dice.random() < 0.3:
+            if indent < 3 and self.is_rich and self.dice.random() < 0.15:
+                lines += [margin + "try:", *self.block(indent + 1, names, in_loop)]
+                lines += [
+                    margin + self.dice.choice(HANDLERS),
+                    *self.block(indent + 1, names, in_loop),
+                ]
+            elif indent < 3 and self.dice.random() < 0.3:
                 head, inner = self.fill(self.dice.choice(BLOCKS), 2, names)
                 lines += [
                     margin + head,
@@ -159,7 +258,9 @@ class Writer:
                 if self.dice.random() < 0.3:
                     lines += [margin + "else:", *self.block(indent + 1, names, in_loop)]
             else:
-                lines.append(margin + self.fill(self.pick(STATEMENTS), 3, names)[0])
+                is_rich = self.is_rich and self.dice.random() < 0.4
+                statement = self.pick(RICHER_STATEMENTS if is_rich else STATEMENTS)
+                lines.append(margin + self.fill(statement, 3, names)[0])
         if in_loop and self.dice.random() < 0.2:
             lines.append(margin + self.dice.choice(["break", "continue"]))
         return lines
@@ -167,7 +268,9 @@ class Writer:
 
 def random_moves(seed):
     """A move function over states like (3, (1, 2)), and its source."""
-    source = HEAD + "\n".join(Writer(seed).block(1, [])) + "\n" + TAIL
-    namespace = dict(TABLES)
+    writer = Writer(seed)
+    body = "\n".join(writer.block(1, [])) + "\n"
+    source = HEAD + (RICHER_HEAD + body + RICHER_TAIL if writer.is_rich else body) + TAIL
+    namespace = {**TABLES, "__name__": __name__}
     exec(compile(source, f"<program {seed}>", "exec"), namespace)
     return namespace["moves"], source

@@ -52,6 +52,7 @@ SET_OPERATIONS = """
 DICT_OPERATIONS = """
     a[k] = n ;; a[k] += 1 ;; del a[k] ;; seen = a.pop(k, -1) ;; seen = a.pop(k) ;; a.clear()
     seen = a.setdefault(k, n) ;; seen = a.get(k, -2) ;; seen = a.popitem()[1] ;; a.update(b)
+    [a.pop(key) for key in list(a)[n % 3 :: 2]] ;; a.update((key_of(i), i) for i in range(n))
     a.update([(k, 3)]) ;; a |= b ;; a = b | a ;; a = {**a, k: 5} ;; a = a.copy() ;; a = dict(b)
     a = dict.fromkeys(a, n) ;; seen = a == b ;; seen = k in b.keys() ;; seen = n in a.values()
     seen = len(a.keys() & b.keys()) ;; a = {key: 1 for key in reversed(a)} ;; seen = b[k]
@@ -78,6 +79,7 @@ HEAP_OPERATIONS = """
 """
 DEQUE_OPERATIONS = """
     a.append(k) ;; a.appendleft(k) ;; a.pop() ;; a.popleft() ;; a.extend(b) ;; a.rotate(n - 40)
+    [a.appendleft(key) for key in b] ;; [a.popleft() for _ in range(n % 9)]
     a.clear() ;; seen = k in a ;; seen = number(a[n % 7 - 3]) ;; seen = len(a) + bool(a)
 """
 OBSERVATIONS = {

@@ -296,6 +296,13 @@ def partitions(n, largest):
     )
 
 
+def walks(path, banned):
+    yield path
+    for step in (1, 2):
+        if (end := path[-1] + step) < 7 and end not in banned:
+            yield from walks([*path, end], banned)
+
+
 def is_even(n):
     return n == 0 or is_odd(n - 1)
 
@@ -322,6 +329,7 @@ class Sets:
 def recursion(x):
     yield from flatten((x, (1, (2, (3, x))), ()))
     yield sum(len(each) for each in partitions(x, x)) + is_even(x)
+    yield sum(map(sum, walks([x], {4})))
     sets = Sets(9)
     for i in range(x):
         sets.unite(i, i + 1)
@@ -422,6 +430,17 @@ def test_a_recursion_too_deep_for_the_stack_is_left_to_python():
         return 0 if n == 0 else max(depth(n - 1), depth(0)) + 1
 
     assert successors(lambda n: [depth(n)], [300, 10**7]) == [[300], DEOPT]
+
+
+def test_a_recursive_generator_that_undoes_its_changes_is_left_to_python():
+    def paths(path):
+        yield path
+        if len(path) < 3:
+            path.append(0)
+            yield from paths(path)
+            path.pop()
+
+    assert successors(lambda x: [sum(map(len, paths([x] * x)))], [3, 1]) == [[3], DEOPT]
 
 
 def test_a_generator_that_has_raised_is_not_resumed():

@@ -21,7 +21,7 @@ def outcome(function, *arguments, **options):
     """What a call gives, or the type of what it raises."""
     try:
         return function(*arguments, **options)
-    except (ArithmeticError, LookupError, ValueError, TypeError) as error:
+    except (ArithmeticError, LookupError, ValueError, TypeError, AssertionError) as error:
         return type(error)
 
 

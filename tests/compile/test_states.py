@@ -90,6 +90,13 @@ def complex_positions(state):
         yield position + heading, heading
 
 
+def test_complex_positions_may_start_as_integers():
+    stats = Stats()
+    found = search.explore((0, 1), complex_positions, compile=True, stats=stats)
+    assert stats.compiled
+    assert list(found.sizes) == list(map(len, naive_layers((0, 1), complex_positions)))
+
+
 @problem(0.0)
 def floats(x):
     return [y for y in (x + 0.25, -x, x / 2) if abs(y) < 3 and (y * 16).is_integer()]

@@ -89,7 +89,7 @@ def resolve(code: Context, call: Call) -> Outcome:
         case Static() if classes.overrides(callee.family, "__call__"):
             return call._replace(function=code.plain(Read(callee.source, "attribute", "__call__")))
         case Static():
-            raise _not_compiled(callee.value)
+            raise not_compiled(callee.value)
     if is_built_in(callee):
         raise Raises
     raise Unsupported(f"it calls {named(callee)}")
@@ -103,7 +103,7 @@ def _prefixed(call: Call, function: Any, *first: Value) -> Call:
     return call._replace(function=function, arguments=[*first, *call.arguments])
 
 
-def _not_compiled(function: Any, manner: str = "") -> Unsupported:
+def not_compiled(function: Any, manner: str = "") -> Unsupported:
     name = getattr(function, "__name__", type(function).__name__)
     owner = getattr(function, "__objclass__", function)
     module = (getattr(owner, "__module__", None) or type(function).__module__).partition(".")[0]
@@ -213,7 +213,7 @@ def _call_constant(code: Context, callee: Any, call: Call) -> Outcome:
     if isinstance(callee, type) and (made := _instantiate(code, callee, call)) is not None:
         return made
     check_known(*call.arguments)
-    raise _not_compiled(callee, " with arguments for which it is not compiled" if emitter else "")
+    raise not_compiled(callee, " with arguments for which it is not compiled" if emitter else "")
 
 
 def _instantiate(code: Context, kind: type, call: Call) -> Outcome | None:
@@ -291,7 +291,7 @@ def _bind_function(code: Context, callee: Static, call: Call) -> list[Value]:
         original = next((key for key, each in PRELUDE.items() if each is function), None)
         if original is None or original in (object.__init__, object.__new__):
             raise
-        raise _not_compiled(original, " with arguments for which it is not compiled") from None
+        raise not_compiled(original, " with arguments for which it is not compiled") from None
 
 
 def _bind(

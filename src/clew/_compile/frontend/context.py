@@ -65,7 +65,7 @@ class Inference:
         self.ignored_fields: dict[tuple[type, tuple[str, ...]], list[str] | None] = {}
         self.defaultdict_uses: set[str] = set()
         self.has_labels = self.builds_text = False
-        self.makes_sets = self.loops_over_sets = self.uses_cache = False
+        self.makes_sets = self.loops_over_sets = self.uses_cache = self.dicts_have_gaps = False
         self.begin_pass()
 
     def begin_pass(self) -> None:

@@ -7,7 +7,8 @@ else. So it serves again whenever the same reads find objects of the same descri
 import functools
 import inspect
 import sys
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, MappingView, Sequence
 from enum import EnumType
 from types import (
     BuiltinFunctionType,
@@ -130,6 +131,8 @@ class Reading:
             return self._describe_sequence(value)
         if kind in _DATA or classes.is_enum(kind) or isinstance(value, np.generic | np.ndarray):
             return self._describe_data(value)
+        if isinstance(value, MappingView | Iterator | deque) and not classes.is_plain_class(kind):
+            return Description("refused", (f"is a {kind.__name__}", "make it a tuple beforehand"))
         if classes.is_value_class(kind) and (data := self._describe_data(value)).kind == "data":
             constants = (part for part in within(data.detail) if isinstance(part, Constant))
             if all(part.origin != "refused" for part in constants):

@@ -210,7 +210,7 @@ class _Explainer(AbstractInterpreter):
         """Note it, and complete the user's current instruction with an unknown result."""
         code = self.code
         if not isinstance(refusal, AlreadyReported):
-            self._found.append(Uncompilable(refusal.reason, refusal.fix, *code.blame()))
+            self._found.append(self._located(refusal))
         while len(code.frames) > 1 and not code.users_line(code.frames[-1]):
             code.frames.pop().has_raised = True
         frame = code.frames[-1]

@@ -4,6 +4,9 @@ Calls and generators are inlined by pushing their frames. At a branch that canno
 copy of all the frames waits while one side is followed, until it ends or joins earlier code.
 """
 
+import sys
+from itertools import takewhile
+
 from clew._compile.frontend import calls
 from clew._compile.frontend.bytecode import Op
 from clew._compile.frontend.context import Context
@@ -23,6 +26,7 @@ from clew._compile.types.values import (
 )
 from clew._core import cancellation
 
+_UNCOMPILED_MODULES = sys.stdlib_module_names - {"collections", "functools"}
 _MOST_LINES = 200_000
 _DEEPEST = 120
 _MOST_REENTRIES = 3  # a function may be passed to itself, but it cannot be inlined for ever
@@ -65,7 +69,17 @@ class Paths:
                 self._refuse(refusal)
 
     def _refuse(self, refusal: Unsupported) -> None:
-        raise Uncompilable(refusal.reason, refusal.fix, *self.code.blame()) from None
+        raise self._located(refusal) from None
+
+    def _located(self, refusal: Unsupported) -> Uncompilable:
+        """Blame the user's line. If it called a library of Python's, name that call alone."""
+        code = self.code
+        inner = list(takewhile(lambda frame: not code.users_line(frame), reversed(code.frames)))
+        if inner and len(inner) < len(code.frames) and (scope := inner[-1].scope) is not None:
+            function = code.inferred.objects[scope]
+            if str(function.__module__).partition(".")[0] in _UNCOMPILED_MODULES:
+                refusal = calls.not_compiled(function)
+        return Uncompilable(refusal.reason, refusal.fix, *code.blame())
 
     def _follow(self) -> None:
         code = self.code

@@ -14,6 +14,7 @@ from clew._compile.lowering.objects import bound
 from clew._compile.prelude import instances
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types import tables
+from clew._compile.types.shapes import within
 from clew._compile.types.values import (
     Array,
     Frame,
@@ -39,7 +40,7 @@ _CONVERSIONS = {"int": int, "bool": bool, "float": float}
 
 def attribute(code: Context, owner: Value, name: str) -> Outcome:
     if name == "__class__":
-        return class_of(owner)
+        return class_of(code, owner)
     if isinstance(owner, Object) and not issubclass(owner.family, Internal):
         return objects.attribute(code, owner, name)
     if isinstance(owner, Static):
@@ -66,8 +67,15 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
     raise Unsupported(f"it uses `.{name}` of {named(owner)}")
 
 
-def class_of(value: Value) -> Value:
+def may_have_been_real(code: Context, value: Value) -> bool:
+    """Whether the user's code has a complex number that a state's layout may have made so."""
+    families = (getattr(part, "family", None) for part in within(code.inferred.fields[0]))
+    return value.family is complex and code.frames[-1].scope is not None and complex in families
+
+
+def class_of(code: Context, value: Value) -> Value:
     is_vague = isinstance(value, Frame | SequenceIterator) or getattr(value, "dtype", None)
+    is_vague = is_vague or may_have_been_real(code, value)
     if (is_vague and value.family not in (bytes, bytearray)) or issubclass(value.family, Internal):
         raise Unsupported(f"it asks for the type of {named(value)}", "use `isinstance`")
     return Static(value.family)

@@ -37,6 +37,8 @@ define internal {COLD_CONVENTION} i1 @poll() noinline cold nounwind inaccessible
   ret i1 %goes_on
 }}"""
 
+_ITEMS, _HEADERS = "!8", "!9"  # in METADATA
+
 _TESTS: dict[str, Callable[[int, int], bool]] = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -75,6 +77,7 @@ class Emitter:
         self.statuses: set[int] = set()
         self.block = "entry"
         self._count = 0
+        self._region = _ITEMS
 
     # Instructions
 
@@ -96,10 +99,19 @@ class Emitter:
         return ""
 
     def load(self, llvm_type: str, address: str) -> str:
-        return self.value(f"load {llvm_type}, ptr {address}, align 8")
+        return self.value(f"load {llvm_type}, ptr {address}, align 8, !tbaa {self._region}")
 
     def store(self, llvm_type: str, word: Word, address: str) -> None:
-        self.lines.append(f"store {llvm_type} {word}, ptr {address}, align 8")
+        self.lines.append(f"store {llvm_type} {word}, ptr {address}, align 8, !tbaa {self._region}")
+
+    @contextmanager
+    def in_headers(self) -> Iterator[None]:
+        """Tell LLVM that these loads and stores are of lists' headers, which no item overlaps."""
+        self._region = _HEADERS
+        try:
+            yield
+        finally:
+            self._region = _ITEMS
 
     def offset(self, address: str, words: Word) -> str:
         return self.value(f"getelementptr i64, ptr {address}, i64 {words}") if words else address
@@ -310,4 +322,9 @@ METADATA = """
 !2 = distinct !{!2, !3, !4}
 !3 = !{!"llvm.loop.vectorize.enable", i1 false}
 !4 = !{!"llvm.loop.unroll.disable"}
+!5 = !{!"memory"}
+!6 = !{!"items", !5, i64 0}
+!7 = !{!"headers", !5, i64 0}
+!8 = !{!6, !6, i64 0}
+!9 = !{!7, !7, i64 0}
 """

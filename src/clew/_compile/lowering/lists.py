@@ -20,7 +20,9 @@ from clew._compile.types.values import (
 )
 
 _FIRST_ROOM = 24
-_CHANGED_STATE = "it changed a list after handing it on in a state"
+_CHANGED_STATE = (
+    "it changed a list after putting it in a state or sharing it with a recursive generator"
+)
 _COPY_FIX = "change a copy that the function makes, and count with `stats=`"
 
 
@@ -42,7 +44,8 @@ def publish(code: Context, items: List) -> None:
     """Note that a list is now part of a state, which Python would see change along with it."""
     items.site.set_flag("boxed")
     items.site.set_flag("is_published")
-    code.store("i64", -1, code.offset(items.start, 2))
+    with code.in_headers():
+        code.store("i64", -1, code.offset(items.start, 2))
 
 
 def end_address(code: Context, items: List) -> Word:
@@ -99,15 +102,16 @@ def _headed(code: Context, start: str, length: Word, room: Word) -> List:
 
 def _update(code: Context, items: List, start: str, length: Word, room: Word) -> None:
     if items.site.boxed:
-        code.store("ptr", start, items.start)
-        code.store("i64", length, code.offset(items.start, 1))
-        code.store("i64", room, code.offset(items.start, 2))
+        with code.in_headers():
+            code.store("ptr", start, items.start)
+            code.store("i64", length, code.offset(items.start, 1))
+            code.store("i64", room, code.offset(items.start, 2))
     else:
         items.start, items.length, items.room = start, length, room
 
 
 def _room(code: Context, items: List) -> Word:
-    return code.load("i64", code.offset(items.start, 2)) if items.site.boxed else items.room
+    return memory.header(code, items, "i64", 2) if items.site.boxed else items.room
 
 
 def _resize(code: Context, items: List, length: Word) -> Span:
@@ -167,11 +171,14 @@ def splice(code: Context, items: List, start: Word, count: Word, source: Value) 
     memory.copy(code, new, shape, memory.item_address(code, run, start))
 
 
-def shorten(code: Context, items: List, front: int, back: Word) -> None:
-    """Drop items from the ends of a list that is long enough, without moving the rest."""
+def shorten(code: Context, items: List, front: Word, back: Word) -> None:
+    """Drop items from the ends of a list that is long enough, without moving the rest.
+
+    A negative `front` takes back items that were dropped.
+    """
     run = memory.contents(code, items)
     length, items.site.is_elastic = code.subtract(run.length, code.add(front, back)), True
-    room = code.subtract(_room(code, items), front * width(run.item))
+    room = code.subtract(_room(code, items), code.multiply(front, width(run.item)))
     _update(code, items, memory.item_address(code, run, front), length, room)
 
 

@@ -252,15 +252,21 @@ def store(code: Context, shape: Shape, address: str, value: Value) -> None:
             assert isinstance(shape, Constant), (shape, value)
 
 
+def header(code: Context, items: List, llvm_type: str, index: int) -> str:
+    """The start, the length or the room of a boxed list."""
+    with code.in_headers():
+        return code.load(llvm_type, code.offset(items.start, index))
+
+
 def contents(code: Context, items: List) -> Span:
     """A list's items as they are now. The view is good only until the list changes."""
     items.site.relied_on = True
-    start = code.load("ptr", items.start) if items.site.boxed else items.start
+    start = header(code, items, "ptr", 0) if items.site.boxed else items.start
     return Span(list, items.site.item, start, list_length(code, items))
 
 
 def list_length(code: Context, items: List) -> Word:
-    return code.load("i64", code.offset(items.start, 1)) if items.site.boxed else items.length
+    return header(code, items, "i64", 1) if items.site.boxed else items.length
 
 
 def sequence(code: Context, value: Value) -> Span | Tup:

@@ -86,6 +86,15 @@ def note(code: Context, fact: Value) -> Value:
 
 
 @primitive
+def dicts_have_gaps(code: Context, makes_one: Num) -> Value:
+    """Whether any code deletes from the middle of a dict, as the caller may be about to."""
+    inferred = code.inferred
+    if makes_one.word and not inferred.dicts_have_gaps:
+        inferred.dicts_have_gaps = inferred.current.is_stale = True
+    return boolean(inferred.dicts_have_gaps)
+
+
+@primitive
 def may_skip_insertion(code: Context) -> Value:
     """Whether nothing would notice that an outside defaultdict lacks a key that was looked up."""
     code.inferred.note_defaultdict("defaulted")
@@ -169,7 +178,7 @@ def splice(code: Context, items: Value, start: Value, count: Value, new: Value) 
 
 @primitive
 def shorten(code: Context, items: Value, front: Num, back: Num) -> Value:
-    lists.shorten(code, lists.own(code, items), int(front.word), back.word)
+    lists.shorten(code, lists.own(code, items), front.word, back.word)
     return NONE
 
 

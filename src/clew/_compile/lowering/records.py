@@ -156,6 +156,8 @@ def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], valu
     categories = [category_of(option) for option in options(shape)]
     if category(value.family) not in categories:
         _check(code, 0, path, memory.shape_of(value))
+    if isinstance(value, Num) and family_of(shape) is complex and not value.dtype:
+        value = Struct([Num("float", _exact_float(code, value)), code.literal(0.0)], complex)
     if isinstance(shape, Either):
         tag = categories.index(category(value.family))
         _fill(code, address, width(shape), 0)

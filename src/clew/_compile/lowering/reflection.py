@@ -10,7 +10,7 @@ import numpy as np
 
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import boxes, objects
-from clew._compile.lowering.attributes import attribute, class_of
+from clew._compile.lowering.attributes import attribute, class_of, may_have_been_real
 from clew._compile.lowering.library import emits
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types.values import (
@@ -33,7 +33,7 @@ from clew._compile.types.values import (
 
 
 @emits(isinstance)
-def is_instance(_code: Context, value: Value, kinds: Value) -> Value:
+def is_instance(code: Context, value: Value, kinds: Value) -> Value:
     given = kinds.items if isinstance(kinds, Tup) else [kinds]
     classes = tuple(each.value for each in given if isinstance(each, Static))
     if len(classes) < len(given) or not all(
@@ -49,14 +49,16 @@ def is_instance(_code: Context, value: Value, kinds: Value) -> Value:
         if value.family is not float and value.dtype.sure and set(vague) <= {int, bool, float}:
             return boolean(object in classes)
         is_vague = not set(vague) <= ({int, bool, float} if value.family is float else {float})
-    if is_vague:
+    if is_vague or (
+        may_have_been_real(code, value) and any(issubclass(each, Number) for each in classes)
+    ):
         raise Unsupported(f"it asks for the type of {named(value)}", "convert it to a plain type")
     return boolean(issubclass(value.family, classes))
 
 
 @emits(type)
-def _type(_code: Context, value: Value) -> Value:
-    return class_of(value)
+def _type(code: Context, value: Value) -> Value:
+    return class_of(code, value)
 
 
 @emits(callable)

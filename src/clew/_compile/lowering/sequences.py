@@ -57,6 +57,15 @@ def length(code: Context, value: Value) -> Word:
             return memory.list_length(code, value)
         case Array():
             return value.sizes[0]
+        case Struct() if value.family is dict and code.inferred.dicts_have_gaps:
+            size, heads = length(code, value.items[0]), memory.sequence(code, value.items[1])
+            assert isinstance(heads, Span)
+            result = code.variable("i64", size)
+            with code.when(code.test("ne", heads.length, 0)):  # see `dicts`
+                code.store(
+                    "i64", code.add(code.add(size, code.load("i64", heads.start)), 1), result
+                )
+            return code.load("i64", result)
         case Struct() if value.family in WRAPPERS:
             return length(code, value.items[0])
         case Struct() if value.family is range:

@@ -10,7 +10,7 @@ from typing import Any
 
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.control_flow import Routine, routine_of
-from clew._compile.lowering import arena, memory
+from clew._compile.lowering import arena, lists, memory
 from clew._compile.lowering.emitter import Join
 from clew._compile.lowering.library import primitive
 from clew._compile.status import Unsupported
@@ -19,9 +19,11 @@ from clew._compile.types.values import (
     NONE,
     Call,
     Choice,
+    List,
     Num,
     Outcome,
     Static,
+    Struct,
     Tup,
     Value,
     Word,
@@ -62,18 +64,14 @@ def call_function(
 ) -> Outcome:
     """Call a user's function, given its parameters and then its cells.
 
-    A generator runs to its end at once, which Python would not notice unless it shares lists.
+    A generator runs to its end at once, which Python would not notice unless something that it
+    shares were to change.
     """
     body = body or (_run_generator if routine.is_generator else _run)
     callee = Subroutine(code, (routine, scope, body), routine, scope)
-    result = _call(code, callee, slots, body)
     if not routine.is_generator:
-        return result
-    if is_mutable(callee.parameters.item) or is_mutable(callee.result.item):
-        raise Unsupported(
-            f"the recursive generator `{routine.code.co_name}` shares lists or variables",
-            "define it at the top level and pass it tuples, or let it return a list",
-        )
+        return _call(code, callee, slots, body)
+    result = _call(code, callee, [_fixed(code, each) for each in slots], body)
     assert isinstance(result, Value)
     return Call(Static(iter), [result])
 
@@ -198,7 +196,25 @@ def _run() -> None:
 
 
 def _run_generator() -> None:
-    give_result(tuple(enter(take_parameters())))
+    give_result(tuple([_fixed(item) for item in enter(take_parameters())]))
+
+
+@primitive
+def _fixed(code: Context, value: Value) -> Value:
+    """Leave it to Python if a list that a recursive generator takes or yields changes later."""
+    if isinstance(value, List) and not is_mutable(value.site.item):
+        lists.publish(code, value)
+    elif isinstance(value, Struct):
+        for item in (
+            value.items[:1] + value.items[3:] if value.family in (set, dict) else value.items
+        ):
+            _fixed(code, item)
+    elif is_mutable(memory.shape_of(value)):
+        raise Unsupported(
+            "a recursive generator shares nested lists, or variables of an enclosing function",
+            "define it at the top level and pass it tuples, or let it return a list",
+        )
+    return value
 
 
 @primitive

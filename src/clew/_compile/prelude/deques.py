@@ -7,13 +7,22 @@ from typing import Any
 import numpy as np
 
 from clew._compile.lowering.library import PRELUDE, implements
-from clew._compile.lowering.primitives import frozen, is_plain, parts, splice, struct, throw
+from clew._compile.lowering.primitives import (
+    frozen,
+    is_plain,
+    parts,
+    shorten,
+    splice,
+    struct,
+    throw,
+    version,
+)
 from clew._compile.prelude.editing import pop
 
 
 @implements(deque)
 def new_deque(items: Any = (), /) -> Any:
-    return struct(deque, list(items), [0])  # its items, and how often they have changed
+    return struct(deque, list(items), [0, 0, 0])  # see `append_left`
 
 
 def _changing(queue: Any) -> Any:
@@ -29,7 +38,16 @@ def append_right(queue: Any, item: Any, /) -> None:
 
 @implements(deque.appendleft)
 def append_left(queue: Any, item: Any, /) -> None:
-    splice(_changing(queue), 0, 0, (item,))
+    """The notes count the changes, and the room in front of the list until it next moves."""
+    items, notes = _changing(queue), parts(queue)[1]
+    if notes[1] == 0 or notes[2] != version(items):
+        spare = len(items) + 4
+        splice(items, 0, 0, (item,) * spare)
+        shorten(items, spare, 0)
+        notes[1], notes[2] = spare, version(items)
+    notes[1] -= 1
+    shorten(items, -1, 0)
+    items[0] = item
 
 
 @implements(deque.extend)
@@ -45,7 +63,9 @@ def pop_right(queue: Any, /) -> Any:
 
 @implements(deque.popleft)
 def pop_left(queue: Any, /) -> Any:
-    return pop(_changing(queue), 0)
+    item = pop(_changing(queue), 0)
+    parts(queue)[1][1] += 1
+    return item
 
 
 @implements(deque.clear)

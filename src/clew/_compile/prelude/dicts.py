@@ -1,4 +1,8 @@
-"""Dicts: the keys and index of a set, and a list of values, all in the order of insertion."""
+"""Dicts: the keys and index of a set, and a list of values, all in the order of insertion.
+
+Deleting from a dict that has an index leaves a gap, whose link is GAP. The first of the heads is
+-1 less the number of gaps. The last key is never a gap.
+"""
 
 import collections
 from collections import OrderedDict, defaultdict
@@ -7,6 +11,7 @@ from typing import Any
 
 from clew._compile.lowering.library import implements
 from clew._compile.lowering.primitives import (
+    dicts_have_gaps,
     is_own,
     keyword_pairs,
     leave_to_python,
@@ -21,16 +26,21 @@ from clew._compile.lowering.primitives import (
     struct,
     throw,
     underlying,
+    view,
 )
 from clew._compile.lowering.sequences import ITEMS, KEYS, VALUES
+from clew._compile.lowering.subroutines import call_apart
 from clew._compile.prelude.iterators import ABSENT
 from clew._compile.prelude.sets import (
     append_key,
-    delete_key,
     drop_index,
+    extend_index,
     find,
     positions,
+    redirect,
 )
+
+GAP = -2
 
 
 def of_distinct(keys: Any, values: Any) -> Any:
@@ -122,8 +132,7 @@ def get(table: Any, key: Any, default: Any = None, /) -> Any:
 @implements(dict.__setitem__, OrderedDict.__setitem__)
 def assign(table: Any, key: Any, value: Any, /) -> None:
     if (at := find(table, key)) < 0:
-        append_key(table, key)
-        parts(table)[3].append(value)
+        _append(table, key, value)
     else:
         parts(table)[3][at] = value
 
@@ -134,8 +143,7 @@ def set_default(table: Any, key: Any, default: Any = None, /) -> Any:
         return parts(table)[3][at]
     if not is_own(parts(table)[0]):
         leave_to_python("`setdefault` adds a key to a dict from outside, a side effect")
-    append_key(table, key)
-    parts(table)[3].append(default)
+    _append(table, key, default)
     return default
 
 
@@ -152,38 +160,54 @@ def pop(table: Any, key: Any, default: Any = ABSENT, /) -> Any:
 def pop_item(table: Any, /) -> Any:
     if not table:
         throw(KeyError)
-    return parts(table)[0][-1], _take(table, len(table) - 1)
+    return parts(table)[0][-1], _take(table, len(parts(table)[0]) - 1)
 
 
 def _take(table: Any, at: int) -> Any:
-    keys, heads, _, values = parts(table)
+    keys, heads, links, values = parts(table)
     value = values[at]
-    if at == len(keys) - 1:
-        delete_key(table, at)
-        shorten(values, 0, 1)
-        return value
-    if heads:
-        _unlink(table, at)
-    splice(keys, at, 1, ())
-    splice(values, at, 1, ())
     new_version(keys)
+    dicts_have_gaps(True)
+    if heads:
+        call_apart(_make_gap, view(keys), heads, links, at)
+        shorten(keys, 0, len(keys) - len(links))
+        shorten(values, 0, len(values) - len(links))
+        if len(keys) > 2 * len(table):
+            _close_gaps(table)
+    else:
+        splice(keys, at, 1, ())
+        splice(values, at, 1, ())
     return value
 
 
-def _unlink(table: Any, at: int) -> None:
-    """Drop a position from the index, and move all the later ones down."""
-    _, heads, links, _ = parts(table)
-    following = links[at]
-    splice(links, at, 1, ())
-    for i in range(len(heads)):
-        heads[i] = _renumbered(heads[i], at, following)
+def _make_gap(keys: Any, heads: Any, links: Any, at: int) -> None:
+    redirect(keys, heads, links, at, links[at])
+    links[at] = GAP
+    heads[0] -= 1
+    while links and links[len(links) - 1] == GAP:
+        shorten(links, 0, 1)
+        heads[0] += 1
+
+
+def _close_gaps(table: Any) -> None:
+    keys, _, links, values = parts(table)
+    kept = 0
     for i in range(len(links)):
-        links[i] = _renumbered(links[i], at, following)
+        if links[i] != GAP:
+            keys[kept], values[kept] = keys[i], values[i]
+            kept += 1
+    shorten(values, 0, len(keys) - kept)
+    shorten(keys, 0, len(keys) - kept)
+    drop_index(table)
+    extend_index(table)
 
 
-def _renumbered(position: int, dropped: int, following: int) -> int:
-    kept = following if position == dropped else position
-    return kept - (kept > dropped)
+def _append(table: Any, key: Any, value: Any) -> None:
+    keys, heads, _, values = parts(table)
+    if dicts_have_gaps(False) and len(keys) >= len(heads) and len(keys) > len(table):
+        _close_gaps(table)  # the index is about to be built anew
+    append_key(table, key)
+    values.append(value)
 
 
 @implements(dict.clear, OrderedDict.clear)
@@ -217,13 +241,17 @@ def items_view(table: Any, /) -> Any:
     return struct(ITEMS, table)
 
 
-def _each(keys: Any, items: Any) -> Iterator[Any]:
-    return (items[i] for i in positions(keys)) if is_own(keys) else iter(items)
+def _positions(table: Any) -> Iterator[int]:
+    keys, heads, links, _ = parts(table)
+    if dicts_have_gaps(False):
+        return (i for i in positions(keys) if not heads or links[i] != GAP)
+    return positions(keys) if is_own(keys) else iter(range(len(keys)))  # type: ignore[no-any-return]
 
 
 @implements(dict.__iter__, OrderedDict.__iter__)
 def each_key(table: Any, /) -> Iterator[Any]:
-    return _each(parts(table)[0], parts(table)[0])
+    keys = parts(table)[0]
+    return (keys[i] for i in _positions(table))
 
 
 @implements(KEYS.__iter__)
@@ -233,11 +261,11 @@ def each_viewed_key(view: Any, /) -> Iterator[Any]:
 
 @implements(VALUES.__iter__)
 def each_value(view: Any, /) -> Iterator[Any]:
-    keys, _, _, values = parts(parts(view)[0])
-    return _each(keys, values)
+    values = parts(parts(view)[0])[3]
+    return (values[i] for i in _positions(parts(view)[0]))
 
 
 @implements(ITEMS.__iter__)
 def each_pair(view: Any, /) -> Iterator[Any]:
     keys, _, _, values = parts(parts(view)[0])
-    return ((keys[i], values[i]) for i in positions(keys))
+    return ((keys[i], values[i]) for i in _positions(parts(view)[0]))

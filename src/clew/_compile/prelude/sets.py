@@ -47,8 +47,12 @@ def find(table: Any, key: Any) -> int:
     return _look_up(keys, heads, links, key)
 
 
+def _bucket(key: Any, heads: Any) -> int:
+    return max(hashed(key) & (len(heads) - 1), 1)  # type: ignore[no-any-return]
+
+
 def _look_up(keys: Any, heads: Any, links: Any, key: Any) -> int:
-    at: int = heads[hashed(key) & (len(heads) - 1)]
+    at: int = heads[_bucket(key, heads)]
     while at >= 0 and not keys_match(keys[at], key):
         at = links[at]
     return at
@@ -58,10 +62,10 @@ def append_key(table: Any, key: Any) -> None:
     keys, heads = parts(table)[:2]
     keys.append(key)
     if (len(heads) > 0) | (len(keys) > _MOST_SCANNED):  # a copy may have an index at any size
-        _extend_index(table)
+        extend_index(table)
 
 
-def _extend_index(table: Any) -> None:
+def extend_index(table: Any) -> None:
     keys, heads, links = parts(table)[:3]
     call_apart(_link_new_keys, view(keys), heads, links)
 
@@ -71,7 +75,7 @@ def _link_new_keys(keys: Any, heads: Any, links: Any) -> None:
         heads[:] = (-1,) * (2 << len(keys).bit_length())
         links.clear()
     for i in range(len(links), len(keys)):
-        bucket = hashed(keys[i]) & (len(heads) - 1)
+        bucket = _bucket(keys[i], heads)
         links.append(heads[bucket])
         heads[bucket] = i
 
@@ -79,13 +83,13 @@ def _link_new_keys(keys: Any, heads: Any, links: Any) -> None:
 def index_all(table: Any) -> bool:
     """Index the keys that have been copied in from outside."""
     if len(parts(table)[0]) > _MOST_SCANNED:
-        _extend_index(table)
+        extend_index(table)
     return True
 
 
-def _redirect(keys: Any, heads: Any, links: Any, old: int, new: int) -> None:
+def redirect(keys: Any, heads: Any, links: Any, old: int, new: int) -> None:
     """Make whatever leads to one position in the index lead to another."""
-    bucket = hashed(keys[old]) & (len(heads) - 1)
+    bucket = _bucket(keys[old], heads)
     at = heads[bucket]
     if at == old:
         heads[bucket] = new
@@ -97,9 +101,9 @@ def _redirect(keys: Any, heads: Any, links: Any, old: int, new: int) -> None:
 
 def _unlink(keys: Any, heads: Any, links: Any, at: int) -> None:
     last = len(keys) - 1
-    _redirect(keys, heads, links, at, links[at])
+    redirect(keys, heads, links, at, links[at])
     if at != last:
-        _redirect(keys, heads, links, last, at)
+        redirect(keys, heads, links, last, at)
         links[at] = links[last]
     shorten(links, 0, 1)
 
@@ -162,7 +166,7 @@ def _like(model: Any, distinct: Any) -> Any:
     note("makes_sets")
     made = struct(set, distinct, new_index(()), new_index(()))
     if len(distinct) > _MOST_UNINDEXED:
-        _extend_index(made)
+        extend_index(made)
     return _as_frozen(made) if isinstance(model, frozenset) else made
 
 
@@ -230,7 +234,7 @@ def _refill(items: Any, distinct: Any) -> None:
     new_version(keys)
     drop_index(items)
     if len(keys) > _MOST_UNINDEXED:
-        _extend_index(items)
+        extend_index(items)
 
 
 def _as_set(items: Any) -> Any:

@@ -50,6 +50,9 @@ def encode(shape: Shape, states: Sequence[Any]) -> Rows:
                 chosen = np.flatnonzero(rows[:, 0] == tag).tolist()
                 rows[chosen, 1 : 1 + width(option)] = encode(option, [states[i] for i in chosen])
         case Record():
+            if shape.family is complex:
+                _require(kinds <= {complex, float, int} and all(complex(z) == z for z in states))
+                return _encode_records(shape, list(map(complex, states)))
             _require(all(_is_stored_as(kind, shape.family) for kind in kinds))
             return _encode_records(shape, states)
         case Growing():

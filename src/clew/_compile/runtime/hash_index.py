@@ -2,7 +2,7 @@
 
 An index is two lists: `heads`, a power of two long, holds the first key of each bucket, and
 `links` holds for each key the next in its bucket. Both use -1 for none. Without heads, the keys
-are scanned.
+are scanned. No key falls in the first bucket, which is for `dicts` to count its gaps in.
 """
 
 from enum import Enum
@@ -37,12 +37,11 @@ _MOST_SCANNED = 6  # of keys that take a loop to hash
 def chains(shape: Shape, keys: list[Any], rows: Words, counts: Words) -> tuple[Words, Words, Words]:
     """For groups of `counts` keys each: all the heads, how many each group has, and the links."""
     sizes = np.int64(1) << np.frexp(2 * counts)[1]
-    if isinstance(shape, Ref):
-        sizes[counts <= _MOST_SCANNED] = 0
+    sizes[counts <= (_MOST_SCANNED if isinstance(shape, Ref) else 1)] = 0
     heads, links = np.full(sizes.sum(), -1, np.int64), np.full(len(keys), -1, np.int64)
     hashes = (_of_rows(shape, keys, rows) * np.uint64(MULTIPLIER) >> DROPPED).view(np.int64)
     masks = (sizes - 1).repeat(counts)
-    buckets = (hashes & masks) + (sizes.cumsum() - sizes).repeat(counts)
+    buckets = np.maximum(hashes & masks, 1) + (sizes.cumsum() - sizes).repeat(counts)
     numbers = np.arange(len(keys)) - (counts.cumsum() - counts).repeat(counts)
     waiting = np.flatnonzero(masks >= 0)
     waiting = waiting[np.sort(buckets[waiting] << 31 | np.arange(len(waiting))) & (1 << 31) - 1]

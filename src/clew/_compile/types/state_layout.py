@@ -2,7 +2,8 @@
 
 A layout is a shape without addresses, in which equal values have equal words. Unused words are
 zero, a set's members are sorted, and a float is "packed": its bytes are reversed, so that a round
-number is a small word, and both zeros are one.
+number is a small word, and both zeros are one. Where a place holds complex numbers, any other
+number there is made complex, since positions and directions often start as 0 and 1.
 
 Layouts are speculative. A sequence is assumed to keep the length that it has in the start state,
 and each place to keep its type. The step checks that, and if it is wrong asks for a wider layout.
@@ -266,6 +267,10 @@ class Fitter:
                 return max(layout, number, key=_KEY_KINDS.index)
             if both := shapes.merged(layout, number):
                 return both
+        if {family, family_of(offered)} in ({complex, int}, {complex, float}):
+            numbers = [each for each in (layout, offered) if each in (INT, FLOAT, PACKED)]
+            if numbers:
+                return self._first(Record(complex, (FLOAT, FLOAT)))
         if family is not family_of(offered):
             raise _conflict(layout, offered)
         if isinstance(layout, Record) and isinstance(offered, Record):
@@ -367,7 +372,7 @@ def _conflict(layout: Shape, offered: Shape) -> LayoutError:
 
     return LayoutError(
         f"is {name(offered)} in one state and {name(layout)} in another",
-        "give it one type in the start and in every move: False, 0.0 or 0j may be meant for 0, "
+        "give it one type in the start and in every move: False or 0.0 may be meant for 0, "
         "or a named tuple for a plain one",
     )
 
