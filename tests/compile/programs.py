@@ -99,9 +99,11 @@ RICHER = {
         ({S} < {S}) ;; ({S} in {S}) ;; ({I} in {E}) ;; ({E} <= {E}) ;; ({P} == {P}) ;; ({P} < {P})
         ({C} == {C}) ;; ({I} in {M}) ;; ({P} in {{{P}, {P}}}) ;; (({I}, {E}) == (x, members))
     """,
-    "T": "tuple(sorted({E})) ;; tuple({M}) ;; tuple(map(ord, {S})) ;; tuple(walk({I} % 3, {T}[:2]))",
+    "T": "tuple(sorted({E})) ;; tuple({M}) ;; tuple(map(ord, {S})) ;; "
+    "tuple(walk({I} % 3, {T}[:2]))",
     "S": """
-        ({S} + {S}) ;; {S}[{I}:{I}] ;; str({I}) ;; f"{{x}}:{{word}}" ;; {S}.replace({S}, {S}) ;; {S}[::-1]
+        ({S} + {S}) ;; {S}[{I}:{I}] ;; str({I}) ;; f"{{-x}}:{{word}}"
+        {S}.replace({S}, {S}) ;; {S}[::-1]
         {S}.join(map(str, {T})) ;; ({S} if {B} else {S}) ;; {S}.split("a")[-1] ;; min({S}, {S})
     """,
     "E": """

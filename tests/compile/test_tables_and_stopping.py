@@ -1,4 +1,4 @@
-"""Tables are converted once while they stay unchanged, and steps and compilations can be stopped."""
+"""Tables are converted once while they stay unchanged; steps and compilations can be stopped."""
 
 import dataclasses
 import gc
@@ -64,10 +64,13 @@ def test_a_table_is_not_kept_once_the_program_drops_it():
 @pytest.mark.parametrize("odd", [(True, 2), (1, 2**40), (1, 2, 3), [1, 2], (1.0, 2), None])
 def test_one_odd_item_among_many_coordinates_keeps_its_type(odd):
     cells = [(i, -i) for i in range(99)] + [odd]
-    check(
-        lambda i: [len(repr(cells[i])) if odd != (1.0, 2) else int(isinstance(cells[i][0], float))],
-        [0, 98, 99],
-    )
+
+    def moves(i):
+        cell = cells[i] or ()
+        kinds = [isinstance(each, bool) + 2 * isinstance(each, float) for each in cell]
+        return [int(isinstance(cell, list)), *kinds, *map(int, cell)]
+
+    check(moves, [0, 98, 99])
 
 
 def test_a_new_long_constant_needs_no_new_code():

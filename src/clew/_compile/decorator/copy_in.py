@@ -362,4 +362,4 @@ class _Copier:
             memory.move_words(code, header, target, 2)
 
 
-_NO_CHANGES = [0]
+_NO_CHANGES = [0, 0, 0]

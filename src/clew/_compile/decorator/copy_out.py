@@ -11,8 +11,10 @@ from typing import Any
 from clew._compile.decorator import conversions
 from clew._compile.decorator.context import CallContext
 from clew._compile.decorator.copy_in import ASSIGNED, ORIGIN, addresses_of, is_container
+from clew._compile.lowering import memory
 from clew._compile.lowering.arena import allocate
 from clew._compile.lowering.emitter import Join
+from clew._compile.prelude import dicts
 from clew._compile.status import OVERFLOW, Raises, Unsupported
 from clew._compile.types import classes, shapes
 from clew._compile.types.classes import MISSING
@@ -115,7 +117,32 @@ def _new_parts(code: CallContext, shape: Site | Record, address: str) -> str:
     parts: Sequence[Any] = shape.items
     places = addresses_of(code, shape, address)
     listed = (0, -1) if shape.family is dict else (0,)
+    if shape.family is dict and code.inferred.dicts_have_gaps:
+        kept = (
+            (parts[i].item, _without_gaps(code, parts[i], places[i], places[2])) for i in listed
+        )
+        return code.new_tuple([_sequence(code, "PyList", *each) for each in kept])
     return code.new_tuple([_new_parts(code, parts[i], places[i]) for i in listed])
+
+
+def _without_gaps(code: CallContext, site: Site, address: str, links_address: str) -> str:
+    """The start and length of a copy of a dict's keys or values, less the deleted ones."""
+    header, links = code.load("ptr", address), code.load("ptr", links_address)
+    length, size = code.field("i64", header, 1), width(site.item)
+    copy, count = allocate(code, code.add(code.multiply(length, size), 2)), code.variable("i64", 0)
+    with code.loop(length) as (index, _):
+        at = code.load("i64", count)
+        source = code.offset(code.load("ptr", header), code.multiply(index, size))
+        memory.move_words(
+            code, source, code.offset(copy, code.add(code.multiply(at, size), 2)), size
+        )
+        code.store("i64", code.add(at, 1), count)
+        with code.when(code.test("slt", index, code.field("i64", links, 1))):
+            is_gap = code.test("eq", code.field("i64", code.load("ptr", links), index), dicts.GAP)
+            code.store("i64", code.add(at, code.widen(code.negate(is_gap))), count)
+    code.store("ptr", code.offset(copy, 2), copy)
+    code.store("i64", code.load("i64", count), code.offset(copy, 1))
+    return copy
 
 
 def _scalar(code: CallContext, kind: str, address: str) -> str:
@@ -218,9 +245,9 @@ def _once(code: CallContext, shape: Site | Record) -> None:
     is_copy = code.value(f"icmp ult ptr {header}, {code.load('ptr', '%copies_end')}")
     note = code.offset(header, code.select(is_copy, "i64", ORIGIN, _ROOM))
     noted: Word = code.load("i64", note)
-    # A room is never negative, so a new list's note is the negated address.
+    # A room is never below -1, so a new list's note is the negated address.
     known = code.select(is_copy, "i64", noted, code.subtract(0, noted))
-    is_new = code.fork(code.test("sgt", known, 0))
+    is_new = code.fork(code.test("sgt", known, 1))
     code.store("ptr", code.retain(code.value(f"inttoptr i64 {known} to ptr")), "%second")
     code.jump("done")
     code.enter(is_new)

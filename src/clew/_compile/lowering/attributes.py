@@ -69,7 +69,8 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
 
 def may_have_been_real(code: Context, value: Value) -> bool:
     """Whether the user's code has a complex number that a state's layout may have made so."""
-    families = (getattr(part, "family", None) for part in within(code.inferred.fields[0]))
+    parts = (part for layout in code.inferred.fields[:1] for part in within(layout))
+    families = (getattr(part, "family", None) for part in parts)
     return value.family is complex and code.frames[-1].scope is not None and complex in families
 
 

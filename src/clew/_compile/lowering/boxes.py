@@ -6,6 +6,7 @@ from typing import Any
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import memory
 from clew._compile.lowering.arena import allocate
+from clew._compile.lowering.emitter import ITEMS
 from clew._compile.types.shapes import is_in_arena, width
 from clew._compile.types.values import UNBOUND, Box, Cell, Choice, Value
 
@@ -28,7 +29,8 @@ def assign(code: Context, box: Box, value: Value) -> None:
     code.store("i64", 1, box.address)
     if is_in_arena(shape):
         code.note_escape(box.address)
-    memory.store(code, shape, code.offset(box.address, 1), value)
+    with code.region(ITEMS):
+        memory.store(code, shape, code.offset(box.address, 1), value)
 
 
 def content(code: Context, box: Box) -> Value | Choice:

@@ -37,7 +37,7 @@ define internal {COLD_CONVENTION} i1 @poll() noinline cold nounwind inaccessible
   ret i1 %goes_on
 }}"""
 
-_ITEMS, _HEADERS = "!8", "!9"  # in METADATA
+ITEMS, HEADERS = "!8", "!9"  # of lists; see METADATA
 
 _TESTS: dict[str, Callable[[int, int], bool]] = {
     "eq": operator.eq,
@@ -77,7 +77,7 @@ class Emitter:
         self.statuses: set[int] = set()
         self.block = "entry"
         self._count = 0
-        self._region = _ITEMS
+        self._region = ""
 
     # Instructions
 
@@ -99,19 +99,19 @@ class Emitter:
         return ""
 
     def load(self, llvm_type: str, address: str) -> str:
-        return self.value(f"load {llvm_type}, ptr {address}, align 8, !tbaa {self._region}")
+        return self.value(f"load {llvm_type}, ptr {address}, align 8{self._region}")
 
     def store(self, llvm_type: str, word: Word, address: str) -> None:
-        self.lines.append(f"store {llvm_type} {word}, ptr {address}, align 8, !tbaa {self._region}")
+        self.lines.append(f"store {llvm_type} {word}, ptr {address}, align 8{self._region}")
 
     @contextmanager
-    def in_headers(self) -> Iterator[None]:
-        """Tell LLVM that these loads and stores are of lists' headers, which no item overlaps."""
-        self._region = _HEADERS
+    def region(self, tag: str) -> Iterator[None]:
+        """Tell LLVM that these loads and stores are of ITEMS or of HEADERS, which never overlap."""
+        outer, self._region = self._region, f", !tbaa {tag}"
         try:
             yield
         finally:
-            self._region = _ITEMS
+            self._region = outer
 
     def offset(self, address: str, words: Word) -> str:
         return self.value(f"getelementptr i64, ptr {address}, i64 {words}") if words else address

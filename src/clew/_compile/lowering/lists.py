@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import memory, sequences
 from clew._compile.lowering.arena import allocate, reallocate
+from clew._compile.lowering.emitter import HEADERS, ITEMS
 from clew._compile.status import Raises, Unsupported
 from clew._compile.types import shapes
 from clew._compile.types.shapes import Shape, width
@@ -44,7 +45,7 @@ def publish(code: Context, items: List) -> None:
     """Note that a list is now part of a state, which Python would see change along with it."""
     items.site.set_flag("boxed")
     items.site.set_flag("is_published")
-    with code.in_headers():
+    with code.region(HEADERS):
         code.store("i64", -1, code.offset(items.start, 2))
 
 
@@ -102,7 +103,7 @@ def _headed(code: Context, start: str, length: Word, room: Word) -> List:
 
 def _update(code: Context, items: List, start: str, length: Word, room: Word) -> None:
     if items.site.boxed:
-        with code.in_headers():
+        with code.region(HEADERS):
             code.store("ptr", start, items.start)
             code.store("i64", length, code.offset(items.start, 1))
             code.store("i64", room, code.offset(items.start, 2))
@@ -144,14 +145,16 @@ def append(code: Context, items: List, value: Value) -> None:
     shape = _admit(code, items, memory.shape_of(value))
     end = memory.list_length(code, items)
     run = _resize(code, items, code.add(end, 1))
-    memory.store(code, shape, memory.item_address(code, run, end), value)
+    with code.region(ITEMS):
+        memory.store(code, shape, memory.item_address(code, run, end), value)
 
 
 def assign(code: Context, items: List, index: Word, value: Value) -> None:
     shape = _admit(code, items, memory.shape_of(value))
     run = memory.contents(code, items)
     address = memory.item_address(code, run, sequences.position(code, index, run.length))
-    memory.store(code, shape, address, value)
+    with code.region(ITEMS):
+        memory.store(code, shape, address, value)
 
 
 def splice(code: Context, items: List, start: Word, count: Word, source: Value) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from clew._compile.lowering import arrays, int128, vectors
 from clew._compile.lowering.arena import allocate
+from clew._compile.lowering.emitter import HEADERS
 from clew._compile.status import OVERFLOW, Raises, Restart, Unsupported
 from clew._compile.types import shapes
 from clew._compile.types.classes import is_plain_class
@@ -254,7 +255,7 @@ def store(code: Context, shape: Shape, address: str, value: Value) -> None:
 
 def header(code: Context, items: List, llvm_type: str, index: int) -> str:
     """The start, the length or the room of a boxed list."""
-    with code.in_headers():
+    with code.region(HEADERS):
         return code.load(llvm_type, code.offset(items.start, index))
 
 

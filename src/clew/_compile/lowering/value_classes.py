@@ -6,7 +6,6 @@ one differs.
 """
 
 import dataclasses
-from contextlib import suppress
 from typing import Any
 
 from clew._compile.frontend.context import Context
@@ -38,7 +37,7 @@ def require_fieldwise(code: Context, kind: type, names: tuple[str, ...]) -> None
 def _ignored(code: Context, kind: type, names: tuple[str, ...]) -> list[str] | None:
     """The fields that `==` does not look at, or None if it cannot be understood."""
     found = code.inferred.ignored_fields
-    if (kind, names) not in found:
+    if found.get((kind, names)) is None:  # a later pass may understand more
         found[kind, names] = _examine(code, kind, names)
     return found[kind, names]
 
@@ -63,11 +62,15 @@ def _answer(code: Context, kind: type, names: tuple[str, ...], differing: str | 
 
     trial, first = Context(code.inferred, {}), instance("first")
     method = objects.special(code, first, "__eq__") or NONE
-    with suppress(Uncompilable):
-        code.inferred.run(trial, Call(_compare, [method, first, instance("second")]), "done", False)
-        if len(trial.answers) == 1 and DEOPT not in trial.statuses:
-            return trial.answers[0]
-    return None
+    inferred, run = code.inferred, code.inferred.run
+    inferred.run = lambda inner, call, label, _: run(inner, call, label, False)
+    try:
+        inferred.run(trial, Call(_compare, [method, first, instance("second")]), "done", False)
+    except Uncompilable:
+        return None
+    finally:
+        inferred.run = run
+    return trial.answers[0] if len(trial.answers) == 1 and DEOPT not in trial.statuses else None
 
 
 def _compare(method: Any, first: Any, second: Any) -> None:

@@ -21,7 +21,7 @@ def table_cost(functions: Iterable[Any]) -> int:
     """
     waiting = list(functions)
     seen: set[int] = set()
-    names: set[str] = {"__call__", "__getitem__", "__missing__", "__init__"}
+    names: set[str] = {"__call__", "__getitem__", "__missing__"}
     owners: list[tuple[Any, set[str]]] = []  # with the names that have not been tried on each
     total = 0.0
     while waiting and len(seen) < _MOST_VISITED:
