@@ -1,6 +1,9 @@
 // State-space searches as a contestant would write them: states packed into one integer,
-// std::unordered_set or std::unordered_map, and std::priority_queue.
+// Boost's open-addressing hash tables (1.81 or later), and std::priority_queue.
 // Each prints its answer, and then the seconds that the search took.
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -9,8 +12,6 @@
 #include <queue>
 #include <string>
 #include <tuple>
-#include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 using State = std::uint64_t;
@@ -34,7 +35,7 @@ static void pancakes() {
     began = std::chrono::steady_clock::now();
     State start = 0;
     for (int i = 0; i < n; ++i) start |= State(i) << 4 * i;
-    std::unordered_set<State> seen{start};
+    boost::unordered_flat_set<State> seen{start};
     std::vector<State> layer{start}, next;
     Answer sizes;
     for (; !layer.empty(); layer.swap(next), next.clear()) {
@@ -80,7 +81,7 @@ struct Tiles {
     }
 };
 
-static long steps_back(const std::unordered_map<State, State>& parents, State state) {
+static long steps_back(const boost::unordered_flat_map<State, State>& parents, State state) {
     long steps = 0;
     for (; parents.at(state) != state; state = parents.at(state)) ++steps;
     return steps;
@@ -88,7 +89,7 @@ static long steps_back(const std::unordered_map<State, State>& parents, State st
 
 static void tiles_bfs() {
     Tiles tiles;
-    std::unordered_map<State, State> parents{{tiles.start, tiles.start}};
+    boost::unordered_flat_map<State, State> parents{{tiles.start, tiles.start}};
     std::queue<std::pair<State, int>> waiting;
     for (waiting.push({tiles.start, tiles.blank}); !waiting.empty(); waiting.pop()) {
         auto [board, hole] = waiting.front();
@@ -126,7 +127,7 @@ static void tiles_astar() {
             return rank != other.rank ? rank > other.rank : cost < other.cost;
         }
     };
-    std::unordered_map<State, Best> best{{tiles.start, {0, tiles.start}}};
+    boost::unordered_flat_map<State, Best> best{{tiles.start, {0, tiles.start}}};
     std::priority_queue<Entry> waiting;
     waiting.push({short(estimate(tiles.start)), 0, tiles.blank, tiles.start});
     while (!waiting.empty()) {
@@ -154,7 +155,7 @@ static void keys() {
     auto pack = [](State row, State column, State held) { return row << 48 | column << 32 | held; };
     using Entry = std::pair<int, State>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> waiting;
-    std::unordered_map<State, Best> best{{pack(1, 1, 0), {0, 0}}};
+    boost::unordered_flat_map<State, Best> best{{pack(1, 1, 0), {0, 0}}};
     waiting.push({0, pack(1, 1, 0)});
     while (!waiting.empty()) {
         auto [so_far, state] = waiting.top();
@@ -178,11 +179,63 @@ static void keys() {
     finish({-1});
 }
 
+// Beam search on the 24-puzzle: each layer keeps the `width` new boards of least Manhattan
+// distance, which is updated move by move. A board is 25 fields of five bits.
+static void tiles_beam() {
+    using Board = unsigned __int128;
+    struct Hash {
+        std::size_t operator()(Board board) const { return State(board) ^ State(board >> 64) * 31; }
+    };
+    struct Node {
+        Board board;
+        int estimate, hole;
+    };
+    std::size_t width;
+    std::cin >> width;
+    int distance[25][25] = {};
+    Node start{0, 0, 0};
+    for (int tile = 1; tile < 25; ++tile)
+        for (int cell = 0; cell < 25; ++cell)
+            distance[tile][cell] = std::abs(tile / 5 - cell / 5) + std::abs(tile % 5 - cell % 5);
+    for (int cell = 0, tile; cell < 25; ++cell) {
+        std::cin >> tile;
+        start.board |= Board(tile) << 5 * cell;
+        start.estimate += distance[tile][cell];
+        if (tile == 0) start.hole = cell;
+    }
+    began = std::chrono::steady_clock::now();
+    boost::unordered_flat_set<Board, Hash> seen{start.board};
+    std::vector<Node> layer{start}, children;
+    for (long depth = 1; !layer.empty(); ++depth, children.clear()) {
+        for (const Node& node : layer) {
+            auto slide = [&](int cell) {
+                int tile = node.board >> 5 * cell & 31;
+                Board next = node.board ^ Board(tile) << 5 * cell ^ Board(tile) << 5 * node.hole;
+                int estimate = node.estimate - distance[tile][cell] + distance[tile][node.hole];
+                if (estimate == 0) finish({depth});
+                if (!seen.contains(next)) children.push_back({next, estimate, cell});
+            };
+            if (node.hole >= 5) slide(node.hole - 5);
+            if (node.hole < 20) slide(node.hole + 5);
+            if (node.hole % 5) slide(node.hole - 1);
+            if (node.hole % 5 < 4) slide(node.hole + 1);
+        }
+        auto last = children.begin() + std::min(width, children.size());
+        std::nth_element(children.begin(), last, children.end(),
+                         [](const Node& a, const Node& b) { return a.estimate < b.estimate; });
+        layer.clear();
+        for (auto child = children.begin(); child != last; ++child)
+            if (seen.insert(child->board).second) layer.push_back(*child);
+    }
+    finish({-1});
+}
+
 int main(int, char** arguments) {
     std::string job = arguments[1];
     if (job == "pancakes") pancakes();
     if (job == "tiles-bfs") tiles_bfs();
     if (job == "tiles-astar") tiles_astar();
+    if (job == "tiles-beam") tiles_beam();
     if (job == "keys") keys();
     return 2;
 }
