@@ -132,16 +132,45 @@ def surely_known(slots: Words, code: int) -> bool:
 
 
 @inline
-def likely_node(table: Table, code: int) -> int:
-    """Guess a key's node from its home bucket, with no branch, and start to load it; else 0."""
-    slots = table.slots
-    bucket = bucket_of(slots, code)
+def probe_all(table: Table, hashes: Words, count: int, found: Words, pending: Words) -> None:
+    """Look up `count` hashes, with no branch on any one outcome, which could not be predicted.
+
+    `found` gets -1 for a key that is absent. Otherwise it gets 0 in a direct table, and in any
+    other the first node with the same tag, which very seldom has another key. Each pass looks one
+    bucket further, for the keys whose buckets have all been full.
+    """
+    slots, end = table.slots, len(table.slots) - 1
+    left = 0
+    for key in range(count):
+        pending[unsigned(left)] = key
+        left += _probe(table, hashes, key, bucket_of(slots, hashes[unsigned(key)]), found)
+    distance = 0
+    while left:
+        distance, count, left = distance + BUCKET, left, 0
+        for place in range(count):
+            pending[unsigned(left)] = key = pending[unsigned(place)]
+            bucket = bucket_of(slots, hashes[unsigned(key)]) + distance
+            left += _probe(table, hashes, key, bucket - end * (bucket >= end), found)
+
+
+@inline
+def _probe(table: Table, hashes: Words, key: int, bucket: int, found: Words) -> bool:
+    """Look in one bucket, start to load what is needed next, and say whether to go on."""
+    slots, hashed = table.slots, hashes[unsigned(key)]
     entries = vector.load(slots, bucket, BUCKET)
-    matches = signed((entries & _TAG_MASK) == _tag(code))
-    node: int = node_in(slots, bucket + (trailing_zeros(matches) & (BUCKET - 1))) * (matches != 0)
-    prefetch(table.nodes, node * table.stride)
-    prefetch(slots, bucket + BUCKET * ((signed(entries == 0) | matches) == 0))
-    return node
+    if table.direct:
+        matches = signed(entries == hashed)
+        found[unsigned(key)] = -(matches == 0)
+        if hashed == 0:
+            found[unsigned(key)], matches = -(slots[unsigned(len(slots) - 1)] == 0), 1
+    else:
+        matches = signed((entries & _TAG_MASK) == _tag(hashed))
+        node = node_in(slots, bucket + (trailing_zeros(matches) & (BUCKET - 1)))
+        found[unsigned(key)] = node | -(matches == 0)
+        prefetch(table.nodes, node * (matches != 0) * table.stride)
+    goes_on: bool = (signed(entries == 0) | matches) == 0
+    prefetch(slots, bucket + BUCKET * goes_on)
+    return goes_on
 
 
 @inline

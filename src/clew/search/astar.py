@@ -314,9 +314,6 @@ def estimate_child(
         return DEOPT, cost, inf
     if step == inf or cost > frontier.limit:
         return RUNNING, cost, inf
-    slot = locate(table, out, at, scratch.hashes[unsigned(row)])
-    if slot >= 0 and dominates(frontier, table, code, scratch, node_in(table.slots, slot), row):
-        return RUNNING, cost, inf
     if code.heuristic:
         tick(scratch.timer)
     status, estimate = estimate_of(code, scratch.rows, row * code.record, scratch.answer)

@@ -183,8 +183,6 @@ def _evaluate(
     at: int,
     end: int,
 ) -> tuple[int, bool]:
-    if locate(table, out, at, scratch.hashes[unsigned(row)]) >= 0:
-        return RUNNING, False
     is_goal = child_is_goal(code, goals, scratch, row, out, at)
     return FOUND if is_goal > 0 else is_goal, is_goal >= 0
 

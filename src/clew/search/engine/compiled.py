@@ -14,6 +14,7 @@ from clew._core.cancellation import checking
 from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.problem import State, Test
+from clew._core.state_table import aligned_slots
 from clew._run.threads import in_parallel
 from clew.search.engine.base import NO_NODE, RUNNING, SAMPLES, Engine
 from clew.search.engine.expansion import (
@@ -183,8 +184,8 @@ class CompiledEngine(Engine):
 
     def _new_scratch(self) -> ThreadScratch:
         record, room, layout = self.context.code.record, self._ring.room, self.store.layout
-        sizes = record, record, room * record, room * layout.words, room, room, room
-        arrays = (np.empty(size + LANES, np.int64) for size in sizes)
+        sizes = record, record, room * record, room * layout.words, room, room, room, room
+        arrays = (aligned_slots(size + LANES, cleared=False) for size in sizes)
         return ThreadScratch(layout.groups, new_timer(), *arrays)
 
     def _next_rows(self) -> Words:

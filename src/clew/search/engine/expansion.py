@@ -16,16 +16,18 @@ import numpy as np
 from clew._compile import call_step
 from clew._core.atomics import compare_exchange, load, publish, yield_core
 from clew._core.bits import prefetch, unsigned
-from clew._core.hash_table import Words, hash_words, mix
+from clew._core.hash_table import Words, hash_words
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
 from clew._core.state_table import (
+    BUCKET,
     Table,
     bucket_of,
     has_key,
-    likely_node,
+    locate,
+    node_in,
     of_one_word,
-    surely_known,
+    probe_all,
 )
 from clew.search.engine.base import RUNNING
 from clew.search.engine.kernel_program import OVERDUE, KernelProgram, start_timer, tick
@@ -80,7 +82,7 @@ class Ring(NamedTuple):
 
 
 class ThreadScratch(NamedTuple):
-    """One thread's working memory. The last five have an entry for each child."""
+    """One thread's working memory. The last six have an entry for each child."""
 
     groups: Words  # of the layout
     timer: Words
@@ -90,6 +92,7 @@ class ThreadScratch(NamedTuple):
     packed: Words
     hashes: Words
     parents: Words
+    found: Words
     doubtful: Words
 
 
@@ -106,6 +109,7 @@ def prefetch_buckets(table: Table, out: Words, first: int, count: int, stride: i
     for candidate in range(count):
         hashed = hash_words(out, first + candidate * stride, table.words)
         prefetch(table.slots, bucket_of(table.slots, hashed))
+        prefetch(table.slots, bucket_of(table.slots, hashed) + BUCKET)
 
 
 @inline
@@ -116,12 +120,11 @@ def _pack_rows(
     rows, packed, overflow = scratch.rows, scratch.packed, 0
     for row in range(first, last):
         if code.width == 1:
-            packed[unsigned(row)] = word = rows[unsigned(row * code.record)]
-            hashed = mix(word)
+            packed[unsigned(row)] = rows[unsigned(row * code.record)]
         else:
             overflow |= pack(scratch.groups, rows, row * code.record, packed, row * words)
-            hashed = hash_words(packed, row * words, table.words)
-        scratch.hashes[unsigned(row)] = hashed
+    for row in range(first, last):
+        scratch.hashes[unsigned(row)] = hashed = hash_words(packed, row * words, table.words)
         prefetch(table.slots, bucket_of(table.slots, hashed))
     return overflow
 
@@ -160,19 +163,19 @@ def _block_expander(visit: Function, dominates: Function, evaluate: Function) ->
         if overflow:
             status, count = WIDEN, 0
 
-        # Most children are known, and a look at their home buckets drops them with no branch.
-        doubtful, doubts = scratch.doubtful, 0
-        for row in range(0 if table.direct else count):
-            doubtful[unsigned(row)] = likely_node(table, scratch.hashes[unsigned(row)])
+        found, doubtful, doubts = scratch.found, scratch.doubtful, 0
+        probe_all(table, scratch.hashes, count, found, doubtful)
         for row in range(count):
-            if table.direct:
-                is_known = surely_known(table.slots, scratch.hashes[unsigned(row)])
-            else:
-                node = doubtful[unsigned(row)]
-                is_known = has_key(table, node, scratch.packed, row * words)
-                is_known &= dominates(frontier, table, code, scratch, node, row)
+            node = found[unsigned(row)]
+            is_useless = node >= 0
+            if not table.direct:
+                node = max(node, 0)
+                if is_useless & (not has_key(table, node, scratch.packed, row * words)):
+                    slot = locate(table, scratch.packed, row * words, scratch.hashes[row])
+                    is_useless, node = slot >= 0, node_in(table.slots, slot) if slot >= 0 else 0
+                is_useless &= dominates(frontier, table, code, scratch, node, row)
             doubtful[unsigned(doubts)] = row
-            doubts += not is_known
+            doubts += not is_useless
 
         out, kept = ring.candidates, 0
         for doubt in range(doubts):

@@ -14,6 +14,7 @@ from clew._core.bits import signed, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
+from clew._core.state_table import aligned_slots
 
 #: Fields are handled this many at once, so a buffer of rows needs as many spare words at its end.
 LANES = 8
@@ -62,7 +63,8 @@ class Layout:
                 offset = _offset(lows[field], highs[field], bits)
                 groups[-1][_LOWS + lane :: LANES] = offset, mask, shift, ~mask
                 shift += bits
-        self.groups = np.array(groups, np.int64).ravel()
+        self.groups = aligned_slots(len(groups) * _GROUP)
+        self.groups[:] = np.array(groups, np.int64).ravel()
 
     def pack(self, rows: Words, nodes: Words) -> None:
         """Pack each row, which must fit, at the start of a row of `nodes`."""
