@@ -12,7 +12,7 @@ import numpy as np
 
 from clew._core.atomics import compare_exchange, load
 from clew._core.bits import prefetch, signed, trailing_zeros, unsigned
-from clew._core.hash_table import Words, hash_words, home_slot
+from clew._core.hash_table import Words, home_slot, mix
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
 
@@ -51,28 +51,28 @@ def aligned_slots(length: int, cleared: bool = True) -> Words:
 
 
 @inline
-def bucket_of(slots: Words, code: int) -> int:
-    """The first slot of the bucket where the search for a hash code begins."""
-    return BUCKET * home_slot(code, len(slots) >> 3)
+def bucket_of(slots: Words, hashed: int) -> int:
+    """The first slot of the bucket where the search for a hash begins."""
+    return BUCKET * home_slot(hashed, len(slots) >> 3)
 
 
 @inline
-def _tag(code: int) -> int:
-    return code << _NODE_BITS | _TAKEN
+def _tag(hashed: int) -> int:
+    return hashed << _NODE_BITS | _TAKEN
 
 
 @inline
-def locate(table: Table, keys: Words, key: int, code: int) -> int:
+def locate(table: Table, keys: Words, key: int, hashed: int) -> int:
     """The slot of the key at `keys[key]`, or else `~slot` for the free slot where it belongs.
 
     One other thread may be adding keys meanwhile, which this may or may not see.
     """
     slots = table.slots
     last = len(slots) - 1
-    if table.direct and code == 0:
+    if table.direct and hashed == 0:
         return last if slots[unsigned(last)] else ~last
-    bucket = bucket_of(slots, code)
-    wanted, mask = (code, -1) if table.direct else (_tag(code), _TAG_MASK)
+    bucket = bucket_of(slots, hashed)
+    wanted, mask = (hashed, -1) if table.direct else (_tag(hashed), _TAG_MASK)
     while True:
         entries = vector.load(slots, bucket, BUCKET)
         matches = signed((entries & mask) == wanted)
@@ -96,9 +96,9 @@ def node_in(slots: Words, slot: int) -> int:
 
 
 @inline
-def entry_for(direct: bool, code: int, node: int) -> int:
-    """What a slot holds for a node with this hash code."""
-    return code | (code == 0) if direct else _tag(code) | node
+def entry_for(direct: bool, hashed: int, node: int) -> int:
+    """What a slot holds for a node with this hash."""
+    return hashed | (hashed == 0) if direct else _tag(hashed) | node
 
 
 @inline
@@ -108,27 +108,12 @@ def find_or_add(table: Table, size: int) -> int:
     Return the earlier node with that key. If there is none, enter this one and return `size`.
     """
     key = size * table.stride
-    code = hash_words(table.nodes, key, table.words)
-    slot = locate(table, table.nodes, key, code)
+    hashed = hash_key(table, table.nodes, key)
+    slot = locate(table, table.nodes, key, hashed)
     if slot >= 0:
         return node_in(table.slots, slot)
-    table.slots[unsigned(~slot)] = entry_for(False, code, size)
+    table.slots[unsigned(~slot)] = entry_for(False, hashed, size)
     return size
-
-
-@inline
-def surely_known(slots: Words, code: int) -> bool:
-    """Whether a direct table has a key in its home bucket, with no branch on the answer.
-
-    If the search must go on, this starts to load the next buckets.
-    """
-    bucket = bucket_of(slots, code)
-    entries = vector.load(slots, bucket, BUCKET)
-    known: bool = (signed(entries == code) != 0) & (code != 0)
-    goes_on = (signed(entries == 0) == 0) & (not known)
-    prefetch(slots, bucket + BUCKET * goes_on)
-    prefetch(slots, bucket + 2 * BUCKET * goes_on)
-    return known
 
 
 @inline
@@ -173,19 +158,34 @@ def _probe(table: Table, hashes: Words, key: int, bucket: int, found: Words) -> 
     return goes_on
 
 
+# Most keys are one word, so these three take the first word outside their loops.
+
+
+@inline
+def hash_key(table: Table, keys: Words, key: int) -> int:
+    """The hash of the key at `keys[key]`, which is what `hash_words` gives."""
+    hashed = mix(keys[unsigned(key)])
+    for word in range(1, table.words):
+        hashed = mix(hashed ^ keys[unsigned(key + word)])
+    return hashed
+
+
 @inline
 def has_key(table: Table, node: int, keys: Words, key: int) -> bool:
     """Whether a node's key is the one at `keys[key]`."""
-    difference = 0
-    for word in range(table.words):
-        difference |= table.nodes[unsigned(node * table.stride + word)] ^ keys[unsigned(key + word)]
-    return difference == 0
+    at, word = node * table.stride, 1
+    difference = table.nodes[unsigned(at)] ^ keys[unsigned(key)]
+    while word < table.words and difference == 0:
+        difference, word = table.nodes[unsigned(at + word)] ^ keys[unsigned(key + word)], word + 1
+    return bool(difference == 0)
 
 
 @inline
-def of_one_word(table: Table, direct: bool) -> Table:
-    """The same table, where the compiler can see that its keys are one word, and drop loops."""
-    return Table(table.nodes, table.slots, 1, table.stride, direct)
+def copy_words(source: Words, at: int, target: Words, to: int, count: int) -> None:
+    """Copy one word or more."""
+    target[unsigned(to)] = source[unsigned(at)]
+    for word in range(1, count):
+        target[unsigned(to + word)] = source[unsigned(at + word)]
 
 
 @kernel
@@ -194,24 +194,16 @@ def index_nodes(table: Table, first: int, last: int, stale: int, shared: bool) -
 
     Threads may do so at once, for different nodes, if each says that the table is `shared`.
     """
-    if table.words == 1:
-        _index(of_one_word(table, table.direct), first, last, stale, shared)
-    else:
-        _index(table, first, last, stale, shared)
-
-
-@inline
-def _index(table: Table, first: int, last: int, stale: int, shared: bool) -> None:
     nodes, slots, stride = table.nodes, table.slots, table.stride
     end = len(slots) - 1
     for node in range(first, last):
         soon = min(node + AHEAD, last - 1) * stride
-        prefetch(slots, bucket_of(slots, hash_words(nodes, soon, table.words)))
+        prefetch(slots, bucket_of(slots, hash_key(table, nodes, soon)))
         if stale and nodes[unsigned(node * stride + stale)] & 1:
             continue
-        code = hash_words(nodes, node * stride, table.words)
-        entry, bucket = entry_for(table.direct, code, node), bucket_of(slots, code)
-        if table.direct and code == 0:
+        hashed = hash_key(table, nodes, node * stride)
+        entry, bucket = entry_for(table.direct, hashed, node), bucket_of(slots, hashed)
+        if table.direct and hashed == 0:
             slots[end] = entry
             continue
         while True:

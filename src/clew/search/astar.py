@@ -16,11 +16,11 @@ from clew._compile import DEOPT, call_step
 from clew._core.atomics import publish
 from clew._core.bits import prefetch, unsigned
 from clew._core.float_bits import as_float, as_word
-from clew._core.hash_table import EMPTY, Words, find_slot, hash_words
+from clew._core.hash_table import EMPTY, Words, find_slot
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.problem import State
-from clew._core.state_table import Table, entry_for, locate, node_in
+from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate, node_in
 from clew.search.engine.base import (
     BATCH,
     EXHAUSTED,
@@ -167,7 +167,7 @@ class CompiledAStar(CompiledEngine, AStarEngine):
         return parents[::-1]
 
     def _kernel(self) -> tuple[Function, Any]:
-        return _KERNELS[self.store.layout.words == 1], self._queue
+        return _KERNEL, self._queue
 
     def _waiting(self, first: int, last: int) -> Words:
         return self._batch[first:last]
@@ -275,7 +275,7 @@ def _visit(
     if code.goal:
         is_goal = call_step(code.goal, code.data, scratch.state, 0, scratch.answer, 0, 1)
         return FOUND if is_goal > 0 else is_goal, node
-    hashed = hash_words(table.nodes, first, table.words)
+    hashed = hash_key(table, table.nodes, first)
     return FOUND if locate(goals, table.nodes, first, hashed) >= 0 else RUNNING, node
 
 
@@ -305,8 +305,6 @@ def estimate_child(
     code: KernelProgram,
     scratch: ThreadScratch,
     row: int,
-    out: Words,
-    at: int,
 ) -> tuple[int, float, float]:
     """Return a status, and a child's cost and estimate. That is infinite if it is of no use."""
     step, cost = step_and_cost(table, code, scratch, row)
@@ -334,7 +332,7 @@ def _evaluate(
     at: int,
     end: int,
 ) -> tuple[int, bool]:
-    status, cost, estimate = estimate_child(queue, table, code, scratch, row, out, at)
+    status, cost, estimate = estimate_child(queue, table, code, scratch, row)
     if estimate == inf:
         return status, False
     numbers = row * code.record + code.width
@@ -371,7 +369,7 @@ def _commit(
         return GROW
     prefetch_buckets(table, out, first, count, stride)
     for at in range(first, first + count * stride, stride):
-        end, hashed, tie = at + stride, hash_words(out, at, table.words), NO_NODE
+        end, hashed, tie = at + stride, hash_key(table, out, at), NO_NODE
         cost, parent = out[unsigned(end + COST)], out[unsigned(end + PARENT)]
         slot = locate(table, out, at, hashed)
         if slot >= 0:
@@ -385,8 +383,7 @@ def _commit(
             elif nodes[column_of(table, rival, COST)] <= cost:
                 continue
             nodes[column_of(table, rival, _LINK)] |= 1
-        for word in range(words):
-            nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
+        copy_words(out, at, nodes, size * table.stride, words)
         below = _push(queue, out[unsigned(end + _RANK)], out[unsigned(end + _TOTAL)], size)
         nodes[column_of(table, size, PARENT)], nodes[column_of(table, size, COST)] = parent, cost
         nodes[column_of(table, size, _LINK)] = 2 * below
@@ -429,4 +426,4 @@ def _next_batch(queue: Queue, table: Table, counters: Words) -> int:
 
 
 _ASTAR = Algorithm(_visit, dominates, _evaluate, _commit, _next_batch, columns=-_STEP)
-_KERNELS = {one_word: expansion_kernel(_ASTAR, one_word) for one_word in (False, True)}
+_KERNEL = expansion_kernel(_ASTAR)

@@ -11,10 +11,19 @@ import numpy as np
 
 from clew._core.bits import prefetch, signed, unsigned
 from clew._core.float_bits import as_float, as_word
-from clew._core.hash_table import Words, hash_words
+from clew._core.hash_table import Words
 from clew._core.jit import inline
 from clew._core.polling import poll_after
-from clew._core.state_table import AHEAD, Table, bucket_of, entry_for, locate, node_in
+from clew._core.state_table import (
+    AHEAD,
+    Table,
+    bucket_of,
+    copy_words,
+    entry_for,
+    hash_key,
+    locate,
+    node_in,
+)
 from clew.search.anytime import Beam, BestKnown
 from clew.search.astar import COST, cost_of, dominates, estimate_child
 from clew.search.bfs import child_is_goal, visit_in_order
@@ -128,7 +137,7 @@ def _evaluate(
     at: int,
     end: int,
 ) -> tuple[int, bool]:
-    status, cost, estimate = estimate_child(beam, table, code, scratch, row, out, at)
+    status, cost, estimate = estimate_child(beam, table, code, scratch, row)
     if estimate == inf:
         return status, False
     is_goal = child_is_goal(code, goals, scratch, row, out, at)
@@ -209,7 +218,7 @@ def _select(beam: Round, table: Table, counters: Words) -> int:
     for child in range(first, first + count):
         soon = min(child + AHEAD, first + count - 1)
         if ranks[unsigned(soon - first)] <= cutoff:
-            hashed = hash_words(table.nodes, soon * table.stride, table.words)
+            hashed = hash_key(table, table.nodes, soon * table.stride)
             prefetch(table.slots, bucket_of(table.slots, hashed))
         rank = ranks[unsigned(child - first)]
         equals -= rank == cutoff
@@ -227,7 +236,7 @@ def _select(beam: Round, table: Table, counters: Words) -> int:
 def _keep(table: Table, child: int, first: int, size: int) -> int:
     """Put a child in the layer of the nodes from `first` to `size`, and return its new end."""
     nodes, at, node = table.nodes, child * table.stride, size
-    hashed = hash_words(nodes, at, table.words)
+    hashed = hash_key(table, nodes, at)
     slot = locate(table, nodes, at, hashed)
     if slot >= 0:
         rival = node_in(table.slots, slot)
@@ -237,8 +246,7 @@ def _keep(table: Table, child: int, first: int, size: int) -> int:
             node = rival
         else:
             return size
-    for word in range(table.stride):
-        nodes[unsigned(node * table.stride + word)] = nodes[unsigned(at + word)]
+    copy_words(nodes, at, nodes, node * table.stride, table.stride)
     nodes[column_of(table, node, _MARK)] = 0
     table.slots[unsigned(max(slot, ~slot))] = entry_for(False, hashed, node)
     return max(size, node + 1)

@@ -9,10 +9,10 @@ import numpy as np
 from clew._compile import call_step
 from clew._core.atomics import publish
 from clew._core.bits import unsigned
-from clew._core.hash_table import Words, hash_words
+from clew._core.hash_table import Words
 from clew._core.jit import inline
 from clew._core.problem import State, Test
-from clew._core.state_table import Table, entry_for, locate
+from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate
 from clew.search.engine.base import (
     EXHAUSTED,
     FOUND,
@@ -89,6 +89,10 @@ class CompiledBFS(CompiledEngine, BFSEngine):
         status = super().advance(effort)
         if status == FOUND:
             [self.found] = self.states([self.store.size - 1])
+            # The goal that a thread saw may have lost its key to an earlier child, which is none.
+            predicate = self.problem.predicate
+            if self.problem.key is not None and predicate is not None and not predicate(self.found):
+                return RUNNING
         return status
 
     def path_to(self, state: State) -> Path:
@@ -113,7 +117,7 @@ class CompiledBFS(CompiledEngine, BFSEngine):
 
     def _kernel(self) -> tuple[Function, Any]:
         layers = Layers(self._new_ends, self.max_depth + 1 - len(self.ends), self.pause_at)
-        return _KERNELS[self.store.layout.words == 1], layers
+        return _KERNEL, layers
 
     def _take_counts(self) -> None:
         super()._take_counts()
@@ -198,11 +202,10 @@ def _commit(
     prefetch_buckets(table, out, first, count, stride)
     for candidate in range(count):
         at = first + candidate * stride
-        hashed = hash_words(out, at, table.words)
+        hashed = hash_key(table, out, at)
         slot = locate(table, out, at, hashed)
         if slot < 0:
-            for word in range(table.stride):
-                table.nodes[unsigned(size * table.stride + word)] = out[unsigned(at + word)]
+            copy_words(out, at, table.nodes, size * table.stride, table.stride)
             publish(table.slots, ~slot, entry_for(table.direct, hashed, size))
             size += 1
     counters[SIZE] = size
@@ -221,4 +224,4 @@ def _next_layer(layers: Layers, table: Table, counters: Words) -> int:
 
 
 _BFS = Algorithm(visit_in_order, _dominates, _evaluate, _commit, _next_layer, columns=1)
-_KERNELS = {one_word: expansion_kernel(_BFS, one_word, one_word) for one_word in (False, True)}
+_KERNEL = expansion_kernel(_BFS)

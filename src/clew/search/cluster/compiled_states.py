@@ -6,9 +6,17 @@ import numpy as np
 
 from clew._compile import FULL, call_step
 from clew._core.bits import multiply_high, prefetch, unsigned
-from clew._core.hash_table import Words, hash_words, mix
+from clew._core.hash_table import Words, hash_words
 from clew._core.jit import inline, kernel
-from clew._core.state_table import AHEAD, Table, bucket_of, entry_for, locate, surely_known
+from clew._core.state_table import (
+    Table,
+    bucket_of,
+    copy_words,
+    entry_for,
+    hash_key,
+    locate,
+    probe_all,
+)
 from clew.search.bfs import CompiledBFS
 from clew.search.cluster.states import LayoutOverflow, ShardStates
 from clew.search.engine.base import RUNNING, Block
@@ -56,10 +64,10 @@ class CompiledStates(CompiledBFS, ShardStates):
     def absorb(self, message: Words) -> None:
         store, done = self.store, 0
         packed = np.require(message, requirements=["A", "W"]).reshape(-1, store.layout.words)
-        doubtful = np.empty(_STATES_AT_ONCE, np.int64)
+        work = np.empty((3, _STATES_AT_ONCE), np.int64)
         while done < len(packed):
             self._make_room(_STATES_AT_ONCE)
-            done, store.size = _absorb(store.table, store.size, packed, done, doubtful)
+            done, store.size = _absorb(store.table, store.size, packed, done, work)
         self.visited = store.size
 
 
@@ -102,7 +110,7 @@ def _emit(
                 scratch.packed[0] = scratch.rows[unsigned(row)]
             elif pack(scratch.groups, scratch.rows, row * code.record, scratch.packed, 0):
                 return WIDEN, node
-            shard = unsigned(_shard_of(hash_words(scratch.packed, 0, table.words), shards))
+            shard = unsigned(_shard_of(hash_key(table, scratch.packed, 0), shards))
             at = filled[shard]
             for word in range(words):
                 out[shard, unsigned(at + word)] = scratch.packed[unsigned(word)]
@@ -112,29 +120,21 @@ def _emit(
 
 
 @kernel
-def _absorb(table: Table, size: int, packed: Words, done: int, doubtful: Words) -> tuple[int, int]:
+def _absorb(table: Table, size: int, packed: Words, done: int, work: Words) -> tuple[int, int]:
     """Add states from `packed[done]` on while there is room. Return where it stopped, and size."""
-    words, slots, end = table.stride, table.slots, len(packed)
-    while done < end and (size + _STATES_AT_ONCE) * words <= len(table.nodes):
-        last, doubts = min(done + _STATES_AT_ONCE, end), 0
-        for state in range(done, last):
-            prefetch(slots, bucket_of(slots, _hash(table, packed, min(state + AHEAD, end - 1))))
-            doubtful[unsigned(doubts)] = state
-            doubts += not (table.direct and surely_known(slots, _hash(table, packed, state)))
-        for state in doubtful[:doubts]:
-            hashed = _hash(table, packed, state)
-            slot = locate(table, packed[state], 0, hashed)
-            if slot < 0:
-                for word in range(words):
-                    table.nodes[unsigned(size * words + word)] = packed[state, word]
-                slots[unsigned(~slot)] = entry_for(table.direct, hashed, size)
-                size += 1
-        done = last
+    words, slots, hashes, found = table.stride, table.slots, work[0], work[1]
+    while done < len(packed) and (size + _STATES_AT_ONCE) * words <= len(table.nodes):
+        count = min(_STATES_AT_ONCE, len(packed) - done)
+        for state in range(count):
+            hashes[state] = hash_key(table, packed[done + state], 0)
+            prefetch(slots, bucket_of(slots, hashes[state]))
+        probe_all(table, hashes, count, found, work[2])
+        for state in range(count):
+            if found[state] < 0 or not table.direct:
+                slot = locate(table, packed[done + state], 0, hashes[state])
+                if slot < 0:
+                    copy_words(packed[done + state], 0, table.nodes, size * words, words)
+                    slots[unsigned(~slot)] = entry_for(table.direct, hashes[state], size)
+                    size += 1
+        done += count
     return done, size
-
-
-@inline
-def _hash(table: Table, packed: Words, state: int) -> int:
-    if table.direct:
-        return mix(packed[unsigned(state), 0])
-    return hash_words(packed[state], 0, table.words)

@@ -16,17 +16,18 @@ import numpy as np
 from clew._compile import call_step
 from clew._core.atomics import compare_exchange, load, publish, yield_core
 from clew._core.bits import prefetch, unsigned
-from clew._core.hash_table import Words, hash_words
+from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
 from clew._core.state_table import (
     BUCKET,
     Table,
     bucket_of,
+    copy_words,
     has_key,
+    hash_key,
     locate,
     node_in,
-    of_one_word,
     probe_all,
 )
 from clew.search.engine.base import RUNNING
@@ -107,7 +108,7 @@ def column_of(table: Table, node: int, column: int) -> int:
 def prefetch_buckets(table: Table, out: Words, first: int, count: int, stride: int) -> None:
     """Start to load the buckets of some candidates, which another core may hold."""
     for candidate in range(count):
-        hashed = hash_words(out, first + candidate * stride, table.words)
+        hashed = hash_key(table, out, first + candidate * stride)
         prefetch(table.slots, bucket_of(table.slots, hashed))
         prefetch(table.slots, bucket_of(table.slots, hashed) + BUCKET)
 
@@ -124,7 +125,7 @@ def _pack_rows(
         else:
             overflow |= pack(scratch.groups, rows, row * code.record, packed, row * words)
     for row in range(first, last):
-        scratch.hashes[unsigned(row)] = hashed = hash_words(packed, row * words, table.words)
+        scratch.hashes[unsigned(row)] = hashed = hash_key(table, packed, row * words)
         prefetch(table.slots, bucket_of(table.slots, hashed))
     return overflow
 
@@ -180,8 +181,7 @@ def _block_expander(visit: Function, dominates: Function, evaluate: Function) ->
         out, kept = ring.candidates, 0
         for doubt in range(doubts):
             row, at = doubtful[unsigned(doubt)], (block * ring.room + kept) * stride
-            for word in range(words):
-                out[unsigned(at + word)] = scratch.packed[unsigned(row * words + word)]
+            copy_words(scratch.packed, row * words, out, at, words)
             out[unsigned(at + stride + PARENT)] = scratch.parents[unsigned(row)]
             verdict, is_candidate = evaluate(
                 frontier, table, code, goals, scratch, row, out, at, at + stride
@@ -196,13 +196,8 @@ def _block_expander(visit: Function, dominates: Function, evaluate: Function) ->
     return expand_block
 
 
-def expansion_kernel(
-    algorithm: Algorithm, one_word: bool = False, direct: bool = False
-) -> Function:
-    """Make an algorithm's kernel. The leader gives its effort, and the other threads give 0.
-
-    With `one_word`, it serves only states of one word, in a table that is `direct` or not.
-    """
+def expansion_kernel(algorithm: Algorithm) -> Function:
+    """Make an algorithm's kernel. The leader gives its effort, and the other threads give 0."""
     visit, dominates, evaluate, commit, refill, columns = algorithm
     expand_block = _block_expander(visit, dominates, evaluate)
 
@@ -211,15 +206,13 @@ def expansion_kernel(
         effort: int,
         counters: Words,
         frontier: Any,
-        seen: Table,
+        table: Table,
         code: KernelProgram,
-        sought: Table,
+        goals: Table,
         scratch: ThreadScratch,
         ring: Ring,
     ) -> int:
-        table = of_one_word(seen, direct) if one_word else seen
-        goals = of_one_word(sought, True) if one_word else sought
-        words = 1 if one_word else ring.words
+        words = ring.words
         signals, wrap, stride, leads = ring.signals, ring.blocks - 1, words + columns, effort > 0
         posted = committed = idle = 0
         position = counters[CURSOR]

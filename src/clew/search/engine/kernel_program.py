@@ -97,7 +97,9 @@ class Context:
         cancellation.check()
         problem, [state] = self.problem, self.states(row)
         is_true_state = not self.program.loses_dtypes  # a NumPy scalar wraps round; an int does not
-        if status == DEOPT and is_true_state and (ends_at or not problem.goal_test()(state)):
+        # With a key, Python would not test or estimate every child.
+        can_tell = status == DEOPT and is_true_state and problem.key is None
+        if can_tell and (ends_at or not problem.goal_test()(state)):
             for _, following, cost in islice(problem.steps(state), _MOST_MOVES_TRIED):
                 cancellation.check()
                 if ends_at and ends_at(following):

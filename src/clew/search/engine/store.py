@@ -7,12 +7,13 @@ from weakref import WeakSet
 import numpy as np
 
 from clew._core import cancellation
-from clew._core.hash_table import Words, hash_words
+from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.state_table import (
     Table,
     aligned_slots,
     free_slots,
+    hash_key,
     index_nodes,
     locate,
     node_in,
@@ -241,5 +242,5 @@ def _index_in_parallel(table: Table, nodes: slice, stale: int, threads: int) -> 
 
 @kernel
 def _node_with(table: Table, key: Words) -> int:
-    slot = locate(table, key, 0, hash_words(key, 0, table.words))
+    slot = locate(table, key, 0, hash_key(table, key, 0))
     return node_in(table.slots, slot) if slot >= 0 else NO_NODE
