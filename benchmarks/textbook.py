@@ -75,3 +75,42 @@ def _path(parents: dict[Any, Any], state: Any) -> list[Any]:
     while (state := parents[state]) is not None:
         path.append(state)
     return path[::-1]
+
+
+def distances_and_parents(start: Any, moves: Function) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    """Dijkstra's algorithm to the end: each state's distance, and all its best parents."""
+    costs, parents, heap = {start: 0}, {start: []}, [(0, start)]
+    while heap:
+        so_far, state = heappop(heap)
+        if so_far > costs[state]:
+            continue
+        for following, step in moves(state):
+            cost, known = so_far + step, costs.get(following, inf)
+            if cost < known:
+                costs[following], parents[following] = cost, [state]
+                heappush(heap, (cost, following))
+            elif cost == known:
+                parents[following].append(state)
+    return costs, parents
+
+
+def ancestors(parents: dict[Any, Any], end: Any) -> set[Any]:
+    """The states on all best paths to `end`."""
+    found, waiting = {end}, [end]
+    while waiting:
+        for parent in parents[waiting.pop()]:
+            if parent not in found:
+                found.add(parent)
+                waiting.append(parent)
+    return found
+
+
+def count_by_key(start: Any, moves: Function, key: Function) -> int:
+    """How many distinct keys BFS meets."""
+    seen, waiting = {key(start)}, deque([start])
+    while waiting:
+        for following in moves(waiting.popleft()):
+            if (name := key(following)) not in seen:
+                seen.add(name)
+                waiting.append(following)
+    return len(seen)

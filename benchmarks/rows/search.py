@@ -91,7 +91,7 @@ def _explore_race(bench: Bench, form: str) -> Race:
     return Race(lambda: search.explore(*pancakes(form, 10)).sizes, _cpp(bench, "pancakes", 10))
 
 
-row("search/pancakes/integers", goal=10)(lambda bench: _explore_race(bench, "integers"))
+row("search/pancakes/integers", goal=6)(lambda bench: _explore_race(bench, "integers"))
 row("search/pancakes/tuples", goal=5)(lambda bench: _explore_race(bench, "tuples"))
 
 
@@ -140,6 +140,24 @@ def first_call(_bench: Bench) -> Race:
 def eight_puzzle(bench: Bench) -> Race:
     return Race(
         lambda: _cost(HARDEST_EIGHT, slides(3), tuple(range(9))),
+        _cpp(bench, "tiles-bfs", 3, *HARDEST_EIGHT),
+    )
+
+
+def slides_of_text(board: str) -> Iterator[str]:
+    """The 8-puzzle as it is usually first written."""
+    hole = board.index("0")
+    for cell in (hole - 3, hole + 3, hole - 1, hole + 1):
+        if 0 <= cell < 9 and (cell // 3 == hole // 3 or cell % 3 == hole % 3):
+            tiles = list(board)
+            tiles[hole], tiles[cell] = tiles[cell], "0"
+            yield "".join(tiles)
+
+
+@row("search/paths/8-puzzle-string", goal=3)
+def eight_puzzle_as_text(bench: Bench) -> Race:
+    return Race(
+        lambda: _cost("".join(map(str, HARDEST_EIGHT)), slides_of_text, "012345678"),
         _cpp(bench, "tiles-bfs", 3, *HARDEST_EIGHT),
     )
 

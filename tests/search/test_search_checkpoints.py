@@ -151,3 +151,20 @@ def test_saved_integers_beyond_64_bits_resume_compiled(tmp_path, sign):
     found = search.explore((1, 0), moves, 17, checkpoint=path, compile=True, stats=stats)
     assert found.sizes == [2**depth for depth in range(18)]
     assert stats.compiled
+
+
+def test_a_save_that_fails_at_a_limit_keeps_the_layers(tmp_path, monkeypatch):
+    def fill_the_disk(*_):
+        monkeypatch.setattr("clew._run.checkpoint.write_whole", refuse)
+        raise clew.LimitReached("enough")
+
+    def refuse(path):
+        raise OSError("no space left")
+
+    monkeypatch.setattr("clew._run.limits.Budget.show", fill_the_disk)
+    with (
+        pytest.warns(RuntimeWarning, match="not saved"),
+        pytest.raises(clew.LimitReached) as caught,
+    ):
+        search.explore(START, flips, checkpoint=tmp_path / "pancakes", compile=True)
+    assert caught.value.partial.sizes[:3] == EIGHT_PANCAKES[:3]
