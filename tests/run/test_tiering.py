@@ -14,6 +14,9 @@ class Program:
     def widened(self, status):
         return None
 
+    def why(self, status):
+        return "it overflowed"
+
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):

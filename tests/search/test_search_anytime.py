@@ -98,6 +98,12 @@ def test_a_narrow_beam_that_would_wander_for_ever(compile):
 
 
 @both_ways
+def test_a_beam_that_takes_the_wrong_way_along_a_line(compile):
+    found = search.anytime_path(0, lambda x: [x - 1, x + 1], 9, compile=compile, time_limit=60)
+    assert (found.cost, found.optimal) == (9, True)
+
+
+@both_ways
 def test_a_limit_before_any_path(compile):
     with pytest.raises(clew.LimitReached) as caught:
         search.anytime_path(1, lambda x: [x + 1, x + 2], 0, time_limit=0.05, compile=compile)

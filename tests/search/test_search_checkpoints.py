@@ -13,6 +13,7 @@ import pytest
 
 import clew
 from clew import search
+from tests.search import rich_states
 
 both_ways = pytest.mark.parametrize("compile", [False, True])
 EIGHT_PANCAKES = [1, 7, 42, 251, 1191, 4281, 10561, 15011, 8520, 455]
@@ -54,6 +55,17 @@ def test_calls_far_shorter_than_a_layer_still_finish(tmp_path, compile):
             found = search.explore(1, lambda x: [2 * x, 2 * x + 1], 13 if compile else 6, **options)
             break
     assert found.sizes == [2**depth for depth in range(14 if compile else 7)]
+
+
+@both_ways
+@pytest.mark.parametrize("resume_compiled", [False, True])
+def test_strings_sets_enums_and_objects_are_saved(tmp_path, compile, resume_compiled):
+    problem, stats = (rich_states.START, rich_states.juggle), clew.Stats()
+    stop_early(*problem, tmp_path / "rich", compile=compile)
+    found = search.explore(
+        *problem, checkpoint=tmp_path / "rich", compile=resume_compiled, stats=stats
+    )
+    assert (found.total, stats.compiled) == (rich_states.TOTAL, resume_compiled)
 
 
 def test_growing_tuples_and_large_integers_after_a_resume(tmp_path):

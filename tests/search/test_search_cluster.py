@@ -16,6 +16,7 @@ from distributed import Client, LocalCluster
 import clew
 from clew import search
 from clew.search.cluster import coordinator
+from tests.search import rich_states
 
 EIGHT_PANCAKES = [1, 7, 42, 251, 1191, 4281, 10561, 15011, 8520, 455]
 START = tuple(range(8))
@@ -219,6 +220,14 @@ def pairs_that_come_late(state):
 def test_equal_states_count_once(client, start, moves):
     local = search.explore(start, moves, compile=False)
     assert search.explore(start, moves, client=client, compile=False).sizes == local.sizes
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_strings_sets_enums_and_objects(client, compile, monkeypatch):
+    monkeypatch.setattr(coordinator, "_WIDE_LAYER", 10)
+    problem, stats = (rich_states.START, rich_states.juggle), clew.Stats()
+    found = search.explore(*problem, client=client, compile=compile, stats=stats)
+    assert (found.total, stats.compiled) == (rich_states.TOTAL, compile)
 
 
 def test_a_start_that_no_copy_equals_is_refused(client):

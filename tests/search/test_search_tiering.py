@@ -20,7 +20,7 @@ def test_stats_say_why_a_search_ended_interpreted():
     assert reason(1, branches, 14) is None
     assert "too short" in reason(1, branches, 2)
     assert "compile=False" in reason(1, branches, 14, compile=False)
-    assert "Python" in reason(2**115, branches, 14)
+    assert "gave up" in reason(2**115, branches, 14)
     with pytest.warns(clew.CompileWarning):
         assert "print" in reason(1, lambda x: branches(x) if x else print(), 14)
 

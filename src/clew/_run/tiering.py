@@ -22,8 +22,8 @@ from clew._core.errors import CompileWarning, InputError
 STATES_BEFORE_LOADING, STATES_BEFORE_STARTING = 2000, 500
 #: A state counts as several if it takes longer than this.
 SECONDS_PER_STATE = 25e-6
-#: More to interpret for each item of the tables: about five times what converting it costs.
-STATES_PER_TABLE_ITEM, SECONDS_PER_TABLE_ITEM = 1, 0.5e-6
+#: More to interpret for each tenth of a microsecond that converting the tables would take.
+STATES_PER_TABLE_COST, SECONDS_PER_TABLE_COST = 1, 0.5e-6
 #: Short searches with the same functions add up, and after this many states their code is loaded.
 STATES_OF_SHORT_SEARCHES = 20_000
 #: A search is expected to be as long as the last, but at most this many times what it has done.
@@ -44,6 +44,8 @@ class Compiled(Protocol):
     """What this module needs of a `clew._compile.Program`."""
 
     def widened(self, status: int) -> Self | None: ...
+
+    def why(self, status: int) -> str: ...
 
 
 Program = TypeVar("Program", bound=Compiled)
@@ -78,7 +80,7 @@ class Tiering(Generic[Program]):
     Args:
         functions: the user's, by whose code earlier searches are recognised.
         prepare: translates them, or raises `CompileRefusal`. It is called at most once.
-        table_cost: estimates how many items of tables that would have to convert.
+        table_cost: estimates what converting their tables would take, in tenths of a microsecond.
     """
 
     def __init__(
@@ -123,9 +125,9 @@ class Tiering(Generic[Program]):
             return False
         if self._has_weighed_tables:
             return True
-        self._has_weighed_tables, items = True, self._table_cost()
-        self._states += items * STATES_PER_TABLE_ITEM
-        self._seconds += items * SECONDS_PER_TABLE_ITEM
+        self._has_weighed_tables, cost = True, self._table_cost()
+        self._states += cost * STATES_PER_TABLE_COST
+        self._seconds += cost * SECONDS_PER_TABLE_COST
         return self.is_due(done)
 
     def postpone(self, done: int, states: int) -> None:
@@ -155,10 +157,10 @@ class Tiering(Generic[Program]):
 
     def widen(self, status: int) -> Program | None:
         """After a step returned a negative status: a program that gets further, if there is one."""
-        if self._program is not None:
-            self._program = self._program.widened(status)
+        if (failed := self._program) is not None:
+            self._program = failed.widened(status)
             if self._program is None:
-                self.stop("compiled code met a value or a very long loop that needs Python")
+                self.stop(f"compiled code gave up: {failed.why(status)}")
         return self._program
 
     def stop(self, obstacle: str) -> None:

@@ -24,7 +24,7 @@ from clew.search.results import AnytimePath, Path, Unfinished
 if TYPE_CHECKING:
     from clew._compile import Program
 
-#: A narrow beam can wander for ever, so a round may drop children in only so many layers at first.
+#: A narrow beam can wander for ever, so a round ends this many layers after it first drops a child.
 _FIRST_PATIENCE = 256
 #: Where moves differ in cost, rounds take turns to give the cost so far little weight, and full.
 _COST_WEIGHTS = (2.0**-10, 1.0)
@@ -114,7 +114,7 @@ class Beam(Engine):
 
     @property
     def patience(self) -> int:
-        """In how many layers this round may drop children, before it drops them all."""
+        """For how many layers this round may go on, once it has dropped a child."""
         return _FIRST_PATIENCE * self.width
 
     @property
@@ -200,9 +200,9 @@ class InterpretedBeam(Interpreted, Beam):
             if estimate is None and node[COST] < self.bound:
                 self.note_path(path_through(nodes, node, self.problem.labelled))
         useful = [each for each in children if each[2] is not None and _total(each) < self.bound]
-        if len(useful) > self.width:
-            self._narrow_layers += 1
-            room = self.width if self._narrow_layers <= self.patience else 0
+        self._narrow_layers += self._narrow_layers > 0 or len(useful) > self.width
+        room = self.width if self._narrow_layers <= self.patience else 0
+        if len(useful) > room:
             ranks = [float(estimate) + weight * float(node[COST]) for _, node, estimate in useful]
             order = sorted(range(len(useful)), key=ranks.__getitem__)
             self._least_dropped = min(

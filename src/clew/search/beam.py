@@ -210,10 +210,11 @@ def _select(beam: Round, table: Table, counters: Words) -> int:
         return FOUND
 
     cutoff, equals = _USELESS - 1, count
-    if useful > beam.width:
-        counts[_NARROW_LAYERS] += 1
-        is_patient = counts[_NARROW_LAYERS] <= beam.patience
-        cutoff, equals = _cutoff(ranks, count, beam.width) if is_patient else (-1, 0)
+    counts[_NARROW_LAYERS] += counts[_NARROW_LAYERS] > 0 or useful > beam.width
+    if counts[_NARROW_LAYERS] > beam.patience:
+        cutoff = -1
+    elif useful > beam.width:
+        cutoff, equals = _cutoff(ranks, count, beam.width)
     size, least_dropped, steps = first, as_float(counts[_LEAST_DROPPED]), 0
     for child in range(first, first + count):
         soon = min(child + AHEAD, first + count - 1)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Kind = TypeVar("Kind", bound=Engine)
 
 _FIRST_EFFORT = 1 << 8
+_SECONDS_TO_SET_UP = 0.25
 # Python spends on a typical state what compiled code spends on rows of this many words, and this
 # many more for each of the state's items.
 _FREE_WORDS, _WORDS_PER_ITEM = 128, 16
@@ -44,7 +45,7 @@ class Driver(Generic[Kind]):
         thread_count(threads, parts=1)
         check_stats(stats)
         self.problem, self.budget, self.threads, self._stats = problem, budget, threads, stats
-        self.tiering = Tiering(compile, problem.functions, problem.prepare)
+        self.tiering = Tiering(compile, problem.functions, problem.prepare, problem.table_cost)
         self.engine: Kind | None = None
         #: The statuses by which the first program has been widened into the present one.
         self.widenings: tuple[int, ...] = ()
@@ -74,7 +75,7 @@ class Driver(Generic[Kind]):
                 return self.engine, status
         paused = self.engine
         try:
-            with checking(self.check):
+            with checking(self._check_amid_work):
                 if outcome := self._compile_and_run(compiled, paused):
                     return outcome
             self.engine, paused = paused or interpreted(), None
@@ -91,7 +92,7 @@ class Driver(Generic[Kind]):
             if self.budget.elapsed > SLICE_SECONDS:  # measuring would slow a tiny search
                 self.budget.check_growth(engine.bytes_to_grow())
             if tiering.is_due(engine.expanded):
-                with checking(self.check):
+                with checking(self._check_amid_work):
                     if tiering.program() is not None:
                         return RUNNING
         return status
@@ -121,13 +122,21 @@ class Driver(Generic[Kind]):
         return None
 
     def _run_compiled(self, engine: Kind) -> int:
-        effort = _FIRST_EFFORT
+        effort, at_first = _FIRST_EFFORT, engine.expanded
         while True:
             began, before = perf_counter(), engine.expanded
             if status := engine.advance(effort):
                 return status
             effort = paced(effort, perf_counter() - began, engine.expanded - before >= effort)
-            self._after_slice(engine)
+            if engine.expanded > at_first:
+                self._after_slice(engine)
+            else:  # it is still making room
+                self._check_amid_work()
+
+    def _check_amid_work(self) -> None:
+        """Setting up gets a little time, so that calls with short limits still make progress."""
+        if self.budget.elapsed > _SECONDS_TO_SET_UP:
+            self.check()
 
     def _after_slice(self, engine: Kind) -> None:
         self.between_slices()

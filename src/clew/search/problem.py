@@ -185,6 +185,12 @@ class Problem:
             steps["heuristic"] = _heuristic_step(self.heuristic, self.key is not None)
         return steps
 
+    def table_cost(self) -> int:
+        """What converting the functions' tables would cost, for `Tiering`."""
+        from clew._compile import table_cost
+
+        return table_cost((*self.functions, self.backward and self.backward.moves))
+
     def prepare(self) -> "Program":
         """Translate the step functions, or raise `Uncompilable`."""
         from clew._compile import prepare

@@ -58,7 +58,7 @@ class Context:
         loaded, width = program.load(), program.fields[0].width
         address = dict(zip(problem.step_functions, (loaded.address, *loaded.also), strict=True))
         moves, goal, heuristic = (address.get(name, 0) for name in ("moves", "goal", "heuristic"))
-        key_width = width if problem.key is None else getattr(program, "part_widths", [0])[0]
+        key_width = width if problem.key is None else program.part_widths[0]
         if width and not key_width:
             raise Deoptimize(reason="all keys are equal")
         self.code = KernelProgram(
@@ -84,7 +84,6 @@ class Context:
 
     def give_up(self, status: int) -> NoReturn:
         """Ask for another program or for the interpreter, after a negative status."""
-        cancellation.check()  # a step also ends so when its search has been stopped
         if status == INEXACT:
             raise Deoptimize(reason="a cost reached 2**53, beyond which floats are not exact")
         raise Deoptimize(status)
@@ -94,7 +93,6 @@ class Context:
 
         If it raises nothing, or meets a goal first by `ends_at`, give up.
         """
-        cancellation.check()
         problem, [state] = self.problem, self.states(row)
         is_true_state = not self.program.loses_dtypes  # a NumPy scalar wraps round; an int does not
         # With a key, Python would not test or estimate every child.
