@@ -109,6 +109,10 @@ def subject(bench: Bench, kind: str) -> Subject:
         if kind in REAL:
             ends, weights, _, _ = formats.read_edges(bench.data(f"graphs/{REAL[kind]}"))
             _latest[kind] = Subject(bench, ends, weights)
+        elif kind == "luxembourg":
+            arrays = np.load(bench.data("graphs/luxembourg.npz"))
+            ends = np.column_stack((arrays["tail"], arrays["head"])).astype(np.int64)
+            _latest[kind] = Subject(bench, ends, arrays["travel_time"].astype(np.int64))
         elif kind == "ten-nodes":
             _latest[kind] = Subject(bench, np.random.default_rng(1).integers(0, 10, (25, 2)))
         else:

@@ -1,12 +1,11 @@
 """The NetworkX backend beside NetworkX itself."""
 
-import warnings
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from benchmarks.graphs import generate
+from benchmarks.graphs import generate, subject
 from benchmarks.harness import Bench, Race, row
 
 
@@ -34,13 +33,14 @@ CALLS = {
     "strong": ("directed", "strongly_connected_components", [], {}),
     "components": ("undirected", "connected_components", [], {}),
     "topological_sort": ("acyclic", "topological_sort", [], {}),
+    "articulation_points": ("undirected", "articulation_points", [], {}),
+    "dag_longest_path": ("acyclic", "dag_longest_path", [], {}),
 }
 
 
 @row("graph/networkx", goal=10, cases=CALLS)
 def backend(bench: Bench, case: str) -> Race:
     nx = bench.module("networkx")
-    bench.cleanup.enter_context(warnings.catch_warnings(action="ignore", category=UserWarning))
     kind, name, args, options = CALLS[case]
 
     def call(on: Any, backend: str) -> Any:
@@ -54,3 +54,20 @@ def backend(bench: Bench, case: str) -> Race:
         call(large, "clew")
     theirs = {"NetworkX": lambda: call(large, "networkx")}
     return Race(lambda: call(large, "clew"), theirs, threads=(1, 1))
+
+
+@row("graph/networkx/routes", goal=10)
+def routes(bench: Bench) -> Race:
+    """Roads as OSMnx holds them, and unchanged code: clew is only given priority."""
+    nx, given = bench.module("networkx"), subject(bench, "luxembourg")
+    roads, lengths = nx.MultiDiGraph(), (given.weights / 100).tolist()
+    roads.add_weighted_edges_from(zip(*given.edges.T.tolist(), lengths, strict=True), "length")
+    ends = given.source, *given.targets
+
+    def ask(priority: list[str]) -> list[Any]:
+        with nx.config(backend_priority=priority):
+            return [nx.shortest_path(roads, ends[0], end, weight="length") for end in ends[1:]]
+
+    with bench.setup("first call"):
+        ask(["clew"])
+    return Race(lambda: ask(["clew"]), {"NetworkX": lambda: ask([])}, threads=(1, 1))

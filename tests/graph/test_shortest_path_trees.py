@@ -47,6 +47,7 @@ def check_tree(tree, n, steps, sources, best, reverse):
     missing = math.inf if tree.distances.dtype == float else -1
     assert tree.distances.tolist() == [best.get(node, missing) for node in range(n)]
     assert tree.reached.tolist() == [node in best for node in range(n)]
+    assert sorted(tree.nodes) == sorted(best)
     for node in range(n):
         assert tree.distance(node) == best.get(node)
         if node not in best:

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
+import clew
 from clew import draw, formats, graph
-from clew.cli import graph_routing
+from clew.cli import graph_routing, graph_structure
 from clew.cli.common.graph_questions import (
     exit_without_path,
     node_typed,
@@ -16,6 +17,7 @@ from clew.cli.common.graph_questions import (
     print_facts,
     print_path,
     print_rows,
+    print_table,
     question,
 )
 from clew.cli.common.graphs import Weights
@@ -43,6 +45,14 @@ def _question(weights: Weights = "needed") -> Callable[[Command], None]:
     return lambda answer: command.add_command(question(weights)(answer))
 
 
+def _distance(typed: str) -> float:
+    """A number from 0 up. A whole one stays exact."""
+    number = int(typed) if typed.isdecimal() else float(typed)
+    if not number >= 0:
+        raise ValueError(f"{typed} is not a number from 0 up")
+    return number
+
+
 @_question(weights="if clear")
 def summary(network: "formats.GraphFile", style: str) -> None:
     """Count the nodes, edges and components. This is the default."""
@@ -64,27 +74,62 @@ def summary(network: "formats.GraphFile", style: str) -> None:
 
 @_question()
 @click.option("--from", "source", required=True, metavar="NODE", help="Where the path begins.")
-@click.option("--to", "target", required=True, metavar="NODE", help="Where it ends.")
-def path(network: "graph.Graph", style: str, source: str, target: str) -> None:
+@click.option(
+    "--to",
+    "targets",
+    required=True,
+    multiple=True,
+    metavar="NODE",
+    help="Where it ends; if repeated, at whichever is nearest.",
+)
+def path(network: "graph.Graph", style: str, source: str, targets: Sequence[str]) -> None:
     """Find a shortest path. If there is none, the exit status is 1."""
-    print_path(_path(network, source, target), source, target, style)
+    print_path(_path(network, source, targets), source, " or ".join(targets), style)
 
 
 @_question()
 @click.option(
     "--from", "sources", required=True, multiple=True, metavar="NODE", help="A source; may repeat."
 )
-def distances(network: "graph.Graph", style: str, sources: Sequence[str]) -> None:
-    """List each node's distance from the nearest source: -1, inf or null if it has none."""
+@click.option("--limit", metavar="DISTANCE", type=_distance, help="Search no farther than this.")
+@click.option("--nearest", is_flag=True, help="Also name each node's nearest source.")
+@click.option("--reverse", is_flag=True, help="Measure to the sources, and not from them.")
+def distances(
+    network: "graph.Graph",
+    style: str,
+    sources: Sequence[str],
+    limit: float | None,
+    nearest: bool,
+    reverse: bool,
+) -> None:
+    """List each node's distance from the nearest source: -1, inf or null if it has none.
+
+    With negative weights, a node with no distance has an empty field.
+    """
     with working("searching"):
         starts = [node_typed(network, source, "--from") for source in sources]
         threads = click.get_current_context().params["threads"]
-        found = graph.distances(network, starts, threads=threads)
-    if style == "json":
-        known = [cost if 0 <= cost < math.inf else None for cost in found.tolist()]
-        print_facts({"nodes": network.names.tolist(), "distances": known}, style)
-    else:
+        tree = None
+        if nearest or network.has_negative_weights:
+            tree = graph.shortest_path_tree(network, starts, limit, reverse, threads=threads)
+            found, reached = tree.distances, tree.reached
+        else:
+            found = graph.distances(network, starts, limit=limit, reverse=reverse, threads=threads)
+            reached = (found >= 0) & (found < math.inf)
+    if tree is None and style != "json":
         print_column(network, "distance", found, style)
+        return
+    costs = found.astype(object)
+    if style == "json" or network.has_negative_weights:
+        costs[~reached] = None
+    columns = {"nodes": network.names.tolist(), "distances": costs.tolist()}
+    if tree is not None and nearest:
+        columns["nearest"] = list(map([*starts, None].__getitem__, tree.nearest.tolist()))
+    if style == "json":
+        print_facts(columns, style)
+    else:
+        titles = ["node", "distance", "nearest"][: len(columns)]
+        print_table(titles, zip(*columns.values(), strict=True), style)
 
 
 @_question(weights="unused")
@@ -120,7 +165,7 @@ def dot(network: "graph.Graph", style: str, source: str | None, target: str | No
         raise click.UsageError(f"dot has no --{style} form")
     if (source is None) != (target is None):
         raise click.UsageError("give both --from and --to, or neither")
-    found = None if source is None or target is None else _path(network, source, target)
+    found = None if source is None or target is None else _path(network, source, [target])
     with working("writing"):
         text = bytes(draw.dot(network, found))
     sys.stdout.buffer.write(text)
@@ -128,11 +173,12 @@ def dot(network: "graph.Graph", style: str, source: str | None, target: str | No
         exit_without_path(source, target)
 
 
-def _path(network: "graph.Graph", source: str, target: str) -> "graph.Path | None":
+def _path(network: "graph.Graph", source: str, targets: Sequence[str]) -> "graph.Path | None":
     with working("searching"):
-        ends = node_typed(network, source, "--from"), node_typed(network, target, "--to")
-        return graph.shortest_path(network, *ends)
+        start = node_typed(network, source, "--from")
+        goals = clew.AnyOf(*(node_typed(network, target, "--to") for target in targets))
+        return graph.shortest_path(network, start, goals)
 
 
-for each in graph_routing.COMMANDS:
+for each in (*graph_structure.COMMANDS, *graph_routing.COMMANDS):
     command.add_command(each)

@@ -17,7 +17,7 @@ class CostType(NamedTuple):
 
     def limit(self, limit: float) -> Any:
         """The largest cost of this type that is within a caller's limit."""
-        if limit >= self.ceiling.item():
+        if limit == math.inf or limit >= self.ceiling.item():
             return self.ceiling
         return np.uint64(math.floor(limit)) if self is INTEGERS else np.float64(limit)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import kernel
 from clew._core.polling import poll_after
-from clew.graph.csr import Adjacency, Flags, Indices, Steps, poll_at, poll_for_row
+from clew.graph.csr import Adjacency, Flags, Indices, Steps, poll_at
 from clew.graph.search_tree import SearchTree
 
 
@@ -74,7 +74,7 @@ def _search(
                     parents[unsigned(count)], place = place, count
                     stop = stop if depth < limit else arc
                 count += 1
-                work = poll_for_row(work, offsets, node)
+                work = poll_after(work + 8 + signed(stop - arc))
             if depth == 0 or count == len(order):
                 break
             depth -= 1

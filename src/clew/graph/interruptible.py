@@ -41,10 +41,11 @@ def in_blocks(items: Iterable[Item]) -> Iterator[Item]:
 
 def listed(array: NDArray[Any]) -> list[Any]:
     """Do what `array.tolist()` does."""
-    items: list[Any] = array[:BLOCK].tolist()
-    if len(array) > BLOCK:
-        for block in islice(blocks(len(array)), 1, None):
-            items += array[block].tolist()
+    if len(array) <= BLOCK:
+        return array.tolist()  # type: ignore[no-any-return]
+    items = []
+    for block in blocks(len(array)):
+        items += array[block].tolist()
     return items
 
 

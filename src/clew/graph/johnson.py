@@ -5,8 +5,9 @@ having found one. So no dead end is searched twice in vain.
 """
 
 import math
-from collections.abc import Hashable, Iterator
-from itertools import chain
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, repeat
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ from clew.graph.interruptible import blocks, listed
 from clew.graph.model import Graph
 from clew.graph.nodes import Nodes
 
-Batch = list[list[Any]]
+Batch = Iterable[list[Any]]
 
 _BARRED = np.iinfo(np.int64).max  # the mark of a node that is on the path, or left out
 _DEPTH, _SEARCH, _BLOCKED, _GOALS_LEFT, _STEPS = range(5)
@@ -159,8 +160,10 @@ class _Lister:
         _begin(self._problem[0], state, prefix[0], prefix[-1], goals)
         while state.counters.item(_DEPTH) > base:
             if count := _advance(*self._problem, base, state, self._nodes, self._starts):
-                starts, is_fruitless = self._starts[: count + 1], False
-                yield self._names._split(self._nodes[: starts[-1]], starts)
+                starts, is_fruitless = self._starts[: count + 1].tolist(), False
+                names = self._names._list(self._nodes[: starts[-1]])
+                # A list that is made only when asked for, and then dropped, costs half as much.
+                yield map(getitem, repeat(names), map(slice, starts, starts[1:]))
         state.is_goal[goals] = 0
         self.wasted += state.counters.item(_STEPS) * is_fruitless
 

@@ -95,16 +95,12 @@ class Nodes(Sequence[Any]):
     def _find_all(self, names: Iterable[Any]) -> NDArray[np.int64]:
         return np.fromiter(map(self._find, names), np.int64)
 
-    def _take(self, positions: NDArray[Any]) -> NDArray[Any]:
-        """The names at `positions`, as an array that may be `positions` itself."""
-        return taken(self._array, positions)
-
     def _pick(self, positions: NDArray[Any]) -> "Nodes":
         """The names at `positions`, an array that the result may keep."""
-        return Nodes(self._take(positions))
+        return Nodes(taken(self._array, positions))
 
     def _list(self, positions: NDArray[Any]) -> list[Any]:
-        return listed(self._take(positions))
+        return listed(taken(self._array, positions))
 
     def _split(self, positions: NDArray[Any], starts: NDArray[Any]) -> list[list[Any]]:
         """The lists of the names at `positions`, from each of `starts` to the next."""
@@ -172,5 +168,8 @@ class NodeRange(SortedIds):
     def _places(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
         return np.where(numbers < self._n, numbers, -1)
 
-    def _take(self, positions: NDArray[Any]) -> NDArray[Any]:
-        return positions.view(np.int32) if positions.itemsize == 4 else positions
+    def _pick(self, positions: NDArray[Any]) -> Nodes:
+        return Nodes(positions.view(np.int32))
+
+    def _list(self, positions: NDArray[Any]) -> list[Any]:
+        return listed(positions)

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew._core.bits import prefetch, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import inline, kernel
+from clew._core.polling import poll_after
 from clew._core.slabs import filled
 from clew.graph.costs import cost_type
-from clew.graph.csr import Adjacency, Costs, Flags, Indices, poll_at, poll_for_row, prefetch_rows
+from clew.graph.csr import Adjacency, Costs, Flags, Indices, poll_at, prefetch_rows
 
 FEWEST_SAMPLES, _MOST_SAMPLES = 8, 128
 #: So many better costs for nodes are collected before they are stored.
@@ -112,11 +113,8 @@ def _search(
     """Most arcs improve nothing. They only read, and the others' updates are stored in bulk."""
     offsets, heads, weights = arcs
     costs, flags, frontier, batch, nodes, updates = work
-    size, samples, steps = 0, FEWEST_SAMPLES, 0
-    for index in range(len(sources)):
-        poll_at(index)
-        if starting_costs[index] <= limit:
-            size = _store(sources[index:], starting_costs[index:], 1, costs, flags, frontier, size)
+    samples, steps = FEWEST_SAMPLES, 0
+    size = _store(sources, starting_costs, len(sources), limit, work, 0)
     while size and budget >= 0:
         budget -= size >> 4
         steps += size
@@ -125,35 +123,31 @@ def _search(
         for place in range(taken):
             prefetch_weighted_rows(offsets, heads, weights, batch, place, taken)
             node = batch[place]
-            steps = poll_for_row(steps, offsets, node)
             first_time, flags[node] = flags[node] == _IN_FRONTIER, _EXPANDED
             here = costs[node]
-            budget += (1 + offsets[node + 1] - offsets[node]) * (_CREDIT * first_time - 1)
+            visits = 1 + signed(offsets[node + 1]) - signed(offsets[node])
+            budget += visits * (_CREDIT * first_time - 1)
+            steps = poll_after(steps + 4 * visits)
             for arc in range(offsets[node], offsets[node + 1]):
                 head, cost = heads[arc], here + weights[arc]
                 nodes[unsigned(count)], updates[unsigned(count)] = head, cost
-                count += (cost < costs[head]) & (cost <= limit)
+                count += cost < costs[head]
                 if count == UPDATES:
-                    size, count = _store(nodes, updates, count, costs, flags, frontier, size), 0
-        size = _store(nodes, updates, count, costs, flags, frontier, size)
+                    size, count = _store(nodes, updates, count, limit, work, size), 0
+        size = _store(nodes, updates, count, limit, work, size)
         samples = samples_for(size - kept, taken)
     return size == 0
 
 
 @inline
 def _store(
-    nodes: Indices,
-    updates: Costs,
-    count: int,
-    costs: Costs,
-    flags: Flags,
-    frontier: Indices,
-    size: int,
+    nodes: Indices, updates: Costs, count: int, limit: Any, work: Workspace, size: int
 ) -> int:
     """Lower the costs of `count` nodes, and put them in the frontier. Return its size."""
     for place in range(count):
-        node = frontier[unsigned(size)] = nodes[place]
-        costs[node] = min(costs[node], updates[place])
-        size += flags[node] & _IN_FRONTIER == 0
-        flags[node] |= _IN_FRONTIER
+        if updates[place] <= limit:
+            node = work.frontier[unsigned(size)] = nodes[place]
+            work.costs[node] = min(work.costs[node], updates[place])
+            size += work.flags[node] & _IN_FRONTIER == 0
+            work.flags[node] |= _IN_FRONTIER
     return size

@@ -35,7 +35,7 @@ class SearchTree:
         self.order, self.parents = read_only(order), read_only(parents)
         self.costs = None if costs is None else read_only(costs)
 
-    @property
+    @cached_property
     def depths(self) -> Steps:
         """The number of edges between each node and its root."""
         return self._lineage[0]
@@ -55,7 +55,7 @@ class SearchTree:
     def path(self, place: int) -> Indices:
         """The positions of the nodes from a root to the node at `place`."""
         path = np.empty(self.depths.item(place) + 1, np.uint32)
-        _trace(self.order, self.parents, int(place) % len(self.order), path)
+        _trace(self.order, self.parents, int(place), path)
         return path
 
     def __repr__(self) -> str:
@@ -81,6 +81,7 @@ def _inherit(parents: Steps, depths: Steps, roots: Steps) -> None:
 
 @kernel
 def _trace(order: Indices, parents: Steps, place: int, path: NDArray[Any]) -> None:
+    place += len(order) * (place < 0)
     for depth in range(len(path) - 1, -1, -1):
         poll_at(depth)
         path[unsigned(depth)], place = order[unsigned(place)], parents[unsigned(place)]

@@ -16,6 +16,7 @@ from clew.graph.arguments import Sources, checked, position_of, sources_of
 from clew.graph.csr import Adjacency, Indices, Steps, as_signed, poll_at
 from clew.graph.interruptible import blocks, taken
 from clew.graph.model import Graph
+from clew.graph.nodes import Nodes
 from clew.graph.paths import Path, uses_weights
 from clew.graph.single_source import tree_from, weighted_arcs
 from clew.graph.validate import flag
@@ -59,8 +60,8 @@ class ShortestPathTree(PathTree[int, Path]):
     The arrays line up with `Graph.names`. They are read-only, and made when first asked for.
 
     >>> tree = shortest_path_tree(Graph.from_edges([[0, 1], [0, 2], [1, 3], [2, 3]], n=5), 0)
-    >>> tree.parents.tolist(), tree.nearest.tolist()
-    ([-1, 0, 0, 1, -1], [0, 0, 0, 0, -1])
+    >>> tree.nodes, tree.parents.tolist(), tree.nearest.tolist()
+    (Nodes([0, 1, 2, 3]), [-1, 0, 0, 1, -1], [0, 0, 0, 0, -1])
     >>> tree.count_paths(3), [path.nodes for path in tree.all_paths(3)]
     (2, [[0, 1, 3], [0, 2, 3]])
     """
@@ -88,6 +89,11 @@ class ShortestPathTree(PathTree[int, Path]):
         if place is None:
             return None
         return self._explicit_graph.names[self._sources.positions.item(self._tree.roots[place])]
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        """The nodes reached, each after its parent. Unlike the arrays, it is only that long."""
+        return self._explicit_graph.names._pick(self._tree.order)
 
     @cached_property
     def distances(self) -> NDArray[Any]:

@@ -40,7 +40,7 @@ def fill_costs(
     """Leave the distances up to `limit` in a clean workspace. No weight may be negative."""
     kind = cost_type(arcs.weights)
     bound = kind.limit(limit)
-    if sums_fit(graph, arcs, float(starts.max(initial=0))):
+    if sums_fit(graph, arcs, starts.item(starts.argmax()) if len(starts) else 0):
         if rho_stepping.search(arcs, sources, starts, bound, work):
             return
         work.costs.fill(kind.unreached)

@@ -33,13 +33,15 @@ def label(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
     n = len(arcs.offsets) - 1
     low = np.zeros(n, np.uint32)
     doubtful, closed = low[:0], 0
-    if CACHED_ARCS < len(arcs.heads) < 3 * n // 2:
+    if len(arcs.heads) <= CACHED_ARCS:
+        closed = _trim_dead_ends(*arcs[:2], low)
+    elif len(arcs.heads) < 3 * n // 2:
         singles = kahn.order(arcs)
         if (closed := len(singles)) == n:
             return np.arange(n, dtype=np.int32), n
         for block in blocks(closed):
             low[singles[block]] = 2 * n - np.arange(*block.indices(closed), dtype=np.uint32)
-    elif len(arcs.heads) > CACHED_ARCS:
+    else:
         samples = arcs.heads[:: len(arcs.heads) // 32 + 1]
         pivot = samples[np.argmax(arcs.offsets[samples + 1] - arcs.offsets[samples])]
         reached, _ = bfs.levels(arcs, np.array([pivot]))
@@ -58,6 +60,26 @@ def label_as_finished(arcs: Adjacency) -> tuple[NDArray[np.int32], int]:
 def _search(arcs: Adjacency, doubtful: Indices, low: Indices, closed: int = 0) -> int:
     frames, pending = np.empty((len(low), 4), np.uint32), np.empty(len(low), np.uint32)
     return _tarjan(*arcs[:2], doubtful, closed, low, frames, pending)
+
+
+@kernel
+def _trim_dead_ends(offsets: Indices, heads: Indices, low: Indices) -> int:
+    """Sweep while it pays, closing each node whose arcs all lead to closed ones. Count them.
+
+    That is nearly every node where edges follow the order of time, as citations do.
+    """
+    n, closed = len(low), 0
+    for node in range(n - 1, -1, -1):
+        poll_at(node)
+        arc, stop = unsigned(offsets[unsigned(node)]), unsigned(offsets[unsigned(node + 1)])
+        while arc < stop and low[heads[arc]]:
+            arc += unsigned(1)
+        if arc == stop:
+            low[unsigned(node)] = 2 * n - closed
+            closed += 1
+        elif n - node > 8 * closed + 64:
+            break
+    return closed
 
 
 @kernel

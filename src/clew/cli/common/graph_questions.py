@@ -5,7 +5,8 @@ import functools
 import io
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -18,6 +19,8 @@ from clew.cli.common.progress import printing
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+_ROWS_AT_ONCE = 4096
 
 
 def question(
@@ -103,6 +106,14 @@ def print_column(network: "graph.Graph", title: str, values: "NDArray[Any]", sty
             write_beside(names, values, separator)
         else:
             print_rows(zip(names.tolist(), values.tolist(), strict=True), separator)
+
+
+def print_table(titles: Sequence[str], rows: Iterable[Iterable[Any]], style: str) -> None:
+    """Print rows as they come: as CSV under the titles, or else with tabs."""
+    rows = chain([titles] * (style == "csv"), rows)
+    with printing():
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            print_rows(some, "," if style == "csv" else "\t")
 
 
 def print_rows(rows: Iterable[Iterable[Any]], separator: str, label: str = "") -> None:
