@@ -98,9 +98,8 @@ def components(bench: Bench, given: Subject, others: bool = False) -> Race:
         "igraph": lambda g: g.connected_components("weak"),
         "rustworkx": rustworkx.weakly_connected_components,
     }
-    race = contest(
-        given, partial(graph.components, given.plain), calls, ["SciPy"], same_count, others
-    )
+    ours = partial(graph.components, graph.Graph.from_edges(given.edges))
+    race = replace(contest(given, ours, calls, ["SciPy"], same_count, others), threads=(2, 1))
     if given.n <= 10 or others:
         return race
     undirected, methods = given.as_networkit(directed=False), networkit.components
@@ -173,7 +172,7 @@ def gap(bench: Bench, given: Subject, program: str, kind: str) -> Race:
     file = given.saved(bench.scratch / ("graph.wel" if weigh else "graph.el"), weigh)
     options = ["-f", file, "-n", 3, "-a", "-r", source, *["-d", GAP_DELTAS[kind]] * weigh]
     ours = given.weighted if weigh else given.plain
-    if program == "bfs":
+    if not weigh:
         with bench.setup("reversed edges"):
             ours.reversed()
 
@@ -183,7 +182,7 @@ def gap(bench: Bench, given: Subject, program: str, kind: str) -> Race:
         return Timed(int(count), min(map(float, re.findall(r"Trial Time: *(\S+)", printed))))
 
     if program == "cc":
-        return Race(lambda: graph.components(ours).count, {"GAP": theirs}, threads=(1, 2))
+        return Race(lambda: graph.components(ours).count, {"GAP": theirs}, threads=(2, 2))
     return Race(
         partial(graph.distances, ours, source),
         {"GAP": theirs},

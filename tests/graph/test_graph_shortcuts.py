@@ -126,3 +126,15 @@ def test_searches_of_a_graph_past_the_cache(n, arcs):
 def test_a_long_chain_has_only_single_strong_components():
     chain = Graph.from_edges(np.arange(70_000)[:, None] + [1, 0])
     assert graph.strong_components(chain).labels.tolist() == list(range(70_001))
+
+
+@pytest.mark.parametrize("n", [60_000, 700_001])
+def test_components_on_any_number_of_threads(n):
+    ends = (n * np.random.default_rng(0).random((2, 800_000)) ** 4).astype(int)
+    matrix = sparse.coo_array((np.ones(800_000), ends), shape=(n, n))
+    _, expected = csgraph.connected_components(matrix)
+    built = Graph.from_edges(ends.T, n=n)
+    for _ in ("before", "after the reversed edges exist"):
+        for threads in (1, 2, 3):
+            assert np.array_equal(graph.components(built, threads=threads).labels, expected)
+        built.reversed()

@@ -64,10 +64,9 @@ def summary(network: "formats.GraphFile", style: str) -> None:
     }
     if network.weight_doubt:
         facts["weights"] = "unclear"
-    kinds = {"component": graph.components, "strong_component": graph.strong_components}
-    for kind, find in list(kinds.items())[: 1 + network.directed]:
+    for kind in ["component", "strong_component"][: 1 + network.directed]:
         with working("searching"):
-            parts = find(network)
+            parts = _components(network, strong=kind == "strong_component")
         facts |= {f"{kind}s": parts.count, f"largest_{kind}": int(parts.sizes.max(initial=0))}
     print_facts(facts, style)
 
@@ -137,7 +136,7 @@ def distances(
 def components(network: "graph.Graph", style: str, strong: bool) -> None:
     """List each node's component, numbered from 0."""
     with working("searching"):
-        parts = (graph.strong_components if strong else graph.components)(network)
+        parts = _components(network, strong)
     if style == "json":
         print_facts({"count": parts.count, "components": parts.groups()}, style)
     else:
@@ -171,6 +170,12 @@ def dot(network: "graph.Graph", style: str, source: str | None, target: str | No
     sys.stdout.buffer.write(text)
     if source is not None and found is None:
         exit_without_path(source, target)
+
+
+def _components(network: "graph.Graph", strong: bool) -> "graph.Components":
+    if strong and network.directed:
+        return graph.strong_components(network)
+    return graph.components(network, threads=click.get_current_context().params["threads"])
 
 
 def _path(network: "graph.Graph", source: str, targets: Sequence[str]) -> "graph.Path | None":

@@ -20,7 +20,7 @@ def bipartition(graph: Graph) -> NDArray[np.bool_] | None:
     >>> bipartition(Graph.from_edges([[0, 1], [1, 2], [2, 0]])) is None
     True
     """
-    labels, count = union_find.label(checked(graph)._arcs, not graph.directed)
+    labels, count = union_find.label(checked(graph)._arcs, graph._back_if_built)
     roots, arcs = np.empty(count, np.uint32), graph._undirected
     _first_nodes(labels, roots)
     _, levels = bfs.levels(arcs, roots, arcs)

@@ -49,13 +49,17 @@ class Components(Pictured):
         return "components", self
 
 
-def components(graph: Graph) -> Components:
+def components(graph: Graph, *, threads: int | None = None) -> Components:
     """The pieces that the graph falls into, with the direction of edges ignored. About O(n + m).
+
+    It is quicker once `Graph.reversed` exists. `threads` share a large graph, and never change the
+    answer.
 
     >>> components(Graph.from_edges([[0, 1], [2, 1]], n=4))
     Components(count=2, largest=3)
     """
-    return Components(*union_find.label(checked(graph)._arcs, not graph.directed), graph.names)
+    found = union_find.label(checked(graph)._arcs, graph._back_if_built, threads)
+    return Components(*found, graph.names)
 
 
 def strong_components(graph: Graph, *, sort: bool = True) -> Components:
@@ -69,6 +73,6 @@ def strong_components(graph: Graph, *, sort: bool = True) -> Components:
     ([0, 0, 1], [1, 1, 0])
     """
     if not checked(graph).directed:
-        return components(graph)
+        return components(graph, threads=1)
     label = tarjan.label if sort else tarjan.label_as_finished
     return Components(*label(graph._arcs), graph.names)

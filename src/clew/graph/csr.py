@@ -28,6 +28,7 @@ MAX_ARCS = 2**32 - 1
 CACHED_ARCS = 1 << 16
 
 _EDGES_A_THREAD = 1 << 16
+_ARCS_TOUCHED_AT_ONCE = 1 << 23
 _AHEAD = 8  # nodes between asking for a row of arcs and reading it
 _STEPS_A_NODE = 8  # a visit may wait for memory, where an arc seldom does
 _NO_WEIGHTS = np.empty(0, np.uint64)
@@ -109,6 +110,8 @@ def build(
     heads = np.empty(arcs, np.uint32)
     given = read_only(_NO_WEIGHTS if weights is None else weights.view(np.uint64))
     placed = _NO_WEIGHTS if weights is None else np.empty(arcs, np.uint64)
+    if arcs > _ARCS_TOUCHED_AT_ONCE:
+        in_parallel(lambda part: _touch_pages((heads, placed), part, parts), parts)
     in_parallel(
         lambda part: _scatter(
             shares[part], given[share(m, part, parts)[0] :], both_ways, counts[part], heads, placed
@@ -137,6 +140,14 @@ def grouped(labels: NDArray[np.int32], count: int) -> tuple[Indices, Indices]:
     _pair_with_positions(read_only(labels), pairs)
     starts, members, _ = build(pairs, None, max(count, len(labels)), False)
     return starts[: count + 1], members
+
+
+def _touch_pages(arrays: tuple[NDArray[Any], ...], part: int, parts: int) -> None:
+    """Scattered writes would make the system supply all the pages before the first poll."""
+    for array in arrays:
+        pages = array[slice(*share(len(array), part, parts))]
+        for slab in slabs(pages.shape):
+            pages[slab][::512] = 0
 
 
 def _bad_end(edges: NDArray[Any], n: int | None) -> InputError:

@@ -52,7 +52,7 @@ def distances(
     beyond `limit` is searched. Without weights, or with `weighted=False`, distances count edges, as
     int32. Integer weights and starting costs give exact int64. Both have -1 where there is no way;
     floats give float64 with `inf`. O(n + m) without weights, and O((n + m) log m) at worst with
-    them. `threads` share the search of a large graph, and never change the answer.
+    them. `threads` share the counting of edges in a large graph, and never change the answer.
 
     >>> g = Graph.from_edges([[0, 1], [1, 2], [0, 2]], weights=[1, 1, 5], n=4)
     >>> distances(g, 0).tolist(), distances(g, 0, weighted=False).tolist()

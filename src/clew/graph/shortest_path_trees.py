@@ -36,7 +36,7 @@ def shortest_path_tree(
     `sources` is a node, several, a boolean mask, or a dict that gives each a starting cost. Of
     equally near sources, the first listed wins. `limit` is inclusive, and the search then costs
     only what it reaches. With `reverse`, distances and paths lead *to* the sources. Weights may be
-    negative if there is no limit.
+    negative if there is no limit. The search uses one thread, which `threads` therefore allows.
 
     >>> g = Graph.from_pairs([("a", "b"), ("b", "c"), ("d", "c")], weights=[1, 1, 5])
     >>> tree = shortest_path_tree(g, ["d", "a"])

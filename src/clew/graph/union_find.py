@@ -4,53 +4,146 @@ Where nodes have many arcs, a few of each join most of the graph into one giant 
 other arcs then need only a glance (Afforest, by Sutton, Ben-Nun and Barak).
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, unsigned
+from clew._core.bits import prefetch, select, unsigned
 from clew._core.jit import inline, kernel
+from clew._run.threads import in_parallel, share, thread_count
 from clew.graph.csr import CACHED_ARCS, Adjacency, Flags, Indices, poll_at, poll_for_row
 
-_SAMPLED_ARCS = 2
+_ARCS_TO_SAMPLE = 6  # for each node
 _VOTERS = 1000
-# Where the sampled arcs left a node: in the giant, outside, or outside with an arc from the giant.
-_INSIDE, _OUTSIDE, _REACHED = range(3)
+# Whether a node's arcs are joined, or still to be; and whether the giant has an arc to it too.
+_JOINED, _OPEN, _REACHED = range(3)
 
 
-def label(arcs: Adjacency, symmetric: bool) -> tuple[NDArray[np.int32], int]:
-    """Each node's component, numbered in order of first node, and how many there are."""
-    n = len(arcs.offsets) - 1
-    parents = np.empty(n, np.uint32)
-    return parents.view(np.int32), _label(*arcs[:2], symmetric, np.empty(n, np.uint8), parents)
+def label(
+    arcs: Adjacency, back: Adjacency | None, threads: int | None = 1
+) -> tuple[NDArray[np.int32], int]:
+    """Each node's component, numbered in order of first node, and how many there are.
+
+    The arcs `back` spare a pass over all the others.
+    """
+    n, m = len(arcs.offsets) - 1, len(arcs.heads)
+    parts = thread_count(threads, m // (4 * CACHED_ARCS))
+    parents, states = np.empty(n, np.uint32), np.zeros(n, np.uint8)
+
+    def on_ranges(step: Any, *arrays: Any) -> None:
+        in_parallel(lambda part: step(*arrays, *share(n, part, parts)), parts)
+
+    is_sparse = m <= max(_ARCS_TO_SAMPLE * n, 2 * CACHED_ARCS)
+    giant = 0
+    if is_sparse:
+        on_ranges(_join_within, *arcs[:2], parents, states)
+    else:
+        samples = np.empty((2, n), np.uint32)
+        on_ranges(_sample, *arcs[:2], samples, parents)
+        for heads in samples:
+            _link(heads, parents)
+        giant = _find_giant(parents, states)
+        if back is None:
+            on_ranges(_find_reached, *arcs[:2], states)
+        elif back is not arcs:
+            _join_open(*back[:2], giant, states, parents)
+    if parts > 1 or not is_sparse:
+        _join_open(*arcs[:2], giant, states, parents)
+    return parents.view(np.int32), _number(parents)
 
 
 @kernel
-def _label(
-    offsets: Indices, heads: Indices, symmetric: bool, places: Flags, parents: Indices
-) -> int:
-    n, steps = len(parents), 0
-    for node in range(n):
+def _join_within(
+    offsets: Indices, heads: Indices, parents: Indices, states: Flags, first: int, stop: int
+) -> None:
+    """Join a range of nodes, which no other thread touches. Those with arcs out of it stay open."""
+    for node in range(unsigned(first), unsigned(stop)):
         parents[node] = node
-    if len(heads) > max(3 * _SAMPLED_ARCS * n, 2 * CACHED_ARCS):
-        for sample in range(_SAMPLED_ARCS):
-            _link_sample(offsets, heads, sample, parents)
-        giant = _commonest(parents)
-        for node in range(n):
-            places[node] = _INSIDE if parents[node] == giant else _OUTSIDE
-        if not symmetric:  # otherwise an edge that leaves the giant is seen from its other end
-            _find_reached(offsets, heads, places)
-        for node in range(n):
-            if places[node] == _REACHED:
-                _union(parents, node, giant)
-            if places[node] != _INSIDE:
-                steps = poll_for_row(steps, offsets, node)
-                _union_row(offsets, heads, node, parents)
-    else:
-        for node in range(n):
+    steps = 0
+    for node in range(first, stop):
+        steps = poll_for_row(steps, offsets, node)
+        if not _union_row(offsets, heads, node, parents, first, stop):
+            states[node] = _OPEN
+
+
+@kernel
+def _sample(
+    offsets: Indices, heads: Indices, samples: Indices, parents: Indices, first: int, stop: int
+) -> None:
+    """Copy the heads of each node's first two arcs, and make each node a root."""
+    last = unsigned(len(heads) - 1)
+    for node in range(unsigned(first), unsigned(stop)):
+        poll_at(node)
+        arc, end = unsigned(offsets[node]), unsigned(offsets[node + unsigned(1)])
+        prefetch(heads, arc + unsigned(512))
+        parents[node] = node
+        for sample in range(2):
+            head = heads[min(arc, last)]
+            samples[sample, node] = select(arc < end, unsigned(head), node)
+            arc += unsigned(1)
+
+
+@kernel
+def _link(heads: Indices, parents: Indices) -> None:
+    """Link along one arc of each node, then point every node at its root.
+
+    Climbing just two steps leaves no branch to miss. It can undo a link, but never invents one.
+    Threads would only slow each other here, by writing to the same cache lines.
+    """
+    for node in range(len(parents)):
+        poll_at(node)
+        one, other = parents[parents[node]], parents[parents[heads[node]]]
+        later = max(one, other)
+        parents[later] = min(parents[later], one, other)
+    for node in range(len(parents)):
+        poll_at(node)
+        parents[node] = parents[parents[node]]
+
+
+@kernel
+def _find_giant(roots: Indices, states: Flags) -> int:
+    """Find the root of most nodes by Boyer and Moore's vote on a sample, and open the others."""
+    leader = votes = 0
+    for node in range(0, len(roots), len(roots) // _VOTERS + 1):
+        leader = roots[node] if votes == 0 else leader
+        votes += 1 if roots[node] == leader else -1
+    for node in range(len(roots)):
+        states[node] = _JOINED if roots[node] == leader else _OPEN
+    return leader
+
+
+@kernel
+def _find_reached(offsets: Indices, heads: Indices, states: Flags, first: int, stop: int) -> None:
+    """Follow the arcs that lead out of the giant, which one straight pass finds."""
+    tail = first
+    for arc in range(offsets[first], offsets[stop]):
+        poll_at(arc)
+        if states[heads[arc]] == _OPEN:
+            while offsets[unsigned(tail + 1)] <= arc:
+                tail += 1
+            if states[tail] == _JOINED:
+                states[heads[arc]] = _REACHED
+
+
+@kernel
+def _join_open(
+    offsets: Indices, heads: Indices, giant: int, states: Flags, parents: Indices
+) -> None:
+    steps = 0
+    for node in range(len(states)):
+        if states[node] != _JOINED:
             steps = poll_for_row(steps, offsets, node)
-            _union_row(offsets, heads, node, parents)
+            if states[node] == _REACHED:
+                _union(parents, node, giant)
+            _union_row(offsets, heads, node, parents, 0, len(states))
+
+
+@kernel
+def _number(parents: Indices) -> int:
+    """Turn parents into labels, and count those."""
     count = 0
-    for node in range(n):
+    for node in range(len(parents)):
         poll_at(node)
         parent = parents[unsigned(node)]
         parents[unsigned(node)] = count if parent == node else parents[parent]
@@ -59,62 +152,26 @@ def _label(
 
 
 @inline
-def _link_sample(offsets: Indices, heads: Indices, sample: int, parents: Indices) -> None:
-    """Link along one arc of each node, then point every node at its root.
+def _union_row(
+    offsets: Indices, heads: Indices, node: int, parents: Indices, first: int, stop: int
+) -> bool:
+    """Join a node to its neighbours from `first` to `stop`, and say whether those are all.
 
-    Climbing just two steps leaves no branch to miss. It can undo a link, but never invents one.
+    Most are its siblings already, or still alone.
     """
-    for node in range(len(parents)):
-        poll_at(node)
-        arc = offsets[node] + sample
-        prefetch(heads, arc + 512)
-        if arc < offsets[node + 1]:
-            one, other = parents[parents[node]], parents[parents[heads[unsigned(arc)]]]
-            later = max(one, other)
-            parents[later] = min(parents[later], one, other)
-    for node in range(len(parents)):
-        poll_at(node)
-        parents[node] = parents[parents[node]]
-
-
-@inline
-def _commonest(roots: Indices) -> int:
-    """The root that most nodes have, if there is one, by Boyer and Moore's vote on a sample."""
-    leader = votes = 0
-    for node in range(0, len(roots), len(roots) // _VOTERS + 1):
-        leader = roots[node] if votes == 0 else leader
-        votes += 1 if roots[node] == leader else -1
-    return leader
-
-
-@inline
-def _find_reached(offsets: Indices, heads: Indices, places: Flags) -> None:
-    """Follow the arcs that lead out of the giant, which one straight pass finds."""
-    tail = 0
-    for arc in range(len(heads)):
-        poll_at(arc)
-        if places[heads[arc]] == _OUTSIDE:
-            while offsets[unsigned(tail + 1)] <= arc:
-                tail += 1
-            if places[tail] == _INSIDE:
-                places[heads[arc]] = _REACHED
-
-
-@inline
-def _union_row(offsets: Indices, heads: Indices, node: int, parents: Indices) -> None:
-    """Join a node to its neighbours, most of which are its siblings already, or still alone."""
-    arc, stop = unsigned(offsets[unsigned(node)]), unsigned(offsets[unsigned(node + 1)])
-    parent = parents[unsigned(node)]
-    while arc < stop:
+    arc, end = unsigned(offsets[unsigned(node)]), unsigned(offsets[unsigned(node + 1)])
+    parent, is_whole = parents[unsigned(node)], True
+    while arc < end:
         head = heads[arc]
         arc += unsigned(1)
-        if parents[head] == parent:
-            continue
-        if parents[head] == head > parent:
+        if unsigned(head - first) >= unsigned(stop - first):
+            is_whole = False
+        elif parents[head] == head > parent:
             parents[head] = parent
-        else:
+        elif parents[head] != parent:
             _union(parents, node, head)
             parent = parents[unsigned(node)]
+    return is_whole
 
 
 @inline
