@@ -20,11 +20,10 @@ _EACH_BYTE = 0x0101010101010101
 _TENS = 10 ** np.arange(9, dtype=np.uint64)
 _WIDEST_POWER = 48
 _POWERS = [Fraction(10) ** power for power in range(-_WIDEST_POWER, _WIDEST_POWER + 1)]
-# Each power of ten is its leading bits, as a fraction of 2**64, times its scale.
+# Each power of ten is its two leading words, as a fraction of 2**128, times its scale.
 _SCALES = np.array([2.0 ** math.frexp(power)[1] for power in _POWERS])
-_LEADING_BITS = np.array(
-    [power * 2**64 // Fraction(scale) for power, scale in zip(_POWERS, _SCALES, strict=True)],
-    np.uint64,
+_LEADING_WORDS = np.array(
+    [divmod(it * 2**128 // Fraction(_SCALES[k]), 2**64) for k, it in enumerate(_POWERS)], np.uint64
 )
 _HALVINGS = 0.5 ** np.arange(64)
 
@@ -65,13 +64,7 @@ def _value(word: int, count: int) -> int:
 
 
 @inline
-def short_integer(text: Text, at: int, count: int) -> int:
-    """The value of 1 to 8 digits that lie well before the end of the text."""
-    return _value(_word_within(text, at), count)
-
-
-@inline
-def _eight_digits(text: Text, at: int) -> tuple[int, int]:
+def eight_digits(text: Text, at: int) -> tuple[int, int]:
     """Read up to eight digits at once. Return their value and how many they are."""
     word = word_at(text, at)
     digits = unsigned(word ^ ZERO * _EACH_BYTE)
@@ -83,11 +76,11 @@ def _eight_digits(text: Text, at: int) -> tuple[int, int]:
 @inline
 def integer(text: Text, at: int, digits: int) -> tuple[int, int]:
     """Append the digits at `at` to a number, modulo 2**64. Return it, and where they end."""
-    value, count = _eight_digits(text, at)
+    value, count = eight_digits(text, at)
     while count == 8:  # a constant step lets the processor load the next word at once
         digits = signed(unsigned(digits) * _TENS[8] + unsigned(value))
         at += 8
-        value, count = _eight_digits(text, at)
+        value, count = eight_digits(text, at)
     return signed(unsigned(digits) * _TENS[unsigned(count)] + unsigned(value)), at + count
 
 
@@ -129,9 +122,13 @@ def _nearest_float(digits: int, power: int) -> float:
         return 0.0
     shift, row = unsigned(leading_zeros(digits)), unsigned(power + _WIDEST_POWER)
     # The true product is less than two above this, and it has 10 or 11 bits to round away.
-    product = multiply_high(digits << shift, _LEADING_BITS[row])
+    product = multiply_high(digits << shift, _LEADING_WORDS[row, 0])
     half = 512 << (product < 0)
     if half - 2 <= product & (2 * half - 1) <= half:
-        return UNREAD
+        carried = unsigned(multiply_high(digits << shift, _LEADING_WORDS[row, 1]))
+        rest = (digits << shift) * _LEADING_WORDS[row, 0] + carried
+        if -2 <= signed(rest) <= 0:
+            return UNREAD
+        product = product + (rest < carried) | 1  # the last bit stands for the rest
     scale: float = _SCALES[row] * _HALVINGS[shift]
     return float(unsigned(product)) * scale

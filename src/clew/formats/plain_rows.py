@@ -1,18 +1,21 @@
 """The fast route through a large table whose rows are plain, as programs write them.
 
 It gives what `Table`'s own route would, or else declines, so it has no errors to report.
+
+Vectors find where a batch of rows begins, as in simdjson. The batch is then read a column at a
+time, with a cursor in each row: each loop meets one kind of field, and no field waits for another.
 """
 
-import mmap
 import re
+from collections.abc import Callable
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import cancellation
-from clew._core.bits import signed, trailing_zeros, unsigned
+from clew._core.bits import popcount, signed, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
@@ -25,8 +28,8 @@ from clew.formats.numerals import (
     Text,
     byte_at,
     decimal,
+    eight_digits,
     integer,
-    short_integer,
     word_at,
 )
 from clew.formats.tokens import bounds, number_tokens, span
@@ -36,107 +39,125 @@ if TYPE_CHECKING:
 
 # What a byte is. Those from `_SEPARATOR` on end a field, and so does `_BLANK` if none separates.
 _ORDINARY, _COMMENT, _BLANK, _SEPARATOR, _LINE_END = range(5)
-# How a column is read. Each way is tried if the one before it fails.
-_INT32, _INTEGER, _FLOAT, _TEXT, _SKIPPED = range(5)
-_QUOTE, _HASH = b'"#'
+# How a column is read. `_WHOLE` is for ids that were saved as floats.
+_INT32, _INTEGER, _WHOLE, _FLOAT, _TEXT, _SKIPPED = range(6)
+# The ways that are tried in turn for each kind of column.
+_WAYS = {
+    "short ids": [_INT32, _INTEGER, _WHOLE, _TEXT],
+    "ids": [_INTEGER, _WHOLE, _TEXT],
+    "numbers": [_INTEGER, _FLOAT, _TEXT],
+    "text": [_TEXT],
+}
+_QUOTE, _HASH, _LF, _CR = b'"#\n\r'
 _NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
 _FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
 _INF = int.from_bytes(b"inf", "little")
-_BLOCK = 1 << 19
+_BLOCK = 1 << 19  # bytes between two checks for Ctrl-C
+_BATCH_ROWS, _BATCH_BYTES = 256, 1 << 16
+_LANES = 16
+
+
+class _Syntax(NamedTuple):
+    classes: Text
+    #: The class that ends a field.
+    ending: int
+    #: The letter that begins each row, or 0.
+    tag: int
+
+
+class _Cells(NamedTuple):
+    """Three views of the memory that holds all the results."""
+
+    words: Words
+    halves: NDArray[np.int32]
+    floats: NDArray[np.float64]
 
 
 def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) -> list[Any] | None:
     """For each group of columns, an array of numbers, or the codes of strings and the strings."""
-    text = np.frombuffer(table.document.content, np.uint8)
+    text, syntax = np.frombuffer(table.document.content, np.uint8), _syntax(table)
     blocks = list(table.document.blocks(_BLOCK, table.start))
-    parts = thread_count(threads, len(blocks))
-
-    def for_blocks(work: Any) -> list[Any]:
-        def run(part: int) -> list[Any]:
-            results = []
-            for block in range(*share(len(blocks), part, parts)):
-                cancellation.check()
-                results.append(work(block))
-            return results
-
-        return [result for results in in_parallel(run, parts) for result in results]
 
     def room(block: int) -> int:
         first, stop = blocks[block]
-        lines = np.count_nonzero(text[first : stop - 1] == ord(table.document.newline)) + 1
-        return min(int(lines), (stop - first) // table.width + 1)
+        return min(_count_lines(text, first, stop), (stop - first) // table.width + 1)
 
-    tops = list(accumulate(for_blocks(room), initial=0))
-    cells = _words(tops[-1] * sum(len(columns) for columns, _ in groups))
+    tops = list(accumulate(_for_each(room, len(blocks), threads), initial=0))
+    words = np.empty(tops[-1] * sum(len(columns) for columns, _ in groups), np.int64)
+    cells = _Cells(words, words.view(np.int32), words.view(np.float64))
     # For each column: how it is read, the place of its first cell, and the step to the next.
-    layout, arrays, used = np.full((table.width, 3), _SKIPPED), [], 0
+    layout, used = np.full((table.width, 3), _SKIPPED), 0
     for columns, kind in groups:
-        layout[columns, 0] = {"text": _TEXT, "short ids": _INT32}.get(kind, _INTEGER)
-        layout[columns, 1], layout[columns, 2] = used + np.arange(len(columns)), len(columns)
-        arrays.append(cells[used : (used := used + tops[-1] * len(columns))])
-    form = (_classes(table), _SEPARATOR if table.separator else _BLANK, ord(table.tag or "\0"))
-    views = (cells, cells.view(np.int32), cells.view(np.float64))
+        layout[columns] = _WAYS[kind][0], used, len(columns)
+        layout[columns, 1] += np.arange(len(columns))
+        used += tops[-1] * len(columns)
     failures: list[int] = []
 
     def read(block: int) -> int:
         if failures:
             return 0
-        limits = (*blocks[block], tops[block], tops[block + 1])
-        row, column = _read(text, *limits, *form, layout, *views)
-        failures.extend([column] * (row < 0))
+        cursors = np.empty(_BATCH_ROWS + 64, np.int32)
+        row, column = _read(
+            text, *blocks[block], *tops[block : block + 2], syntax, layout, cursors, cells
+        )
+        if row < 0:
+            failures.append(column)
         return row
 
-    while True:
-        bottoms = for_blocks(read)
-        results = []
-        for array, (columns, kind) in zip(arrays, groups, strict=True):
-            if not failures:
-                is_short = layout[columns[0], 0] == _INT32
-                rows = (views[1][: len(array)] if is_short else array).reshape(-1, len(columns))
-                if bottoms[:-1] != tops[1:-1]:  # comments and blank lines left gaps
-                    rows = np.concatenate(list(map(rows.__getitem__, map(slice, tops, bottoms))))
-                results.append(_finished(rows[: bottoms[-1]], layout[columns[0], 0], kind, text))
-                failures.extend(columns[: results[-1] is None])
-        if not failures:
-            return results
+    bottoms = _for_each(read, len(blocks), threads)
+    while failures:
         if (way := layout[failures[0], 0]) >= _TEXT:
             return None
+        columns, kind = next(group for group in groups if failures[0] in group[0])
         # Between semicolons, only the whole column can show what a point means.
-        failed = next(columns for columns, _ in groups if failures[0] in columns)
-        layout[failed, 0] = _TEXT if table.separator == ";" and way == _INTEGER else way + 1
+        is_unclear = table.separator == ";" and way == _INTEGER
+        layout[columns, 0] = _TEXT if is_unclear else next(it for it in _WAYS[kind] if it > way)
         failures.clear()
+        bottoms = _for_each(read, len(blocks), threads)
+    results = []
+    for columns, _ in groups:
+        way, first, width = layout[columns[0]]
+        view = cells.halves if way == _INT32 else words
+        rows = view[first : first + tops[-1] * width].reshape(-1, width)
+        if bottoms[:-1] != tops[1:-1]:  # comments left gaps
+            rows = np.concatenate([rows[a:b] for a, b in zip(tops, bottoms, strict=False)])
+        results.append(_finished(rows[: bottoms[-1]], way, text))
+    return None if any(it is None for it in results) else results
 
 
-def _words(count: int) -> Words:
-    """Room in ordinary pages: a virtual machine can be slow to supply NumPy's huge ones."""
-    if count < 1 << 22:
-        return np.empty(count, np.int64)
-    return np.frombuffer(mmap.mmap(-1, 8 * count, access=mmap.ACCESS_COPY), np.int64)
+def _for_each(work: Callable[[int], int], blocks: int, threads: int | None) -> list[int]:
+    parts = thread_count(threads, blocks)
+
+    def run(part: int) -> list[int]:
+        results = []
+        for block in range(*share(blocks, part, parts)):
+            cancellation.check()
+            results.append(work(block))
+        return results
+
+    return [result for results in in_parallel(run, parts) for result in results]
 
 
-def _classes(table: "Table") -> Text:
+def _syntax(table: "Table") -> _Syntax:
     classes = np.full(256, _ORDINARY, np.uint8)
     for kind, characters in enumerate([table.signs, BLANKS, table.separator, "\r\n"], 1):
         classes[list(characters.encode())] = kind
-    return classes
+    return _Syntax(classes, _SEPARATOR if table.separator else _BLANK, ord(table.tag or "\0"))
 
 
-def _finished(rows: NDArray[Any], way: int, kind: str, text: Text) -> Any:
-    """What the kernel's words stand for, or None if they are not of the kind that was asked for."""
-    if way <= _INTEGER:
-        return rows
+def _finished(rows: Words, way: int, text: Text) -> Any:
+    """What the kernel's words stand for, or None if a float overflows."""
     if way == _TEXT:
         codes, texts = number_tokens(text, rows.ravel())
         return codes.reshape(rows.shape), texts
-    floats, words = rows.view(np.float64), rows.ravel()
+    if way != _FLOAT:
+        return rows
+    floats = rows.view(np.float64)
     for place in np.flatnonzero(np.isnan(floats)).tolist():
-        found = _FLOAT_TEXT.match(text.data, int(words[place]) - _NAN)
+        found = _FLOAT_TEXT.match(text.data, int(rows.flat[place]) - _NAN)
         if not found or (value := parse_number(found[0].decode())) is None:
             return None
         floats.flat[place] = value
-    if kind != "numbers":
-        ids = floats.clip(1 - 2**53, 2**53 - 1).astype(np.int64)
-        return ids if np.array_equal(ids, floats) else None
     return floats
 
 
@@ -174,27 +195,144 @@ def _string(text: Text, classes: Text, ending: int, at: int, is_kept: bool) -> t
 
 
 @inline
-def _number(
-    text: Text, at: int, way: int, cells: Words, floats: NDArray[np.float64], cell: int
-) -> int:
+def _number(text: Text, at: int, way: int, cells: _Cells, cell: int) -> int:
     """Store a number. Return where it ends, or -1 if it is not plain."""
     sign, first = 1, at
     if byte_at(text, at) == MINUS:
         sign, first = -1, at + 1
-    if way == _INTEGER:
+    if way <= _INTEGER:
         value, end = integer(text, first, 0)
-        cells[cell] = sign * value
-        if end - first > 18 or (sign < 0 and value == 0):
+        _store(cells, cell, way, sign * value)
+        if end - first > (9 if way == _INT32 else 18) or (sign < 0 and value == 0):
             return -1
-    elif word_at(text, at) & 0xFFFFFF == _INF:
-        floats[cell], end = np.inf, at + 3
     else:
         number, end = decimal(text, first)
-        floats[cell] = sign * number
-        if number == UNREAD:
-            cells[cell] = _NAN | at
+        if way == _WHOLE:
+            if not 0 <= number < 2**53 or number != signed(number):
+                return -1
+            cells.words[cell] = sign * signed(number)
+        elif number == UNREAD:
+            cells.words[cell] = _NAN | at
+        elif end == at and word_at(text, at) & 0xFFFFFF == _INF:
+            cells.floats[cell], end = np.inf, at + 3
+        else:
+            cells.floats[cell] = sign * number
     is_padded = (byte_at(text, first) == ZERO) & (unsigned(byte_at(text, first + 1) - ZERO) < 10)
     return -1 if end == first or is_padded else end
+
+
+@inline
+def _store(cells: _Cells, cell: int, way: int, value: int) -> None:
+    if way == _INT32:
+        cells.halves[cell] = value
+    else:
+        cells.words[cell] = value
+
+
+@inline
+def _next_field(text: Text, syntax: _Syntax, end: int, is_last: bool) -> int:
+    """Where the field begins that follows one that ends at `end`, or -1 if the row is not plain."""
+    classes = syntax.classes
+    at = _after_blanks(text, classes, end)
+    is_separated = _class_at(text, classes, at) == _SEPARATOR
+    if is_last:
+        at = _after_blanks(text, classes, at + is_separated)
+        return at if _class_at(text, classes, at) == _LINE_END else -1
+    return at + is_separated if is_separated or (at > end and syntax.ending == _BLANK) else -1
+
+
+@inline
+def _read_column(
+    text: Text,
+    syntax: _Syntax,
+    cursors: NDArray[np.int32],
+    way: int,
+    is_last: bool,
+    cells: _Cells,
+    cell: int,
+    step: int,
+) -> bool:
+    """Read the field at each cursor, and move the cursor on. Say whether all were plain."""
+    classes, row = syntax.classes, 0
+    ending = _LINE_END if is_last else syntax.ending
+    while way <= _INTEGER and row < len(cursors):  # the commonest fields have a loop to themselves
+        at = signed(cursors[unsigned(row)])
+        if unsigned(at + 9) > unsigned(len(text)):
+            break
+        value, count = eight_digits(text, at)
+        is_padded = (text[unsigned(at)] == ZERO) & (count > 1)
+        if (classes[text[unsigned(at + count)]] != ending) | (count == 0) | is_padded:
+            break
+        _store(cells, unsigned(cell), way, value)
+        cursors[unsigned(row)] = at + count + 1
+        row, cell = row + 1, cell + step
+    while row < len(cursors):
+        at = _after_blanks(text, classes, signed(cursors[unsigned(row)]))
+        if way < _TEXT:
+            end = _number(text, at, way, cells, unsigned(cell))
+        else:
+            piece, end = _string(text, classes, syntax.ending, at, way == _TEXT)
+            if way == _TEXT:
+                cells.words[unsigned(cell)] = piece
+            if end == at and syntax.ending == _BLANK:
+                return False
+        if end < 0:
+            return False
+        at = end + 1
+        if _class_at(text, classes, end) != ending:
+            at = _next_field(text, syntax, end, is_last)
+            if at < 0:
+                return False
+        cursors[unsigned(row)] = at
+        row, cell = row + 1, cell + step
+    return True
+
+
+@inline
+def _line_starts(text: Text, at: int, stop: int, follows_end: int) -> tuple[int, int]:
+    """Mark where lines that are not empty begin in 64 bytes, and say if the last byte ends one."""
+    if at + 64 <= stop:
+        part = vector.load(text, at, 64)
+        ends = signed(part == _LF) | signed(part == _CR)
+    else:
+        ends = -1 << stop - at
+        for place in range(stop - at):
+            ends |= signed(text[at + place] in (_LF, _CR)) << place
+    return (ends << 1 | follows_end) & ~ends, ends >> 63 & 1
+
+
+@kernel
+def _count_lines(text: Text, first: int, stop: int) -> int:
+    count, follows_end = 0, 1
+    for at in range(first, stop, 64):
+        starts, follows_end = _line_starts(text, at, stop, follows_end)
+        count += popcount(starts)
+    return count
+
+
+@inline
+def _keep_rows(text: Text, syntax: _Syntax, cursors: NDArray[np.int32]) -> int:
+    """Drop the cursors of comments, and move the rest past any tag. Count those, or return -1."""
+    classes, count = syntax.classes, 0
+    for line in range(len(cursors)):
+        at = signed(cursors[line])
+        if (classes[text[unsigned(at)]] != _ORDINARY) | (text[unsigned(at)] == _QUOTE):
+            at = _after_blanks(text, classes, at)
+            kind = _class_at(text, classes, at)
+            if kind == _COMMENT and _class_at(text, classes, at + 1) not in (_BLANK, _LINE_END):
+                return -1  # it may be a hashtag, or a spreadsheet's error
+            if kind in (_COMMENT, _LINE_END):
+                continue
+            first, stop = bounds(_string(text, classes, syntax.ending, at, False)[0])
+            if first == stop:
+                return -1  # the whole row may be empty
+        if syntax.tag:
+            if text[at] != syntax.tag or _class_at(text, classes, at + 1) != _BLANK:
+                return -1
+            at += 2
+        cursors[unsigned(count)] = at
+        count += 1
+    return count
 
 
 @kernel
@@ -204,72 +342,28 @@ def _read(
     stop: int,
     row: int,
     bottom: int,
-    classes: Text,
-    ending: int,
-    tag: int,
+    syntax: _Syntax,
     layout: Words,
-    cells: Words,
-    halves: NDArray[np.int32],
-    floats: NDArray[np.float64],
+    cursors: NDArray[np.int32],
+    cells: _Cells,
 ) -> tuple[int, int]:
     """Fill rows from `row` on. Return the next row, or else -1 and the column that is not plain."""
-    last = len(layout) - 1
+    follows_end = 1
     while at < stop:
-        kind = _class_at(text, classes, at)
-        if kind == _COMMENT:
-            if _class_at(text, classes, at + 1) not in (_BLANK, _LINE_END):
-                return -1, 0  # it may be a hashtag, or a spreadsheet's error
-            while _class_at(text, classes, at) != _LINE_END:
-                at += 1
-        if kind != _ORDINARY and kind != _SEPARATOR:
-            at += 1
-            continue
-        if row == bottom or (tag and (text[at] != tag or byte_at(text, at + 1) > 32)):
+        count, limit = 0, min(at + _BATCH_BYTES, stop)
+        while at < limit and count < _BATCH_ROWS:
+            starts, follows_end = _line_starts(text, at, stop, follows_end)
+            for lane in range(0, 64, _LANES):
+                places = vector.lane_numbers(np.int32, _LANES) + (at + lane)
+                count += vector.compress_store(cursors, count, places, starts >> lane & 0xFFFF)
+            at += 64
+        count = _keep_rows(text, syntax, cursors[:count])
+        if not 0 <= count <= bottom - row:
             return -1, 0
-        at += 2 * (tag > 0)
-        base = marks = 0
-        for column in range(last + 1):
-            way, cell = layout[column, 0], unsigned(layout[column, 1] + row * layout[column, 2])
-            # Short integers, one byte apart, need not wait for each other: as in simdjson, one
-            # vector marks the bytes that end several of them.
-            if column % 4 == 0 and at + 72 <= len(text):
-                base, marks = at, signed(vector.load(text, at, 64) - ZERO > 9)
-            if way <= _INTEGER and marks and at - base < 56:
-                count = trailing_zeros(marks >> at - base | 1 << 8)
-                value, first = short_integer(text, at, count), text[unsigned(at)]
-                is_ended = classes[text[unsigned(at + count)]] == (
-                    ending if column < last else _LINE_END
-                )
-                if is_ended & (count > 0) & ((first != ZERO) | (count == 1)):
-                    if way == _INT32:
-                        halves[cell] = value
-                    else:
-                        cells[cell] = value
-                    at += count + (column < last)
-                    continue
-            at = _after_blanks(text, classes, at)
-            if way == _INT32:
-                value, end = integer(text, at, 0)
-                halves[cell] = value
-                if not 0 < end - at <= 9 or (text[at] == ZERO and end > at + 1):
-                    return -1, column
-            elif way < _TEXT:
-                end = _number(text, at, way, cells, floats, cell)
-            else:
-                value, end = _string(text, classes, ending, at, way == _TEXT)
-                if way == _TEXT:
-                    cells[cell] = value
-                if column == 0 and bounds(value)[0] == bounds(value)[1]:
-                    return -1, 0  # the whole row may be empty
-            if end < 0:
+        for column in range(len(layout) if count else 0):
+            way, step, is_last = layout[column, 0], layout[column, 2], column == len(layout) - 1
+            cell = layout[column, 1] + row * step
+            if not _read_column(text, syntax, cursors[:count], way, is_last, cells, cell, step):
                 return -1, column
-            at = _after_blanks(text, classes, end)
-            kind = _class_at(text, classes, at)
-            if kind == _SEPARATOR:
-                at = _after_blanks(text, classes, at + 1)
-            elif column < last and (kind == _LINE_END or at == end or ending == _SEPARATOR):
-                return -1, column
-        if _class_at(text, classes, at) != _LINE_END:
-            return -1, last
-        row, at = row + 1, at + 1
+        row += count
     return row, 0
