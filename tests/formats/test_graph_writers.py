@@ -73,6 +73,15 @@ def test_graphml_from_networkx(tmp_path, kind, names, weight):
     assert (found.directed, found.weight_column) == (expected.is_directed(), weight)
 
 
+def test_graphml_with_a_default_and_edges_of_both_kinds(saved):
+    path = saved(
+        '<graphml><key id="d" attr.name="km"><default>7</default></key>'
+        '<graph edgedefault="directed"><edge source="b" target="c" directed="false"/>'
+        '<edge source="a" target="b"><data key="d"> 2 </data></edge></graph></graphml>'
+    )
+    assert edges(path) == [("b", "c", 7), ("a", "b", 2), ("c", "b", 7)]
+
+
 def test_graphml_with_numbers_as_strings_and_with_gaps(tmp_path):
     roads = nx.MultiDiGraph([(1, 2, {"length": "2.5", "osmid": "9"}), (2, 3, {"length": "1"})])
     nx.write_graphml(roads, path := tmp_path / "g")
@@ -134,6 +143,11 @@ def test_a_large_table_with_quotes_and_spare_columns(tmp_path):
             [*map(tuple, ["ab", "bc", "cb"])],
         ),
         ("source,target,type\na,b,friend\n", {}, [("a", "b")]),
+        ("source,target,go\na,b,Undirected\nb,c,Directed\n", {}, [*map(tuple, ["ab", "bc", "ba"])]),
+        ("V1 V2\n1 5 6\n2 6 7\n", {}, [(5, 6), (6, 7)]),
+        ("1 2 {'old': {'weight': 9}, 'weight': 2}\n", {}, [(1, 2, 2)]),
+        ("from,to,day,note\na,b,2024-05-01,\n", {}, [("a", "b")]),
+        ("2\n0 4\n0 0\n", {"format": "matrix"}, [(0, 1, 4)]),
         ("u,v,key\n1,2,0\n", {}, [(1, 2)]),
         ("LINK,A,B,weight\n0,7,8,5\n", {}, [(7, 8, 5)]),
         ("to_city,from_city\nBath,York\n", {}, [("York", "Bath")]),
@@ -190,6 +204,16 @@ def test_a_list_may_begin_with_its_sizes(saved, content, options, names):
         ("from,to,km\na,b,\nb,c,3\n", {}, "line 2: weight '' is missing.*--unweighted"),
         ("from,to,year\n1,2,1999\n", {}, "may be in column year; give --weight-column year"),
         ("1 2 {'time': 3}\n", {}, "--weight-column time"),
+        ("from,to,fare\na,b,$5\n", {}, "--weight-column fare"),
+        ("from,to,time\na,b,5 min\n", {}, "--weight-column time"),
+        ("from,to,toll\n" + "a,b,\n" * 60 + "b,c,5\n", {}, "--weight-column toll"),
+        ("Id,Label\n0,Myriel\n1,Napoleon\n", {}, "--source-column"),
+        ("a likes b\nb likes c\n", {"weighted": None}, "--source-column"),
+        ("a -- b\n", {}, "--source-column 1 --target-column 3"),
+        ("3\n0 1 0\n1 0 1\n0 1 0\n", {}, "--format matrix"),
+        ("0,1\n0,4\n2,0\n", {"format": "matrix"}, "--header"),
+        ("a -> b -> c\n", {"format": "adjacency"}, "no arrows or brackets"),
+        ("a: [b, c]\n", {"format": "adjacency"}, "no arrows or brackets"),
         ("X,1,A,B\nY,2,B,C\n", {"weighted": False}, "--source-column and --target-column"),
         ("1 ann bo\n2 bo cy\n", {"weighted": False}, "--source-column"),
         ("1 5 6 2\n2 6 7 3\n3 7 5 1\n", {}, "--source-column"),
@@ -210,6 +234,8 @@ def test_a_list_may_begin_with_its_sizes(saved, content, options, names):
         ("0 1 0\n1 0 1\n", {"format": "matrix"}, "square matrix, not 2 × 3"),
         (",a,b\nb,0,1\na,1,0\n", {"format": "matrix"}, "in the order of the columns"),
         ("<graphml><graph>", {}, "cannot be read as GraphML"),
+        ("<graphml><graph/><graph/></graphml>", {}, "several graphs"),
+        ("<graphml><graph><edge source='a'/></graph></graphml>", {}, "has no target"),
         ("<NUMBER OF NODES> 2\n", {}, "TNTP, which is not read; the formats are edge lists"),
     ],
 )

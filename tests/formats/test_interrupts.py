@@ -1,5 +1,6 @@
 """Reading a large file hears Ctrl-C after a bounded amount of work."""
 
+import gc
 import threading
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from clew import formats
 from clew._core import cancellation
-from clew.formats import images, plain_rows
+from clew.formats import characters, graphml, images, plain_rows
 
 
 def test_plain_rows_stop_between_blocks(saved, monkeypatch):
@@ -47,3 +48,29 @@ def test_a_picture_is_not_decoded_on_the_thread_that_hears_signals(saved, monkey
     formats.save_array(file := saved("", "a.png"), [[7]])
     assert np.array_equal(formats.read_grid(file).values, [[7]])
     assert [thread.daemon for thread in threads] == [True]
+
+
+def test_a_large_maze_is_not_read_on_the_thread_that_hears_signals(saved, monkeypatch):
+    seen, stray = [], characters.Characters.stray
+
+    def spy(grid, *arguments):
+        seen.append((threading.current_thread().daemon, max(map(len, grid.pieces)) < 2**21))
+        return stray(grid, *arguments)
+
+    monkeypatch.setattr(characters.Characters, "stray", spy)
+    maze = formats.read_grid(saved(("#.." * 1000 + "\n") * 6000 + "S" + "." * 2999))
+    assert (seen, maze.start, maze.passable.sum()) == ([(True, True)], (6000, 0), 12_003_000)
+
+
+def test_graphml_leaves_the_collector_no_heap_of_objects(saved, monkeypatch):
+    counts, named_edges = [len(gc.get_objects())], graphml.named_edges
+
+    def spy(*arguments):
+        counts.append(len(gc.get_objects()))
+        return named_edges(*arguments)
+
+    monkeypatch.setattr(graphml, "named_edges", spy)
+    edge = '<edge source="a" target="b"><data key="weight">2</data></edge>'
+    edges = formats.read_edges(saved(f"<graphml><graph>{edge * 20_000}</graph></graphml>"))
+    assert edges.weights.tolist() == [2] * 20_000
+    assert counts[1] - counts[0] < 10_000

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from clew.formats.graphs import GraphFile, read_edges, read_graph, read_pairs
     from clew.formats.grid_file import GridFile
     from clew.formats.grids import read_grid
-    from clew.formats.movingai import Scenario, read_scenario
     from clew.formats.occupancy import ros_image_path
     from clew.formats.printing import format_rows, write_rows
     from clew.formats.saving import save_array
+    from clew.formats.scenarios import Scenario, read_scenario
     from clew.formats.sudoku import SudokuBlock, read_sudokus
     from clew.formats.tiles import parse_tile_boards, read_tile_boards
     from clew.formats.weights import Weights, parse_weight, read_weights
@@ -53,10 +53,10 @@ __getattr__, __dir__ = lazy_exports(
         "clew.formats.graphs": ["GraphFile", "read_edges", "read_graph", "read_pairs"],
         "clew.formats.grid_file": ["GridFile"],
         "clew.formats.grids": ["read_grid"],
-        "clew.formats.movingai": ["Scenario", "read_scenario"],
         "clew.formats.occupancy": ["ros_image_path"],
         "clew.formats.printing": ["format_rows", "write_rows"],
         "clew.formats.saving": ["save_array"],
+        "clew.formats.scenarios": ["Scenario", "read_scenario"],
         "clew.formats.sudoku": ["SudokuBlock", "read_sudokus"],
         "clew.formats.tiles": ["parse_tile_boards", "read_tile_boards"],
         "clew.formats.weights": ["Weights", "parse_weight", "read_weights"],

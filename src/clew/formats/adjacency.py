@@ -14,7 +14,7 @@ from clew.formats.document import Document, is_decoded
 from clew.formats.edge_columns import Choices
 from clew.formats.edges import Edges, named_edges
 from clew.formats.fields import normalize_name, parse_number, split_fields
-from clew.formats.headers import find_header, take_header
+from clew.formats.headers import find_header, take_header, take_size
 from clew.formats.source import NOT_TEXT
 from clew.formats.table import Strings, Table
 from clew.graph import Nodes
@@ -24,13 +24,13 @@ _LINES = [
     re.compile(rf'("[^"]*"|[^"]+?)({mark})\s*(.*)')
     for mark in (r":(?!\S)| ?(?:-+>|→)", r"(?<![,;])\t", r" ?[,;]| |$")
 ]
-_COMMENT = re.compile(r"(^\s*[#%]|\s#(?!\S)).*")
+_LEFT_OVER = re.compile(r"<?(--|-+>|→)|[\[{][^\]}]*|[^\[{]*[\]}]|\[.*\]")
 _WEIGHTED = re.compile(r"([^,:]+)[,:]([-+]?\.?\d[^,:]*)")
 
 
 def read_adjacency_list(document: Document, choices: Choices) -> Edges:
     """Read lines of a node and its neighbours, which may all have the form `node,weight`."""
-    lines = [(at, _COMMENT.sub("", line).strip()) for at, line in document.lines()]
+    lines = [(at, line.strip()) for at, line in Table(document, separator="", signs="#%").lines()]
     rows = []
     for at, line in [it for it in lines if it[1].strip(",;")][bool(choices.header) :]:
         found = next(filter(None, (pattern.fullmatch(line) for pattern in _LINES)), None)
@@ -51,22 +51,22 @@ def read_adjacency_list(document: Document, choices: Choices) -> Edges:
             is_sound = separator != "," or not any(re.search(r"\d\s+\d", it) for it in neighbours)
         if not is_sound:
             raise document.error(at, "either every neighbour has a number as its weight, or none")
+        if any(map(_LEFT_OVER.fullmatch, neighbours)):
+            raise document.error(at, "write the neighbours with no arrows or brackets among them")
         lists.append(list(map(normalize_name, [node, *neighbours])))
     if is_weighted and all(re.fullmatch(r"(\d+,\d+)?", rest) for *_, rest in rows) and weights:
         at = next(at for at, *_, rest in rows if rest)
         raise document.error(at, "may give two neighbours, or one and a weight; write 2, 3 or 2:3")
-    edges = named_edges(
-        chain(*lists), [(it[0], other) for it in lists for other in it[1:]], choices
-    )
-    return replace(
-        edges, weights=np.array(weights) if weights and choices.weighted is not False else None
-    )
+    ends = (end for node, *others in lists for other in others for end in (node, other))
+    edges = named_edges(chain(*lists), ends, choices)
+    is_weighted = bool(weights) and choices.weighted is not False
+    return replace(edges, weights=np.array(weights) if is_weighted else None)
 
 
 def read_matrix(document: Document, choices: Choices) -> Edges:
     """Read a square table, perhaps with the nodes' names above it, to its left, or both."""
     table = Table(document, signs="#%")
-    if choices.header is not False:
+    if not take_size(table) and choices.header is not False:
         find_header(table)
     if choices.header and not table.titles and table.sample:
         take_header(table, 0)
@@ -83,7 +83,10 @@ def read_matrix(document: Document, choices: Choices) -> Edges:
         cells = Strings(cells.codes, ["0" if text in ("", "-") else text for text in cells.texts])
     matrix = table.numbers(cells, "entry {text}")
     if len(matrix) != matrix.shape[1]:
-        raise table.error(0, f"a graph needs a square matrix, not {size_text(matrix.shape)}")
+        advice = "; if this row names the nodes, give --header (header=True)" * (not titles)
+        raise table.error(
+            0, f"a graph needs a square matrix, not {size_text(matrix.shape)}{advice}"
+        )
     # R and pandas may title the columns V1 or 0, whatever the rows are called.
     if len(set(names)) < len(names) or (titles != names and set(titles) == set(names)):
         raise table.error(0, "the rows must name the nodes once each, in the order of the columns")
@@ -91,7 +94,7 @@ def read_matrix(document: Document, choices: Choices) -> Edges:
     ends, weights = entries(np.triu(matrix) if is_folded else matrix)
     edges = Edges(ends, None, Nodes.of(range(len(matrix))))
     if names:
-        edges = named_edges(names, zip(names, names, strict=True), choices)
+        edges = named_edges(names, (name for name in names for _ in range(2)), choices)
         edges = replace(edges, ends=edges.ends[ends, 0])
     is_weighted = choices.weighted is not False and (weights != 1).any()
     return replace(edges, weights=weights if is_weighted else None, directed=not is_folded)

@@ -1,5 +1,6 @@
 """Lines of text as a grid with a character for each cell."""
 
+import sys
 from collections import Counter
 from typing import Any, TypeAlias
 
@@ -16,6 +17,8 @@ Line: TypeAlias = tuple[int, str]
 # What a character may mean.
 WALL, OPEN, START, GOAL, WATER, UNKNOWN = range(6)
 
+_PIECE = 1 << 20
+
 
 class Characters:
     """Rows of one length: `width`, or else that of most of them."""
@@ -30,22 +33,38 @@ class Characters:
                 raise document.error(at, NOT_TEXT)
             if len(text) != width:
                 raise document.error(at, f"the width of this row is {len(text)}, not {width}")
-        self.document, self.rows, self.text = document, rows, "".join([text for _, text in rows])
-        encoding, dtype = ("ascii", "u1") if self.text.isascii() else ("utf-32-le", "<u4")
-        self._bytes = bytearray(self.text, encoding)
-        self.codes = np.frombuffer(self._bytes, dtype).reshape(len(rows), -1)
+        self.document, self.rows, self.shape = document, rows, (len(rows), width)
+        step = 1 + _PIECE // max(width, 1)
+        #: The cells in order, in pieces so short that no call on one keeps Ctrl-C waiting.
+        self.pieces = [
+            "".join([text for _, text in rows[top : top + step]])
+            for top in range(0, len(rows), step)
+        ]
+        self._is_ascii = all(map(str.isascii, self.pieces))
+
+    def __contains__(self, character: str) -> bool:
+        return any(character in piece for piece in self.pieces)
+
+    def codes(self) -> NDArray[Any]:
+        """Each cell's code point."""
+        return self._joined([self._codes(piece) for piece in self.pieces])
 
     def meanings(self, legend: list[tuple[str, int]], other: int = UNKNOWN) -> NDArray[Any]:
         """Look each cell up. A character has the meaning of the last entry that holds it."""
-        is_ascii = self.codes.itemsize == 1
-        table = np.full(256 if is_ascii else int(self.codes.max()) + 1, other, np.uint8)
+        table = np.full(256 if self._is_ascii else sys.maxunicode + 1, other, np.uint8)
         for listed, meaning in legend:
             table[[ord(it) for it in listed if ord(it) < len(table)]] = meaning
-        if is_ascii:  # several times quicker than indexing
-            return np.frombuffer(self._bytes.translate(table.data), np.uint8).reshape(
-                self.codes.shape
-            )
-        return np.asarray(table[self.codes])
+        if not self._is_ascii:
+            return self._joined([table[self._codes(piece)] for piece in self.pieces])
+        # Several times quicker than indexing.
+        return self._joined([memoryview(it.encode().translate(table.data)) for it in self.pieces])
+
+    def _codes(self, piece: str) -> NDArray[Any]:
+        encoding, dtype = ("ascii", "u1") if self._is_ascii else ("utf-32-le", "<u4")
+        return np.frombuffer(piece.encode(encoding), dtype)
+
+    def _joined(self, pieces: list[Any]) -> NDArray[Any]:
+        return np.concatenate(pieces).reshape(self.shape)
 
     def stray(self, meanings: NDArray[Any], hint: str) -> InputError | None:
         """The error for the first character that has no meaning."""

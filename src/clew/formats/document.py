@@ -32,7 +32,7 @@ class Document:
             first = stop
 
     def lines(self, start: int = 0) -> Iterator[tuple[int, str]]:
-        """Where each line begins that is not empty, and its text."""
+        """Where each line begins that is not empty or a Markdown fence, and its text."""
         count = 0
         for at, stop in self.blocks(1 << 14, start):
             block = self.content[at:stop]
@@ -42,7 +42,7 @@ class Document:
             if (count := count + len(lines)) > MAX_LINES and self._limits_lines:
                 raise InputError(f"{self.name} is over the limit of {MAX_LINES:,} lines")
             for line in lines:
-                if text := line.rstrip(b"\r\n"):
+                if (text := line.rstrip(b"\r\n")) and not text.startswith(b"```"):
                     yield at, text.decode(errors="surrogateescape")
                 at += len(line)
 
@@ -51,7 +51,8 @@ class Document:
         content = self.content[self.start :]
         text = content.decode(errors="surrogateescape")
         if "\0" in text or not is_decoded(text):
-            raise self.error(next(at for at, it in self.lines() if not is_decoded(it)), NOT_TEXT)
+            places = (at for at, line in self.lines() if not is_decoded(line))
+            raise self.error(next(places, 0), NOT_TEXT)
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def error(self, at: int, cause: str) -> InputError:

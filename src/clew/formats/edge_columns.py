@@ -22,6 +22,7 @@ _WEIGHTS = [
     re.compile("(edge)?weights?"),
     re.compile(f"(edge)?(w|weight|cost|length|dist|distance|value)({_UNIT})?|(?!m$)({_UNIT})"),
 ]
+_AMOUNT = re.compile(r"[$€£¥]?-?\d[\d.,:]*+ ?(?:[a-z]{1,7}\.?|[%€])?")  # $5, 5 min or 0:05
 _LABEL = re.compile("|index|unnamed0|id|key|label|(edge|link|row)(id|no|number)")
 
 UNWEIGHTED = "--unweighted (weighted=False)"
@@ -128,17 +129,21 @@ def _titled_nodes(table: Table, taken: list[int]) -> list[int]:
     if [k for k in spare if not table.is_numeric(k)] == spare[:2]:
         spare = spare[:2]
     is_reversed = keys[spare[0]] in ("target", "to") or keys[spare[1]] in ("source", "from")
-    return [] if is_reversed else spare
+    lists_nodes = [keys[k] for k in spare] == ["id", "label"]  # as Gephi's other table does
+    return [] if is_reversed or lists_nodes else spare
 
 
 def _untitled_nodes(table: Table, taken: list[int]) -> list[int]:
     """The first two, unless the rest suggests otherwise."""
     spare = [k for k in _filled(table) if k not in taken]
-    numeric, firsts = list(map(table.is_numeric, spare[:3])), [row[0] for _, row in table.sample]
+    numeric, firsts = list(map(table.is_numeric, spare[:3])), table.sampled(0)
     if taken or len(spare) < 3:
         is_plain = True
     elif len(spare) == 3:
-        is_plain = numeric != [True, False, False]  # as when the rows are numbered
+        # The rows may be numbered, or have a relation between their nodes, as in Cytoscape's SIF.
+        left, middle, right = (set(table.sampled(k)) for k in spare)
+        is_triple = left & right and not left & middle and not (numeric[1] or numeric[2])
+        is_plain = numeric != [True, False, False] and not is_triple
     else:  # KONECT adds a time after the weight
         is_counted = len(firsts) > 2 and (counts_from(0, firsts) or counts_from(1, firsts))
         is_plain = len(spare) == 4 and numeric[2] and not is_counted
@@ -163,12 +168,23 @@ def weight_column(table: Table, ends: list[int], choices: Choices) -> int | None
     if not table.titles and ends == columns[:2] and len(others) <= 2:
         return next(iter(others), None)
     titles = [table.titles[k] if k < len(table.titles) else str(k + 1) for k in others]
-    numeric = [title for k, title in zip(others, titles, strict=True) if table.is_numeric(k)]
-    found = chosen_weight(titles, numeric, table.document.name)
+    amounts = set() if titled_weights(titles) else _amounts(table, others)
+    numeric = [title for k, title in zip(others, titles, strict=True) if k in amounts]
+    found = _chosen_weight(titles, numeric, table.document.name)
     return None if found is None else others[found]
 
 
-def chosen_weight(titles: list[str], numeric: list[str], name: str) -> int | None:
+def _amounts(table: Table, columns: list[int]) -> set[int]:
+    """The columns that hold mostly numbers, perhaps with units, or perhaps only further down."""
+    fields = {k: table.sampled(k) for k in columns}
+    if empty := [k for k in columns if not fields[k]]:
+        for k, cells in zip(empty, table.read([([k], "text") for k in empty]), strict=True):
+            fields[k] = list(filter(None, cells.texts))
+    counts = {k: sum(bool(_AMOUNT.fullmatch(it)) for it in fields[k]) for k in columns}
+    return {k for k in columns if table.is_numeric(k) or 2 * counts[k] >= len(fields[k]) > 0}
+
+
+def _chosen_weight(titles: list[str], numeric: list[str], name: str) -> int | None:
     """The one title that names a weight. With none, no other column may hold numbers."""
     found = titled_weights(titles)
     doubtful = [titles[k] for k in found] or [
@@ -180,4 +196,20 @@ def chosen_weight(titles: list[str], numeric: list[str], name: str) -> int | Non
     raise UnclearWeights(
         f"{name}: the weights may be in column {shown(' or '.join(doubtful), str, 200)};"
         f" give --weight-column {example} (weight_column=), or {UNWEIGHTED}"
+    )
+
+
+def weight_attribute(
+    keys: list[str], numeric: list[str], name: str, choices: Choices
+) -> str | None:
+    """Like `weight_column`, for edges that carry named attributes."""
+    if choices.weight_column is None:
+        found = None if choices.weighted is False else _chosen_weight(keys, numeric, name)
+        return None if found is None else keys[found]
+    for key in sorted(keys, key=lambda it: it != choices.weight_column):
+        if key.casefold() == str(choices.weight_column).casefold():
+            return key
+    known = shown(", ".join(keys), str, 200) or "none"
+    raise InputError(
+        f"{name}: no edge has the attribute {choices.weight_column!r}; they have {known}"
     )

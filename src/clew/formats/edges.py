@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -63,6 +62,11 @@ def both_ways(edges: Edges, which: Any = True) -> Edges:
     return replace(edges, ends=ends, weights=weights, directed=True)
 
 
+def with_undirected(edges: Edges, which: NDArray[np.bool_]) -> Edges:
+    """Make undirected the edges that a mask picks. If only some, each of those becomes two."""
+    return replace(edges, directed=False) if which.all() else both_ways(edges, which)
+
+
 def weights_of(table: Table, cells: Any) -> NDArray[Any]:
     """One column of `Table.read` as weights."""
     try:
@@ -108,13 +112,16 @@ def nodes_of(table: Table, cells: Any, as_names: bool) -> tuple[NDArray[Any], No
     return (codes, Nodes.of(names)) if ids is None else (np.array(ids, np.int64)[codes], None)
 
 
-def named_edges(nodes: Iterable[str], pairs: Iterable[tuple[str, str]], choices: Choices) -> Edges:
-    """The edges of a format that lists its nodes. Integers are put in ascending order."""
+def named_edges(nodes: Iterable[str], pairs: Iterable[str], choices: Choices) -> Edges:
+    """The edges of a format that lists its nodes, from each source and target in turn.
+
+    Nodes that are integers are put in ascending order.
+    """
     names = list(dict.fromkeys(nodes))
     ids = None if choices.names else _plain_ids(names)
     names = names if ids is None else sorted(names, key=int)
     positions = {name: position for position, name in enumerate(names)}
-    ends = np.fromiter(map(positions.__getitem__, chain.from_iterable(pairs)), np.int64)
+    ends = np.fromiter((positions[name] for name in pairs), np.int64)
     return Edges(ends.reshape(-1, 2), None, Nodes.of(names if ids is None else sorted(ids)))
 
 

@@ -10,10 +10,9 @@ from clew._core.checks import one_of
 from clew._core.errors import InputError
 from clew._core.garbage import collection_paused
 from clew._core.messages import counted, shown
-from clew.formats import adjacency, attributed_edges, numbered_edges
+from clew.formats import adjacency, edge_lists, graphml, numbered_edges
 from clew.formats.document import Document
 from clew.formats.edge_columns import Choices, UnclearWeights
-from clew.formats.edge_lists import read_edge_list
 from clew.formats.edges import Edges, both_ways
 from clew.formats.fields import normalize_name
 from clew.formats.source import Source, name_of, read_content, suffix_of
@@ -22,10 +21,10 @@ from clew.graph import Graph, Nodes
 MAX_BYTES = 2**31 - 1
 
 _READERS = {
-    "edges": read_edge_list,
+    "edges": edge_lists.read_edge_list,
     "adjacency": adjacency.read_adjacency_list,
     "matrix": adjacency.read_matrix,
-    "graphml": attributed_edges.read_graphml,
+    "graphml": graphml.read_graphml,
     "dimacs": numbered_edges.read_dimacs,
     "mtx": numbered_edges.read_matrix_market,
 }
@@ -141,8 +140,8 @@ def _read(source: Source, choices: Choices) -> Edges:
     format = choices.format or _format_of(document, suffix_of(source))
     read = _READERS[format]
     _, line, _ = numbered_edges.first_line(document, "#%")
-    if format == "edges" and (row := attributed_edges.NETWORKX_ROW.fullmatch(line[:10_000])):
-        format, read = "NetworkX", partial(attributed_edges.read_networkx, separator=row[1])
+    if format == "edges" and (row := edge_lists.NETWORKX_ROW.fullmatch(line[:10_000])):
+        format, read = "NetworkX", partial(edge_lists.read_networkx, separator=row[1])
     has_attributes = format in ("graphml", "NetworkX")
     if format != "edges" and choices.columns not in ([], [choices.weight_column] * has_attributes):
         raise InputError(f"{document.name} is in {format} format, which has no columns to choose")

@@ -1,7 +1,7 @@
 """Any file that holds a grid, read through one call."""
 
 import re
-from functools import partial
+from codecs import BOM_UTF8
 
 import numpy as np
 
@@ -24,7 +24,7 @@ _IMAGE = re.compile(
 _IMAGE_SUFFIX = re.compile(r"\.(png|p[bgpn]m|bmp|gif|jpe?g|tiff?|webp)")
 _ROS_KEY = re.compile(rb"^image *:", re.MULTILINE)
 _FIELD = re.compile(r'[^\s,;"|]+')
-_COMMENT = re.compile(r"\s*(# .*[A-Za-z]{2}|#[A-Za-z]{3}|```)")
+_COMMENT = re.compile(r"\s*(# .*[A-Za-z]{2}|#[A-Za-z]{3})")
 
 
 def read_grid(
@@ -69,30 +69,36 @@ def read_grid(
     head = content[:4096]
     if channel is not None and not _TIFF.match(head):
         raise InputError(f"--channel (channel=) is for TIFF files, and {name} is none")
-    if suffix == ".npy" or head.startswith(np.lib.format.MAGIC_PREFIX):
-        values = array_checks.values(npy.parse_npy(content, name), name)
-        return legend.applied(of_numbers("npy", values))
-    if _IMAGE.match(head) or _TIFF.match(head) or _IMAGE_SUFFIX.fullmatch(suffix):
-        from clew.formats import images
+    is_picture = _IMAGE.match(head) or _TIFF.match(head) or _IMAGE_SUFFIX.fullmatch(suffix)
+    is_ros = suffix in (".yaml", ".yml") or _ROS_KEY.search(head.removeprefix(BOM_UTF8))
 
-        read = partial(images.read_image, content, name, channel)
-        is_brief = head.startswith(b"P") and len(content) < 1 << 24  # Netpbm is not compressed
-        grid = legend.applied(read() if is_brief else abandonable(read))
-        return images.with_entrances(grid) if entrances and not any(legend.marks) else grid
-    document = Document(content, name)
-    if suffix in (".yaml", ".yml") or _ROS_KEY.search(head[document.start :]):
-        from clew.formats import occupancy
+    def read() -> GridFile:
+        if suffix == ".npy" or head.startswith(np.lib.format.MAGIC_PREFIX):
+            values = array_checks.values(npy.parse_npy(content, name), name)
+            return legend.applied(of_numbers("npy", values))
+        if is_picture:
+            from clew.formats import images
 
-        if legend != Legend():
-            raise InputError(f"{name} is a ROS map, whose thresholds say what its cells are")
-        return abandonable(lambda: occupancy.read_map(document, source, unknown_free))
-    if movingai.is_map(document):
-        return movingai.read_map(document, legend)
-    if _is_table(document, is_separated=suffix in (".csv", ".tsv")):
-        from clew.formats import number_grids
+            grid = legend.applied(images.read_image(content, name, channel))
+            return images.with_entrances(grid) if entrances and not any(legend.marks) else grid
+        document = Document(content, name)
+        if is_ros:
+            from clew.formats import occupancy
 
-        return number_grids.read_table(document, legend, threads)
-    return mazes.read_characters(document, legend)
+            if legend != Legend():
+                raise InputError(f"{name} is a ROS map, whose thresholds say what its cells are")
+            return occupancy.read_map(document, source, unknown_free)
+        if movingai.is_map(document):
+            return movingai.read_map(document, legend)
+        if _is_table(document, is_separated=suffix in (".csv", ".tsv")):
+            from clew.formats import number_grids
+
+            return number_grids.read_table(document, legend, threads)
+        return mazes.read_characters(document, legend)
+
+    # A small file may still stand for a huge picture, unless it is Netpbm's.
+    is_brief = len(content) < 1 << 24 and not (is_ros or (is_picture and head[:1] != b"P"))
+    return read() if is_brief else abandonable(read)
 
 
 def _is_table(document: Document, is_separated: bool) -> bool:

@@ -1,11 +1,13 @@
 """Finding the titles and the header that stand above a table's rows."""
 
+import re
 from collections.abc import Callable
 
 from clew.formats.fields import MISSING, NUMBER, TRUTHS, is_number, normalize_name
 from clew.formats.table import Table
 
 _SAMPLED_COLUMNS = 32
+_SIZE = re.compile(r"([0-9]{1,9})(?:\s+([0-9]{1,9}))?")
 
 
 def find_header(table: Table, is_header: Callable[[list[str]], bool] = lambda _: False) -> None:
@@ -41,15 +43,27 @@ def take_header(table: Table, index: int) -> None:
     table.set_aside(index + 1)
 
 
+def take_size(table: Table) -> tuple[int, int] | None:
+    """Set aside a first line with a matrix's side, or its rows and columns, if it is no row."""
+    first = table.sample[0][1] if table.sample[1:] else []
+    size = _SIZE.fullmatch(("," if table.separator.strip() else " ").join(first))
+    if not size or len(first) == table.width or (not size[2] and int(size[1]) != table.width):
+        return None
+    table.set_aside(1)
+    return int(size[1]), int(size[2] or size[1])
+
+
 def is_full(table: Table, row: list[str]) -> bool:
     """Whether a row has a field for each column. The rows below may leave their last ones empty."""
     return len(row) == table.width or (len(row) > table.width and bool(table.separator))
 
 
 def _has_row_names(table: Table, index: int) -> bool:
-    """R's `write.table` quotes the header and the rows' names, and gives those no title."""
+    """R's `write.table` gives the rows' names no title. Its quotes, or V1, V2, give it away."""
     firsts = [table.document.content[at : at + 1] for at, _ in table.sample[index : index + 2]]
-    return firsts == [b'"', b'"'] and len(table.sample[index][1]) == table.width - 1
+    titles = table.sample[index][1]
+    is_default = counts_from(1, [title[1:] for title in titles]) and titles[0] in ("V1", "X1")
+    return (firsts == [b'"', b'"'] or is_default) and len(titles) == table.width - 1
 
 
 def _labels_columns(row: list[str], below: list[str]) -> bool:

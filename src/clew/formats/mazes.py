@@ -29,18 +29,18 @@ def read_characters(document: Document, legend: Legend) -> GridFile:
     ):
         size = None  # it is a row of digits
     grid = Characters(document, _rows(lines[bool(size) :], legend))
-    height, width = grid.codes.shape
+    height, width = grid.shape
     # Files give rows and columns in either order, or rows alone.
     if size and sorted((height, width)) != sorted((int(size[1]), int(size[2] or width))):
         raise document.error(lines[0][0], f"the grid below has {height} rows of {width} cells")
     marks = "".join(filter(None, legend.marks))
     if any(len(mark) != 1 for mark in legend.marks if mark is not None):
         raise InputError(f"a mark in {document.name} must be one character")
-    if grid.text[:1000].strip(marks).isalnum() and re.search(r"\d", grid.text[:1000]):
+    if (head := grid.pieces[0][:1000]).strip(marks).isalnum() and re.search(r"\d", head):
         hint = "a row has a digit for each cell, apart from --start-mark and --goal-mark"
         if not (error := grid.stray(grid.meanings([(digits + marks, OPEN)]), hint)):
             values = grid.meanings([(digit, int(digit)) for digit in digits], other=1)
-            marked = {mark: grid.codes == ord(mark) for mark in marks if mark not in digits}
+            marked = {mark: grid.codes() == ord(mark) for mark in marks if mark not in digits}
             return legend.applied(of_numbers("numbers", values), marked)
         if legend.listed is None:
             raise error
@@ -49,7 +49,7 @@ def read_characters(document: Document, legend: Legend) -> GridFile:
 
 def _maze(grid: Characters, legend: Legend) -> GridFile:
     """Letters alone are values too, and need not make a maze."""
-    is_letters = grid.text.isalpha()
+    is_letters = all(map(str.isalpha, grid.pieces))
     starts, goals = _STARTS * (legend.start_mark is None), _GOALS * (legend.goal_mark is None)
     usual = [(_WALLS, WALL), (_GROUND + _STARTS + _GOALS, OPEN), (starts, START), (goals, GOAL)]
     other = UNKNOWN
@@ -58,26 +58,23 @@ def _maze(grid: Characters, legend: Legend) -> GridFile:
     elif legend.open is not None:
         # A usual mark that is not listed still counts, if it is the only one.
         marks = [(it, end) for listed, end in usual[2:] for it in listed if not is_letters]
-        usual, other = (
-            [(legend.characters, OPEN), *(it for it in marks if grid.text.count(it[0]) == 1)],
-            WALL,
-        )
-    elif [it for it in "#-+|." if it in grid.text] == ["#", "-"]:
+        marks = [it for it in marks if sum(piece.count(it[0]) for piece in grid.pieces) == 1]
+        usual, other = [(legend.characters, OPEN), *marks], WALL
+    elif [it for it in "#-+|." if it in grid] == ["#", "-"]:
         raise InputError(f"{grid.document.name}: - may be a wall or ground; {SAY_WALLS}")
     given = [(legend.start_mark or "", START), (legend.goal_mark or "", GOAL)]
     meanings = grid.meanings(usual + given, other)
     if error := grid.stray(meanings, _HINT):
         if not is_letters:
             raise error
-        return GridFile("letters", grid.codes, str(error))
+        return GridFile("letters", grid.codes(), str(error))
     ground, ends = meanings != WALL, (cells_of(meanings == START), cells_of(meanings == GOAL))
-    kind, values = ("letters", grid.codes) if is_letters else ("maze", ground)
+    kind, values = ("letters", grid.codes()) if is_letters else ("maze", ground)
     return GridFile(kind, values, ground, *ends, _notes=legend.notes)
 
 
 def _without_notes(lines: list[Line], legend: Legend) -> list[Line]:
     """Drop titles and comments above and below the grid."""
-    lines = [line for line in lines if not line[1].lstrip().startswith("```")]
     middle = lines[len(lines) // 2][1].strip() if lines else ""
     known = {*_WALLS, *_STARTS, *_GOALS, *legend.characters, *filter(None, legend.marks)}
 

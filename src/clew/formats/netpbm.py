@@ -97,7 +97,7 @@ def _raw(content: Content, header: Header) -> tuple[NDArray[Any], int]:
 
 
 def _scaled(samples: NDArray[Any], header: Header) -> NDArray[Any]:
-    if samples.max() > header.maximum:
+    if header.maximum < np.iinfo(samples.dtype).max and samples.max() > header.maximum:
         raise ValueError(f"a pixel is above the maximum of {header.maximum}")
     if header.is_bitmap:  # in which 1 is black
         return np.asarray(samples - np.uint8(1))

@@ -2,7 +2,6 @@
 
 import io
 import math
-import mmap
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from clew.formats.source import Content
 MAX_BYTES, MAX_PACKED_BYTES = 4 * 2**30, 2**30
 
 _LONGEST_HEADER = 1 << 16
-_COPIED_AT_ONCE = 1 << 22
 
 
 def parse_npy(content: Content, name: str) -> NDArray[Any]:
@@ -35,8 +33,5 @@ def parse_npy(content: Content, name: str) -> NDArray[Any]:
     if not 2 <= len(shape) <= 3:
         raise InputError(f"{name} must have 2 or 3 dimensions, not {len(shape)}")
     items = np.frombuffer(content, dtype, offset=stream.tell())
-    if isinstance(content, mmap.mmap):  # the grid must outlast any change to its file
-        mapped, items = items, np.empty_like(items)
-        for first in range(0, len(items), _COPIED_AT_ONCE):  # so that Ctrl-C is heard
-            items[first : first + _COPIED_AT_ONCE] = mapped[first : first + _COPIED_AT_ONCE]
-    return items.reshape(shape, order="F" if fortran else "C")
+    # A copy, since the grid must outlast any change to a mapped file.
+    return items.copy().reshape(shape, order="F" if fortran else "C")

@@ -17,6 +17,7 @@ NEWLINE, PLUS, MINUS, POINT, ZERO, LOWER_E = b"\n+-.0e"
 UNREAD = -1.0
 
 _EACH_BYTE = 0x0101010101010101
+_DIGIT_BITS = 0x0F * _EACH_BYTE
 _TENS = 10 ** np.arange(9, dtype=np.uint64)
 _WIDEST_POWER = 48
 _POWERS = [Fraction(10) ** power for power in range(-_WIDEST_POWER, _WIDEST_POWER + 1)]
@@ -35,7 +36,7 @@ def byte_at(text: Text, at: int) -> int:
 
 
 @inline
-def _word_within(text: Text, at: int) -> int:
+def word_within(text: Text, at: int) -> int:
     word = 0
     for place in range(8):  # compiles to one load
         word |= signed(text[unsigned(at + place)]) << 8 * place
@@ -46,7 +47,7 @@ def _word_within(text: Text, at: int) -> int:
 def word_at(text: Text, at: int) -> int:
     """Eight bytes of the text, the first one lowest."""
     if at + 8 <= len(text):
-        return _word_within(text, at)
+        return word_within(text, at)
     word = 0
     for place in range(8):
         word |= signed(byte_at(text, at + place)) << 8 * place
@@ -55,8 +56,8 @@ def word_at(text: Text, at: int) -> int:
 
 @inline
 def _value(word: int, count: int) -> int:
-    """The number that the first 1 to 8 bytes of a word spell."""
-    digits = unsigned(word & 0x0F * _EACH_BYTE) << unsigned(64 - 8 * count & 63)
+    """The number that the first 0 to 8 bytes of a word spell."""
+    digits = unsigned(word & _DIGIT_BITS) << unsigned(32 - 4 * count) << unsigned(32 - 4 * count)
     # Neighbouring digits merge into pairs, then into fours, then into one number.
     digits = digits * unsigned(10 << 8 | 1) >> unsigned(8) & unsigned(0x00FF00FF00FF00FF)
     digits = digits * unsigned(100 << 16 | 1) >> unsigned(16) & unsigned(0x0000FFFF0000FFFF)
@@ -64,24 +65,27 @@ def _value(word: int, count: int) -> int:
 
 
 @inline
-def eight_digits(text: Text, at: int) -> tuple[int, int]:
-    """Read up to eight digits at once. Return their value and how many they are."""
-    word = word_at(text, at)
+def eight_digits(word: int) -> tuple[int, int]:
+    """The value of the digits that begin a word, and how many they are."""
     digits = unsigned(word ^ ZERO * _EACH_BYTE)
     others = (digits | (digits + unsigned(0x76 * _EACH_BYTE))) & unsigned(_EACH_BYTE) << unsigned(7)
     count = trailing_zeros(others) >> 3
-    return _value(word, count) * (count > 0), count
+    return _value(word, count), count
+
+
+@inline
+def _append(digits: int, value: int, count: int) -> int:
+    return signed(unsigned(digits) * _TENS[unsigned(count)] + unsigned(value))  # type: ignore[no-any-return]
 
 
 @inline
 def integer(text: Text, at: int, digits: int) -> tuple[int, int]:
     """Append the digits at `at` to a number, modulo 2**64. Return it, and where they end."""
-    value, count = eight_digits(text, at)
+    value, count = eight_digits(word_at(text, at))
     while count == 8:  # a constant step lets the processor load the next word at once
-        digits = signed(unsigned(digits) * _TENS[8] + unsigned(value))
-        at += 8
-        value, count = eight_digits(text, at)
-    return signed(unsigned(digits) * _TENS[unsigned(count)] + unsigned(value)), at + count
+        digits, at = _append(digits, value, 8), at + 8
+        value, count = eight_digits(word_at(text, at))
+    return _append(digits, value, count), at + count
 
 
 @inline

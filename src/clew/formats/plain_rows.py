@@ -31,6 +31,7 @@ from clew.formats.numerals import (
     eight_digits,
     integer,
     word_at,
+    word_within,
 )
 from clew.formats.tokens import bounds, number_tokens, span
 
@@ -96,10 +97,9 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     def read(block: int) -> int:
         if failures:
             return 0
-        cursors = np.empty(_BATCH_ROWS + 64, np.int32)
-        row, column = _read(
-            text, *blocks[block], *tops[block : block + 2], syntax, layout, cursors, cells
-        )
+        cursors = np.empty(_BATCH_ROWS + 64, np.int32)  # with room for one more vector
+        limits = (*blocks[block], tops[block], tops[block + 1])
+        row, column = _read(text, *limits, syntax, layout, cursors, cells)
         if row < 0:
             failures.append(column)
         return row
@@ -117,7 +117,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     results = []
     for columns, _ in groups:
         way, first, width = layout[columns[0]]
-        view = cells.halves if way == _INT32 else words
+        view: NDArray[Any] = cells.halves if way == _INT32 else words
         rows = view[first : first + tops[-1] * width].reshape(-1, width)
         if bottoms[:-1] != tops[1:-1]:  # comments left gaps
             rows = np.concatenate([rows[a:b] for a, b in zip(tops, bottoms, strict=False)])
@@ -202,7 +202,10 @@ def _number(text: Text, at: int, way: int, cells: _Cells, cell: int) -> int:
         sign, first = -1, at + 1
     if way <= _INTEGER:
         value, end = integer(text, first, 0)
-        _store(cells, cell, way, sign * value)
+        if way == _INT32:
+            cells.halves[cell] = sign * value
+        else:
+            cells.words[cell] = sign * value
         if end - first > (9 if way == _INT32 else 18) or (sign < 0 and value == 0):
             return -1
     else:
@@ -222,14 +225,6 @@ def _number(text: Text, at: int, way: int, cells: _Cells, cell: int) -> int:
 
 
 @inline
-def _store(cells: _Cells, cell: int, way: int, value: int) -> None:
-    if way == _INT32:
-        cells.halves[cell] = value
-    else:
-        cells.words[cell] = value
-
-
-@inline
 def _next_field(text: Text, syntax: _Syntax, end: int, is_last: bool) -> int:
     """Where the field begins that follows one that ends at `end`, or -1 if the row is not plain."""
     classes = syntax.classes
@@ -239,6 +234,27 @@ def _next_field(text: Text, syntax: _Syntax, end: int, is_last: bool) -> int:
         at = _after_blanks(text, classes, at + is_separated)
         return at if _class_at(text, classes, at) == _LINE_END else -1
     return at + is_separated if is_separated or (at > end and syntax.ending == _BLANK) else -1
+
+
+@inline
+def _read_short_integers(
+    text: Text,
+    classes: Text,
+    ending: int,
+    cursors: NDArray[np.int32],
+    cells: NDArray[Any],
+    cell: int,
+    step: int,
+) -> int:
+    """Like `_read_column`, for as long as the fields are 1 to 8 bare digits. Count those."""
+    for row in range(len(cursors)):
+        at = unsigned(cursors[row])
+        value, count = eight_digits(word_within(text, signed(at)))
+        end = at + unsigned(count)
+        if classes[text[end]] != ending or count == 0 or (text[at] == ZERO) & (count > 1):
+            return row
+        cells[unsigned(cell + row * step)], cursors[row] = value, signed(end) + 1
+    return len(cursors)
 
 
 @inline
@@ -253,21 +269,9 @@ def _read_column(
     step: int,
 ) -> bool:
     """Read the field at each cursor, and move the cursor on. Say whether all were plain."""
-    classes, row = syntax.classes, 0
-    ending = _LINE_END if is_last else syntax.ending
-    while way <= _INTEGER and row < len(cursors):  # the commonest fields have a loop to themselves
-        at = signed(cursors[unsigned(row)])
-        if unsigned(at + 9) > unsigned(len(text)):
-            break
-        value, count = eight_digits(text, at)
-        is_padded = (text[unsigned(at)] == ZERO) & (count > 1)
-        if (classes[text[unsigned(at + count)]] != ending) | (count == 0) | is_padded:
-            break
-        _store(cells, unsigned(cell), way, value)
-        cursors[unsigned(row)] = at + count + 1
-        row, cell = row + 1, cell + step
-    while row < len(cursors):
-        at = _after_blanks(text, classes, signed(cursors[unsigned(row)]))
+    classes, ending = syntax.classes, _LINE_END if is_last else syntax.ending
+    for row in range(len(cursors)):
+        at = _after_blanks(text, classes, signed(cursors[row]))
         if way < _TEXT:
             end = _number(text, at, way, cells, unsigned(cell))
         else:
@@ -283,8 +287,7 @@ def _read_column(
             at = _next_field(text, syntax, end, is_last)
             if at < 0:
                 return False
-        cursors[unsigned(row)] = at
-        row, cell = row + 1, cell + step
+        cursors[row], cell = at, cell + step
     return True
 
 
@@ -362,8 +365,19 @@ def _read(
             return -1, 0
         for column in range(len(layout) if count else 0):
             way, step, is_last = layout[column, 0], layout[column, 2], column == len(layout) - 1
-            cell = layout[column, 1] + row * step
-            if not _read_column(text, syntax, cursors[:count], way, is_last, cells, cell, step):
+            cell, batch = layout[column, 1] + row * step, cursors[:count]
+            if way <= _INTEGER and batch[-1] < len(text) - 8:
+                classes, ending = syntax.classes, _LINE_END if is_last else syntax.ending
+                if way == _INT32:
+                    done = _read_short_integers(
+                        text, classes, ending, batch, cells.halves, cell, step
+                    )
+                else:
+                    done = _read_short_integers(
+                        text, classes, ending, batch, cells.words, cell, step
+                    )
+                cell, batch = cell + done * step, batch[done:]
+            if not _read_column(text, syntax, batch, way, is_last, cells, cell, step):
                 return -1, column
         row += count
     return row, 0

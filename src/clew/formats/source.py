@@ -98,5 +98,5 @@ def check_swelling(source: Source, file: BinaryIO) -> None:
 
 
 def abandonable(work: Callable[[], Result]) -> Result:
-    """Make a long library call on a pooled thread, which Ctrl-C and the exit leave behind."""
+    """Make long library calls on a pooled thread, which Ctrl-C and the exit leave behind."""
     return cast(Result, in_parallel(lambda part: work() if part else None, 2)[1])

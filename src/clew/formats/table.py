@@ -38,7 +38,7 @@ Group: TypeAlias = tuple[list[int], Literal["ids", "short ids", "numbers", "text
 _KERNEL_FROM = 1 << 16  # bytes; Python reads fewer sooner than a kernel is loaded
 _SAMPLED_ROWS, _SAMPLED_BYTES = 50, 1 << 15
 _REMARK = re.compile(rf"\s(?!{FAILED_CELL})#(?!\d)\s?")
-_FAILED_CELL = re.compile(FAILED_CELL)
+_NO_COMMENT = re.compile(rf'{FAILED_CELL}|#[,;]"?[A-Za-z]')  # or a header such as `#,length`
 # A weight with a decimal comma, or nodes named by their coordinates.
 _COMMAS_WITHIN_FIELDS = re.compile(r"[^\s,]++\s++[^\s,]++\s++\d++,\d++|\(\S+\)\s++\(\S+\)(\s.*)?")
 _SEPARATORS = "\t;,|"
@@ -109,21 +109,23 @@ class Table:
 
     def _is_comment(self, at: int, line: str) -> bool:
         line = line.strip()
-        if line[:1] in self.signs and not _FAILED_CELL.match(line):
+        if line[:1] in self.signs and not _NO_COMMENT.match(line):
             if line:
                 self.comments[at] = line
             return True
-        return line.startswith("```")
+        return False
+
+    def lines(self, source: Iterator[tuple[int, str]] | None = None) -> Iterator[tuple[int, str]]:
+        """The lines below any that were set aside, without comments and remarks."""
+        for at, line in source or self.document.lines(self.start):
+            if line[0].isdigit() or not self._is_comment(at, line):
+                yield at, self._without_remark(line) if "#" in line else line
 
     def rows(self) -> Iterator[Row]:
         """The rows below any that were set aside."""
         lines, separator = self.document.lines(self.start), self.separator
         following = (text for _, text in lines)
-        for at, line in lines:
-            if not line[0].isdigit() and self._is_comment(at, line):
-                continue
-            if "#" in line:
-                line = self._without_remark(line)
+        for at, line in self.lines(lines):
             if separator == "\t" and "\t" not in line and line.replace(" ", "").isdigit():
                 line = "\t".join(line.split())
             try:
@@ -152,10 +154,13 @@ class Table:
         self.above, self.sample = self.above + self.sample[:rows], self.sample[rows:]
         self.start = self.sample[0][0] if self.sample else len(self.document.content)
 
+    def sampled(self, column: int, first: int = 0) -> list[str]:
+        """What a column holds in the first few rows, from the `first` of those on."""
+        return [row[column] for _, row in self.sample[first:] if column < len(row) and row[column]]
+
     def is_numeric(self, column: int) -> bool:
         """Whether most of what a column holds, below any titles, is numbers."""
-        rows = self.sample[0 if self.above else len(self.sample) // 2 :]
-        fields = [row[column] for _, row in rows if column < len(row) and row[column]]
+        fields = self.sampled(column, 0 if self.above else len(self.sample) // 2)
         return 2 * sum(is_number(it) or it.lower() in TRUTHS for it in fields) >= len(fields) > 0
 
     def column(self, given: str | int, option: str) -> int:
@@ -194,7 +199,9 @@ class Table:
         while batch := list(islice(rows, 1 + 2048 // max(self.width, 1))):
             for at, fields in batch:
                 if len(fields) > self.width:
-                    raise self.document.error(at, f"has {len(fields)} fields, not {self.width}")
+                    advice = "" if self.separator else "; a name with blanks needs quotes"
+                    cause = f"has {len(fields)} fields, not {self.width}"
+                    raise self.document.error(at, cause + advice)
                 fields += [""] * (self.width - len(fields))
             for columns, (codes, numbering) in zip(groups, results, strict=True):
                 codes.extend([numbering[row[k]] for _, row in batch for k in columns])
@@ -206,9 +213,8 @@ class Table:
     def _normalized(self, codes: NDArray[np.int32], texts: list[str]) -> Strings:
         """Give fields that look alike one code."""
         if not is_decoded(joined := "".join(texts)):
-            raise self.blame(
-                Strings(codes, texts), [*map(is_decoded, texts)].index(False), NOT_TEXT
-            )
+            code = list(map(is_decoded, texts)).index(False)
+            raise self.blame(Strings(codes, texts), code, NOT_TEXT)
         spellings = list(map(str.strip if joined.isascii() else normalize_name, texts))
         if spellings == texts:
             return Strings(codes, texts)

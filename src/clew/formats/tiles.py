@@ -82,10 +82,7 @@ def _rows(document: Document) -> Iterator[tuple[int, list[str]]]:
         column = table.column(title, "column") if table.titles else 0
         lines = [(at, "".join(row[column : column + 1]) or "?") for at, row in table.rows()]
     else:
-        lines = [
-            (at, re.sub(r"(^|\s)#(?!\d|[A-Z/0]{3}).*|^```.*", "", it))
-            for at, it in document.lines()
-        ]
+        lines = list(Table(document, separator="").lines())
     for place, line in lines:
         if line.strip(MARGIN) and _is_heading(line):
             if any(map(_is_whole, _RUN.findall(line))):

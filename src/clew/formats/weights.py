@@ -10,7 +10,7 @@ from clew._core.garbage import collection_paused
 from clew._core.messages import counted, shown
 from clew.formats.document import Document, is_decoded
 from clew.formats.fields import doubtful_mark, is_number, split_fields
-from clew.formats.headers import find_header, is_full
+from clew.formats.headers import counts_from, find_header, is_full
 from clew.formats.source import NOT_TEXT, Source, name_of, read_content
 from clew.formats.table import Row, Table
 
@@ -21,9 +21,10 @@ MOST_WEIGHTS = 4_000_000
 _NUMBER = re.compile(r"\+?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})(e[-+]?\d{1,3})?", re.I | re.A)
 # A number among words, unless it is part of a name, a date or a time.
 _LOOSE_NUMBER = re.compile(r"(?<![\w/-])(?<!\d[.:])\d++(?![-/:_]\d|\.\d++\.\d)")
+_COUNT = re.compile(r"[x×]? ?\d+(?:\.0)? ?(?:[x×]|pcs?\.?|pieces?|off|ea|each)?", re.IGNORECASE)
 _WEIGHT_TITLES = {"weight", "size", "length", "mass", "volume", "bytes", "duration", "width"}
 _QUANTITY_TITLES = {"count", "quantity", "qty", "demand", "copies"}
-_LABEL_TITLES = {"", "#", "id", "index", "name", "label"}
+_LABEL_TITLES = {"", "id", "index", "name", "label"}
 _SUM_TITLES = {"total", "totals", "grand total", "sum"}
 
 
@@ -113,7 +114,7 @@ def read_weights(
             if any(map(_LOOSE_NUMBER.search, title)):
                 raise _title_or_item(table, (at, title))
         if layout == "list" or not (given or _is_table(table, rows)):
-            return Weights(_numbers(table, [(at, field) for at, row in rows for field in row]))
+            return Weights(_numbers(table, rows))
         return _table(table, rows, column, quantity_column)
 
 
@@ -132,24 +133,27 @@ def parse_weight(text: str, place: str = "weight") -> Number:
     raise InputError(f"{place}: {shown(text)} {cause}{advice}")
 
 
-def _numbers(table: Table, fields: list[tuple[int, str]], whole: bool = False) -> list[Number]:
-    """Read numbers, each given with its place. Between separators they may have decimal commas."""
+def _numbers(table: Table, rows: list[Row], whole: bool = False) -> list[Number]:
+    """Read every field of these rows. Between separators, numbers may have decimal commas."""
+    fields = [field for _, row in rows for field in row]
     if len(fields) > MOST_WEIGHTS:
-        raise table.document.error(fields[MOST_WEIGHTS][0], f"over {MOST_WEIGHTS:,} weights")
-    places = {field: at for at, field in reversed(fields)}
-    texts, read = sorted(places, key=places.__getitem__), {}
-    point = "." if table.separator else ","
+        raise InputError(f"{table.document.name} has over {MOST_WEIGHTS:,} weights")
+    texts, read, point = list(dict.fromkeys(fields)), {}, "." if table.separator else ","
+
+    def blame(text: str, cause: str) -> InputError:
+        return table.document.error(next(at for at, row in rows if text in row), cause)
+
     doubt = doubtful_mark([it * is_number(it) for it in texts], table.separator)
     if doubt and table.separator:
-        raise table.document.error(places[texts[doubt[0]]], doubt[1])
+        raise blame(texts[doubt[0]], doubt[1])
     for text in texts:
         try:
             read[text] = value = parse_weight(text.replace(",", point), "")
         except InputError as error:
-            raise table.document.error(places[text], str(error).removeprefix(": ")) from None
+            raise blame(text, str(error).removeprefix(": ")) from None
         if whole and value != int(value):
-            raise table.document.error(places[text], f"a count must be whole, not {shown(text)}")
-    return [read[field] for _, field in fields]
+            raise blame(text, f"a count must be whole, not {shown(text)}")
+    return list(map(read.__getitem__, fields))
 
 
 def _title_or_item(table: Table, row: Row) -> InputError:
@@ -181,7 +185,7 @@ def _is_instance(table: Table, rows: list[Row]) -> bool:
 
 
 def _instance(table: Table, rows: list[Row]) -> Weights:
-    fields = [(at, field) for at, row in rows for field in row if field]
+    fields = [(at, [field]) for at, row in rows for field in row if field]
     if len(fields) < 2:
         raise table.error(0, "an instance begins with its count and its capacity")
     count, rest = int(_numbers(table, fields[:1], whole=True)[0]), fields[2:]
@@ -242,7 +246,8 @@ def _roles(
     def names(columns: list[int]) -> str:
         return shown(" or ".join(map(table.label, columns)), str, 200)
 
-    labels = titled(_LABEL_TITLES)
+    # `#` may stand above a row's number or above a quantity.
+    labels = titled(_LABEL_TITLES) + [k for k in titled({"#"}) if counts_from(1, table.sampled(k))]
     numeric = [k for k in range(table.width) if table.is_numeric(k) and k not in labels]
     quantities = titled(_QUANTITY_TITLES)
     if quantity_column not in (None, "none"):
@@ -258,8 +263,8 @@ def _roles(
     if quantity_column is not None and quantities == weights:
         raise InputError("the weights and the quantities must be different columns")
     quantities = [k for k in quantities if k not in weights]
-    others = set(numeric) - {*weights, *titled(_WEIGHT_TITLES)}
-    doubtful = [k for k in sorted(others) if _may_count(rows, k)]
+    others = set(range(table.width)) - {*weights, *labels, *titled(_WEIGHT_TITLES)}
+    doubtful = [k for k in sorted(others) if _may_count(table, rows, k)]
     if len(quantities) > 1 or (doubtful and not quantities):
         advice = "give --quantity-column with its title or number, or none (quantity_column=)"
         raise table.error(
@@ -268,10 +273,12 @@ def _roles(
     return weights[0], next(iter(quantities), None)
 
 
-def _may_count(rows: list[Row], column: int) -> bool:
+def _may_count(table: Table, rows: list[Row], column: int) -> bool:
     """Whether a column is mostly whole numbers, and would change anything by counting items."""
-    counts = {_field(row, column).removesuffix(".0") or "1" for _, row in rows}
-    return counts != {"1"} and 2 * sum(map(str.isdigit, counts)) >= len(counts)
+    if not any(map(_COUNT.fullmatch, table.sampled(column))):
+        return False
+    counts = {field.removesuffix(".0") or "1" for _, (field,) in _column(rows, column)}
+    return counts != {"1"} and 2 * sum(bool(_COUNT.fullmatch(it)) for it in counts) >= len(counts)
 
 
 def _words(title: str) -> set[str]:
@@ -283,10 +290,8 @@ def _repeated(
     table: Table, rows: list[Row], weight: int, count: int | None, name: int | None
 ) -> Weights:
     """Read the columns at these places, with as many items for each row as its count says."""
-    values = _numbers(table, [(at, _field(row, weight)) for at, row in rows])
-    counts = _numbers(
-        table, [(at, "1" if count is None else _field(row, count)) for at, row in rows], whole=True
-    )
+    values = _numbers(table, _column(rows, weight))
+    counts = [1] * len(rows) if count is None else _numbers(table, _column(rows, count), whole=True)
     weights: list[Number] = []
     names: list[str] = []
     for (at, row), value, copies in zip(rows, values, counts, strict=True):
@@ -294,11 +299,11 @@ def _repeated(
             raise table.document.error(at, f"over {MOST_WEIGHTS:,} weights")
         weights += [value] * int(copies)
         if name is not None:
-            if not is_decoded(text := _field(row, name)):
+            if not is_decoded(text := "".join(row[name : name + 1])):
                 raise table.document.error(at, NOT_TEXT)
             names += [text] * int(copies)
     return Weights(weights, None, None if name is None else names)
 
 
-def _field(row: list[str], place: int) -> str:
-    return row[place] if place < len(row) else ""
+def _column(rows: list[Row], place: int) -> list[Row]:
+    return [(at, row[place : place + 1] or [""]) for at, row in rows]
