@@ -398,3 +398,17 @@ def test_one_long_state_does_not_widen_a_whole_memo(long_at):
     stats = clew.Stats()
     assert backtrack.count((0,), moves, (100_000,), memo=True, memory_limit=300e6, stats=stats) == 1
     assert "long states" in stats.reason
+
+
+def test_solutions_do_not_go_on_from_moves_that_were_listed_before_a_change():
+    def moves(x):
+        for child in (2 * x, 2 * x + 1):
+            if child != banned:
+                yield child if child != 600 else 600 * 3**99 // 3**99  # which needs Python
+
+    banned = 0
+    found = backtrack.solutions(1, moves, lambda x: x >= 512, compile=True)
+    assert list(itertools.islice(found, 200)) == list(range(512, 712))
+    banned = 3
+    with pytest.raises(clew.InputError, match="move generator"):
+        list(found)

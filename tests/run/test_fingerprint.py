@@ -57,6 +57,10 @@ ROUTES = {
         "def by(n):\n def wrap(f):\n  return functools.wraps(f)(lambda: n * f())\n return wrap\n"
         "@by(N)\ndef step(): return 1"
     ),
+    "clew.compiled": "import clew\n@clew.compiled(memo=True)\ndef step(): return N",
+    "singledispatch": (
+        "f = functools.singledispatch(abs)\nf.register(int, lambda _: N)\nstep = lambda: f(0)"
+    ),
     "a partial": "step = functools.partial(abs, N)",
     "a cached function": "@functools.cache\ndef step(): return N",
     "a cache filled by hand": (

@@ -1,6 +1,5 @@
 """Functions that change what they read are run in Python's order, or refused at the start."""
 
-import contextlib
 import itertools
 import textwrap
 
@@ -75,6 +74,8 @@ HARMLESS = {
     "a guard": "def note(used):\n box[0] += 1\n if box[0] > 10**6:\n  raise RuntimeError(box)",
     "an attribute": "tally = types.SimpleNamespace(n=0)\ndef note(used): tally.n += 1",
     "functools.cache": "@functools.cache\ndef note(used): return used",
+    "clew.compiled": "import clew\n@clew.compiled(memo=True)\ndef note(used): return used",
+    "singledispatch": "@functools.singledispatch\ndef note(used): return used",
     "a cache by hand": (
         "def note(used):\n if used not in table:\n  table[used] = -used\n return table[used]"
     ),
@@ -235,5 +236,10 @@ def test_marks_that_begin_late_never_give_a_wrong_count(tmp_path, monkeypatch, p
     moves = program(LATE_MARKS)["moves"]
     with pytest.warns(RuntimeWarning, match="not saved.*change"):
         assert backtrack.count(0, moves, 307, checkpoint=tmp_path / "saved") == 5040
-    with contextlib.suppress(clew.InputError):
-        assert backtrack.count(0, program(LATE_MARKS)["moves"], 307, memo=True) == 5040
+
+
+@pytest.mark.parametrize("options", [{"memo": True}, {"order": abs}])
+def test_marks_that_are_made_only_once_are_seen(options):
+    source = LATE_MARKS.replace("if row < 300", "if row != 300")
+    with pytest.raises(clew.InputError, match="attribute"):
+        backtrack.count(0, program(source)["moves"], 307, **options)

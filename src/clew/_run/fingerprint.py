@@ -17,6 +17,9 @@ from clew._run.packages import Origin, is_installed, module_of, origin, source_h
 #: With these, code can read a global variable, or else an attribute, without naming it.
 _READS_GLOBALS = frozenset({"eval", "exec", "globals"})
 _READS_ATTRIBUTES = _READS_GLOBALS | {"__dict__", "asdict", "astuple", "getattr", "vars"}
+_CACHES = frozenset(
+    {"cache_clear", "cache_info", "clew_memo", "dispatch", "register", "_clear_cache"}
+)
 _MISSING = "<not assigned>"
 _LEAST_KEPT = 8
 
@@ -38,6 +41,8 @@ class Fingerprint(Hasher):
         super().__init__(largest)
         #: What all the code does with names, and the words of the user's own code.
         self.usage, self.own_words = Usage(), set[str]()
+        #: The attributes of the objects that were found, each with its dot.
+        self.attribute_names: set[str] = set()
         self._tables: dict[int, tuple[Any, bytes | None]] = {}
         known = -1
         # Each round may find code that names members of the classes and modules already passed.
@@ -81,6 +86,7 @@ class Fingerprint(Hasher):
 
     def attributes(self, thing: Any) -> dict[str, Any]:
         found = super().attributes(thing).items()
+        self.attribute_names.update(f".{name}" for name, _ in found)
         return {name: value for name, value in found if self._counts(f".{name}", value)}
 
     def code_parts(self, thing: Any) -> Iterator[Any]:
@@ -103,6 +109,10 @@ class Fingerprint(Hasher):
                 yield from self._class_parts(thing, module)
 
     def _function_parts(self, function: FunctionType, module: str, source: Origin) -> Iterator[Any]:
+        if module.startswith(("clew.", "functools")) and source is Origin.CORE and vars(function):
+            # The closures of `clew.compiled` and `singledispatch` hold only their caches.
+            yield {name: value for name, value in vars(function).items() if name not in _CACHES}
+            return
         if source is not Origin.CORE:
             self.usage.add(usage := usage_of(function.__code__))
             names = usage.globals

@@ -54,8 +54,10 @@ class SideEffects:
     def __init__(self, *functions: Any, option: str = "client=", quick: bool = False) -> None:
         self.option = option
         self.reach = reach = Fingerprint(*functions, largest=QUICK_ITEMS if quick else None)
-        #: The variables that the code writes by name, and also reads.
-        self.written = _written_and_read(reach)
+        written = _written_and_read(reach)
+        self._written = [name for name in written if not name.startswith(".")]
+        #: Whether no call should go unwatched. An attribute's owner may yet be a local object.
+        self.is_suspect = bool(written)
         self._quick = _Contents(reach, QUICK_ITEMS, with_randomness=not quick)
         self._thorough = self._quick if quick else _Contents(reach, None, with_randomness=True)
         name = "a start state or an attribute of an object"
@@ -76,8 +78,8 @@ class SideEffects:
 
     def check_code(self) -> None:
         """Raise `SideEffectError` if the code writes a variable by name, and also reads it."""
-        if self.written:
-            raise SideEffectError(self.written[0], self.option)
+        if self._written:
+            raise SideEffectError(self._written[0], self.option)
 
     def check_values(self, quickly: bool = False) -> None:
         """Raise `SideEffectError` unless all is as it was."""
@@ -98,7 +100,7 @@ class SideEffects:
         sample = chain(repeat(True, first), ever_rarer())
         for is_due, move in zip(sample, moves := iter(moves), strict=False):
             try:
-                if is_due:
+                if is_due or self.is_suspect:
                     self.check_values(quickly=True)
             except SideEffectError:
                 unwind(moves)
@@ -109,7 +111,7 @@ class SideEffects:
         """Pass on a state's moves, and raise if a change that one of them needs is taken back."""
         before, changed = self._hashes(self._quick), set[int]()
         for is_due, move in zip(ever_rarer(), moves, strict=False):
-            if is_due or self.written:
+            if is_due or self.is_suspect:
                 changed |= _differences(before, self._hashes(self._quick))
             yield move
         for place in changed and changed - _differences(before, self._hashes(self._quick)):
@@ -191,11 +193,14 @@ def _is_constant(factory: Callable[[], Any] | None) -> bool:
 
 
 def _written_and_read(reach: Fingerprint) -> list[str]:
-    """The global and closure variables that the code writes by name, and also reads."""
-    containers = {each.name for each in reach.variables if isinstance(each.read(), _CONTAINERS)}
+    """The variables and the attributes of outside objects that the code both writes and reads."""
+    attributes = reach.attribute_names | {v.name for v in reach.variables if v.name[0] == "."}
+    mutable = attributes | {v.name for v in reach.variables if isinstance(v.read(), _CONTAINERS)}
     usages = [usage_of(f.__code__) for f in reach.functions if f.__name__ not in _CONSTRUCTORS]
-    written = {name for each in usages for name in each.assigned | (each.mutated & containers)}
-    return sorted(name for name in written & reach.usage.reads if not name.startswith("."))
+    written = {name for usage in usages for name in usage.assigned | (usage.mutated & mutable)}
+    return sorted(
+        name for name in written & reach.usage.reads if name[0] != "." or name in attributes
+    )
 
 
 def _generators(reach: Fingerprint) -> list[Variable]:

@@ -1,4 +1,4 @@
-"""The compiled depth-first search: its arrays, their growth, and the way to and from states."""
+"""The compiled depth-first search: its arrays, their growth, and the way back to plain states."""
 
 from copy import copy
 from time import monotonic_ns
@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile import DEOPT, FULL, Program
+from clew._compile import DEOPT, FULL
 from clew._core.cancellation import checking
 from clew._core.errors import LimitReached
 from clew._core.hash_table import Words
 from clew._run.job import LONGEST_SLICE_SECONDS, Unsaveable
-from clew._run.limits import Budget
 from clew._run.padding import PADDING, is_mostly_padding, may_be_padded, spread
 from clew.backtrack import dfs_kernel
 from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH, PAUSED
 from clew.backtrack.growth import grow_in_place
+from clew.backtrack.loaded import SPARE_ROWS, Deoptimised, LoadedProblem, padded_zeros
 from clew.backtrack.memo import LINKS, NEW, Memo
-from clew.backtrack.problem import Aim, Problem
+from clew.backtrack.problem import Aim
 from clew.backtrack.stack import (
     COUNTERS,
     CUT_CANONICAL,
@@ -29,112 +29,17 @@ from clew.backtrack.stack import (
     Stack,
     StackAndTable,
 )
-from clew.backtrack.step import INNER, KEY_ONLY, REGISTERS, RESERVE, as_key, record_maker
+from clew.backtrack.step import REGISTERS, RESERVE, as_key
 
-_SPARE_ROWS = 512
 _MOST_CHILDREN = 1 << 20  # a generator may never end, and only the interpreter is lazy
 _DEEPEST_SHARED = 1 << 12  # sharing a search means copying its stack for every slice
 # How long a slice must last to repay copying a word of the stack, or decoding a level of a route.
 _NS_TO_REPAY_A_WORD, _NS_TO_REPAY_A_LEVEL, _NS_LONGEST = 4, 200, int(LONGEST_SLICE_SECONDS * 1e9)
-_FOUND_AT_ONCE, _KEYS_AT_ONCE = 1 << 10, 1 << 14
-_MARGIN_WORDS = 16
+_FOUND_AT_ONCE = 1 << 10
 _FEW_LEVELS, _FEW_WAITING, _WAITING_PER_VISIT = 8, 1 << 17, 64
 _BYTES_UNMEASURED, _COPIES_IN_ENCODING = 1 << 20, 3
 _BYTES_IN_PYTHON_PER_STATE, _BYTES_IN_PYTHON_PER_WORD = 120, 24
 _NO_MEMO = Memo(np.empty((0, 2), np.int64), 0).table
-
-
-class Deoptimised(Exception):
-    """Some states could not be handed to compiled code. `status` is what a step would return."""
-
-    def __init__(self, status: int = DEOPT) -> None:
-        self.status = status
-
-
-class LoadedProblem:
-    """A problem's step function in machine code, with the kernel that suits it."""
-
-    def __init__(self, problem: Problem, program: Program, budget: Budget) -> None:
-        self.program, self.code, self.budget = program, program.load(), budget
-        self.width = program.fields[0].width
-        #: The field of a record by which the table knows it.
-        self.key = program.fields[-1 if problem.dominance else 0]
-        #: The records that a step has been seen to need, with which new searches begin.
-        self.room = _SPARE_ROWS
-        goals = dfs_kernel.COUNTS if problem.aim is Aim.COUNT else dfs_kernel.COLLECTS
-        goals = goals if problem.cost is None else dfs_kernel.OPTIMISES
-        self.kernel = dfs_kernel.KERNELS[goals, problem.has_table, problem.memo_counts]
-        self.has_kernel = False
-        self.settings = np.zeros(1, dfs_kernel.SETTINGS)
-        for name, value in {
-            "address": self.code.address,
-            "width": self.width,
-            "stride": program.width,
-            "key": self.key.offset,
-            "route": problem.route,
-            "has_bound": problem.bound is not None,
-            "scores_all": problem.goal is None,
-            "dominance": problem.dominance is not None,
-            "table_by_depth": problem.table_by_depth,
-            "deepening": problem.deepening,
-            "recurses": problem.may_recurse,
-        }.items():
-            self.settings[name] = value
-        self.limit_depth(problem)
-        budget.excuse_growth()
-
-    def limit_depth(self, problem: Problem) -> None:
-        """Go on to a problem that differs only in its `max_depth`."""
-        self.problem, depth = problem, problem.max_depth
-        self.settings["max_depth"] = -1 if depth is None else min(depth, 1 << 62)
-
-    def records_of(self, stack: Stack) -> Words:
-        """Judge a plain stack's waiting states, as the step function would have."""
-        records = np.zeros((len(stack.states), self.program.width), np.int64)
-        records[:, : self.width] = self.program.encode(stack.states)
-        numbers, record = records.view(np.float64), record_maker(self.problem)
-        inner = []
-        for cursor, end in zip(stack.cursors, stack.ends, strict=True):
-            for row in range(cursor, end):
-                self.budget.check_time()
-                _, verdict, *scores = record(stack.states[row], False)
-                records[row, self.width] = verdict
-                numbers[row, self.width + 1 : self.width + 1 + len(scores)] = scores
-                inner += [row] * (verdict == INNER)
-        if self.problem.dominance:
-            key = self.key.offset
-            records[inner, key:] = self._keyed(records[inner, : self.width])[:, key:]
-        return records
-
-    def memo_of(self, entries: Entries) -> Memo:
-        """The rows of a table: key, depth and value, and for `dominance` the state."""
-        states = entries.states
-        states = self.program.encode(states) if entries.shape is None else states
-        columns = [states, entries.depths, entries.values]
-        if self.problem.dominance:
-            records = self._keyed(states)
-            keys, costs = records[:, self.key.offset :], records[:, self.width + 1]
-            columns = [keys, entries.depths, costs, np.zeros((len(states), LINKS)), states]
-        rows = np.column_stack([np.asarray(column, np.int64) for column in columns])
-        return Memo(np.array(rows, order="C"), self.key.width)
-
-    def _keyed(self, states: Words) -> Words:
-        """The records of some states with their costs and keys, which only the step can encode."""
-        records, registers = (
-            np.zeros((len(states), self.program.width), np.int64),
-            _apart(REGISTERS),
-        )
-        registers[KEY_ONLY] = 1
-        for first in range(0, len(states), _KEYS_AT_ONCE):
-            self.budget.check_time()
-            part = np.array(states[first : first + _KEYS_AT_ONCE], np.int64, order="C")
-            out = records[first : first + _KEYS_AT_ONCE].reshape(-1)
-            status = dfs_kernel.step_each(
-                self.settings, self.code.data, len(part), part.reshape(-1), out, registers
-            )
-            if status < 0:
-                raise Deoptimised(status)
-        return records
 
 
 class CompiledDFS:
@@ -207,7 +112,7 @@ class CompiledDFS:
                 search["has_best"] = True
         except (OverflowError, TypeError):
             return Findings(), DEOPT
-        counters, waiting = _apart(COUNTERS), int(self._levels[self._depth, END])
+        counters, waiting = padded_zeros(COUNTERS), int(self._levels[self._depth, END])
         self._status = status = self._run(settings, counters, effort)
         was_deep, self._depth = self._depth > _FEW_LEVELS, int(search["depth"])
         if was_deep:  # near the root, very many children are no sign of waste
@@ -234,7 +139,7 @@ class CompiledDFS:
             return "compiled code would list far more moves than the search tries"
         if may_be_padded(self.loaded.width):
             rows = self._records[max(0, waiting - _FEW_LEVELS) : waiting]
-            if self._memo is not None and self._memo.size > _SPARE_ROWS:
+            if self._memo is not None and self._memo.size > SPARE_ROWS:
                 rows = self._table_rows(spread(self._memo.size))[0]
             if len(rows) and is_mostly_padding(
                 self.loaded.width, [self.loaded.program.decode(rows)]
@@ -284,7 +189,7 @@ class CompiledDFS:
 
     def _run(self, settings: Any, counters: Words, effort: int) -> int:
         """Call the kernel for one slice. Steps that turn out to be slow cut it short."""
-        loaded, search, registers = self.loaded, settings[0], _apart(REGISTERS)
+        loaded, search, registers = self.loaded, settings[0], padded_zeros(REGISTERS)
         records, table = self._records.reshape(-1), self._memo.table if self._memo else _NO_MEMO
         stack = records, records.view(np.float64), self._levels.reshape(-1)
         arguments = loaded.code.data, *stack, self._found.reshape(-1), table, counters, registers
@@ -324,7 +229,7 @@ class CompiledDFS:
         levels = self._levels[: self._depth + 1]
         used = self._records[: levels[:, END].max()]
         self._records = _with_room(used, self.loaded.room)
-        self._levels = _with_room(levels, _SPARE_ROWS)
+        self._levels = _with_room(levels, SPARE_ROWS)
         self._found = np.empty((0, self.loaded.width + 1), np.int64)
         self._status = PAUSED
 
@@ -371,11 +276,6 @@ class CompiledDFS:
             return tuple(states)
         starts = np.flatnonzero(found[:, -1] == 0).tolist()
         return tuple(states[a:b] for a, b in zip(starts, [*starts[1:], len(states)], strict=True))
-
-
-def _apart(size: int) -> Words:
-    """Zeros that share no cache line with another thread's, as small arrays otherwise do."""
-    return np.zeros(size + 2 * _MARGIN_WORDS, np.int64)[_MARGIN_WORDS:-_MARGIN_WORDS]
 
 
 def _with_room(rows: Words, room: int) -> Words:

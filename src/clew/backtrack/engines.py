@@ -34,7 +34,8 @@ from clew.backtrack.stack import (
 
 if TYPE_CHECKING:
     from clew._compile import Program
-    from clew.backtrack.compiled import CompiledDFS, LoadedProblem
+    from clew.backtrack.compiled import CompiledDFS
+    from clew.backtrack.loaded import LoadedProblem
 
 Unit: TypeAlias = "Stack | StackAndTable | InterpretedDFS | CompiledDFS"
 
@@ -173,7 +174,7 @@ class Engines:
     def _compiled(self, unit: Stack | StackAndTable | InterpretedDFS) -> "CompiledDFS | None":
         self.prepare()
         while self.program and self._may_go_on(self.program):
-            from clew.backtrack.compiled import Deoptimised
+            from clew.backtrack.loaded import Deoptimised
 
             try:
                 return self._handed_over(self.program, *self._parts(unit))
@@ -193,7 +194,8 @@ class Engines:
         return self.program is not None
 
     def _handed_over(self, program: "Program", stack: Stack, entries: Entries) -> "CompiledDFS":
-        from clew.backtrack.compiled import CompiledDFS, LoadedProblem
+        from clew.backtrack.compiled import CompiledDFS
+        from clew.backtrack.loaded import LoadedProblem
 
         states = list(stack.states)
         if any(state is RAISES for state in states):

@@ -11,7 +11,7 @@ from clew._core.errors import InputError, LimitReached
 from clew._core.problem import Moves, State
 from clew._run.fingerprint import Fingerprint
 from clew._run.job import LONGEST_SLICE_SECONDS, paced
-from clew._run.side_effects import QUICK_ITEMS
+from clew._run.side_effects import QUICK_ITEMS, SideEffectError, SideEffects
 from clew.backtrack.call import Call
 from clew.backtrack.engines import RestartInterpreted, Unit
 from clew.backtrack.interpreted import InterpretedDFS
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from clew._compile import Program
     from clew.backtrack.compiled import CompiledDFS
 
-_LARGEST_BATCH = 1 << 10
+_LARGEST_BATCH, _EFFORT_TO_REDO = 1 << 10, 1 << 16
 _SECONDS_TO_INTERPRET_A_STATE, _SECONDS_TO_WATCH_AN_ITEM = 5e-7, 1e-8
 _TOO_MUCH_TO_WATCH = "watching its tables for changes between solutions takes too long"
 _SECONDS_ON_TRUST = 0.02
@@ -71,9 +71,11 @@ class _LazySearch:
         self._seconds_to_watch = inf  # the least seen, since the machine may be busy
         #: A copy of the compiled search, and what was done before it, to take back a slice from.
         self._earlier: tuple[CompiledDFS, Findings] | None = None
-        #: Fingerprints of all the functions early on, and of the moves when they were compiled.
+        #: Fingerprints of all the functions early on, and of a move generator when it was compiled.
         self._early: Fingerprint | None = None
         self._moves: str | None = None
+        #: Watches that generator, whose children stay listed if the interpreter takes over again.
+        self._generator: SideEffects | None = None
         call.job.engines.before_loading = self._before_loading
 
     def run(self) -> Iterator[Any]:
@@ -110,7 +112,8 @@ class _LazySearch:
             ):
                 job.engines.stop_compiling(_TOO_MUCH_TO_WATCH)
         effort = job.engines.capped(self._effort)
-        findings = yield from engine.steps(self.done, effort, LONGEST_SLICE_SECONDS)
+        steps = engine.steps(self.done, effort, LONGEST_SLICE_SECONDS)
+        findings = yield from (_watched(steps, self._generator) if self._generator else steps)
         job.engines.note_interpreted(findings)
         self._effort = paced(self._effort, perf_counter() - began)
         self._unit = None if engine.is_over else engine
@@ -122,7 +125,10 @@ class _LazySearch:
             return "the caller changes a value that the functions read"
         if program.loses_dtypes and program.has_own_order:  # a restart skips solutions by number
             return "its states hold NumPy scalars and its moves loop over a set"
-        self._moves = self._fingerprint_of_moves()
+        problem = self._job.problem
+        if self._moves is None and isinstance(problem.moves(problem.starts[0]), Iterator):
+            self._moves = self._fingerprint_of_moves()
+            self._generator = SideEffects(problem.moves, problem.canonical, quick=True)
         return None
 
     def _compiled_slice(self, engine: "CompiledDFS") -> Generator[Any, None, Findings]:
@@ -151,11 +157,11 @@ class _LazySearch:
     def _redone(self, solutions: int) -> Findings:
         """Search again with the old snapshot, to stop at the last solution that was handed out."""
         assert self._earlier is not None
-        job, (self._unit, done) = self._job, self._earlier
-        while done.solutions < solutions and self._unit is not None:
-            job.quota = solutions - done.solutions
-            findings, self._unit = job.run_slice(self._unit, done)
-            done = job.merge(done, findings._replace(found=()))
+        engine, done = self._earlier
+        while done.solutions < solutions:
+            findings, _ = engine.advance(done, _EFFORT_TO_REDO, solutions - done.solutions)
+            done = self._job.merge(done, findings._replace(found=()))
+        self._unit = engine
         counters = tuple(map(sub, done.counters, self.done.counters))
         return Findings(solutions - self.done.solutions, counters=counters)
 
@@ -163,17 +169,31 @@ class _LazySearch:
         return Fingerprint(self._job.problem.moves, self._job.problem.canonical).hex
 
     def _interpret_the_rest(self, reason: str) -> None:
-        problem, unit = self._job.problem, self._unit
+        unit = self._unit
         self._job.engines.stop_compiling(reason)
         if unit is None or isinstance(unit, tuple | InterpretedDFS):
             return
         if unit.loaded.program.loses_dtypes:
             raise _changed("a search of states with NumPy scalars in them")
         # Compiled code has listed all of a state's children, where Python's might still change.
-        is_stale = self._fingerprint_of_moves() != self._moves
-        if is_stale and isinstance(problem.moves(problem.starts[0]), Iterator):
+        if self._moves and self._fingerprint_of_moves() != self._moves:
             raise _changed("the move generator")
         self._unit = unit.to_plain()
+
+
+def _watched(
+    steps: Generator[Any, None, Findings], generator: SideEffects
+) -> Generator[Any, None, Findings]:
+    """Pass on solutions, for as long as the caller changes nothing that the generator reads."""
+    try:
+        while True:
+            yield next(steps)
+            generator.check_values()
+    except StopIteration as end:
+        findings: Findings = end.value
+        return findings
+    except SideEffectError:
+        raise _changed("the move generator") from None
 
 
 def _changed(reader: str) -> InputError:

@@ -48,7 +48,7 @@ class Siblings:
     def _children(self, parent: State) -> Iterable[State]:
         problem = self._problem
         children = problem.moves(parent)
-        if problem.has_table and self._effects and next(self._sample):
+        if problem.has_table and self._effects and self._is_watched(self._effects):
             # Between lazy solutions, the caller is free to change things.
             watch = (
                 self._effects.watched_for_undoing
@@ -62,6 +62,9 @@ class Siblings:
             children if problem.canonical is None else self._distinct(children, problem.canonical)
         )
 
+    def _is_watched(self, effects: SideEffects) -> bool:
+        return next(self._sample) or effects.is_suspect
+
     def _listed(self, children: Iterable[State]) -> Sequence[State]:
         if isinstance(children, list | tuple):
             return children
@@ -71,7 +74,7 @@ class Siblings:
                 self._effects = SideEffects(
                     problem.starts, problem.moves, option="order=", quick=True
                 )
-            if next(self._sample) or self._effects.written:
+            if self._is_watched(self._effects):
                 children = self._effects.watched_for_undoing(children)
         listed = list(self.on_time(islice(children, MOST_SIBLINGS_HELD + 1)))
         if len(listed) > MOST_SIBLINGS_HELD:
