@@ -266,7 +266,7 @@ class _Copier:
                 self._share(shape, thing, address, "done")
             code.keep(thing)
             sites: Sequence[Any] = shape.items if isinstance(shape, Record) else [shape]
-            if any(site.is_written for site in sites):
+            if any(site.is_written for site in (sites[0], *sites[3:])):  # not by its index
                 with code.when(code.test("ne", code.load("i64", "%is_watched"), 0)):
                     code.release(code.call_python(conversions.Copies.watch, thing))
                 self._register((shape, ""), thing, address)

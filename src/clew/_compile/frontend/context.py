@@ -154,6 +154,7 @@ class Context(Emitter):
             self.enter_join(self._failed)
             self.arrive(end, ["%failed.1"])
         self.enter_join(end)
+        self.end_regions()
 
     def text(self, head: str, result: str = "%end.1") -> str:
         body = [*self.prologue, *map(str, self.lines), f"ret i64 {result}"]

@@ -77,7 +77,7 @@ class Emitter:
         self.statuses: set[int] = set()
         self.block = "entry"
         self._count = 0
-        self._region = ""
+        self._region, self._has_regions = "", False
 
     # Instructions
 
@@ -107,11 +107,16 @@ class Emitter:
     @contextmanager
     def region(self, tag: str) -> Iterator[None]:
         """Tell LLVM that these loads and stores are of ITEMS or of HEADERS, which never overlap."""
-        outer, self._region = self._region, f", !tbaa {tag}"
+        outer, self._region, self._has_regions = self._region, f", !tbaa {tag}", True
         try:
             yield
         finally:
             self._region = outer
+
+    def end_regions(self) -> None:
+        """Keep all accesses before this point, after which a header's words may become items."""
+        if self._has_regions:
+            self.lines.append('fence syncscope("singlethread") seq_cst')
 
     def offset(self, address: str, words: Word) -> str:
         return self.value(f"getelementptr i64, ptr {address}, i64 {words}") if words else address

@@ -123,6 +123,12 @@ def count_elements(table: Any, items: Any, /) -> None:
         table[item] = table.get(item, 0) + 1
 
 
+@implements(collections.Counter.most_common)
+def most_common(counter: Any, /, n: int | None = None) -> Any:
+    ranked = sorted(counter.items(), key=lambda pair: pair[1], reverse=True)
+    return ranked if n is None else ranked[: max(n, 0)]
+
+
 @implements(dict.get)
 def get(table: Any, key: Any, default: Any = None, /) -> Any:
     at = find(table, key)
@@ -245,7 +251,7 @@ def _positions(table: Any) -> Iterator[int]:
     keys, heads, links, _ = parts(table)
     if dicts_have_gaps(False):
         return (i for i in positions(keys) if not heads or links[i] != GAP)
-    return positions(keys) if is_own(keys) else iter(range(len(keys)))  # type: ignore[no-any-return]
+    return positions(keys) if is_own(keys) else iter(range(len(keys)))
 
 
 @implements(dict.__iter__, OrderedDict.__iter__)

@@ -48,7 +48,7 @@ def find(table: Any, key: Any) -> int:
 
 
 def _bucket(key: Any, heads: Any) -> int:
-    return max(hashed(key) & (len(heads) - 1), 1)  # type: ignore[no-any-return]
+    return max(hashed(key) & (len(heads) - 1), 1)
 
 
 def _look_up(keys: Any, heads: Any, links: Any, key: Any) -> int:
