@@ -21,7 +21,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clew.nx_backend import FUNCTIONS, GENERATORS, interface
+from clew.nx_backend import FUNCTIONS, GENERATORS, dict_versions, interface
 
 NAMES = [*range(6), "a", "b", (0, 1)]
 WEIGHTS = [[0, 1, 2], [1, 2**55], [0.1, 0.2, 0.3, 0.0, math.inf], [1, 1.0, 0.5, np.float64(2)]]
@@ -139,14 +139,34 @@ def edit_unnoticed(network, random):
             network.remove_nodes_from(failing_after([random.choice(nodes)]))
 
 
+@pytest.mark.parametrize("has_versions", {False, dict_versions.are_kept()})
 @settings(max_examples=60)
 @given(networks([[0, 1, 2]]), st.randoms(use_true_random=True))
-def test_no_unnoticed_edit_gives_a_stale_answer(network, random):
-    for name in random.sample(sorted(chain.from_iterable(FUNCTIONS.values())), 12):
-        seed = random.random()
-        for _ in range(3):
-            check_functions([name], network, Random(seed))
-            edit_unnoticed(network, random)
+def test_no_unnoticed_edit_gives_a_stale_answer(has_versions, network, random):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dict_versions, "are_kept", lambda: has_versions)
+        for name in random.sample(sorted(chain.from_iterable(FUNCTIONS.values())), 12):
+            seed = random.random()
+            for _ in range(3):
+                check_functions([name], network, Random(seed))
+                edit_unnoticed(network, random)
+
+
+def test_attributes_that_are_not_a_plain_dict_are_read_every_time():
+    tolls = {"weight": 1}
+
+    class Tolled(dict):
+        get = tolls.get
+
+    class Roads(nx.Graph):
+        edge_attr_dict_factory = Tolled
+
+    roads = nx.path_graph(3, Roads)
+    for tolls["weight"] in (1, 1, 5):
+        assert nx.dijkstra_path_length(roads, 0, 2, backend="clew") == 2 * tolls["weight"]
+        assert (
+            nx.shortest_path_length(roads, 0, weight="weight", backend="clew")[1] == tolls["weight"]
+        )
 
 
 @settings(max_examples=120)

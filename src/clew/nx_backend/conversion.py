@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from clew._core import cancellation
 from clew._core.garbage import collection_paused
 from clew.graph import Graph, Nodes
+from clew.nx_backend.dict_versions import Versions
+from clew.nx_backend.notes import Stale
 
 _NODES_A_BLOCK = 1 << 11
 _INTEGERS, _FLOATS = {int, bool, np.int64}, {float, np.float64}
@@ -28,6 +30,9 @@ class Rows(NamedTuple):
     offsets: NDArray[np.intp]
     #: A directed graph without weights, with one edge for NetworkX's parallel ones.
     graph: Graph
+    #: NetworkX's dictionary of all the rows, and the versions of each row and then of that.
+    adjacency: Any
+    versions: Versions
 
 
 class Weights(NamedTuple):
@@ -38,6 +43,8 @@ class Weights(NamedTuple):
     kinds: set[type]
     graph: Graph
     has_infinity: bool
+    #: The versions of the dictionaries below the rows, and where each node's begin among them.
+    versions: list[tuple[Versions, NDArray[np.intp]]]
 
 
 def blocks(positions: NDArray[Any]) -> Iterator[NDArray[Any]]:
@@ -66,6 +73,9 @@ class Conversion:
     def has_rows(self, reverse: bool) -> bool:
         return (reverse and self.network.is_directed()) in self._rows
 
+    def has_weights(self, attribute: Hashable, reverse: bool) -> bool:
+        return (attribute, reverse and self.network.is_directed()) in self.weighings
+
     def weights(self, attribute: Hashable, reverse: bool = False) -> Weights:
         key = attribute, reverse and self.network.is_directed()
         if key not in self.weighings:
@@ -77,60 +87,77 @@ class Conversion:
         """An undirected graph as such, with its neighbours in order and parallel edges merged."""
         return Graph.from_networkx(_Listing(self.names, self.rows().neighbours), weight=None)
 
+    def adjacency(self, reverse: bool) -> Any:
+        return self.network._pred if reverse and self.network.is_directed() else self.network._adj
+
     def live_rows(self, positions: NDArray[Any], reverse: bool) -> list[Any]:
         """The graph's own dictionaries of neighbours. Raise `KeyError` if a node has gone."""
-        rows = self.network._pred if reverse and self.network.is_directed() else self.network._adj
-        return list(map(rows.__getitem__, np.asarray(self.names).take(positions).tolist()))
+        nodes = np.asarray(self.names).take(positions).tolist()
+        return list(map(self.adjacency(reverse).__getitem__, nodes))
 
-    def live_weights(self, rows: list[Any], attribute: Hashable) -> tuple[NDArray[Any], set[type]]:
-        """The weights in some rows, the least of any parallel edges, and the classes among them."""
-        edges = [edge for row in rows for edge in row.values()]
+    def live_edges(self, rows: list[Any]) -> list[list[Any]]:
+        """The dictionaries below some rows: a multigraph's bundles, and then the attributes."""
+        levels = [[edge for row in rows for edge in row.values()]]
         if self.network.is_multigraph():
-            values = [edge.get(attribute, 1) for bundle in edges for edge in bundle.values()]
-        else:
-            values = [edge.get(attribute, 1) for edge in edges]
-        kinds = set(map(type, values))
-        if not kinds <= _INTEGERS | _FLOATS:
-            raise NotImplementedError("weights must be integers or floats")
-        try:
-            array = np.fromiter(values, np.float64 if kinds & _FLOATS else np.int64, len(values))
-        except OverflowError:
-            raise NotImplementedError("weights must fit in 64 bits") from None
-        if len(values) != len(edges):
-            sizes = np.fromiter(map(len, edges), np.intp, len(edges))
-            array = np.minimum.reduceat(array, sizes.cumsum() - sizes)
-        return array, kinds
+            levels.append([edge for bundle in levels[0] for edge in bundle.values()])
+        return levels
 
     def _read_rows(self, reverse: bool) -> Rows:
+        if self.names != list(self.network):
+            raise Stale
         position_of = dict(zip(self.names, count())).__getitem__
         neighbours, heads = np.empty(len(self.names), object), [np.empty(0, np.int32)]
+        adjacency, rows = self.adjacency(reverse), []
         with collection_paused():
             for block in blocks(self.positions):
-                rows = np.fromiter(map(tuple, self.live_rows(block, reverse)), object)
-                neighbours[block] = rows
-                heads.append(np.fromiter(map(position_of, chain.from_iterable(rows)), np.int32))
+                rows += (some := self.live_rows(block, reverse))
+                neighbours[block] = listed = np.fromiter(map(tuple, some), object, len(some))
+                heads.append(np.fromiter(map(position_of, chain.from_iterable(listed)), np.int32))
         degrees = np.fromiter(map(len, neighbours), np.intp, len(neighbours))
-        ends = np.column_stack(
-            (self.positions.astype(np.int32).repeat(degrees), np.concatenate(heads))
-        )
+        tails = self.positions.astype(np.int32).repeat(degrees)
+        graph = Graph.from_edges(np.column_stack((tails, np.concatenate(heads))), names=self.names)
         offsets = np.append(0, degrees.cumsum())
-        return Rows(neighbours, offsets, Graph.from_edges(ends, names=self.names))
+        return Rows(neighbours, offsets, graph, adjacency, Versions([*rows, adjacency]))
 
     def _read_weights(self, attribute: Hashable, reverse: bool) -> Weights:
-        ends, _ = self.rows(reverse).graph.edges()
-        parts, kinds = [np.empty(0, np.int64)], set[type]()
+        """The rows must be up to date."""
+        rows, parts, kinds = self.rows(reverse), [np.empty(0, np.int64)], set[type]()
+        dictionaries: list[list[Any]] = [[] for _ in range(1 + self.network.is_multigraph())]
         for block in blocks(self.positions):
-            part, found = self.live_weights(self.live_rows(block, reverse), attribute)
+            levels = self.live_edges(self.live_rows(block, reverse))
+            part, found = weights_of(levels, attribute)
             parts.append(part)
             kinds |= found
+            for known, level in zip(dictionaries, levels, strict=True):
+                known += level
         array = np.concatenate(parts)
         if not (array > -np.inf).all():
             raise NotImplementedError("a weight is NaN or -inf")
         exact = 2**52 if kinds & _FLOATS else 2**62
         if kinds & _INTEGERS and np.abs(array, dtype=float).sum(where=array < np.inf) > exact:
             raise NotImplementedError("sums of these integers might not be exact")
-        weighted = Graph.from_edges(ends, array, names=self.names)
-        return Weights(array, kinds, weighted, bool(np.isinf(array).any()))
+        versions = [(Versions(dictionaries[0]), rows.offsets)]
+        if self.network.is_multigraph():
+            sizes = np.fromiter(map(len, dictionaries[0]), np.intp, len(array))
+            versions.append((Versions(dictionaries[1]), np.append(0, sizes.cumsum())[rows.offsets]))
+        graph = Graph.from_edges(rows.graph.edges()[0], array, names=self.names)
+        return Weights(array, kinds, graph, bool(np.isinf(array).any()), versions)
+
+
+def weights_of(levels: list[list[Any]], attribute: Hashable) -> tuple[NDArray[Any], set[type]]:
+    """The weights of `live_edges`, the least of parallel ones, and the classes among them."""
+    values = [edge.get(attribute, 1) for edge in levels[-1]]
+    kinds = set(map(type, values))
+    if not kinds <= _INTEGERS | _FLOATS:
+        raise NotImplementedError("weights must be integers or floats")
+    try:
+        array = np.fromiter(values, np.float64 if kinds & _FLOATS else np.int64, len(values))
+    except OverflowError:
+        raise NotImplementedError("weights must fit in 64 bits") from None
+    if len(values) != len(levels[0]):
+        sizes = np.fromiter(map(len, levels[0]), np.intp, len(levels[0]))
+        array = np.minimum.reduceat(array, sizes.cumsum() - sizes)
+    return array, kinds
 
 
 class _Listing:

@@ -18,6 +18,7 @@ from clew.nx_backend.notes import HandOver, Notes, Stale, StaleWeights, notes_on
 
 _FEWEST_NODES = 500
 _SECONDS_AN_EDGE = 3e-7  # to convert it, or a node
+_WITH_WEIGHTS = 3  # times as long
 _START_UP_SECONDS = 0.2
 # Costs as multiples of a conversion's. One must be outweighed by a margin, since later calls may
 # reach only a little of the graph. No call left to NetworkX counts for more than `_DEAREST`.
@@ -99,6 +100,8 @@ class Backend:
             return True
         degrees = list(map(len, islice(network._adj.values(), 100)))
         converting = _SECONDS_AN_EDGE * len(network) * (1 + sum(degrees) / max(len(degrees), 1))
+        if "dijkstra" in name or given.get("weight") is not None:
+            converting *= _WITH_WEIGHTS
         now = time.process_time()
         if notes.last_call is not None:
             notes.seconds_spent += min(now - notes.last_call, _DEAREST * converting)

@@ -1,7 +1,8 @@
 """One call's view of a converted graph, and the check that its answer is not stale.
 
 A search depends only on the rows that it reads. So it runs on the kept conversion, and those rows
-are then read again from the live graph. If they are the same, so is the answer.
+are then read again from the live graph. If they are the same, so is the answer. Rows whose
+dictionaries are known not to have been edited need not be read.
 """
 
 import operator
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from clew import AnyOf
 from clew.graph import Graph
-from clew.nx_backend.conversion import Conversion, Weights, blocks
+from clew.nx_backend.conversion import Conversion, Weights, blocks, weights_of
 from clew.nx_backend.notes import HandOver, Stale, StaleWeights
 
 
@@ -32,11 +33,9 @@ class Snapshot:
             raise Stale from None
 
     def weights(self, attribute: Hashable, reverse: bool = False) -> Weights:
-        self.graph(reverse)
-        try:
-            return self.conversion.weights(attribute, reverse)
-        except (KeyError, ValueError):  # a node has gone, or the edges are no longer as many
-            raise Stale from None
+        if not self.conversion.has_weights(attribute, reverse):
+            self.confirm(reverse=reverse)
+        return self.conversion.weights(attribute, reverse)
 
     def whole(self, reverse: bool = False) -> Graph:
         """The graph without weights, confirmed throughout."""
@@ -57,17 +56,32 @@ class Snapshot:
     def confirm(self, positions: NDArray[Any] | None = None, reverse: bool = False) -> None:
         """Raise `Stale` unless these nodes, or all, have the neighbours that were converted."""
         self._confirmed.append((positions, reverse))
-        self._compare(positions, reverse, None)
+        self._compare_rows(positions, reverse)
+
+    def confirm_again(self) -> None:
+        for positions, reverse in self._confirmed:
+            self._compare_rows(positions, reverse)
 
     def confirm_weighted(
         self, positions: NDArray[Any] | None, attribute: Hashable, reverse: bool = False
     ) -> None:
         """Like `confirm`, and raise `StaleWeights` unless their edges weigh the same too."""
-        self._compare(positions, reverse, (attribute, self.weights(attribute, reverse)))
-
-    def confirm_again(self) -> None:
-        for positions, reverse in self._confirmed:
-            self._compare(positions, reverse, None)
+        conversion, kept = self.conversion, self.weights(attribute, reverse)
+        doubtful = [self._compare_rows(positions, reverse)]
+        positions = conversion.positions if positions is None else positions
+        for versions, offsets in kept.versions:
+            indices, counts = _ranges(offsets, positions)
+            if (edited := versions.may_differ(indices)).any():
+                doubtful.append(positions.repeat(counts)[edited])
+        if not any(map(len, doubtful)):
+            return
+        for block in blocks(np.unique(np.concatenate(doubtful))):
+            live, kinds = weights_of(
+                conversion.live_edges(conversion.live_rows(block, reverse)), attribute
+            )
+            edges, _ = _ranges(conversion.rows(reverse).offsets, block)
+            if not (kinds <= kept.kinds and (live == kept.array.take(edges)).all()):
+                raise StaleWeights
 
     def weight(self, tail: Any, head: Any, attribute: Hashable) -> Any:
         """The live weight of a step, as NetworkX takes it."""
@@ -76,29 +90,32 @@ class Snapshot:
             return min(parallel.get(attribute, 1) for parallel in edge.values())
         return edge.get(attribute, 1)
 
-    def _compare(
-        self,
-        positions: NDArray[Any] | None,
-        reverse: bool,
-        weights: tuple[Hashable, Weights] | None,
-    ) -> None:
+    def _compare_rows(self, positions: NDArray[Any] | None, reverse: bool) -> NDArray[Any]:
+        """Raise `Stale` if a row differs. Return the nodes whose rows had to be read."""
         self.graph(reverse)
-        neighbours, offsets, _ = self.conversion.rows(reverse)
-        if positions is None and self.names != list(self.network):
+        conversion, kept = self.conversion, self.conversion.rows(reverse)
+        is_whole, positions = (
+            positions is None,
+            conversion.positions if positions is None else positions,
+        )
+        edited = kept.versions.may_differ(np.append(positions, len(self.names)))
+        if not edited[-1] and conversion.adjacency(reverse) is kept.adjacency:
+            positions = positions[edited[:-1]]
+        elif is_whole and self.names != list(self.network):
             raise Stale
-        # In their own order, nodes lie closer in memory.
-        for block in blocks(self.conversion.positions if positions is None else np.sort(positions)):
+        for block in blocks(np.sort(positions)):  # in their own order, nodes lie closer in memory
             try:
-                rows = self.conversion.live_rows(block, reverse)
+                rows = conversion.live_rows(block, reverse)
             except KeyError:
                 raise Stale from None
-            if not all(map(operator.eq, map(tuple, rows), neighbours.take(block).tolist())):
+            if not all(map(operator.eq, map(tuple, rows), kept.neighbours.take(block).tolist())):
                 raise Stale
-            if weights is not None:
-                attribute, kept = weights
-                live, kinds = self.conversion.live_weights(rows, attribute)
-                stops = offsets.take(block + 1)
-                degrees = stops - offsets.take(block)
-                edges = np.arange(len(live)) + (stops - degrees.cumsum()).repeat(degrees)
-                if not (kinds <= kept.kinds and (live == kept.array.take(edges)).all()):
-                    raise StaleWeights
+        return positions
+
+
+def _ranges(offsets: NDArray[Any], positions: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The indices from `offsets[p]` to `offsets[p + 1]` for each position, and their counts."""
+    stops = offsets[1:].take(positions)
+    counts = stops - offsets.take(positions)
+    shifts = (stops - counts.cumsum()).repeat(counts)
+    return np.arange(len(shifts)) + shifts, counts
