@@ -52,6 +52,11 @@ def test_large_tables_wait_for_a_long_search():
     assert interpreted(10**4, table_items=10**6) == 10**4
 
 
+def test_a_search_that_is_repeated_converts_its_tables_sooner():
+    assert interpreted(500_000, table_items=10**6) == 500_000
+    assert interpreted(500_000, table_items=10**6) < 500_000 / 16
+
+
 def test_slow_states_count_as_many(clock):
     tiers = Tiering(None, [abs], Program)
     assert not tiers.is_due(3)

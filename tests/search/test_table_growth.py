@@ -18,7 +18,7 @@ def test_every_code_can_be_found_again(seed, monkeypatch):
     index_nodes(Table(keys, slots[:old_length], 1, 1, True), 0, count, 0, False)
     codes = sorted(filter(None, slots[: old_length - 1].tolist()))
 
-    assert table_growth.spread(slots, old_length)
+    assert table_growth.enlarge_in_place(slots, old_length)
     assert slots[-1]
     assert sorted(filter(None, slots[:-1].tolist())) == codes
     buckets = slots[:-1].reshape(-1, BUCKET).tolist()
@@ -29,11 +29,11 @@ def test_every_code_can_be_found_again(seed, monkeypatch):
             bucket = (bucket + 1) % len(buckets)
 
 
-def test_a_table_is_built_again_if_spreading_fails(monkeypatch):
+def test_a_table_is_built_again_if_enlarging_it_fails(monkeypatch):
     def spoil(slots, old_length):
         slots[:] = 1
         return False
 
-    monkeypatch.setattr("clew.search.engine.store.spread", spoil)
+    monkeypatch.setattr("clew.search.engine.store.enlarge_in_place", spoil)
     found = search.explore(0, lambda x: [(x + 1) % 50_000, 3 * x % 50_000], compile=True)
     assert found.total == 50_000

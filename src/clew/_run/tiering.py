@@ -28,6 +28,8 @@ STATES_PER_TABLE_COST, SECONDS_PER_TABLE_COST = 1, 0.5e-6
 STATES_OF_SHORT_SEARCHES = 20_000
 #: A search is expected to be as long as the last, but at most this many times what it has done.
 MOST_EXPECTED = 16
+#: Tables count for less against work that is expected, since such a bet is seldom lost.
+TABLE_SHARE_IF_EXPECTED = 0.4
 
 _NEVER = 1 << 62
 
@@ -101,7 +103,7 @@ class Tiering(Generic[Program]):
         self._states = 0 if self.compile else states
         self._seconds = self._states * SECONDS_PER_STATE
         self._expected, self._began = history.last_states, thread_time()
-        self._has_weighed_tables = bool(self.compile)
+        self._has_weighed_tables, self._tables = bool(self.compile), 0
 
     @property
     def may_compile(self) -> bool:
@@ -112,27 +114,36 @@ class Tiering(Generic[Program]):
         """How many more states to interpret, after `done`, before asking `is_due` again."""
         if not self.may_compile:
             return _NEVER
-        is_expected = self._expected >= self._states
-        return max(1, ceil(self._states / (MOST_EXPECTED if is_expected else 1)) - done)
+        if self._expected >= (states := self._states_needed(TABLE_SHARE_IF_EXPECTED)):
+            return max(1, ceil(states / MOST_EXPECTED) - done)
+        return max(1, ceil(self._states_needed(1)) - done)
 
     def is_due(self, done: int) -> bool:
         """Whether to compile, now that the interpreter has expanded `done` states in this call."""
         if not self.may_compile:
             return False
-        expected = max(done, min(self._expected, MOST_EXPECTED * done))
-        seconds = (thread_time() - self._began) * max(1, expected) / max(1, done)
-        if expected < self._states and seconds < self._seconds:
+        seconds = thread_time() - self._began
+        growth = min(self._expected / max(1, done), MOST_EXPECTED)
+        if not (
+            self._is_enough(done, seconds, 1)
+            or self._is_enough(done * growth, seconds * growth, TABLE_SHARE_IF_EXPECTED)
+        ):
             return False
         if self._has_weighed_tables:
             return True
-        self._has_weighed_tables, cost = True, self._table_cost()
-        self._states += cost * STATES_PER_TABLE_COST
-        self._seconds += cost * SECONDS_PER_TABLE_COST
+        self._has_weighed_tables, self._tables = True, self._table_cost()
         return self.is_due(done)
+
+    def _is_enough(self, states: float, seconds: float, table_share: float) -> bool:
+        seconds_needed = self._seconds + table_share * self._tables * SECONDS_PER_TABLE_COST
+        return states >= self._states_needed(table_share) or seconds >= seconds_needed
+
+    def _states_needed(self, table_share: float) -> float:
+        return self._states + table_share * self._tables * STATES_PER_TABLE_COST
 
     def postpone(self, done: int, states: int) -> None:
         """Interpret `states` more after `done`, since moving to machine code would cost as much."""
-        self._states, self._expected = done + states, 0
+        self._states, self._expected, self._tables = done + states, 0, 0
         self._seconds = thread_time() - self._began + states * SECONDS_PER_STATE
 
     def program(self) -> Program | None:

@@ -15,8 +15,9 @@ from clew._core.errors import LimitReached
 from clew._core.problem import Moves, State, Test
 from clew._core.stats import Stats
 from clew._run.limits import Budget
+from clew._run.padding import spread
 from clew.search.driver import Driver
-from clew.search.engine.base import EXHAUSTED, NO_NODE, RUNNING, SAMPLES, Engine
+from clew.search.engine.base import EXHAUSTED, NO_NODE, RUNNING, Engine
 from clew.search.interpreted import COST, STATE, Interpreted, Node, Statuses, path_through
 from clew.search.problem import Problem, checked_problem
 from clew.search.results import AnytimePath, Path, Unfinished
@@ -223,8 +224,7 @@ class InterpretedBeam(Interpreted, Beam):
         return self._kept
 
     def sample(self) -> list[State]:
-        nodes = self._nodes[:: 1 + len(self._nodes) // SAMPLES]
-        return [node[STATE] for node in nodes] or list(self.problem.starts[:SAMPLES])
+        return [node[STATE] for node in self._nodes[spread(len(self._nodes))]]
 
 
 #: A child's key, its node, and its estimate, which is None for a goal.

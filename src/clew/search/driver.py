@@ -1,6 +1,5 @@
 """Runs a search a slice at a time, and moves it between the interpreter and compiled code."""
 
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -9,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from clew._core.cancellation import checking
 from clew._core.errors import InputError, LimitReached
-from clew._core.problem import State
 from clew._core.stats import Stats, check_stats
 from clew._run.job import SLICE_SECONDS, paced
 from clew._run.limits import Budget
+from clew._run.padding import PADDING, is_mostly_padding
 from clew._run.threads import thread_count
 from clew._run.tiering import Tiering
 from clew.search.engine.base import RUNNING, Deoptimize, Engine
@@ -25,10 +24,6 @@ Kind = TypeVar("Kind", bound=Engine)
 
 _FIRST_EFFORT = 1 << 8
 _SECONDS_TO_SET_UP = 0.25
-# Python spends on a typical state what compiled code spends on rows of this many words, and this
-# many more for each of the state's items.
-_FREE_WORDS, _WORDS_PER_ITEM = 128, 16
-_DEEPEST_ITEMS = 6
 
 
 class Driver(Generic[Kind]):
@@ -101,10 +96,10 @@ class Driver(Generic[Kind]):
         self, compiled: Callable[["Program"], Kind], paused: Kind | None
     ) -> tuple[Kind, int] | None:
         tiering = self.tiering
-        samples = [paused.sample()] if paused else []
+        samples = [paused.sample() or self.problem.starts[:1]] if paused else []
         while (program := tiering.program()) is not None:
-            if paused and _is_mostly_padding(program.width, samples):
-                tiering.stop("a few long states would make every compiled state as long")
+            if paused and is_mostly_padding(program.width, samples):
+                tiering.stop(PADDING)
                 break
             try:
                 self.engine = engine = compiled(program)
@@ -183,18 +178,3 @@ class Driver(Generic[Kind]):
         if self.engine is not None:
             stats.visited, stats.expanded = self.engine.visited, self.engine.expanded
         return stats
-
-
-def _is_mostly_padding(width: int, samples: list[list[State]]) -> bool:
-    """Whether rows of so many words are far longer than the states of each sample need."""
-    spare = width - _FREE_WORDS
-    return spare > 0 and spare > _WORDS_PER_ITEM * max(map(_mean_items, samples))
-
-
-def _mean_items(states: list[State]) -> float:
-    """How many numbers, characters and other parts a state has, on average."""
-    items, parts = 0, states
-    for _ in range(_DEEPEST_ITEMS):
-        items += len(parts) + sum(len(part) for part in parts if isinstance(part, str | bytes))
-        parts = [part for part in gc.get_referents(*parts) if not isinstance(part, type)]
-    return items / max(1, len(states))

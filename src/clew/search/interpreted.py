@@ -14,6 +14,7 @@ from typing import Any
 
 from clew._core.problem import Moves, State
 from clew._run.job import SLICE_SECONDS
+from clew._run.padding import spread
 from clew.search.engine.base import (
     BATCH,
     EXHAUSTED,
@@ -22,7 +23,6 @@ from clew.search.engine.base import (
     NO_NODE,
     PAUSED,
     RUNNING,
-    SAMPLES,
     TIE_BREAK_BELOW,
     AStarEngine,
     BFSEngine,
@@ -150,7 +150,7 @@ class InterpretedBFS(Interpreted, BFSEngine):
         return self.order.__getitem__
 
     def sample(self) -> list[State]:
-        return self.order[:: 1 + len(self.order) // SAMPLES]
+        return self.order[spread(len(self.order))]
 
 
 class InterpretedAStar(Interpreted, AStarEngine):
@@ -245,7 +245,7 @@ class InterpretedAStar(Interpreted, AStarEngine):
         return path_through(self._nodes, self._nodes[node], self.problem.labelled)
 
     def sample(self) -> list[State]:
-        return [node[STATE] for node in self._nodes[:: 1 + len(self._nodes) // SAMPLES]]
+        return [node[STATE] for node in self._nodes[spread(len(self._nodes))]]
 
     def settled(self, below: Any) -> list[int]:
         return sorted(node for node in self._seen.values() if self._nodes[node][COST] < below)
@@ -335,4 +335,4 @@ class InterpretedIDAStar(Interpreted, PathEngine):
         return Path(states, costs[-1], labels[1:] if self.problem.labelled else None)
 
     def sample(self) -> list[State]:
-        return [state for _, state, _ in islice(reversed(self._seen.values()), SAMPLES)]
+        return [state for _, state, _ in [*self._seen.values()][spread(len(self._seen))]]

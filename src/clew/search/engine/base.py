@@ -16,8 +16,6 @@ RUNNING, PAUSED, FOUND, EXHAUSTED = range(4)
 NEVER = 1 << 62
 #: The parent of a start, and the end of any other chain of nodes.
 NO_NODE = -1
-#: How many states `Engine.sample` gives, about.
-SAMPLES = 32
 
 # These fix the order in which A* expands nodes, which is the same in both kinds of engine.
 #: The most nodes that it takes from its queue at once.

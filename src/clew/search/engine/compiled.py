@@ -15,8 +15,9 @@ from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.problem import State, Test
 from clew._core.state_table import aligned_slots
+from clew._run.padding import spread
 from clew._run.threads import in_parallel
-from clew.search.engine.base import NO_NODE, RUNNING, SAMPLES, Engine
+from clew.search.engine.base import NO_NODE, RUNNING, Engine
 from clew.search.engine.expansion import (
     BLOCK_RECORD,
     COUNTERS,
@@ -122,7 +123,7 @@ class CompiledEngine(Engine):
         return nodes[::-1]
 
     def sample(self) -> list[State]:
-        return self.states(slice(0, self.store.size, 1 + self.store.size // SAMPLES))
+        return self.states(spread(self.store.size))
 
     def close(self) -> None:
         self._scratch, self._ring = [], self._ring._replace(candidates=self.counters)

@@ -21,7 +21,7 @@ LANES = 8
 # A group of up to LANES neighbouring fields of one packed word is described by these entries.
 _FIELD, _WORD, _ENDS_WORD, _LOWS, _MASKS, _SHIFTS, _EXCESS, _GROUP = 0, 1, 2, 8, 16, 24, 32, 40
 _LEAST, _MOST = -(1 << 63), (1 << 63) - 1
-_FIELDS_WIDENED_SINGLY = 256
+_LONG_ROW = 256
 
 
 class Layout:
@@ -43,10 +43,11 @@ class Layout:
         alike = [_bits(min(lows), max(highs))] * self.width
         if word_count(alike) == self.words:
             needs, lows, highs = alike, [min(lows)] * self.width, [max(highs)] * self.width
-        floor = bisect_right(
-            range(1, 65), self.words, key=lambda least: word_count([max(n, least) for n in needs])
-        )
-        needs = [max(need, floor) for need in needs]
+        if self.width <= _LONG_ROW:  # spare bits go to the narrowest fields first
+            floor = bisect_right(
+                range(1, 65), self.words, key=lambda low: word_count([max(n, low) for n in needs])
+            )
+            needs = [max(need, floor) for need in needs]
         groups, words = [], _fields_by_word(needs, key_width)
         self.key_words = 1 + sum(fields.start < key_width for fields in words[1:])
         for word, fields in enumerate(words):
@@ -108,7 +109,7 @@ def spread_to_similar(held: Words, offered: Words, widenings: int) -> Words:
     So after a few times, what one field gains is given to all that had as many bits as it had.
     """
     bounds = joint_bounds([held, offered])
-    if widenings <= 2 + _FIELDS_WIDENED_SINGLY // (1 + len(held) // 2):
+    if widenings <= 2 + _LONG_ROW // (1 + len(held) // 2):
         return bounds
     ends, has_grown = bounds.reshape(2, -1), (bounds != held).reshape(2, -1).any(axis=0)
     bits = np.array(list(map(_bits, *held.reshape(2, -1).tolist())))
@@ -116,6 +117,9 @@ def spread_to_similar(held: Words, offered: Words, widenings: int) -> Words:
         lows, highs = ends[:, has_grown & (bits == size)]
         ends[0, bits == size] = np.minimum(ends[0, bits == size], lows.min())
         ends[1, bits == size] = np.maximum(ends[1, bits == size], highs.max())
+    if np.count_nonzero(has_grown) < len(bits) // 16:  # a few counters, which will grow again
+        is_small = has_grown & (ends[1] > 0) & (ends[1] < 1 << 24)
+        ends[1, is_small] <<= 8
     return bounds
 
 

@@ -23,7 +23,7 @@ from clew._run.threads import in_parallel, share
 from clew.search.engine.base import NO_NODE
 from clew.search.engine.kernel_program import Context
 from clew.search.engine.state_packing import Layout, bounds_of, joint_bounds, spread_to_similar
-from clew.search.engine.table_growth import spread
+from clew.search.engine.table_growth import enlarge_in_place
 
 _HEADROOM = 64
 _CHUNK_WORDS = 1 << 20  # long loops return to Python this often, for Ctrl-C and the time limit
@@ -157,7 +157,7 @@ class Store:
         self._clear(old_length if is_in_place and self.table.direct else 0)
         if not (is_in_place and self.table.direct):
             self._index(0)
-        elif not spread(self.slots, old_length):
+        elif not enlarge_in_place(self.slots, old_length):
             self._clear(0)
             self._index(0)
         self._is_indexed = True

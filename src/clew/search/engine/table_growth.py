@@ -17,7 +17,7 @@ _BUCKETS_AT_ONCE = 1 << 18
 _MOST_STRAYS = 1 << 12
 
 
-def spread(slots: Words, old_length: int) -> bool:
+def enlarge_in_place(slots: Words, old_length: int) -> bool:
     """Turn the table in `slots[:old_length]`, which zeros follow, into one of all `slots`.
 
     If that fails, as only hashes that crowd together can make it, the slots hold rubbish.
