@@ -179,3 +179,22 @@ def test_the_reason_for_leaving_compiled_code_names_the_line():
     loaded = program.load()
     assert program.why(rows_of(program, loaded, 5)) == "puzzle.py, line 3: it raised IndexError"
     assert "line 2: an integer outgrew" in program.why(rows_of(program, loaded, 2**63 - 1))
+
+
+@pytest.mark.parametrize("spread", [1, 50])
+def test_coordinates_are_found_in_dense_and_in_sparse_tables(spread):
+    cells = [(x * spread, y) for x in range(-3, 4) for y in range(2, 9) if (x + y) % 4]
+    values = {cell: i for i, cell in enumerate(cells)}
+    numbers, plane = {x * 9 + y for x, y in cells}, {complex(*cell) for cell in cells}
+
+    def moves(cell):
+        x, y = cell
+        keys = (cell, tuple([x, y]), (x, y, 0)[: 2 + x % 2], (x / 2, y), (x > 0, y), [x, y][0])  # noqa: C409
+        for key in keys:
+            yield values.get(key, -1), int(key in numbers)
+        yield (
+            int(x + y * 1j in plane),
+            int(x / 2 + y * 1j in plane) + 2 * (cell in {*values, (0, 0)}),
+        )
+
+    check(moves, [(x * spread, y) for x in range(-5, 6) for y in range(11)])

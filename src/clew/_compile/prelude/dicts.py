@@ -59,7 +59,9 @@ def new_dict(pairs: Any = (), /, **keywords: Any) -> Any:
 @implements(dict.copy)
 def copy(table: Any, /) -> Any:
     keys, heads, links, values = parts(table)
-    return struct(dict, list(keys), new_index(heads), new_index(links), list(values))
+    return struct(
+        dict, list(keys), new_index(heads), new_index(view(links)[: len(keys)]), list(values)
+    )
 
 
 @implements(dict.update, dict.__init__, OrderedDict.update, OrderedDict.__init__)

@@ -6,6 +6,7 @@ A small one has no index, and is scanned. A set that compiled code makes keeps a
 from typing import Any
 
 from clew._compile.lowering.comparisons import keys_match
+from clew._compile.lowering.coordinates import are_coordinates, position_in_box
 from clew._compile.lowering.library import implements
 from clew._compile.lowering.primitives import (
     check_hashable,
@@ -34,6 +35,8 @@ _MOST_UNINDEXED = 32  # of a set that is made all at once, and may never be sear
 def find(table: Any, key: Any) -> int:
     """Where a key is, or -1."""
     keys, heads, links = parts(table)[:3]
+    if are_coordinates(keys, key) and len(links) > len(keys):
+        return position_in_box(keys, links, key)  # type: ignore[no-any-return]
     if not heads:
         check_hashable(key)
         at = 0
@@ -175,7 +178,7 @@ def new_set(items: Any = (), /) -> Any:
     note("makes_sets")
     if isinstance(items, (set, frozenset)):
         keys, heads, links = parts(items)
-        return struct(set, list(keys), new_index(heads), new_index(links))
+        return struct(set, list(keys), new_index(heads), new_index(view(links)[: len(keys)]))
     made = struct(set, [], new_index(()), new_index(()))
     for key in items:
         add(made, key)

@@ -5,6 +5,7 @@ An index is two lists: `heads`, a power of two long, holds the first key of each
 are scanned. No key falls in the first bucket, which is for `dicts` to count its gaps in.
 """
 
+import math
 from enum import Enum
 from itertools import chain
 from typing import Any
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from clew._compile.types import classes
 from clew._compile.types.shapes import (
     CONTENTS,
+    FLOAT,
     HIGHEST,
     INT,
     LOWEST,
@@ -31,6 +33,7 @@ Hashes = NDArray[np.uint64]
 
 MULTIPLIER = 0x5851F42D4C957F2D
 FOLD, DROPPED = 29, 33
+_FEWEST_IN_A_BOX, _MOST_CELLS_PER_KEY, _FARTHEST = 8, 8, 2**31
 _MOST_SCANNED = 6  # of keys that take a loop to hash
 
 
@@ -51,9 +54,53 @@ def chains(shape: Shape, keys: list[Any], rows: Words, counts: Words) -> tuple[W
     return heads, sizes, links
 
 
+def axes_of(shape: Shape) -> int:
+    """How many coordinates keys of this shape have, or 0 if they are not coordinates."""
+    if shape == Record(complex, (FLOAT, FLOAT)):
+        return 2
+    if isinstance(shape, Record) and issubclass(shape.family, tuple) and not shape.names:
+        return len(shape.items) if set(shape.items) == {INT} else 0
+    return int(shape == INT)
+
+
+def with_boxes(shape: Shape, rows: Words, counts: Words, links: Words) -> tuple[Words, Words]:
+    """Follow each group's links by the array that `coordinates` describes, where that is small.
+
+    Returns all the words, and how many each group has.
+    """
+    if not axes_of(shape) or counts.mean() < _FEWEST_IN_A_BOX:
+        return links, counts
+    if isinstance(shape, Record) and shape.family is complex:
+        parts = rows.view(np.float64)
+        if (abs(parts) > _FARTHEST).any() or (parts % 1).any():
+            return links, counts
+        rows = parts.astype(np.int64)
+    ends = counts.cumsum()[:-1]
+    groups = [
+        np.concatenate([own, _box(cells)])
+        for cells, own in zip(np.split(rows, ends), np.split(links, ends), strict=True)
+    ]
+    return np.concatenate(groups), np.array(list(map(len, groups)))
+
+
+def _box(cells: Words) -> Words:
+    if len(cells) < _FEWEST_IN_A_BOX:
+        return cells[:0, 0]
+    columns = list(cells.T)
+    corner = [int(column.min()) for column in columns]
+    sizes = [int(column.max()) - least + 1 for column, least in zip(columns, corner, strict=True)]
+    if math.prod(sizes) > _MOST_CELLS_PER_KEY * len(cells):
+        return cells[:0, 0]
+    positions = np.full(sizes, -1, np.int64)
+    positions[tuple(map(np.subtract, columns, corner))] = np.arange(len(cells))
+    return np.concatenate([np.array([corner, sizes]).T.ravel(), positions.ravel()])
+
+
 def _of_rows(shape: Shape, keys: list[Any], rows: Words) -> Hashes:
-    is_tuple = isinstance(shape, Record) and issubclass(shape.family, tuple) and not shape.names
-    if shape == INT or (is_tuple and isinstance(shape, Record) and set(shape.items) == {INT}):
+    if isinstance(shape, Record) and shape.family is complex and axes_of(shape):
+        if (abs(parts := rows.view(np.float64)) < _FARTHEST).all():
+            return _absorbed(list(parts.astype(np.int64).view(np.uint64).T[::-1]), len(keys))
+    elif axes_of(shape):
         return _absorbed(list(rows.view(np.uint64).T), len(keys))
     return _folded(keys)
 

@@ -172,6 +172,7 @@ class Snapshot:
         keys, counts = list(_members(items)), np.fromiter(map(len, items), np.int64, len(items))
         rows = self._rows(key_list.item, keys)
         heads, sizes, links = hash_index.chains(key_list.item, keys, rows, counts)
+        links, counts = hash_index.with_boxes(key_list.item, rows, counts, links)
         parts = [self._spans(rows, items), self._placed(heads, sizes), self._placed(links, counts)]
         for each in value_list:
             assert isinstance(each, Ref)
