@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from clew import InputError, LimitReached
 from clew._core.cancellation import checking
-from clew.graph import Graph, betweenness, closeness, distance_matrix, distances
+from clew.graph import Graph, Router, betweenness, closeness, distance_matrix, distances
 from tests.graph.many_sources_cases import all_distances, graphs, social, streets
 
 
@@ -130,3 +130,11 @@ def test_more_shortest_paths_than_a_float_can_count():
 @pytest.mark.parametrize("graph", [streets(25), social(700)])
 def test_threads_change_no_bit(call, graph):
     assert np.array_equal(call(graph, threads=1), call(graph, threads=3))
+
+
+@pytest.mark.parametrize("call", [distance_matrix, closeness, betweenness, Router])
+def test_negative_weights_are_refused_unless_ignored(call):
+    graph = Graph.from_edges([[0, 1], [1, 2]], [2, -1])
+    with pytest.raises(InputError, match="negative"):
+        call(graph)
+    assert repr(call(graph, weighted=False)) == repr(call(Graph.from_edges([[0, 1], [1, 2]])))
