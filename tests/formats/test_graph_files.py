@@ -322,6 +322,16 @@ def test_ids_of_any_length_in_a_large_file(saved, largest):
     assert formats.read_graph(path).names == np.unique(pairs).tolist()
 
 
+@pytest.mark.parametrize("width", [1, 3, 700])
+@pytest.mark.parametrize(("gap", "end"), [(",", "\r\n"), (" , ", ",\n\n"), ("   ", " \n# c\n ")])
+def test_the_kernel_reads_large_tables_of_any_width(saved, width, gap, end):
+    values = np.random.default_rng(0).integers(-9, 10**9, (90_000 // width, width))
+    values >>= np.arange(len(values))[:, None] // 300 % 30
+    path = saved(end.join(gap.join(map(str, row)) for row in values.tolist()), "large.csv")
+    with patch.object(table.Table, "_read_strings", None):
+        assert np.array_equal(formats.read_grid(path).values, values)
+
+
 @pytest.mark.parametrize("comment", ["from A to", "weighted from to", "child parent weight"])
 def test_a_comment_never_moves_the_nodes_silently(saved, comment):
     path = saved(f"# made today\r\n# {comment}\r\n1 2 7\r\n2 3 8\r\n")
