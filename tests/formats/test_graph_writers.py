@@ -213,6 +213,7 @@ def test_a_list_may_begin_with_its_sizes(saved, content, options, names):
         ("3\n0 1 0\n1 0 1\n0 1 0\n", {}, "--format matrix"),
         ("0,1\n0,4\n2,0\n", {"format": "matrix"}, "--header"),
         ("a -> b -> c\n", {"format": "adjacency"}, "no arrows or brackets"),
+        ("a\xa0b\n", {"format": "adjacency"}, "use ordinary spaces"),
         ("a: [b, c]\n", {"format": "adjacency"}, "no arrows or brackets"),
         ("X,1,A,B\nY,2,B,C\n", {"weighted": False}, "--source-column and --target-column"),
         ("1 ann bo\n2 bo cy\n", {"weighted": False}, "--source-column"),

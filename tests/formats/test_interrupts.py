@@ -24,6 +24,7 @@ def test_plain_rows_stop_between_blocks(saved, monkeypatch):
 
     formats.read_edges(file)
     monkeypatch.setattr(plain_rows, "_read", read_block)
+    monkeypatch.setattr(plain_rows, "_BLOCK", 2**19)
     with pytest.raises(KeyboardInterrupt), cancellation.checking(interrupt):
         formats.read_edges(file, threads=1)
     assert 0 < sum(blocks) < 2**20

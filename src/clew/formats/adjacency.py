@@ -36,6 +36,8 @@ def read_adjacency_list(document: Document, choices: Choices) -> Edges:
         found = next(filter(None, (pattern.fullmatch(line) for pattern in _LINES)), None)
         if found is None or not is_decoded(line):
             raise document.error(at, NOT_TEXT if found else "expected a node and its neighbours")
+        if " " not in line and not found[2] and " " in normalize_name(line):
+            raise document.error(at, "this may be one name or several; use ordinary spaces")
         rows.append((at, found[1].strip('"'), found[2].strip(), found[3]))
     words = [list(map(_WEIGHTED.fullmatch, rest.split())) for *_, rest in rows]
     is_weighted = all(map(all, words)) and not any(mark in (",", ";") for _, _, mark, _ in rows)

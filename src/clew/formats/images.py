@@ -122,8 +122,8 @@ def with_entrances(grid: GridFile) -> GridFile:
     if np.count_nonzero(ground[0]) == np.count_nonzero(ground[-1]) == 1:
         ends = [(row, int(ground[row].argmax())) for row in (0, len(ground) - 1)]
         return replace(grid, starts=(ends[0],), goals=(ends[1],))
-    rows, columns = (np.flatnonzero(~ground.all(axis))[[0, -1]].tolist() for axis in (1, 0))
-    if len(ends := _gaps(ground, *rows, *columns)) != 2:
+    rows, columns = _outer_walls(ground), _outer_walls(ground.T)
+    if not (ends := _gaps(ground, *rows, *columns)):
         return grid
     inside, box = np.zeros_like(ground), np.s_[rows[0] : rows[1] + 1, columns[0] : columns[1] + 1]
     inside[box] = ground[box]
@@ -133,8 +133,15 @@ def with_entrances(grid: GridFile) -> GridFile:
     return replace(grid, _ground=inside, starts=(min(ends),), goals=(max(ends),), _notes=notes)
 
 
+def _outer_walls(ground: Mask) -> tuple[int, int]:
+    """The first and the last row that have a wall."""
+    rows = range(len(ground))
+    first, last = (next(k for k in order if not ground[k].all()) for order in (rows, rows[::-1]))
+    return first, last
+
+
 def _gaps(ground: Mask, top: int, bottom: int, left: int, right: int) -> list[tuple[int, int]]:
-    """The middle of each open stretch on the rim of a box, if most of the rim is wall."""
+    """The middle of each gap in the rim of a box, if it has two and is mostly wall."""
     if min(bottom - top, right - left) < 2:
         return []
     across, down = np.arange(left, right), np.arange(top, bottom)
@@ -143,5 +150,7 @@ def _gaps(ground: Mask, top: int, bottom: int, left: int, right: int) -> list[tu
     rim = ground[rows, columns]
     order = np.roll(np.arange(len(rim)), -rim.argmin())  # from a wall, so that no gap is cut in two
     edges = np.flatnonzero(np.diff(rim[order], append=False))
-    middles = order[(edges[::2] + edges[1::2] + 1) // 2] if rim.mean() < 0.5 else order[:0]
+    if len(edges) != 4 or rim.mean() >= 0.5:
+        return []
+    middles = order[(edges[::2] + edges[1::2] + 1) // 2]
     return list(zip(rows[middles].tolist(), columns[middles].tolist(), strict=True))

@@ -107,7 +107,9 @@ def decimal(text: Text, first: int) -> tuple[float, int]:
     if byte_at(text, at) | 32 == LOWER_E:
         sign = byte_at(text, at + 1)
         start = at + 1 + (sign in (PLUS, MINUS))
-        exponent, end = integer(text, start, 0)
+        exponent, end = 0, start
+        while end < start + 3 and unsigned(byte_at(text, end) - ZERO) < 10:
+            exponent, end = 10 * exponent + signed(text[unsigned(end)]) - ZERO, end + 1
         if not 0 < end - start <= 2 or not (has_point or start > at + 1):
             return 0.0, first
         power, at = power + (-exponent if sign == MINUS else exponent), end

@@ -53,7 +53,8 @@ _QUOTE, _HASH, _LF, _CR = b'"#\n\r'
 _NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
 _FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
 _INF = int.from_bytes(b"inf", "little")
-_BLOCK = 1 << 19  # bytes between two checks for Ctrl-C
+_BYTES_A_THREAD = 1 << 18
+_BLOCK = 1 << 23  # the most bytes between two checks for Ctrl-C
 _BATCH_ROWS, _BATCH_BYTES = 256, 1 << 16
 _LANES = 16
 
@@ -77,13 +78,17 @@ class _Cells(NamedTuple):
 def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) -> list[Any] | None:
     """For each group of columns, an array of numbers, or the codes of strings and the strings."""
     text, syntax = np.frombuffer(table.document.content, np.uint8), _syntax(table)
-    blocks = list(table.document.blocks(_BLOCK, table.start))
+    # Each thread gets as many blocks, and few, since it needs the GIL between two.
+    size = len(text) - table.start
+    parts = thread_count(threads, size // _BYTES_A_THREAD)
+    count = parts * (size // (parts * _BLOCK) + 1)
+    blocks = list(table.document.blocks(size // count, table.start))
 
     def room(block: int) -> int:
         first, stop = blocks[block]
         return min(_count_lines(text, first, stop), (stop - first) // table.width + 1)
 
-    tops = list(accumulate(_for_each(room, len(blocks), threads), initial=0))
+    tops = list(accumulate(_for_each(room, len(blocks), parts), initial=0))
     words = np.empty(tops[-1] * sum(len(columns) for columns, _ in groups), np.int64)
     cells = _Cells(words, words.view(np.int32), words.view(np.float64))
     # For each column: how it is read, the place of its first cell, and the step to the next.
@@ -104,7 +109,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
             failures.append(column)
         return row
 
-    bottoms = _for_each(read, len(blocks), threads)
+    bottoms = _for_each(read, len(blocks), parts)
     while failures:
         if (way := layout[failures[0], 0]) >= _TEXT:
             return None
@@ -113,7 +118,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
         is_unclear = table.separator == ";" and way == _INTEGER
         layout[columns, 0] = _TEXT if is_unclear else next(it for it in _WAYS[kind] if it > way)
         failures.clear()
-        bottoms = _for_each(read, len(blocks), threads)
+        bottoms = _for_each(read, len(blocks), parts)
     results = []
     for columns, _ in groups:
         way, first, width = layout[columns[0]]
@@ -125,9 +130,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     return None if any(it is None for it in results) else results
 
 
-def _for_each(work: Callable[[int], int], blocks: int, threads: int | None) -> list[int]:
-    parts = thread_count(threads, blocks)
-
+def _for_each(work: Callable[[int], int], blocks: int, parts: int) -> list[int]:
     def run(part: int) -> list[int]:
         results = []
         for block in range(*share(blocks, part, parts)):
