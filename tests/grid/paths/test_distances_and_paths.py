@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from clew import AnyOf, InputError, grid
+from clew.grid.paths import select
 from clew.grid.paths.query import GaveUp
 from tests.grid.paths.oracle import COSTS, Rules, problems
 
@@ -102,7 +103,9 @@ def test_unit_astar_may_give_way_to_bfs(problem, moves, cells_per_push):
     options.update(moves=moves, cost=None)
     rules = Rules(passable, **options)
     with (
-        mock.patch("clew.grid.paths.select._WORTH_UNIT_ASTAR", 0),
+        mock.patch.object(
+            select, "SEARCHES", [it._replace(min_cells=0) for it in select.SEARCHES[1:]]
+        ),
         mock.patch("clew.grid.paths.astar._CELLS_PER_PUSH", cells_per_push),
     ):
         path = grid.shortest_path(passable, start, goal, **options)

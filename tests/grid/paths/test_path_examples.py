@@ -1,4 +1,4 @@
-"""The examples of robots and games print what their docstrings say that they do."""
+"""The examples on grids print what their docstrings say that they do."""
 
 import ast
 import runpy
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("name", ["robot", "marching_units"])
+@pytest.mark.parametrize("name", ["robot", "marching_units", "touching_nuclei"])
 def test_example(name, capsys, monkeypatch, tmp_path):
     example = Path(__file__).parents[3] / "examples" / f"{name}.py"
     docstring = ast.get_docstring(ast.parse(example.read_text(encoding="utf-8")))

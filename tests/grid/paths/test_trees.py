@@ -133,7 +133,7 @@ def test_a_limit_only_cuts_off_the_whole_tree(seed, shape, moves, kind, limit):
     np.testing.assert_array_equal(tree.cells, np.argwhere(within))
     np.testing.assert_array_equal(tree.distances[within], whole.distances[within])
     np.testing.assert_array_equal(tree.nearest, np.where(within, whole.nearest, -1))
-    assert tree.path(np.argwhere(~within)[0]) is None if not within.all() else True
+    assert not any(map(tree.path, np.argwhere(~within)[::97]))
     for cell in map(tuple, tree.cells[::17].tolist()):
         cells = tree.path(cell).cells[:: 1 if flags[3] else -1].tolist()
         assert (tuple(cells[0]), tuple(cells[-1])) == (cell, whole.source(cell))

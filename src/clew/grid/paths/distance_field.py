@@ -118,9 +118,9 @@ def search_within(
         length = limit if cost is None else min(limit, _FIRST_STEPS * moves.shortest)
         while box := _box_round(sources.cells, shape, moves, wrap, length):
             part, part_cost = copied(grid[box]), None if cost is None else copied(cost[box])
-            is_uncut = map(operator.eq, part.shape, shape)
+            part_wrap = _uncut(wrap, part.shape, shape) if any(wrap) else wrap
             try:
-                terrain = Terrain(part, moves, part_cost, tuple(map(operator.and_, wrap, is_uncut)))
+                terrain = Terrain(part, moves, part_cost, part_wrap)
             except InputError:
                 break  # the check of the whole grid will name the cell
             field = DistanceField(terrain, sources, limit, shape, box, keeps_parents)
@@ -129,6 +129,13 @@ def search_within(
                 return field
             length = _GROWTH * max(length, moves.shortest)
     return DistanceField(Terrain(grid, moves, cost, wrap), sources, limit, shape, (), keeps_parents)
+
+
+def _uncut(
+    wrap: tuple[bool, ...], part: array_checks.Shape, whole: array_checks.Shape
+) -> tuple[bool, ...]:
+    """A window wraps only along the axes that it spans."""
+    return tuple(map(operator.and_, wrap, map(operator.eq, part, whole)))
 
 
 def _box_round(

@@ -19,11 +19,7 @@ from clew.grid.paths.query import GaveUp, Query
 
 METHODS = ("bfs", "dijkstra", "astar", "bidirectional", "jump_points")
 
-# The cells from which each of these saves more than it takes to set up.
-_WORTH_JUMPING = 2048
-_WORTH_BOTH_ENDS = 4096
-_WORTH_UNIT_ASTAR = 2**14
-_WORTH_A_WINDOW = 2**18
+_WORTH_A_WINDOW = 2**18  # cells
 
 
 class Need(NamedTuple):
@@ -37,7 +33,9 @@ class Search(NamedTuple):
     method: str
     run: Callable[[Query], Path | None]
     needs: tuple[Need, ...]
-    #: Whether it is likely to beat the searches after it.
+    #: The cells from which it saves more than it takes to set up.
+    min_cells: int = 0
+    #: Whether it is then likely to beat the searches after it.
     pays: Callable[[Query], bool] = lambda query: True
 
 
@@ -53,10 +51,6 @@ def _is_symmetric(query: Query) -> bool:
 def _has_even_costs(query: Query) -> bool:
     """A heuristic priced at the least cost saves less than it takes if most cells cost far more."""
     return 0 < lower_quartile(query.terrain) <= 2 * query.terrain.min_cost
-
-
-def _from(cells: int) -> Callable[[Query], bool]:
-    return lambda query: query.terrain.passable.size >= cells
 
 
 _ANY_ORDER = Need("lexicographic=False", lambda query: not query.lexicographic)
@@ -77,7 +71,7 @@ _SYMMETRIC = Need(
     " length",
     _is_symmetric,
 )
-_FINITE_SUMS = Need(
+_FINITE = Need(
     f"steps that cost less than {HUGE:g}",
     lambda query: query.terrain.max_cost * max(query.terrain.moves.lengths, default=0) < HUGE,
 )
@@ -85,16 +79,11 @@ _PLAIN = _ANY_ORDER, _TWO_ENDS, _NO_WRAP
 
 #: The first that is right and that pays is run. If it gives up, so is the next.
 SEARCHES = (
-    Search("jump_points", jump_point_path, (_BENDS_AT_CORNERS, *_PLAIN), _from(_WORTH_JUMPING)),
-    Search("astar", unit_astar_path, (_UNIT_STEPS, _A_METRIC, *_PLAIN), _from(_WORTH_UNIT_ASTAR)),
+    Search("jump_points", jump_point_path, (_BENDS_AT_CORNERS, *_PLAIN), min_cells=2048),
+    Search("astar", unit_astar_path, (_UNIT_STEPS, _A_METRIC, *_PLAIN), min_cells=2**14),
     Search("bfs", bfs_path, (_UNIT_STEPS,)),
-    Search("astar", astar_path, (_ANY_ORDER,), _has_even_costs),
-    Search(
-        "bidirectional",
-        bidirectional_path,
-        (_SYMMETRIC, _FINITE_SUMS, *_PLAIN),
-        _from(_WORTH_BOTH_ENDS),
-    ),
+    Search("astar", astar_path, (_ANY_ORDER,), pays=_has_even_costs),
+    Search("bidirectional", bidirectional_path, (_SYMMETRIC, _FINITE, *_PLAIN), min_cells=4096),
     Search("dijkstra", dijkstra_path, (_ANY_ORDER,)),
     Search("dijkstra", lexicographic_path, ()),
 )
@@ -127,10 +116,10 @@ def find_path(query: Query) -> Path | None:
 
 
 def _run_first(query: Query) -> Path | None:
+    method, cells = query.method, query.terrain.passable.size
     for search in SEARCHES:
-        if query.method not in (None, search.method) or _unmet(search.needs, query):
-            continue
-        if query.method or search.pays(query):
+        is_candidate = cells >= search.min_cells if method is None else method == search.method
+        if is_candidate and not _unmet(search.needs, query) and (method or search.pays(query)):
             try:
                 return search.run(query)
             except GaveUp:

@@ -77,8 +77,9 @@ def shortest_path(
 
 def checked_ends(given: array_checks.Cell | AnyOf, shape: array_checks.Shape, name: str) -> Cells:
     """Check a start or a goal, and give the distinct cells that it stands for."""
-    several = given.states if isinstance(given, AnyOf) else (given,)
-    return list(dict.fromkeys([checked_end(cell, shape, name) for cell in several]))
+    if not isinstance(given, AnyOf):
+        return [checked_end(given, shape, name)]
+    return list(dict.fromkeys(checked_end(cell, shape, name) for cell in given))
 
 
 def checked_end(cell: array_checks.Cell, shape: array_checks.Shape, name: str) -> tuple[int, ...]:
@@ -88,7 +89,8 @@ def checked_end(cell: array_checks.Cell, shape: array_checks.Shape, name: str) -
 def answer(query: Query, reference: MapReference) -> Path | None:
     """Find the path for a query whose ends may be walls."""
     terrain = query.terrain
-    starts, goals = (list(filter(terrain.passable.item, it)) for it in (query.starts, query.goals))
+    is_open = terrain.passable.item
+    starts, goals = list(filter(is_open, query.starts)), list(filter(is_open, query.goals))
     if not (starts and goals):
         return None
     path = select.find_path(Query(terrain, starts, goals, query.lexicographic, query.method))

@@ -54,7 +54,7 @@ def shortest_path_tree(
     # With one source there are no ties between sources to settle, so the search's own parents do.
     field = search_within(
         grid, seeds, kind.reversed if reverse else kind, cost, wraps, checked_limit(limit),
-        keeps_parents=not seeds.is_mask and len(seeds.cells) == 1,
+        keeps_parents=len(seeds.cells) == 1 and not seeds.is_mask,
     )  # fmt: skip
     # The costs are read again later, when the caller's may have changed. A window's are a copy.
     if field.terrain.cost is not None and not field.box:
