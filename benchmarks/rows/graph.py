@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from timeit import repeat
 from typing import Any
 
 import numpy as np
@@ -167,7 +168,7 @@ def paths(bench: Bench, given: Subject, weigh: bool, many: bool = False) -> Race
 
 
 def gap(bench: Bench, given: Subject, program: str, kind: str) -> Race:
-    """GAP keeps its own time, and builds reversed edges beforehand. It prints only a count."""
+    """Each side gives its best of three trials. GAP builds reversed edges beforehand."""
     binary, weigh, source = bench.native(f"gapbs/{program}"), program == "sssp", given.source
     file = given.saved(bench.scratch / ("graph.wel" if weigh else "graph.el"), weigh)
     options = ["-f", file, "-n", 3, "-a", "-r", source, *["-d", GAP_DELTAS[kind]] * weigh]
@@ -181,14 +182,16 @@ def gap(bench: Bench, given: Subject, program: str, kind: str) -> Race:
         count = re.search(r"(?:Tree has|There are|Tree reaches) (\d+)", printed)[1]
         return Timed(int(count), min(map(float, re.findall(r"Trial Time: *(\S+)", printed))))
 
-    if program == "cc":
-        return Race(lambda: graph.components(ours).count, {"GAP": theirs}, threads=(2, 2))
-    return Race(
-        partial(graph.distances, ours, source),
-        {"GAP": theirs},
-        lambda found, count: np.count_nonzero(found >= 0) == count,
-        threads=(1 if weigh else 2, 2),
-    )
+    def mine() -> Timed:
+        call = (
+            partial(graph.components, ours)
+            if program == "cc"
+            else partial(graph.distances, ours, source)
+        )
+        seconds, found = min(repeat(call, number=1, repeat=3)), call()
+        return Timed(found.count if program == "cc" else np.count_nonzero(found >= 0), seconds)
+
+    return Race(mine, {"GAP": theirs}, threads=(1 if weigh else 2, 2))
 
 
 JOBS = {

@@ -243,7 +243,7 @@ def _fewest_edges(G: Snapshot, source: Any, target: Any) -> list[Any]:
 
 def _levels(G: Snapshot, root: Any, cutoff: Limit, reverse: bool) -> Lengths:
     tree = breadth_first(G, [root], cutoff, reverse)
-    return dict(zip(G.at(tree.order), tree.depths.tolist(), strict=True))
+    return dict(zip(G.names[tree.order], tree.depths.tolist(), strict=True))
 
 
 def _for_dijkstra(G: Snapshot, weight: Hashable, reverse: bool) -> Graph:
@@ -300,16 +300,17 @@ def _length(G: Snapshot, steps: Any, weight: Hashable) -> Any:
 
 def _lengths(G: Snapshot, tree: SearchTree, weight: Hashable, reverse: bool = False) -> Lengths:
     """Each length has the type that adding its weights to the integer 0 gives."""
-    nodes, roots = G.at(tree.order), np.count_nonzero(tree.parents < 0)
+    roots = np.count_nonzero(tree.parents < 0)
     lengths: list[Any] = [0] * roots
     if G.weights(weight, reverse).kinds in ({int}, {float}):
         assert tree.costs is not None
         lengths += tree.costs[roots:].tolist()
     else:
+        nodes = G.at(tree.order)
         for node, parent in zip(nodes[roots:], tree.parents[roots:].tolist(), strict=True):
             step = (node, nodes[parent]) if reverse else (nodes[parent], node)
             lengths.append(lengths[parent] + G.weight(*step, weight))
-    return dict(zip(nodes, lengths, strict=True))
+    return dict(zip(G.names[tree.order], lengths, strict=True))
 
 
 def _paths(G: Snapshot, tree: SearchTree, reverse: bool = False) -> Paths:

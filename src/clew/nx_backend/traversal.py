@@ -152,13 +152,13 @@ def _depth_first(G: Snapshot, source: Any, limit: Limit) -> SearchTree:
 
 def _beyond(G: Snapshot, source: Any, reverse: bool) -> set[Any]:
     order = breadth_first(G, [source], reverse=reverse).order
-    return set(G.at(np.sort(order[1:])))  # names in their own order lie closer in memory
+    return set(G.names[np.sort(order[1:])])  # names in their own order lie closer in memory
 
 
 def _edges(G: Snapshot, tree: SearchTree) -> Pairs:
     has_parent = tree.parents >= 0
     parents, children = tree.order[tree.parents[has_parent]], tree.order[has_parent]
-    return zip(G.at(parents), G.at(children), strict=True)
+    return zip(G.names[parents], G.names[children], strict=True)
 
 
 def _digraph(nodes: Any, edges: Pairs) -> Any:
