@@ -39,10 +39,9 @@ def label(
     if is_sparse:
         on_ranges(_join_within, *arcs[:2], parents, states)
     else:
-        samples = np.empty((2, n), np.uint32)
+        samples = np.empty(n, np.uint32)
         on_ranges(_sample, *arcs[:2], samples, parents)
-        for heads in samples:
-            _link(heads, parents)
+        _link(samples, parents)
         giant = _find_giant(parents, states)
         if back is None:
             on_ranges(_find_reached, *arcs[:2], states)
@@ -71,17 +70,17 @@ def _join_within(
 def _sample(
     offsets: Indices, heads: Indices, samples: Indices, parents: Indices, first: int, stop: int
 ) -> None:
-    """Copy the heads of each node's first two arcs, and make each node a root."""
+    """Copy the head of each node's first arc, and hang the node from the least of the next few."""
     last = unsigned(len(heads) - 1)
     for node in range(unsigned(first), unsigned(stop)):
         poll_at(node)
         arc, end = unsigned(offsets[node]), unsigned(offsets[node + unsigned(1)])
         prefetch(heads, arc + unsigned(512))
-        parents[node] = node
-        for sample in range(2):
-            head = heads[min(arc, last)]
-            samples[sample, node] = select(arc < end, unsigned(head), node)
+        samples[node], least = select(arc < end, unsigned(heads[min(arc, last)]), node), node
+        for _ in range(3):
             arc += unsigned(1)
+            least = min(least, select(arc < end, unsigned(heads[min(arc, last)]), node))
+        parents[node] = least
 
 
 @kernel
@@ -91,11 +90,17 @@ def _link(heads: Indices, parents: Indices) -> None:
     Climbing just two steps leaves no branch to miss. It can undo a link, but never invents one.
     Threads would only slow each other here, by writing to the same cache lines.
     """
+    _compress(parents)
     for node in range(len(parents)):
         poll_at(node)
         one, other = parents[parents[node]], parents[parents[heads[node]]]
         later = max(one, other)
         parents[later] = min(parents[later], one, other)
+    _compress(parents)
+
+
+@inline
+def _compress(parents: Indices) -> None:
     for node in range(len(parents)):
         poll_at(node)
         parents[node] = parents[parents[node]]
