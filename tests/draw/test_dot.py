@@ -42,6 +42,14 @@ def test_an_undirected_edge_is_written_once_and_repeats_are_kept():
     ]
 
 
+def test_a_shortest_path_tree_colours_territories_and_their_edges():
+    network = graph.Graph.from_edges([[1, 0], [1, 2], [3, 2], [0, 4]], [1, 5, 1, 1])
+    text = draw.dot(graph.shortest_path_tree(network, [0, 2], reverse=True)).text
+    colour = dict(re.findall(r'^  (\d|\d -> \d) \[label="\d", color="(#\w+)"', text, re.MULTILINE))
+    assert colour.keys() == {"0", "1", "2", "3", "1 -> 0", "3 -> 2"}
+    assert colour["0"] == colour["1"] == colour["1 -> 0"] != colour["2"] == colour["3 -> 2"]
+
+
 def test_cut_branches_name_their_pruning():
     walk = backtrack.trace(2, lambda x: [x - 2, x - 3], 0, prune=lambda x: x < 0)
     assert [it[:3] for it in edges_of(draw.dot(walk))] == [("0", "1", ""), ("0", "2", "prune")]

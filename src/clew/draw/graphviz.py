@@ -12,7 +12,7 @@ from clew.backtrack import Trace
 from clew.draw import colours
 from clew.draw.documents import Dot
 from clew.draw.text import legible, state_text
-from clew.graph import Graph, Path
+from clew.graph import Graph, Path, ShortestPathTree
 
 _STYLE = f"""\
   graph [fontname="Helvetica"]
@@ -26,11 +26,12 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 _PIECE = 2000  # characters; Graphviz reads at most 16 kB between two quotes
 
 
-def dot(subject: Graph | Trace, path: Path | None = None) -> Dot:
+def dot(subject: Graph | ShortestPathTree | Trace, path: Path | None = None) -> Dot:
     """Write a graph, with any `path` marked, or the tree that `backtrack.trace` recorded.
 
     Nodes are numbered, and their names or states are labels. A tree's cut branches are coloured
-    and labelled by the option that cut them.
+    and labelled by the option that cut them. A graph's shortest-path tree is shown on that graph:
+    each node has the colour of its nearest source, and so has the edge to its parent.
 
     >>> text = dot(Graph.from_pairs([("a", "b")], weights=[7])).text
     >>> [line.strip() for line in text.splitlines()[-4:-1]]
@@ -40,10 +41,15 @@ def dot(subject: Graph | Trace, path: Path | None = None) -> Dot:
         raise InputError("path must be a graph.Path, and goes with a Graph")
     if isinstance(subject, Graph):
         kind, lines = "digraph" if subject.directed else "graph", _graph_lines(subject, path)
+    elif isinstance(subject, ShortestPathTree):
+        kind, lines = "digraph" if subject.graph.directed else "graph", _territory_lines(subject)
     elif isinstance(subject, Trace):
         kind, lines = "digraph", _tree_lines(subject)
     else:
-        raise InputError(f"expected a Graph or a backtrack.Trace, not {type(subject).__name__}")
+        raise InputError(
+            "expected a Graph, its ShortestPathTree or a backtrack.Trace, "
+            f"not {type(subject).__name__}"
+        )
     return Dot("".join([f"{kind} {{\n", _STYLE, *lines, "}\n"]))
 
 
@@ -54,18 +60,41 @@ def _quoted(text: str) -> str:
 
 def _graph_lines(graph: Graph, path: Path | None) -> Iterator[str]:
     route = [_position(graph, node) for node in path.nodes] if path else []
-    on_route = set(route)
+    steps = dict.fromkeys(pairwise(route), _ON_THE_PATH)
+    return _styled_lines(graph, dict.fromkeys(route, _ON_THE_PATH), steps)
+
+
+def _territory_lines(tree: ShortestPathTree) -> Iterator[str]:
+    palette, nodes, steps = colours.distinct(), {}, {}
+    for node in np.flatnonzero(tree.reached).tolist():
+        colour, parent = (
+            colours.named(palette[tree.nearest[node] % len(palette)]),
+            tree.parents.item(node),
+        )
+        nodes[node] = f'color="{colour}", fillcolor="{colour}50"' + ", peripheries=2" * (parent < 0)
+        if parent >= 0:
+            steps[(node, parent) if tree.reverse else (parent, node)] = (
+                f'color="{colour}", penwidth=2.5'
+            )
+    return _styled_lines(tree.graph, nodes, steps)
+
+
+def _styled_lines(
+    graph: Graph, node_styles: dict[int, str], step_styles: dict[tuple[int, int], str]
+) -> Iterator[str]:
     for node, name in enumerate(graph.names):
-        mark = f", {_ON_THE_PATH}" * (node in on_route)
+        mark = f", {node_styles[node]}" if node in node_styles else ""
         yield f"  {node} [label={_quoted(legible(str(name)))}{mark}]\n"
     ends, weights = graph.edges()
-    marked = {_cheapest_edge(graph, ends, weights, *step) for step in pairwise(route)}
+    marks = {
+        _cheapest_edge(graph, ends, weights, *step): mark for step, mark in step_styles.items()
+    }
     labels = [None] * len(ends) if weights is None else weights.tolist()
     joint = "->" if graph.directed else "--"
     for edge, (tail, head, weight) in enumerate(zip(*ends.T.tolist(), labels, strict=True)):
         style = "" if weight is None else f'label="{weight}"'
-        if edge in marked:
-            style = f"{style}, {_ON_THE_PATH}".removeprefix(", ")
+        if edge in marks:
+            style = f"{style}, {marks[edge]}".removeprefix(", ")
         yield f"  {tail} {joint} {head} [{style}]\n" if style else f"  {tail} {joint} {head}\n"
 
 

@@ -96,6 +96,7 @@ _DRAWERS: dict[str, Callable[..., Any]] = {
     "components": _components,
     "exploration": _exploration,
     "graph": _graph,
+    "graph tree": lambda tree: _graph(tree.graph) and draw.dot(tree),
     "grid path": _grid_path,
     "grid tree": lambda tree, passable: draw.territories(tree, passable),
     "map": lambda passable, cost: draw.path(passable, cost=cost),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.display import Pictured, Subject
 from clew._core.jit import kernel
 from clew._core.path_tree import PathTree, checked_limit
 from clew._core.slabs import filled
@@ -54,10 +55,11 @@ def shortest_path_tree(
     return ShortestPathTree(graph, given, limit, reverse, weighted)
 
 
-class ShortestPathTree(PathTree[int, Path]):
+class ShortestPathTree(PathTree[int, Path], Pictured):
     """What `shortest_path_tree` found. Distances and costs include the starting cost.
 
     The arrays line up with `Graph.names`. They are read-only, and made when first asked for.
+    `graph` and `reverse` are the arguments of the search.
 
     >>> tree = shortest_path_tree(Graph.from_edges([[0, 1], [0, 2], [1, 3], [2, 3]], n=5), 0)
     >>> tree.nodes, tree.parents.tolist(), tree.nearest.tolist()
@@ -69,8 +71,8 @@ class ShortestPathTree(PathTree[int, Path]):
     def __init__(
         self, graph: Graph, sources: Sources, limit: float, reverse: bool, weighted: bool
     ) -> None:
-        self._explicit_graph, self._sources = graph, sources
-        self._reverse, self._weighted = reverse, weighted
+        self.graph, self._sources = graph, sources
+        self.reverse, self._weighted = reverse, weighted
         self._tree = tree_from(graph, sources, limit, reverse, weighted)
 
     def distance(self, node: Hashable) -> float | None:
@@ -88,12 +90,12 @@ class ShortestPathTree(PathTree[int, Path]):
         place = self._reached_node(node)
         if place is None:
             return None
-        return self._explicit_graph.names[self._sources.positions.item(self._tree.roots[place])]
+        return self.graph.names[self._sources.positions.item(self._tree.roots[place])]
 
     @cached_property
     def nodes(self) -> Nodes:
         """The nodes reached, each after its parent. Unlike the arrays, it is only that long."""
-        return self._explicit_graph.names._pick(self._tree.order)
+        return self.graph.names._pick(self._tree.order)
 
     @cached_property
     def distances(self) -> NDArray[Any]:
@@ -113,18 +115,21 @@ class ShortestPathTree(PathTree[int, Path]):
     @cached_property
     def parents(self) -> NDArray[np.int32]:
         """The position of the next node towards the source; -1 at a source, or if not reached."""
-        parents = filled((self._explicit_graph.node_count,), -1, np.int32)
+        parents = filled((self.graph.node_count,), -1, np.int32)
         _name_parents(self._tree.order, self._tree.parents, parents)
         return read_only(parents)
 
     def __repr__(self) -> str:
-        reached, n = len(self._tree.order), self._explicit_graph.node_count
+        reached, n = len(self._tree.order), self.graph.node_count
         return f"ShortestPathTree({reached:,} of {n:,} nodes reached)"
+
+    def _subject(self) -> Subject:
+        return "graph tree", self
 
     # To `PathTree`, a node is its place in the search's order.
 
     def _reached_node(self, end: Any) -> int | None:
-        return self._place(position_of(self._explicit_graph, end, "node"))
+        return self._place(position_of(self.graph, end, "node"))
 
     def _predecessors(self, node: int) -> Iterable[int]:
         offsets, tails, weights = self._inward
@@ -143,18 +148,18 @@ class ShortestPathTree(PathTree[int, Path]):
         return self._path(taken(self._tree.order, np.array(nodes)), nodes[-1])
 
     def _name_of(self, node: int) -> object:
-        return self._explicit_graph.names[self._tree.order.item(node)]
+        return self.graph.names[self._tree.order.item(node)]
 
     def _path(self, positions: Indices, end: int) -> Path:
-        nodes = self._explicit_graph.names._list(positions)
-        return Path(nodes[::-1] if self._reverse else nodes, self._costs.item(end))
+        nodes = self.graph.names._list(positions)
+        return Path(nodes[::-1] if self.reverse else nodes, self._costs.item(end))
 
     def _place(self, position: int) -> int | None:
         place, order = self._places.item(position), self._tree.order
         return place if place < len(order) and order.item(place) == position else None
 
     def _by_node(self, values: NDArray[Any], missing: float) -> NDArray[Any]:
-        array = filled((self._explicit_graph.node_count,), missing, values.dtype)
+        array = filled((self.graph.node_count,), missing, values.dtype)
         for block in blocks(len(values)):
             array[self._tree.order[block]] = values[block]
         return read_only(array)
@@ -166,13 +171,13 @@ class ShortestPathTree(PathTree[int, Path]):
     @cached_property
     def _places(self) -> Indices:
         """A sparse set: only the entries of the nodes reached are written, so check the others."""
-        places = np.empty(self._explicit_graph.node_count, np.uint32)
+        places = np.empty(self.graph.node_count, np.uint32)
         _invert(self._tree.order, places)
         return places
 
     @cached_property
     def _inward(self) -> Adjacency:
-        graph, reverse = self._explicit_graph, not self._reverse
+        graph, reverse = self.graph, not self.reverse
         arcs, _ = weighted_arcs(graph, self._sources, self._weighted, reverse)
         return arcs._replace(weights=as_signed(arcs.weights))
 
