@@ -138,3 +138,14 @@ def test_components_on_any_number_of_threads(n):
         for threads in (1, 2, 3):
             assert np.array_equal(graph.components(built, threads=threads).labels, expected)
         built.reversed()
+
+
+def test_components_that_cross_the_ranges_of_threads():
+    rng = np.random.default_rng(0)
+    tails = rng.integers(0, 600_000, 800_000)
+    heads = (tails + rng.integers(-99, 99, len(tails))) % 600_000
+    matrix = sparse.coo_array((np.ones(len(tails)), (tails, heads)), shape=(600_000, 600_000))
+    built = Graph.from_scipy(matrix)
+    for threads in (2, 3):
+        found = graph.components(built, threads=threads)
+        assert np.array_equal(found.labels, csgraph.connected_components(matrix)[1])

@@ -29,7 +29,7 @@ def label(
     """
     n, m = len(arcs.offsets) - 1, len(arcs.heads)
     parts = thread_count(threads, m // (4 * CACHED_ARCS))
-    parents, states = np.empty(n, np.uint32), np.zeros(n, np.uint8)
+    parents, states = np.arange(n, dtype=np.uint32), np.zeros(n, np.uint8)
 
     def on_ranges(step: Any, *arrays: Any) -> None:
         in_parallel(lambda part: step(*arrays, *share(n, part, parts)), parts)
@@ -37,6 +37,7 @@ def label(
     is_sparse = m <= max(_ARCS_TO_SAMPLE * n, 2 * CACHED_ARCS)
     giant = 0
     if is_sparse:
+        parts = parts if parts > 1 and _stay_in_ranges(arcs, parts) else 1
         on_ranges(_join_within, *arcs[:2], parents, states)
     else:
         samples = np.empty(n, np.uint32)
@@ -52,13 +53,20 @@ def label(
     return parents.view(np.int32), _number(parents)
 
 
+def _stay_in_ranges(arcs: Adjacency, parts: int) -> bool:
+    """Whether nearly all of a sample of arcs stay in a thread's range of nodes, as on a map."""
+    n, m = len(arcs.offsets) - 1, len(arcs.heads)
+    sample = np.arange(0, m, m // _VOTERS + 1, dtype=np.uint32)
+    ends = np.array((arcs.offsets.searchsorted(sample, "right") - 1, arcs.heads[sample]))
+    tail_parts, head_parts = ends * parts // n
+    return bool((tail_parts == head_parts).mean() > 0.95)
+
+
 @kernel
 def _join_within(
     offsets: Indices, heads: Indices, parents: Indices, states: Flags, first: int, stop: int
 ) -> None:
-    """Join a range of nodes, which no other thread touches. Those with arcs out of it stay open."""
-    for node in range(unsigned(first), unsigned(stop)):
-        parents[node] = node
+    """Join a range of nodes, which no other thread changes. Those with arcs out of it stay open."""
     steps = 0
     for node in range(first, stop):
         steps = poll_for_row(steps, offsets, node)
@@ -169,11 +177,13 @@ def _union_row(
     while arc < end:
         head = heads[arc]
         arc += unsigned(1)
-        if unsigned(head - first) >= unsigned(stop - first):
+        if parents[head] == parent:  # never so for another thread's node
+            continue
+        if not first <= head < stop:
             is_whole = False
         elif parents[head] == head > parent:
             parents[head] = parent
-        elif parents[head] != parent:
+        else:
             _union(parents, node, head)
             parent = parents[unsigned(node)]
     return is_whole
