@@ -159,12 +159,10 @@ def watershed(bench: Bench, kind: str) -> Race:
 def peaks(bench: Bench, case: tuple[str, int]) -> Race:
     """Of a distance map. clew finds the valleys too."""
     distances = grid.euclidean_distances(mask_of(bench, case[0], SHAPES[case[1]]))
-    maxima, label = (
-        bench.module("skimage.morphology").local_maxima,
-        bench.module("skimage.measure").label,
-    )
-    ours = lambda: grid.extrema(distances, threads=2).peaks  # noqa: E731
-    return Race(ours, {"scikit-image": lambda: label(maxima(distances))}, same_regions)
+    maxima = bench.module("skimage.morphology").local_maxima
+    label = bench.module("skimage.measure").label
+    peers = {"scikit-image": lambda: label(maxima(distances))}
+    return Race(lambda: grid.extrema(distances, threads=2).peaks, peers, same_regions)
 
 
 @row("images/chunked", goal=1, cases=["blobs", "noise"])
@@ -182,9 +180,9 @@ def chunked(bench: Bench, kind: str) -> Race:
         da.compute(*(save(bench.scratch / f"{number}.npy", block) for number, block in blocks))
         return regions
 
-    def theirs() -> Any:
+    def theirs(**options: bool) -> Any:
         out_file = str(bench.scratch / "labels.bin")
-        return cc3d.connected_components(np.load(file, "r+"), out_file=out_file)
+        return cc3d.connected_components(np.load(file, "r+"), out_file=out_file, **options)
 
     def agree(ours: grid.Regions, theirs: Any) -> bool:
         return np.array_equal(ours.labels[-99:].compute(), theirs[-99:])
@@ -193,4 +191,5 @@ def chunked(bench: Bench, kind: str) -> Race:
         sizes = [f"{peak_bytes(call) / 1e6:.0f} MB" for call in (ours, theirs)]
         return {"peak": sizes[0], "peer peak": sizes[1]}
 
-    return Race(ours, {"cc3d": theirs}, agree, figures=figures)
+    peers = {"cc3d": theirs, "cc3d binary": partial(theirs, binary_image=True)}
+    return Race(ours, peers, agree, figures=figures)

@@ -53,7 +53,8 @@ def test_a_mapped_file_on_a_cluster(tmp_path, order):
     image = grids.patches((40, 50, 60), scale=8)
     np.save(tmp_path / "volume.npy", np.asarray(image, order=order))
     mapped = np.load(tmp_path / "volume.npy", "r")
-    with Client(processes=False, n_workers=2, threads_per_worker=1, dashboard_address=None):
+    local = {"processes": False, "dashboard_address": "127.0.0.1:0"}
+    with Client(n_workers=2, threads_per_worker=1, **local):
         regions = grid.label(mapped, 26, chunks=32)
         assert_describes(regions, scipy_labels(image, 26))
     sent = pickle.dumps(regions.labels)
@@ -68,6 +69,13 @@ def test_changes_to_a_private_map_and_views_of_a_map_count(tmp_path):
     for image in private, np.load(tmp_path / "image.npy", "r")[2:, ::-1]:
         regions = pickle.loads(pickle.dumps(grid.label(image, chunks=4)))
         assert_describes(regions, scipy_labels(image, 4))
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
+def test_automatic_chunks_follow_the_layout(order):
+    image = np.zeros((40, 700, 900), bool).transpose(order)
+    labels = grid.label(image, chunks="auto").labels
+    assert labels.transpose(order).chunksize == (16, 582, 900)
 
 
 def test_from_zarr_to_zarr(tmp_path):

@@ -37,8 +37,8 @@ from clew.grid.regions.union_find import Labels
 
 dask, da = require("dask", extra="cluster"), require("dask.array", extra="cluster")
 
-#: With `chunks="auto"`, a chunk's labels take about this many bytes.
-_AUTO_BYTES = 2**24
+#: With `chunks="auto"`, about how many cells a chunk has, and how thick it is at least.
+_AUTO_CELLS, _AUTO_THICKNESS = 2**23, 16
 _MOST_PIECES = 2**31 - 2
 
 #: The flat index in the whole array of each piece's first cell.
@@ -198,9 +198,11 @@ def _dask_array(image: Any, chunks: Any) -> Any:
     if max(shape) >= 2**31 or size * max(shape) >= 2**63:  # boxes or sums would overflow
         raise InputError(f"image is too large to measure: {array_checks.size_text(shape)}")
     given = image.chunks if chunks is None else chunks
+    if isinstance(image, np.ndarray) and isinstance(given, str) and given == "auto":
+        given = _contiguous_chunks(image)
     try:
         stored = getattr(image, "chunks", None) or None
-        chunks = da.core.normalize_chunks(given, shape, _AUTO_BYTES, np.dtype(np.int32), stored)
+        chunks = da.core.normalize_chunks(given, shape, _AUTO_CELLS, np.dtype(np.uint8), stored)
         is_valid = not isinstance(given, bool) and all(
             type(size) is int and size >= 0 for sizes in chunks for size in sizes
         )
@@ -213,6 +215,15 @@ def _dask_array(image: Any, chunks: Any) -> Any:
         return image.rechunk(chunks)
     meta = np.empty((0,) * len(shape), image.dtype)
     return da.from_array(_Reader(image), chunks, name=False, asarray=False, meta=meta)
+
+
+def _contiguous_chunks(image: NDArray[Any]) -> tuple[int, ...]:
+    """Choose chunks that lie in long stretches of a file. Cubes take three times as long."""
+    sizes, room = [1] * image.ndim, _AUTO_CELLS
+    for done, axis in enumerate(np.argsort(np.abs(image.strides)), start=1):
+        sizes[axis] = max(1, min(image.shape[axis], room // _AUTO_THICKNESS ** (image.ndim - done)))
+        room //= sizes[axis]
+    return tuple(sizes)
 
 
 class _Reader:
