@@ -19,7 +19,7 @@ from clew._core.bits import popcount, signed, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
-from clew._run.threads import in_parallel, share, thread_count
+from clew._run.threads import in_parallel, thread_count
 from clew.formats.fields import BLANKS, parse_number
 from clew.formats.numerals import (
     MINUS,
@@ -53,8 +53,7 @@ _QUOTE, _HASH, _LF, _CR = b'"#\n\r'
 _NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
 _FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
 _INF = int.from_bytes(b"inf", "little")
-_BYTES_A_THREAD = 1 << 18
-_BLOCK = 1 << 23  # the most bytes between two checks for Ctrl-C
+_LEAST_BLOCK, _BLOCK = 1 << 18, 1 << 22  # bytes between two checks for Ctrl-C
 _BATCH_ROWS, _BATCH_BYTES = 256, 1 << 16
 _LANES = 16
 
@@ -78,11 +77,10 @@ class _Cells(NamedTuple):
 def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) -> list[Any] | None:
     """For each group of columns, an array of numbers, or the codes of strings and the strings."""
     text, syntax = np.frombuffer(table.document.content, np.uint8), _syntax(table)
-    # Each thread gets as many blocks, and few, since it needs the GIL between two.
-    size = len(text) - table.start
-    parts = thread_count(threads, size // _BYTES_A_THREAD)
-    count = parts * (size // (parts * _BLOCK) + 1)
-    blocks = list(table.document.blocks(size // count, table.start))
+    # Small enough that a thread that starts late does fewer, but few, since each needs the GIL.
+    size = min(max((len(text) - table.start) // 32, _LEAST_BLOCK), _BLOCK)
+    blocks = list(table.document.blocks(size, table.start))
+    parts = thread_count(threads, len(blocks))
 
     def room(block: int) -> int:
         first, stop = blocks[block]
@@ -95,6 +93,8 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     layout, used = np.full((table.width, 3), _SKIPPED), 0
     for columns, kind in groups:
         layout[columns] = _WAYS[kind][0], used, len(columns)
+        if kind != "text" and "." in "".join(table.sampled(columns[0])):
+            layout[columns, 0] = _way_after(_INTEGER, kind, table)
         layout[columns, 1] += np.arange(len(columns))
         used += tops[-1] * len(columns)
     failures: list[int] = []
@@ -114,9 +114,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
         if (way := layout[failures[0], 0]) >= _TEXT:
             return None
         columns, kind = next(group for group in groups if failures[0] in group[0])
-        # Between semicolons, only the whole column can show what a point means.
-        is_unclear = table.separator == ";" and way == _INTEGER
-        layout[columns, 0] = _TEXT if is_unclear else next(it for it in _WAYS[kind] if it > way)
+        layout[columns, 0] = _way_after(way, kind, table)
         failures.clear()
         bottoms = _for_each(read, len(blocks), parts)
     results = []
@@ -130,15 +128,22 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     return None if any(it is None for it in results) else results
 
 
-def _for_each(work: Callable[[int], int], blocks: int, parts: int) -> list[int]:
-    def run(part: int) -> list[int]:
-        results = []
-        for block in range(*share(blocks, part, parts)):
-            cancellation.check()
-            results.append(work(block))
-        return results
+def _way_after(way: int, kind: str, table: "Table") -> int:
+    """Between semicolons, only the whole column can show what a point means."""
+    is_unclear = table.separator == ";" and way == _INTEGER
+    return _TEXT if is_unclear else next(it for it in _WAYS[kind] if it > way)
 
-    return [result for results in in_parallel(run, parts) for result in results]
+
+def _for_each(work: Callable[[int], int], blocks: int, parts: int) -> list[int]:
+    results, pending = [0] * blocks, iter(range(blocks))
+
+    def run(_: int) -> None:
+        for block in pending:
+            cancellation.check()
+            results[block] = work(block)
+
+    in_parallel(run, parts)
+    return results
 
 
 def _syntax(table: "Table") -> _Syntax:
