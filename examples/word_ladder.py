@@ -22,6 +22,6 @@ def neighbours(word: str) -> Iterator[str]:
                 yield other
 
 
-# Every change can be undone, so the same function serves as `back`. Strings run interpreted.
-path = search.shortest_path("cold", neighbours, "warm", back=neighbours, compile=False)
+# Every change can be undone, so the same function serves as `back`.
+path = search.shortest_path("cold", neighbours, "warm", back=neighbours)
 print(" -> ".join(path.states))

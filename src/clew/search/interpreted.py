@@ -189,7 +189,7 @@ class InterpretedAStar(Interpreted, AStarEngine):
                     cost, rival = so_far + step, best.get(key)
                     if cost < (inf if rival is None else nodes[rival][COST]) and cost <= limit:
                         is_open = self._push(key, (following, cost, node, label, source), rival)
-                        if is_open and 0 < step < self._least_step:
+                        if step < self._least_step and step and is_open:
                             self._least_step = step
                     elif is_tree and rival is not None and cost == nodes[rival][COST]:
                         self._tie(key, (following, cost, node, label, source), rival)
@@ -225,14 +225,20 @@ class InterpretedAStar(Interpreted, AStarEngine):
 
     def _next_batch(self) -> list[int]:
         """Take the best node from the heap, and some more with the same total for threads."""
-        heap, batch, size = self._heap, list[int](), BATCH
-        while heap and (not batch or (heap[0][0] == self._total and len(batch) < size)):
-            self._total, _, number = heappop(heap)
-            if -number not in self._replacements:
-                batch.append(-number)
-                if len(batch) == 1 and self.problem.heuristic is not None:
-                    share = self._least_step / self._total if self._least_step <= self._total else 0
-                    size = min(size, 1 + int(self.expanded * share / EXPANSIONS_PER_BATCH_NODE))
+        heap, stale, size = self._heap, self._replacements, BATCH
+        while heap:
+            total, _, number = heappop(heap)
+            if -number not in stale:
+                break
+        else:
+            return []
+        self._total, batch = total, [-number]
+        if self.problem.heuristic is not None:
+            share = self._least_step / total if self._least_step <= total else 0
+            size = min(size, 1 + int(self.expanded * share / EXPANSIONS_PER_BATCH_NODE))
+        while heap and heap[0][0] == total and len(batch) < size:
+            if (node := -heappop(heap)[2]) not in stale:
+                batch.append(node)
         return batch
 
     def lower_bound(self) -> Any:

@@ -89,7 +89,7 @@ class Problem:
         return keys.__contains__ if key is None else lambda state: key(state) in keys
 
     def estimate(self, state: State) -> Any:
-        """What the heuristic, if there is one, says is left to pay: a Python number from 0 up."""
+        """What the heuristic, if there is one, says is left to pay: a Python number, at least 0."""
         if self.heuristic is None:
             return 0
         estimate = self.heuristic(state)
@@ -111,7 +111,7 @@ class Problem:
                     label, following, cost = following
                 else:
                     following, cost = following
-                if not ((type(cost) is int or type(cost) is float) and cost >= 0):
+                if not (cost >= 0.0 if type(cost) is float else type(cost) is int and cost >= 0):
                     cost = checked_cost(cost, "a move from", state)
             elif labelled:
                 label, following = following
