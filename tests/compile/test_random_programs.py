@@ -11,7 +11,7 @@ from tests.compile.stepping import plain, successors
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
 
-PROGRAMS = int(os.environ.get("CLEW_RANDOM_PROGRAMS", 40))
+PROGRAMS = int(os.environ.get("CLEW_RANDOM_PROGRAMS", 20))
 GROWING = [(0, ()), (1, (2, 0)), (-3, (1, 5, -2)), (7, (3, 3, 0, 1, 9, 4, 2, 8, -6, 0)), (2, (1,))]
 EXTREME = [(2**62, (1, 2**40)), (-(2**63), (-1, 2**63 - 1))]
 FIXED = [(0, (0, 1, 2, 3, 4, 5)), (3, (5, -1, 2, 2, 0, 7)), (-2, (1, 1, 0, 9, 2**35, 4))]

@@ -18,7 +18,7 @@ numbers and tables from outside are run-time data.
     count = call_step(loaded.address, loaded.data, states, at, out, 0, room)  # in a kernel
 
 An engine's step may instead call itself: see `recursive_steps`. A negative count is one of the
-codes in `status`. Only `call_step` imports Numba.
+codes in `status`. Only `call_step` needs Numba.
 
 From source to machine code:
 

@@ -244,7 +244,7 @@ class Environment:
                 return classes.members_of(parent)
             case "column":
                 column = tuple(vars(each).get(name, MISSING) for each in classes.members_of(parent))
-                return MISSING if any(each is MISSING for each in column) else column
+                return MISSING if all(each is MISSING for each in column) else column
             case "recipe":
                 return parent.__reduce__()[1]
             case "part":

@@ -58,7 +58,7 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
     method = getattr(owner.family, name, None)
     if callable(method) and (method in EMITTED or method in PRELUDE):
         return bound(Static(method), owner)
-    if name == "__index__" and not issubclass(owner.family, Internal):
+    if name == "__index__" and hasattr(owner.family, name):
         return bound(Static(operator.index), owner)
     if is_built_in(owner) and not hasattr(owner.family, name):
         raise Raises(AttributeError)

@@ -236,12 +236,12 @@ def _equal_items(code: Context, left: Span | Tup, right: Span | Tup) -> Word:
             code.leave_if(code.negate(same), leave)
 
     with code.when(same_length):
-        runs = [
+        spans = [
             each for each in (left, right) if isinstance(each, Span) and _vector_kind(each, count)
         ]
-        if len(runs) == 2 and _vector_kind(runs[0], count) == _vector_kind(runs[1], count):
+        if len(spans) == 2 and _vector_kind(spans[0], count) == _vector_kind(spans[1], count):
             code.store(
-                "i1", vectors.are_equal(code, runs[0].start, runs[1].start, int(count)), result
+                "i1", vectors.are_equal(code, spans[0].start, spans[1].start, int(count)), result
             )
         else:
             _pairwise(code, left, right, count, compare)
@@ -368,14 +368,14 @@ def matches(code: Context, items: Value, wanted: Value) -> Word | None:
         return reduce(code.add, bits) if bits else 0
     if not (isinstance(items, Span | List) and isinstance(wanted, Num)):
         return None
-    run = items if isinstance(items, Span) else memory.contents(code, items)
-    if _vector_kind(run, run.length) != wanted.kind:
+    span = items if isinstance(items, Span) else memory.contents(code, items)
+    if _vector_kind(span, span.length) != wanted.kind:
         return None
-    return vectors.matches(code, run.start, int(run.length), arithmetic.whole(code, wanted))
+    return vectors.matches(code, span.start, int(span.length), arithmetic.whole(code, wanted))
 
 
-def _vector_kind(run: Span, count: Word) -> str | None:
-    """The kind of a run's items, if the first `count` can be compared as one vector of words."""
-    is_short = isinstance(count, int) and 0 < count <= vectors.LONGEST and run.stride == 1
-    kind = run.item.kind if isinstance(run.item, Scalar) else None
-    return kind if is_short and is_one_word(run.item) else None
+def _vector_kind(span: Span, count: Word) -> str | None:
+    """The kind of a span's items, if the first `count` can be compared as one vector of words."""
+    is_short = isinstance(count, int) and 0 < count <= vectors.LONGEST and span.stride == 1
+    kind = span.item.kind if isinstance(span.item, Scalar) else None
+    return kind if is_short and is_one_word(span.item) else None

@@ -90,8 +90,8 @@ def repeated(code: Context, items: Span | Tup, times: Word) -> List:
     return _adopt(code, sequences.repeated(code, items, times, shape))
 
 
-def _adopt(code: Context, run: Span) -> List:
-    return _headed(code, run.start, run.length, code.multiply(run.length, width(run.item)))
+def _adopt(code: Context, span: Span) -> List:
+    return _headed(code, span.start, span.length, code.multiply(span.length, width(span.item)))
 
 
 def _headed(code: Context, start: str, length: Word, room: Word) -> List:
@@ -117,12 +117,12 @@ def _room(code: Context, items: List) -> Word:
 
 def _resize(code: Context, items: List, length: Word) -> Span:
     """Give a list a new length, keeping the items that it has."""
-    run, room = memory.contents(code, items), _room(code, items)
-    words = code.multiply(length, width(run.item))
-    start_now, room_now = code.variable("ptr", run.start), code.variable("i64", room)
+    span, room = memory.contents(code, items), _room(code, items)
+    words = code.multiply(length, width(span.item))
+    start_now, room_now = code.variable("ptr", span.start), code.variable("i64", room)
     with code.when(code.test("sgt", words, room), rarely=True):
         doubled = code.multiply(words, 2)
-        start = reallocate(code, run.start, code.multiply(run.length, width(run.item)), doubled)
+        start = reallocate(code, span.start, code.multiply(span.length, width(span.item)), doubled)
         code.store("ptr", start, start_now)
         if items.site.boxed:
             code.note_escape(items.start)
@@ -130,7 +130,7 @@ def _resize(code: Context, items: List, length: Word) -> Span:
     start = code.load("ptr", start_now)
     _update(code, items, start, length, code.load("i64", room_now))
     items.site.is_elastic = True
-    return Span(list, run.item, start, length)
+    return Span(list, span.item, start, length)
 
 
 def _admit(code: Context, items: List, shape: Shape) -> Shape:
@@ -144,15 +144,15 @@ def _admit(code: Context, items: List, shape: Shape) -> Shape:
 def append(code: Context, items: List, value: Value) -> None:
     shape = _admit(code, items, memory.shape_of(value))
     end = memory.list_length(code, items)
-    run = _resize(code, items, code.add(end, 1))
+    span = _resize(code, items, code.add(end, 1))
     with code.region(ITEMS):
-        memory.store(code, shape, memory.item_address(code, run, end), value)
+        memory.store(code, shape, memory.item_address(code, span, end), value)
 
 
 def assign(code: Context, items: List, index: Word, value: Value) -> None:
     shape = _admit(code, items, memory.shape_of(value))
-    run = memory.contents(code, items)
-    address = memory.item_address(code, run, sequences.position(code, index, run.length))
+    span = memory.contents(code, items)
+    address = memory.item_address(code, span, sequences.position(code, index, span.length))
     with code.region(ITEMS):
         memory.store(code, shape, address, value)
 
@@ -165,13 +165,13 @@ def splice(code: Context, items: List, start: Word, count: Word, source: Value) 
         new = memory.gather(code, list, [new], shape)
     stop, size = code.add(start, count), memory.list_length(code, items)
     tail, new_stop = code.subtract(size, stop), code.add(start, memory.length_of(new))
-    run = _resize(code, items, code.add(new_stop, tail))
+    span = _resize(code, items, code.add(new_stop, tail))
     with code.when(code.both(code.test("ne", stop, new_stop), code.test("ne", tail, 0))):
         code.count(tail)
-        old, moved = (memory.item_address(code, run, each) for each in (stop, new_stop))
+        old, moved = (memory.item_address(code, span, each) for each in (stop, new_stop))
         memory.move_words(code, old, moved, code.multiply(tail, width(shape)))
     code.count(memory.length_of(new))
-    memory.copy(code, new, shape, memory.item_address(code, run, start))
+    memory.copy(code, new, shape, memory.item_address(code, span, start))
 
 
 def shorten(code: Context, items: List, front: Word, back: Word) -> None:
@@ -179,15 +179,15 @@ def shorten(code: Context, items: List, front: Word, back: Word) -> None:
 
     A negative `front` takes back items that were dropped.
     """
-    run = memory.contents(code, items)
-    length, items.site.is_elastic = code.subtract(run.length, code.add(front, back)), True
-    room = code.subtract(_room(code, items), code.multiply(front, width(run.item)))
-    _update(code, items, memory.item_address(code, run, front), length, room)
+    span = memory.contents(code, items)
+    length, items.site.is_elastic = code.subtract(span.length, code.add(front, back)), True
+    room = code.subtract(_room(code, items), code.multiply(front, width(span.item)))
+    _update(code, items, memory.item_address(code, span, front), length, room)
 
 
 def frozen(code: Context, items: List, family: type) -> Span:
     """A list's items as a tuple or string. A list that is never used again is not copied."""
-    run = memory.contents(code, items)
+    span = memory.contents(code, items)
     if items.site.boxed or code.is_reachable(items):
-        return memory.gather(code, family, [run], run.item)
-    return Span(family, run.item, run.start, run.length)
+        return memory.gather(code, family, [span], span.item)
+    return Span(family, span.item, span.start, span.length)

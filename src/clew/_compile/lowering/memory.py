@@ -1,4 +1,4 @@
-"""Values read from memory and written to it, singly and in runs."""
+"""Values read from memory and written to it, singly and in spans."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
 
 _LONGEST_APART = 4
 _MOST_PADDED = 32  # slots that are quicker to copy whole than to count
-_MOST_BLENDED = 3  # items held apart that join a run in registers
+_MOST_BLENDED = 3  # items held apart that join a span in registers
 
 
 def shape_of(value: Value) -> Shape:
@@ -300,13 +300,13 @@ def item_shape(items: Span | Tup) -> Shape:
     return shapes.join_all(map(shape_of, items.items))
 
 
-def item_address(code: Context, run: Span, index: Word) -> str:
-    return code.offset(run.start, code.multiply(index, run.stride * width(run.item)))
+def item_address(code: Context, span: Span, index: Word) -> str:
+    return code.offset(span.start, code.multiply(index, span.stride * width(span.item)))
 
 
-def element(code: Context, run: Span, index: Word) -> Value | Choice:
+def element(code: Context, span: Span, index: Word) -> Value | Choice:
     """An item, by an index known to be in range."""
-    return load(code, run.item, item_address(code, run, index))
+    return load(code, span.item, item_address(code, span, index))
 
 
 def in_memory(code: Context, items: Span | Tup) -> Span:
@@ -334,7 +334,7 @@ def constant_words(value: Value) -> list[int] | None:
 
 
 def gather(code: Context, family: type, parts: Sequence[Span | Tup], item: Shape) -> Span:
-    """A new run of the items of all the parts."""
+    """A new span of the items of all the parts."""
     lengths: list[Word] = [0, *map(length_of, parts)]
     *offsets, total = accumulate(lengths, code.add)
     placed = list(zip(offsets, parts, strict=True))
@@ -348,7 +348,7 @@ def overlay(
     item: Shape,
     length: Word,
 ) -> Span:
-    """A new run of parts at given positions, of which the later cover the earlier."""
+    """A new span of parts at given positions, of which the later cover the earlier."""
     words = code.multiply(length, width(item))
     (_, base), *others = placed or [(0, Tup(()))]
     is_edit = all(isinstance(part, Tup) and _is_flat(part, item) for _, part in others)
@@ -364,10 +364,10 @@ def overlay(
         pieces = [piece for at, part in placed for piece in _pieces(code, at, part)]
         vectors.assemble(code, pieces, start, words)
         return Span(family, item, start, length)
-    run = Span(family, item, allocate(code, words), length)
+    span = Span(family, item, allocate(code, words), length)
     for at, part in placed:
-        copy(code, part, item, item_address(code, run, at))
-    return run
+        copy(code, part, item, item_address(code, span, at))
+    return span
 
 
 def _is_flat(part: Span | Tup, item: Shape) -> bool:

@@ -1,11 +1,7 @@
-"""Python's operators and displays, on values of any type. `bytecode` names these functions."""
+"""Python's operators, on values of any type. `bytecode` names these functions and those listed."""
 
 from collections.abc import Sequence
-from enum import EnumType
-from types import GenericAlias
 from typing import Any
-
-import numpy as np
 
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.environment import Read
@@ -15,27 +11,46 @@ from clew._compile.lowering import (
     int128,
     lists,
     memory,
-    reflection,
     sequences,
 )
 from clew._compile.lowering.attributes import attribute
 from clew._compile.lowering.builtin import length, truth
+from clew._compile.lowering.displays import (
+    build_dict,
+    build_keywords,
+    build_list,
+    build_pairs,
+    build_set,
+    build_slice,
+    build_tuple,
+    merge_keywords,
+    tuple_of,
+    unpack,
+    unpack_starred,
+)
 from clew._compile.lowering.formatting import build_string, format_value, percent
 from clew._compile.lowering.iteration import iterator
 from clew._compile.lowering.objects import is_custom, set_attribute, special, underlying
 from clew._compile.lowering.reflection import is_instance
-from clew._compile.prelude import dicts, editing, folds, iterators, protocols, sets, text
-from clew._compile.status import Raises, Unsupported
-from clew._compile.types.shapes import HIGHEST, SEQUENCES, SETS
+from clew._compile.lowering.subscripts import (
+    ANNOTATION,
+    contains,
+    delete_item,
+    get_item,
+    is_annotation,
+    sequence_type,
+    set_item,
+    type_error,
+)
+from clew._compile.prelude import dicts, editing, protocols, sets
+from clew._compile.status import Unsupported
+from clew._compile.types.shapes import HIGHEST, SETS
 from clew._compile.types.values import (
     NONE,
-    Array,
     Call,
     Internal,
-    Keywords,
     Label,
     Num,
-    Object,
     Outcome,
     Span,
     Static,
@@ -45,7 +60,6 @@ from clew._compile.types.values import (
     boolean,
     contents_of,
     integer,
-    is_built_in,
     is_huge,
     is_number,
     named,
@@ -53,17 +67,30 @@ from clew._compile.types.values import (
 
 __all__ = [
     "attribute",
+    "build_dict",
+    "build_keywords",
+    "build_list",
+    "build_pairs",
+    "build_set",
+    "build_slice",
     "build_string",
+    "build_tuple",
+    "contains",
+    "delete_item",
     "format_value",
+    "get_item",
     "is_instance",
     "iterator",
     "length",
+    "merge_keywords",
     "set_attribute",
+    "set_item",
     "truth",
+    "tuple_of",
+    "unpack",
+    "unpack_starred",
 ]
 
-# What `tuple[int, int]` comes to, in a nested function's signature.
-_ANNOTATION = Struct((), GenericAlias)
 _MOST_REPEATS_APART = 8
 _SET_OPERATIONS = {
     "|": sets.union,
@@ -109,13 +136,7 @@ def unary(code: Context, value: Value, symbol: str) -> Outcome:
         return arithmetic.unary(code, symbol, value)
     if isinstance(value, Static) and is_huge(value) and symbol == "-":
         return code.literal(-value.value)
-    raise _failure(f"it applies `{symbol}` to {named(value)}", value)
-
-
-def _failure(reason: str, *operands: Value) -> Exception:
-    """An operation that does not suit basic types is most likely on a path that is never taken."""
-    is_doubtful = all(map(is_built_in, operands)) or type(None) in (v.family for v in operands)
-    return Raises() if is_doubtful else Unsupported(reason)
+    raise type_error(f"it applies `{symbol}` to {named(value)}", value)
 
 
 def partial_sum(code: Context, left: Value, right: Value) -> Outcome:
@@ -132,7 +153,7 @@ def _summands(code: Context, left: Value, right: Value) -> list[Value] | None:
         *(left.items if isinstance(left, Struct) and left.family is _Summands else [left]),
         right,
     ]
-    families = {_sequence_type(each) for each in values}
+    families = {sequence_type(each) for each in values}
     if len(families) > 1 or families.pop() in (None, list):
         return None
     is_overloaded = special(code, left, "__add__") or special(code, right, "__radd__")
@@ -141,7 +162,7 @@ def _summands(code: Context, left: Value, right: Value) -> list[Value] | None:
 
 def _joined(code: Context, values: Any) -> Value:
     parts = [memory.sequence(code, each) for each in values]
-    return sequences.concatenated(code, _sequence_type(values[0]) or tuple, parts)
+    return sequences.concatenated(code, sequence_type(values[0]) or tuple, parts)
 
 
 def binary(code: Context, left: Value, right: Value, operator: str) -> Outcome:
@@ -200,28 +221,19 @@ def _on_containers(
         return Call(sets.combined, [operation, left, right, boolean(in_place)])
     if symbol == "+" and {left.family, right.family} in ({Label}, {Label, str}):
         return Struct((), Label)
-    if symbol == "|" and (_is_annotation(left) or _is_annotation(right)):
-        return _ANNOTATION
+    if symbol == "|" and (is_annotation(left) or is_annotation(right)):
+        return ANNOTATION
     if symbol == "|" and left.family is dict and (in_place or right.family is dict):
         return Call(dicts.merged, [left, right, boolean(in_place)])
     if left.family is list and in_place and symbol in "+*":
         return Call(editing.extended if symbol == "+" else editing.multiplied, [left, right])
     if symbol == "+" and left.family is right.family is list:
         return lists.made_of(code, [memory.sequence(code, left), memory.sequence(code, right)])
-    if symbol == "*" and (_sequence_type(left) or _sequence_type(right)):
-        return _repeated(code, *((left, right) if _sequence_type(left) else (right, left)))
+    if symbol == "*" and (sequence_type(left) or sequence_type(right)):
+        return _repeated(code, *((left, right) if sequence_type(left) else (right, left)))
     if symbol == "%" and left.family is bytes:
         raise Unsupported("it formats bytes")
-    raise _failure(f"it applies `{symbol}` to {named(left)} and {named(right)}", left, right)
-
-
-def _is_annotation(value: Value) -> bool:
-    is_class = issubclass(value.family, type | GenericAlias)
-    return is_class or value.family.__module__ == "typing"
-
-
-def _sequence_type(value: Value) -> type | None:
-    return next((each for each in SEQUENCES if issubclass(value.family, each)), None)
+    raise type_error(f"it applies `{symbol}` to {named(left)} and {named(right)}", left, right)
 
 
 def _with_huge(code: Context, symbol: str, left: Value, right: Value) -> Value:
@@ -271,77 +283,6 @@ def compare(code: Context, left: Value, right: Value, symbol: str) -> Outcome:
     return Num("bool", flag, arithmetic.comparison_dtype(left, right))
 
 
-def contains(code: Context, wanted: Value, items: Value) -> Outcome:
-    if method := special(code, items, "__contains__"):
-        return Call(method, [items, wanted])
-    items = underlying(code, items)
-    if items.family in (dict, *SETS):
-        return Call(sets.holds, [items, wanted])
-    if isinstance(items, Struct) and items.family is sequences.KEYS:
-        return Call(sets.holds, [items.items[0], wanted])
-    if items.family is range:
-        return Call(folds.is_in_range, [items, wanted])
-    if items.family in (bytes, bytearray):
-        return Call(text.is_within_bytes, [wanted, items])
-    if items.family is str and not (isinstance(wanted, Num) and wanted.kind == "char"):
-        return Call(text.is_within, [wanted, items])
-    mask = comparisons.matches(code, items, wanted)
-    return (
-        Call(folds.is_among, [wanted, items]) if mask is None else boolean(code.test("ne", mask, 0))
-    )
-
-
-def get_item(code: Context, items: Value, key: Value) -> Outcome:
-    if method := special(code, items, "__getitem__"):
-        return Call(method, [items, key])
-    if issubclass(items.family, dict):
-        return Call(dicts.value_of, [items, key])
-    if isinstance(items, Array) and (items.family is np.ndarray or key.family is not slice):
-        return sequences.array_subscript(code, items, key)
-    if _sequence_type(items := contents_of(items)):
-        if isinstance(key, Struct) and key.family is slice:
-            part = sequences.sliced(code, memory.sequence(code, items), key)
-            return lists.made_of(code, [part]) if items.family is list else part
-        index = arithmetic.as_index(code, key)
-        return sequences.item(
-            code, items, sequences.position(code, index, sequences.length(code, items))
-        )
-    if items.family is range:
-        return Call(folds.range_item, [items, key])
-    if isinstance(items, Static) and issubclass(items.family, EnumType):
-        return Call(
-            dicts.value_of,
-            [code.plain(Read(code.source_of_constant(items.value), "part", "_member_map_")), key],
-        )
-    if _is_annotation(items):
-        return _ANNOTATION
-    raise _failure(f"it indexes {named(items)}", items)
-
-
-def set_item(code: Context, value: Value, items: Value, key: Value) -> Outcome:
-    if method := special(code, items, "__setitem__"):
-        return Call(method, [items, key, value])
-    if issubclass(items.family, dict):
-        return Call(dicts.assign, [underlying(code, items), key, value])
-    if items.family is np.ndarray and isinstance(items, Array):
-        code.note_array_change()
-        sequences.assign_in_array(code, items, key, value)
-        return NONE
-    if key.family is slice:
-        return Call(editing.assign_slice, [lists.own(code, items), key, value])
-    lists.assign(code, lists.own(code, items), arithmetic.as_index(code, key), value)
-    return NONE
-
-
-def delete_item(code: Context, items: Value, key: Value) -> Outcome:
-    if method := special(code, items, "__delitem__"):
-        return Call(method, [items, key])
-    if issubclass(items.family, dict):
-        return Call(dicts.pop, [underlying(code, items), key])
-    remover = editing.delete_slice if key.family is slice else editing.pop
-    return Call(remover, [lists.own(code, items), key])
-
-
 def set_global(code: Context, *operands: Any) -> Value:
     """The operands are the value, unless the global is deleted, and its name."""
     *value, name = operands
@@ -373,71 +314,3 @@ def is_sequence(_code: Context, value: Value) -> Value:
         raise Unsupported(f"it matches {named(value)}")
     is_text = issubclass(value.family, str | bytes | bytearray)
     return boolean(issubclass(value.family, Sequence) and not is_text)
-
-
-def unpack(code: Context, value: Value, count: int) -> Outcome:
-    """A tuple of exactly `count` items, held apart."""
-    if (items := sequences.fixed(code, value, count)) is not None:
-        return Tup(items)
-    return Call(iterators.unpacked, [value, integer(count)])
-
-
-def unpack_starred(_code: Context, value: Value, before: int, after: int) -> Outcome:
-    return Call(iterators.unpacked_with_star, [value, integer(before), integer(after)])
-
-
-def tuple_of(_code: Context, items: Value) -> Outcome:
-    return Call(Static(tuple), [items])
-
-
-def build_tuple(_code: Context, *items: Value) -> Value:
-    return Tup(items)
-
-
-def build_list(code: Context, *items: Value) -> Value:
-    return lists.made_of(code, [Tup(items)]) if items else lists.empty(code)
-
-
-def build_slice(_code: Context, *parts: Value) -> Value:
-    return Struct((*parts, NONE)[:3], slice)
-
-
-def build_set(_code: Context, *items: Value) -> Outcome:
-    return Call(sets.new_set, [Tup(items)])
-
-
-def build_pairs(_code: Context, *operands: Any) -> Value:
-    """Pair keys with values. They alternate, or else the keys come last, in a tuple."""
-    *items, by_keys = operands
-    keys, values = (items[-1].items, items[:-1]) if by_keys else (items[::2], items[1::2])
-    return Tup(map(Tup, zip(keys, values, strict=True)))
-
-
-def build_dict(code: Context, pairs: Tup) -> Outcome:
-    keys, values = (Tup(memory.parts_of(pair)[i] for pair in pairs.items) for i in (0, 1))
-    constants = {_constant(code, key) for key in keys.items} - {None}
-    if len(constants) == len(keys.items):
-        return Call(dicts.of_distinct, [keys, values])
-    return Call(dicts.new_dict, [pairs])
-
-
-def _constant(code: Context, key: Value) -> Any:
-    """What tells a constant key from all others, or None."""
-    if isinstance(key, Tup):
-        items = tuple(_constant(code, item) for item in key.items)
-        return None if None in items else items
-    if isinstance(key, Num) and key.kind != "char" and isinstance(key.word, int):
-        return key.word
-    return code.text_of(key)
-
-
-def build_keywords(code: Context, pairs: Tup) -> Value:
-    fields = {str(code.text_of(name)): value for name, value in map(memory.parts_of, pairs.items)}
-    return Object(Keywords, fields, is_stored=True)
-
-
-def merge_keywords(_code: Context, given: Value, more: Value) -> Value:
-    first, second = map(reflection.keywords_of, (given, more))
-    if first.keys() & second.keys():
-        raise Raises
-    return Object(Keywords, first | second, is_stored=True)

@@ -230,3 +230,8 @@ def new_index(code: Context, items: Value) -> Value:
 def view(code: Context, items: Value) -> Value:
     """A list's items, without a copy. It is good only until the list changes."""
     return memory.sequence(code, items)
+
+
+@primitive
+def is_exactly(_code: Context, value: Value, family: Static) -> Value:
+    return boolean(value.family is family.value)

@@ -298,8 +298,8 @@ def _is_above(code: Context, one: str, other: str, size: int) -> Word:
     return code.load("i1", result)
 
 
-def _is_verbatim(run: Span, shape: Shape) -> bool:
-    return is_one_word(shape) and same_words(run.item, shape)
+def _is_verbatim(span: Span, shape: Shape) -> bool:
+    return is_one_word(shape) and same_words(span.item, shape)
 
 
 def _check(code: Context, fits: Word, path: tuple[int, ...], wanted: Shape) -> None:

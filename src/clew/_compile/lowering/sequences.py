@@ -10,7 +10,7 @@ import numpy as np
 from clew._compile.frontend.context import Context
 from clew._compile.lowering import arithmetic, arrays, memory
 from clew._compile.lowering.arena import MOST_WORDS, allocate
-from clew._compile.status import Unsupported
+from clew._compile.status import Cause, Unsupported
 from clew._compile.types import shapes
 from clew._compile.types.shapes import CONTENTS, Shape, width
 from clew._compile.types.values import (
@@ -139,8 +139,8 @@ def blend(code: Context, flag: Word, chosen: Value, other: Value) -> Value | Non
     return None
 
 
-def _layout(run: Span) -> tuple[Any, ...]:
-    return run.family, run.item, run.stride
+def _layout(span: Span) -> tuple[Any, ...]:
+    return span.family, span.item, span.stride
 
 
 def array_subscript(code: Context, array: Array, key: Value) -> Value:
@@ -182,11 +182,11 @@ def _is_plain_slice(key: Value) -> bool:
     return isinstance(key, Struct) and key.family is slice and key.items[2].family is type(None)
 
 
-def fixed(code: Context, value: Value, count: int) -> tuple[Value, ...] | None:
+def fixed(code: Context, value: Value, count: int, cause: Cause = None) -> tuple[Value, ...] | None:
     """The items of a sequence that must have `count`; None if they cannot be had directly."""
     if not isinstance(value, Tup | Span | List | Array):
         return None
-    code.require(code.test("eq", length(code, value), count), cause=ValueError)
+    code.require(code.test("eq", length(code, value), count), cause=cause)
     items = [item(code, value, i) for i in range(count)]
     plain = tuple(each for each in items if isinstance(each, Value))
     return plain if len(plain) == count else None
@@ -225,13 +225,13 @@ def sliced(code: Context, items: Span | Tup, key: Struct) -> Span | Tup:
     if isinstance(items, Tup) and items.family is not str and len(constants) == 3:
         start, count, step = constants
         return Tup(items.items[start + i * step] for i in range(count))
-    run = memory.in_memory(code, items)
+    span = memory.in_memory(code, items)
     if isinstance(step, int) and abs(step) == 1:
-        first = memory.item_address(code, run, start)
-        return Span(run.family, run.item, first, count, run.stride * step)
-    result = _reserve(code, run.family, memory.item_shape(run), count)
+        first = memory.item_address(code, span, start)
+        return Span(span.family, span.item, first, count, span.stride * step)
+    result = _reserve(code, span.family, memory.item_shape(span), count)
     with code.loop(count) as (index, _):
-        source = memory.element(code, run, code.add(start, code.multiply(index, step)))
+        source = memory.element(code, span, code.add(start, code.multiply(index, step)))
         address = memory.item_address(code, result, index)
         code.each(source, partial(memory.store, code, result.item, address))
     return result
@@ -252,7 +252,7 @@ def concatenated(code: Context, family: type, parts: Sequence[Span | Tup]) -> Sp
 
 
 def repeated(code: Context, items: Span | Tup, times: Word, shape: Shape) -> Span:
-    """A new run, of items in the given shape."""
+    """A new span, of items in the given shape."""
     size, times = memory.length_of(items), code.most(times, 0)
     total = arithmetic.checked(code, "*", size, times)
     code.require(code.test("sle", code.most(total, times), MOST_WORDS))

@@ -1,4 +1,4 @@
-"""Short runs of words handled as LLVM vectors, with no call and no branch on their length."""
+"""Short spans of words handled as LLVM vectors, with no call and no branch on their length."""
 
 import os
 import platform

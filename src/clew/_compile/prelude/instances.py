@@ -21,6 +21,7 @@ from clew._compile.lowering.objects import (
 from clew._compile.lowering.primitives import (
     is_own,
     is_unchanging,
+    leave_to_python,
     parts,
     refuse,
     special_method,
@@ -126,13 +127,15 @@ def _deep_copies(values: Any, seen: Any) -> Any:
 
 
 @implements(functools.cache)
-def cached(function: Any, /) -> Any:
+def cached(function: Any, most: int | None = None, /) -> Any:
     """For a function that is defined within compiled code. Its results last as long as it does."""
     results: dict[Any, Any] = {}
 
     def remembering(*arguments: Any) -> Any:
         if (result := results.get(arguments, ABSENT)) is ABSENT:
             result = results[arguments] = function(*arguments)
+            if most is not None and len(results) > most:
+                leave_to_python("an `lru_cache` that it made is full")
         return result
 
     return remembering
@@ -140,7 +143,7 @@ def cached(function: Any, /) -> Any:
 
 @implements(functools.lru_cache)
 def lru_cached(maxsize: Any = 128) -> Any:
-    return cached(maxsize) if callable(maxsize) else cached
+    return cached(maxsize, 128) if callable(maxsize) else lambda function: cached(function, maxsize)
 
 
 @implements(functools.partial)

@@ -10,8 +10,10 @@ from clew._compile.lowering.coordinates import are_coordinates, position_in_box
 from clew._compile.lowering.library import implements
 from clew._compile.lowering.primitives import (
     check_hashable,
+    dicts_have_gaps,
     frozen,
     hashed,
+    is_exactly,
     is_held_apart,
     is_own,
     new_index,
@@ -176,8 +178,10 @@ def _like(model: Any, distinct: Any) -> Any:
 @implements(set, set.copy)
 def new_set(items: Any = (), /) -> Any:
     note("makes_sets")
-    if isinstance(items, (set, frozenset)):
-        keys, heads, links = parts(items)
+    if isinstance(items, (set, frozenset)) or (
+        is_exactly(items, dict) and not dicts_have_gaps(False)
+    ):
+        keys, heads, links = parts(items)[:3]
         return struct(set, list(keys), new_index(heads), new_index(view(links)[: len(keys)]))
     made = struct(set, [], new_index(()), new_index(()))
     for key in items:

@@ -45,7 +45,7 @@ class Record(NamedTuple):
 
 
 class Ref(NamedTuple):
-    """The address and length of a run of items that never change."""
+    """The address and length of a span of items that never change."""
 
     family: type
     item: "Shape"

@@ -12,6 +12,7 @@ and each place to keep its type. The step checks that, and if it is wrong asks f
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from types import CellType
 from typing import Any
 
 import numpy as np
@@ -144,8 +145,11 @@ def _refused(kind: type, place: str = "") -> LayoutError:
         fix = "hold `frozenset(the_dict.items())` or a tuple in its place"
     elif kind is np.ndarray:
         fix = "hold a tuple in its place"
-    elif classes.is_plain_class(kind) and classes.has_identity(kind):
-        what += ", which is equal only to itself"
+    elif kind is CellType:
+        what = "is assigned after its object has been put in a state or a container"
+        fix = "assign to a `copy.copy` of the object, before handing that on"
+    elif kind is object or (classes.is_plain_class(kind) and classes.has_identity(kind)):
+        what = f"{'holds an object' if kind is object else what}, which is equal only to itself"
         fix = "make it a frozen dataclass, or number the objects and hold the number"
     return LayoutError(what, fix, place)
 
