@@ -273,6 +273,6 @@ def random_moves(seed):
     writer = Writer(seed)
     body = "\n".join(writer.block(1, [])) + "\n"
     source = HEAD + (RICHER_HEAD + body + RICHER_TAIL if writer.is_rich else body) + TAIL
-    namespace = {**TABLES, "__name__": __name__}
+    namespace = {**TABLES, "__name__": __name__, "DEFAULTS": TABLES["DEFAULTS"].copy()}
     exec(compile(source, f"<program {seed}>", "exec"), namespace)
     return namespace["moves"], source

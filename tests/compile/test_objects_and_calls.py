@@ -3,6 +3,7 @@
 PYTEST_DONT_REWRITE, since an `assert` here is compiled.
 """
 
+import bisect
 import copy
 import functools
 import heapq
@@ -12,6 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pytest
 
 from clew import Stats, search
@@ -402,6 +404,17 @@ def ways_of_calling(x):
     )
     yield OPERATIONS["+*m"[x % 3]](x, 3) + SECOND((x, 4)) + functools.partial(scaled, by=x)(2)
     yield Triangle(*numbers[:1])(*numbers[-1:]) + len(range(*numbers))
+
+
+ACTIONS = {"a": BIG_SQUARE.double, "b": BIG_SQUARE.__call__, "c": functools.partial(scaled, 5)}
+BLOCK = np.arange(12, dtype=np.int8).reshape(3, 4)
+
+
+@case
+def everyday_idioms(x):
+    yield ACTIONS["abc"[x % 3]](x) + isinstance(x, str | int) + isinstance(x, str | list | tuple)
+    yield from (b for _, b, _ in zip(*map(reversed, BLOCK.tolist()), strict=True))
+    yield int(np.abs(x - 3)) + bisect.bisect_left((1, -2, 4, -6), x, 1, 3, key=abs)
 
 
 @pytest.mark.parametrize("moves", CASES)

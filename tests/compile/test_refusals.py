@@ -54,6 +54,7 @@ NAMES = {
         ("x = len(THINGS)", "`THINGS` holds a value of type object"),
         ("x = int((ARRAY[0] > x) + (ARRAY[1] > x))", "two NumPy booleans"),
         ("x = math.trunc(ARRAY[0])", "calls `trunc`"),
+        ("it = iter((x, x)); x = len([*zip(*(it for _ in range(x)))])", "it keeps"),
         ("x = int((x,) is (x,))", "`is`"),
     ],
 )

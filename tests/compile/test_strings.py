@@ -107,7 +107,8 @@ def test_case_beyond_ascii_is_left_to_python():
 def test_a_label_that_is_looked_into_is_built():
     def moves(x):
         label = f"step {x}"
-        return [len(label), int(label == "step 12"), int(isinstance(label, str))]
+        labels = [label, f"{x}"]
+        return [len(label), int(labels[x % 2] == "step 12"), int(isinstance(label, str))]
 
     check(moves, [5, 12])
 

@@ -11,7 +11,17 @@ from clew._compile.lowering.emitter import TURNS_PER_POLL, Emitter, Join
 from clew._compile.status import DEOPT, INTERRUPTED, PURITY_FIX, Cause, Raises, Thrown, Unsupported
 from clew._compile.types import classes
 from clew._compile.types.classes import MISSING
-from clew._compile.types.shapes import CHAR, CONTENTS, INT, Constant, Pass, Shape, Site
+from clew._compile.types.shapes import (
+    CHAR,
+    CONTENTS,
+    INT,
+    NOTHING,
+    Constant,
+    Pass,
+    Shape,
+    Site,
+    within,
+)
 from clew._compile.types.values import (
     UNBOUND,
     Call,
@@ -19,6 +29,7 @@ from clew._compile.types.values import (
     Enter,
     Frame,
     FrameCopy,
+    Label,
     Mutable,
     Num,
     Object,
@@ -83,6 +94,21 @@ class Inference:
         With None they are treated as under `functools.cache`.
         """
         return None
+
+    def forget(self, family: type) -> None:
+        """Infer afresh all that holds values of a family whose form has changed."""
+        for site in self.sites.values():
+            if any(getattr(part, "family", None) is family for part in within(site.item)):
+                site.item = NOTHING
+        self.current.is_stale = True
+
+    def build_text(self) -> bool:
+        """Build formatted strings from now on. Returns whether that changes anything."""
+        if self.builds_text or not self.has_labels:
+            return False
+        self.builds_text = True
+        self.forget(Label)
+        return True
 
     def note_defaultdict(self, use: str) -> None:
         """Note that an outside defaultdict is "inspected", or that a missing key is "defaulted".

@@ -258,6 +258,8 @@ def _attribute(owner: Any, name: str) -> Any:
         return getattr(owner, name, MISSING)
     if isinstance(owner, EnumType) and name in owner.__members__:
         return owner.__members__[name]
+    if isinstance(owner, EnumType) and name == "__members__":
+        return owner._member_map_
     if name in ("__name__", "__qualname__") and isinstance(owner, type | FunctionType):
         return getattr(owner, name)
     found = inspect.getattr_static(owner, name, MISSING)

@@ -142,8 +142,8 @@ def _one_pass(inferred: Inference) -> list[Uncompilable]:
     function, *arguments = (_argument(code, i, found) for i in range(len(inferred.steps)))
     driver = _call if found or inferred.fields[0] == NOTHING else _expand
     run_tolerantly(code, Call(driver, [function, Tup(arguments)]), "done", True)
-    if found and inferred.has_labels and not inferred.builds_text:
-        inferred.builds_text = inferred.current.is_stale = True
+    if found:
+        inferred.build_text()
     return found
 
 

@@ -18,6 +18,7 @@ from clew._compile.types.values import Call
 
 Result = TypeVar("Result")
 
+_MISTAKES = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _MOST_PASSES = 40
 _PARAMETERS = "ptr noalias readonly %data, ptr noalias readonly %state, ptr noalias %out, i64 %room"
 _NESTING_FIX = "nest no tuple or object in another of its kind; keep a flat tuple or list"
@@ -83,11 +84,8 @@ def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) 
             continue
         except RecursionError:
             raise Uncompilable("its values are nested too deep", _NESTING_FIX) from None
-        except (Uncompilable, Unsupported, AssertionError, ValueError, IndexError) as error:
-            if inferred.current.is_stale:
-                continue
-            if inferred.has_labels and not inferred.builds_text:
-                inferred.builds_text = True
+        except (Uncompilable, Unsupported, *_MISTAKES) as error:
+            if inferred.current.is_stale or inferred.build_text():
                 continue
             if isinstance(error, Uncompilable | Unsupported):
                 raise Uncompilable(*error.args[:4]) from None

@@ -148,6 +148,14 @@ def _numpy_float(word: Word) -> Value:
     return Num("float", word, OTHER_DTYPE)
 
 
+@emits(np.abs)
+def _numpy_abs(code: Context, value: Value) -> Value | None:
+    if not isinstance(value, Num) or value.kind not in ("int", "float"):
+        return None
+    dtype = value.dtype or (INT64 if value.kind == "int" else OTHER_DTYPE)
+    return arithmetic.unary(code, "abs", Num(value.kind, value.word, dtype)) if dtype.sure else None
+
+
 @emits(np.sqrt)
 def _numpy_sqrt(code: Context, value: Value) -> Value | None:
     if not _is_double(value):

@@ -25,7 +25,7 @@ from clew._compile.lowering.library import PRELUDE, primitive
 from clew._compile.status import PURITY_FIX, Raises, Restart, Unsupported
 from clew._compile.types import classes
 from clew._compile.types.classes import MISSING
-from clew._compile.types.shapes import CONTENTS, IDENTITY, NOTHING, ORDINAL
+from clew._compile.types.shapes import CONTENTS, IDENTITY, ORDINAL
 from clew._compile.types.values import (
     NONE,
     Array,
@@ -238,8 +238,7 @@ def set_field(code: Context, owner: Value, name: str, value: Value) -> None:
             return
         if old is not None and not (site := code.site_of((owner.family, name), Box.family)).boxed:
             site.set_flag("boxed")
-            for each in code.inferred.sites.values():  # they hold such objects in the old form
-                each.item = NOTHING
+            code.inferred.forget(owner.family)
             raise Restart
     raise Unsupported(
         f"it assigns to the attribute `{name}` of {named(owner)} "

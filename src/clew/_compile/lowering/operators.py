@@ -1,6 +1,7 @@
 """Python's operators, on values of any type. `bytecode` names these functions and those listed."""
 
 from collections.abc import Sequence
+from types import UnionType
 from typing import Any
 
 from clew._compile.frontend.context import Context
@@ -221,6 +222,8 @@ def _on_containers(
         return Call(sets.combined, [operation, left, right, boolean(in_place)])
     if symbol == "+" and {left.family, right.family} in ({Label}, {Label, str}):
         return Struct((), Label)
+    if symbol == "|" and (classes := _union_of_classes(left, right)):
+        return classes
     if symbol == "|" and (is_annotation(left) or is_annotation(right)):
         return ANNOTATION
     if symbol == "|" and left.family is dict and (in_place or right.family is dict):
@@ -234,6 +237,13 @@ def _on_containers(
     if symbol == "%" and left.family is bytes:
         raise Unsupported("it formats bytes")
     raise type_error(f"it applies `{symbol}` to {named(left)} and {named(right)}", left, right)
+
+
+def _union_of_classes(left: Value, right: Value) -> Value | None:
+    """`int | str`, as far as `isinstance` is concerned."""
+    items = [*(memory.parts_of(left) if left.family is UnionType else [left]), right]
+    is_plain = all(isinstance(item, Static) and isinstance(item.value, type) for item in items)
+    return Struct(items, UnionType) if is_plain else None
 
 
 def _with_huge(code: Context, symbol: str, left: Value, right: Value) -> Value:

@@ -11,10 +11,12 @@ from clew._compile.types.shapes import Site
 from clew._compile.types.values import (
     NONE,
     Call,
+    Frame,
     List,
     Num,
     Object,
     Outcome,
+    SequenceIterator,
     Span,
     Static,
     Struct,
@@ -235,3 +237,11 @@ def view(code: Context, items: Value) -> Value:
 @primitive
 def is_exactly(_code: Context, value: Value, family: Static) -> Value:
     return boolean(value.family is family.value)
+
+
+@primitive
+def unshared(code: Context, value: Value) -> Value:
+    """Refuse an iterator that something else can still read."""
+    if isinstance(value, Frame | SequenceIterator) and code.is_reachable(value):
+        raise Unsupported("it applies `zip(*...)` to iterators that it keeps", "make them tuples")
+    return value

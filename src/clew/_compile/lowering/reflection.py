@@ -4,7 +4,7 @@ from abc import ABCMeta
 from collections.abc import Iterator
 from enum import EnumType
 from numbers import Number
-from types import GeneratorType
+from types import GeneratorType, UnionType
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from clew._compile.types.values import (
     Outcome,
     Static,
     Struct,
-    Tup,
     Value,
     boolean,
     check_known,
@@ -34,7 +33,9 @@ from clew._compile.types.values import (
 
 @emits(isinstance)
 def is_instance(code: Context, value: Value, kinds: Value) -> Value:
-    given = kinds.items if isinstance(kinds, Tup) else [kinds]
+    given = (
+        kinds.items if isinstance(kinds, Struct) and kinds.family in (tuple, UnionType) else [kinds]
+    )
     classes = tuple(each.value for each in given if isinstance(each, Static))
     if len(classes) < len(given) or not all(
         type(each) in (type, ABCMeta, EnumType) for each in classes

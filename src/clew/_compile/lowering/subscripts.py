@@ -1,7 +1,7 @@
 """Indexing, assigning and deleting items, and `in`, for values of any type."""
 
 from enum import EnumType
-from types import GenericAlias
+from types import GenericAlias, UnionType
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def delete_item(code: Context, items: Value, key: Value) -> Outcome:
 
 
 def is_annotation(value: Value) -> bool:
-    is_class = issubclass(value.family, type | GenericAlias)
+    is_class = issubclass(value.family, type | GenericAlias | UnionType)
     return is_class or value.family.__module__ == "typing"
 
 

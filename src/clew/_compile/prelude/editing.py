@@ -155,20 +155,25 @@ def _precedes(rank: Any, other: Any, reverse: bool) -> Any:
 
 
 @implements(bisect.bisect_left)
-def bisect_left(items: Any, wanted: Any, /) -> int:
-    return _bisect(items, wanted, False)
+def bisect_left(a: Any, x: Any, lo: int = 0, hi: int | None = None, *, key: Any = None) -> int:
+    return _bisect(a, x, False, lo, hi, key)
 
 
 @implements(bisect.bisect_right)
-def bisect_right(items: Any, wanted: Any, /) -> int:
-    return _bisect(items, wanted, True)
+def bisect_right(a: Any, x: Any, lo: int = 0, hi: int | None = None, *, key: Any = None) -> int:
+    return _bisect(a, x, True, lo, hi, key)
 
 
-def _bisect(items: Any, wanted: Any, after_equals: bool) -> int:
-    low, high = 0, len(items)
+def _bisect(
+    items: Any, wanted: Any, after_equals: bool, start: int = 0, end: Any = None, key: Any = None
+) -> int:
+    low, high = start.__index__(), len(items) if end is None else end.__index__()
+    if low < 0 or high < 0:
+        raise ValueError
     while low < high:
         middle = (low + high) // 2
-        if not wanted < items[middle] if after_equals else items[middle] < wanted:
+        item = items[middle] if key is None else key(items[middle])
+        if not wanted < item if after_equals else item < wanted:
             low = middle + 1
         else:
             high = middle

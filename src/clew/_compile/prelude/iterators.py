@@ -8,8 +8,8 @@ from clew._compile.lowering.library import implements
 from clew._compile.lowering.primitives import (
     call_with_tuple,
     is_iterator,
-    refuse,
     throw,
+    unshared,
 )
 
 ABSENT: Any = object()
@@ -76,9 +76,8 @@ def transposed(sources: Any, *, strict: bool = False) -> Iterator[Any]:
 
 
 def _indexable(source: Any) -> Any:
-    if is_iterator(source):  # zip would read it only as far as the shortest goes
-        refuse("it applies `zip(*...)` to iterators", "make each of them a tuple")
-    return source if isinstance(source, (tuple, str)) else tuple(source)
+    """`zip` would read an iterator only as far as the shortest goes, which nobody may see."""
+    return source if isinstance(source, (tuple, str)) else tuple(unshared(source))
 
 
 def _columns(rows: Any, strict: bool) -> Iterator[Any]:

@@ -4,6 +4,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from clew._compile.lowering.library import PRELUDE, implements
 
 PRELUDE.update(
@@ -58,3 +60,10 @@ def attribute_getter(name: str, /) -> Callable[[Any], Any]:
     if "." in name:
         raise AttributeError
     return lambda owner: getattr(owner, name)
+
+
+@implements(np.ndarray.tolist)
+def array_as_list(array: Any, /) -> Any:
+    if array.ndim > 1:
+        return [array_as_list(row) for row in array]
+    return [item if isinstance(item, str) else item.item() for item in array]

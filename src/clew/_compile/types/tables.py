@@ -2,11 +2,11 @@
 
 import marshal
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from math import isnan
 from operator import attrgetter, itemgetter
-from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType
 from typing import Any
 
 import numpy as np
@@ -198,7 +198,8 @@ def checked_base(kind: type) -> type:
 
 def is_constant_kind(kind: type) -> bool:
     """Whether values of this type are compiled into the code, even from within a table."""
-    return issubclass(kind, FunctionType | BuiltinFunctionType | MethodDescriptorType | type)
+    functions = (FunctionType, BuiltinFunctionType, MethodType, MethodDescriptorType, partial)
+    return issubclass(kind, (*functions, type))
 
 
 def constant_key(value: Any) -> Any:

@@ -406,4 +406,5 @@ def named(value: Value) -> str:
     if isinstance(value, Num) and value.dtype:
         return f"a NumPy {value.kind}"
     name = "formatted string" if value.family is Label else value.family.__name__
+    name = "array" if name == "ndarray" else name
     return "None" if name == "NoneType" else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
