@@ -274,7 +274,7 @@ def test_by_priority_a_graph_is_converted_once_that_pays(caplog, monkeypatch):
 
     small, large = nx.path_graph(10), nx.path_graph(1000)
     nx.is_connected(small, backend="clew")
-    clock = count(step=0.001)  # a call takes a little longer than converting `large` would
+    clock = count(step=0.0015)  # a call takes a little longer than converting `large` would
     monkeypatch.setattr(interface, "time", SimpleNamespace(process_time=clock.__next__))
     with caplog.at_level(logging.DEBUG, "networkx"), nx.config(backend_priority=["clew"]):
         assert [ran_on_clew(large) for _ in range(4)] == [False, False, True, True]

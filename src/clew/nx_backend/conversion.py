@@ -105,14 +105,16 @@ class Conversion:
     def _read_rows(self, reverse: bool) -> Rows:
         if self.names != list(self.network):
             raise Stale
-        position_of = dict(zip(self.names, count())).__getitem__
+        is_numbered = all(type(name) is int and name == at for at, name in enumerate(self.names))
+        position_of = None if is_numbered else dict(zip(self.names, count())).__getitem__
         neighbours, heads = np.empty(len(self.names), object), [np.empty(0, np.int32)]
         adjacency, rows = self.adjacency(reverse), []
         with collection_paused():
             for block in blocks(self.positions):
                 rows += (some := self.live_rows(block, reverse))
                 neighbours[block] = listed = np.fromiter(map(tuple, some), object, len(some))
-                heads.append(np.fromiter(map(position_of, chain.from_iterable(listed)), np.int32))
+                ends = chain.from_iterable(listed)
+                heads.append(np.fromiter(map(position_of, ends) if position_of else ends, np.int32))
         degrees = np.fromiter(map(len, neighbours), np.intp, len(neighbours))
         tails = self.positions.astype(np.int32).repeat(degrees)
         graph = Graph.from_edges(np.column_stack((tails, np.concatenate(heads))), names=self.names)

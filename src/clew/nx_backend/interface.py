@@ -17,21 +17,21 @@ from clew.nx_backend import FUNCTIONS, GENERATORS
 from clew.nx_backend.notes import HandOver, Notes, Stale, StaleWeights, notes_on
 
 _FEWEST_NODES = 500
-_SECONDS_AN_EDGE = 3e-7  # to convert it, or a node
+_SECONDS_AN_EDGE = 4e-7  # to convert it, or a node
 _WITH_WEIGHTS = 3  # times as long
 _START_UP_SECONDS = 0.2
 # Costs as multiples of a conversion's. One must be outweighed by a margin, since later calls may
 # reach only a little of the graph. No call left to NetworkX counts for more than `_DEAREST`.
 _MARGIN, _DEAREST = 2, 4
-# These read the whole graph, so it is known beforehand that NetworkX would take longer.
+# These read the whole graph, so NetworkX's cost is known beforehand.
 _KNOWN_COSTS = {
-    "articulation_points": 2,
+    "articulation_points": 1,
     "bridges": 10,
     "closeness_centrality": math.inf,
     "dag_longest_path": 4,
     "lexicographical_topological_sort": 2,
-    "strongly_connected_components": 4,
-    "topological_generations": 2,
+    "strongly_connected_components": 2,
+    "topological_generations": 1,
 }
 _LIMITS = ("cutoff", "depth_limit")
 _NETWORKX_CLASSES = (nx.Graph, nx.DiGraph)
