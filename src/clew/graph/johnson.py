@@ -163,7 +163,8 @@ class _Lister:
                 starts, is_fruitless = self._starts[: count + 1].tolist(), False
                 names = self._names._list(self._nodes[: starts[-1]])
                 # A list that is made only when asked for, and then dropped, costs half as much.
-                yield map(getitem, repeat(names), map(slice, starts, starts[1:]))
+                cuts: Iterator[Any] = map(slice, starts, starts[1:])
+                yield map(getitem, repeat(names), cuts)
         state.is_goal[goals] = 0
         self.wasted += state.counters.item(_STEPS) * is_fruitless
 
