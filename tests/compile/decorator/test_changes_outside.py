@@ -79,6 +79,18 @@ COMPILED = {
         queue = deque()
         results = distances((0, 0), queue), distances((2, 4), deque())
     """,
+    "deleting from large dicts, and adding to the front of a deque": """
+        table, queue = {i: -i for i in range(100)}, deque([1, 2])
+        @compiled
+        def thin(step):
+            for key in list(table)[::step]:
+                queue.appendleft(table.pop(key))
+            table[step] = queue.popleft()
+            made = {i: i for i in range(40)}
+            del made[step]
+            return made, len(table)
+        results = thin(7), thin(3), list(table)
+    """,
     "a heap and a defaultdict": """
         edges = defaultdict(list, {"a": [("bb", 2.5), ("c", 1)], "c": [("bb", 1)]})
         @compiled
