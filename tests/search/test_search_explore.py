@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from itertools import accumulate
 
 import pytest
 from hypothesis import given, settings
@@ -9,8 +10,13 @@ from hypothesis import strategies as st
 
 import clew
 from clew import search
+from clew._run.limits import Budget
 from clew.search import AnyOf
+from clew.search.bfs import CompiledBFS
+from clew.search.engine.base import EXHAUSTED, PAUSED
+from clew.search.engine.kernel_program import Context
 from clew.search.engine.store import Store
+from clew.search.problem import Problem
 
 both_ways = pytest.mark.parametrize("compile", [False, True])
 
@@ -122,3 +128,13 @@ def test_memory_is_freed_without_a_garbage_collection(monkeypatch):
         assert not stores
     finally:
         gc.enable()
+
+
+def test_an_engine_goes_on_after_it_is_closed_as_a_shard_is_between_tasks():
+    problem = Problem((tuple(range(9)),), flips)
+    engine = CompiledBFS(Context(problem, problem.prepare(), Budget(), threads=1))
+    engine.pause_at = 0
+    while (status := engine.advance(1000)) != EXHAUSTED:
+        if status == PAUSED:
+            engine.close()
+    assert engine.ends == list(accumulate(NINE_PANCAKES))

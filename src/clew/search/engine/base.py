@@ -66,7 +66,7 @@ class Engine(ABC):
         return 0
 
     def close(self) -> None:  # noqa: B027
-        """Let go of what it needs only in order to go on."""
+        """Let go of working memory. A BFS that has paused can still go on afterwards."""
 
     def describe(self, seconds: float) -> str:
         """Say how far the search is, for the progress line."""

@@ -126,7 +126,7 @@ class CompiledEngine(Engine):
         return self.states(spread(self.store.size))
 
     def close(self) -> None:
-        self._scratch, self._ring = [], self._ring._replace(candidates=self.counters)
+        self._new_ring(_BLOCK, _FIRST_ROOM)  # in place of one that may have grown large
 
     def _slice(self, effort: int) -> int:
         if self._ring_layout is not self.stores.layout:  # a search in the other direction widens it
@@ -177,7 +177,7 @@ class CompiledEngine(Engine):
         self._ring_layout = layout = self.stores.layout
         words = room * (layout.words + self._candidate_columns)
         blocks = _BLOCKS if words < 16 * _CACHED_WORDS else 2
-        if blocks < _BLOCKS:
+        if blocks < _BLOCKS and room > _FIRST_ROOM:
             self.stores.reserve(8 * blocks * (words + room * (self.context.code.record + 4)))
         signals = np.zeros(SIGNALS + blocks * BLOCK_RECORD, np.int64)
         candidates = np.empty(blocks * words, np.int64)
