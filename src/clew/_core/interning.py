@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core import slabs
 from clew._core.bits import prefetch, signed, unsigned
 from clew._core.hash_table import Words, home_slot, mix, next_slot
 from clew._core.jit import kernel
@@ -23,7 +24,8 @@ def intern(keys: Words) -> tuple[NDArray[np.int32], Words]:
     done = count = 0
     while done < len(keys):
         slots = min(max(1024, 16 * count), 2 * (count + len(keys) - done))
-        done, count = _intern(keys, done, count, np.zeros((slots, 2), np.int64), numbers, firsts)
+        table = slabs.filled((slots, 2), 0, np.int64)  # touched now, where Ctrl-C is heard
+        done, count = _intern(keys, done, count, table, numbers, firsts)
     return numbers, firsts[:count]
 
 
