@@ -91,3 +91,17 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_answer(tmp_path, monkeypa
         assert queens.count(15, checkpoint=saved) == 2279184
     assert saved.read_bytes() == (SAMPLES / "queens.clew").read_bytes()
     assert list(tmp_path.iterdir()) == [saved]
+
+
+def test_a_version_1_checkpoint_that_read_a_map_is_converted_on_request(tmp_path, monkeypatch):
+    from tests.run.map_problem import count
+
+    path = Path(shutil.copy(SAMPLES.with_name("version1_with_map") / "count.clew", tmp_path))
+    stored = path.read_bytes()
+    with pytest.raises(clew.InputError, match="CLEW_ADOPT_CHECKPOINT=1"):
+        count(checkpoint=path)
+    assert path.read_bytes() == stored
+    with monkeypatch.context() as patch:
+        patch.setenv("CLEW_ADOPT_CHECKPOINT", "1")
+        assert count(checkpoint=path) == count()
+    assert count(checkpoint=path) == count()

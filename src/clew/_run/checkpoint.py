@@ -180,8 +180,13 @@ class Checkpoint:
             ):
                 return None
             if self.classes.get("Map", object).__module__.startswith("clew."):
+                # That hash is of private tables that no longer exist, so only the user can tell.
+                if os.environ.get("CLEW_ADOPT_CHECKPOINT") == "1":
+                    return None
                 return (
-                    "holds a hash of a grid.Map's tables in clew 0.2.0, which alone can resume it"
+                    "was written by clew 0.2.0 for functions that read a grid.Map, and cannot be "
+                    "checked against them. If they and the map are unchanged, run once with "
+                    "CLEW_ADOPT_CHECKPOINT=1 in the environment, which converts the file"
                 )
             return "belongs to another problem, or was written under another version of Python"
         if self._code and (python := header.get("python", _PYTHON)) != _PYTHON:
