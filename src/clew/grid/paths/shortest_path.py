@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING
 
 from clew._core import array_checks
 from clew._core.errors import InputError
@@ -13,6 +13,9 @@ from clew.grid.paths.clearance import checked_clearance
 from clew.grid.paths.path import MapReference, Path, reference_to
 from clew.grid.paths.query import Cells, Query
 from clew.grid.paths.terrain import Terrain
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 def shortest_path(
