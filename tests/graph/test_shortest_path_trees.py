@@ -1,6 +1,7 @@
 """Every field of a shortest-path tree, against relaxing all edges until nothing changes."""
 
 import math
+import tracemalloc
 from itertools import pairwise
 
 import networkx as nx
@@ -185,3 +186,34 @@ LINE, DOWNHILL = Graph.from_edges([[0, 1]], [1]), Graph.from_edges([[0, 1], [1, 
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_paths_that_share_long_beginnings_are_right_and_the_callers_own(reverse, shuffled):
+    n, rng = 1500, np.random.default_rng(0)
+    parents = {node: node - int(rng.integers(1, 4)) for node in range(3, n)}
+    pairs = [(str(node), str(parent)) for node, parent in parents.items()]
+    forest = Graph.from_pairs(pairs, directed=False)
+    roots = [name for name in "012" if name in forest.names]
+    tree = graph.shortest_path_tree(forest, roots, reverse=reverse)
+    for end in 2 * (rng.permutation(list(parents)).tolist() if shuffled else list(parents)):
+        back = [end]
+        while back[-1] in parents:
+            back.append(parents[back[-1]])
+        path = tree.path(str(end))
+        assert path.nodes == list(map(str, back if reverse else back[::-1]))
+        assert path.cost == len(back) - 1
+        path.nodes.clear()
+
+
+def test_memory_for_paths_does_not_grow_with_the_calls():
+    n = 8000
+    tree = graph.shortest_path_tree(Graph.from_edges(list(pairwise(range(n)))), 0)
+    tree.path(1)
+    tracemalloc.start()
+    try:
+        assert all(tree.path(end).cost == end for end in range(0, n, 20))
+        assert tracemalloc.get_traced_memory()[1] < 200 * n
+    finally:
+        tracemalloc.stop()

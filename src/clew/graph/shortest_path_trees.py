@@ -18,6 +18,7 @@ from clew.graph.csr import Adjacency, Indices, Steps, as_signed, poll_at
 from clew.graph.interruptible import blocks, taken
 from clew.graph.model import Graph
 from clew.graph.nodes import Nodes
+from clew.graph.path_cache import PathCache
 from clew.graph.paths import Path, uses_weights
 from clew.graph.single_source import tree_from, weighted_arcs
 from clew.graph.validate import flag
@@ -74,6 +75,7 @@ class ShortestPathTree(PathTree[int, Path], Pictured):
         self.graph, self._sources = graph, sources
         self.reverse, self._weighted = reverse, weighted
         self._tree = tree_from(graph, sources, limit, reverse, weighted)
+        self._spare_caches: list[PathCache] = []
 
     def distance(self, node: Hashable) -> float | None:
         """The distance between a node and its nearest source, or None if it is not reached."""
@@ -83,7 +85,15 @@ class ShortestPathTree(PathTree[int, Path], Pictured):
     def path(self, node: Hashable) -> Path | None:
         """A shortest path from the nearest source to a node, or None. With `reverse`, to it."""
         place = self._reached_node(node)
-        return None if place is None else self._path(self._tree.path(place), place)
+        if place is None:
+            return None
+        try:
+            cache = self._spare_caches.pop()
+        except IndexError:
+            cache = PathCache(self._tree, self.graph.names)
+        nodes = cache.path(place)
+        self._spare_caches.append(cache)
+        return self._path(nodes, place)
 
     def source(self, node: Hashable) -> Any:
         """The nearest source, or None if the node is not reached."""
@@ -145,13 +155,13 @@ class ShortestPathTree(PathTree[int, Path], Pictured):
         return self._starting_costs.get(self._tree.order.item(node)) == cost
 
     def _path_along(self, nodes: list[int]) -> Path:
-        return self._path(taken(self._tree.order, np.array(nodes)), nodes[-1])
+        positions = taken(self._tree.order, np.array(nodes))
+        return self._path(self.graph.names._list(positions), nodes[-1])
 
     def _name_of(self, node: int) -> object:
         return self.graph.names[self._tree.order.item(node)]
 
-    def _path(self, positions: Indices, end: int) -> Path:
-        nodes = self.graph.names._list(positions)
+    def _path(self, nodes: list[Any], end: int) -> Path:
         return Path(nodes[::-1] if self.reverse else nodes, self._costs.item(end))
 
     def _place(self, position: int) -> int | None:
