@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from clew._core.bits import select, signed, unsigned
 from clew._core.garbage import collection_paused
 from clew._core.jit import kernel
-from clew.graph import dfs
+from clew._core.polling import poll_after
+from clew._core.slabs import filled
 from clew.graph.arguments import checked
 from clew.graph.csr import Adjacency, Flags, Indices, Steps, poll_at, poll_for_row
 from clew.graph.interruptible import in_blocks
@@ -64,40 +66,60 @@ def two_edge_components(arcs: Adjacency, merge_parallel: bool) -> tuple[Steps, i
 
 def _low_links(arcs: Adjacency, merge_parallel: bool) -> tuple[SearchTree, Steps]:
     """The depth-first forest, and the low link of each place in it."""
-    tree = dfs.search_tree(arcs, None)
-    places, lows = np.empty((2, len(tree.order)), np.int32)
-    _find_low_links(*arcs[:2], tree.order, tree.parents, merge_parallel, places, lows)
-    return tree, lows
+    n = len(arcs.offsets) - 1
+    order, (parents, lows) = np.empty(n, np.uint32), np.empty((2, n), np.int32)
+    places, stack = filled((n,), -1, np.int32), np.empty(3 * n, np.uint32)
+    _search(*arcs[:2], merge_parallel, places, stack, order, parents, lows)
+    return SearchTree(order, parents), lows
 
 
 @kernel
-def _find_low_links(
+def _search(
     offsets: Indices,
     heads: Indices,
-    order: Indices,
-    parents: Steps,
     merge_parallel: bool,
     places: Steps,
+    stack: Indices,
+    order: Indices,
+    parents: Steps,
     lows: Steps,
 ) -> None:
-    """The arcs are read in the order of memory, and not as the search met them."""
-    for place in range(len(order)):
-        poll_at(place)
-        places[order[place]] = place
-    steps = 0
-    for node in range(len(order)):
-        steps = poll_for_row(steps, offsets, node)
-        low = place = places[node]
-        parent, arcs_to_parent = parents[place], 0
-        for arc in range(offsets[node], offsets[node + 1]):
-            other = places[heads[arc]]
-            arcs_to_parent += other == parent
-            low = min(low, place if other == parent else other)
-        lows[place] = min(low, parent) if arcs_to_parent > 1 and not merge_parallel else low
-    for place in range(len(order) - 1, -1, -1):
-        poll_at(place)
-        if parents[place] >= 0:
-            lows[parents[place]] = min(lows[parents[place]], lows[place])
+    """The stack has three entries for each node on the way down: its arcs to try, and `ignored`.
+
+    An arc to the place `ignored` lowers no link. That is the parent's until the tree's own edge has
+    been passed, and after it too if parallel edges are merged.
+    """
+    count, steps, one, two, three = 0, 0, unsigned(1), unsigned(2), unsigned(3)
+    for root in range(len(order)):
+        poll_at(root)
+        if places[root] >= 0:
+            continue
+        places[root], order[count], parents[count] = count, root, -1 - root
+        place = low = ignored = count
+        count, top = count + 1, unsigned(0)
+        arc, stop = unsigned(offsets[root]), unsigned(offsets[root + 1])
+        steps = poll_for_row(steps, offsets, root)
+        while True:
+            while arc < stop:
+                node = heads[arc]
+                arc, other = arc + one, signed(places[node])
+                if other >= 0:
+                    is_tree_edge = other == ignored
+                    low = min(low, select(is_tree_edge, place, other))
+                    ignored = select(is_tree_edge & (not merge_parallel), place, ignored)
+                    continue
+                stack[top], stack[top + one], stack[top + two] = arc, stop, ignored
+                lows[unsigned(place)], top = low, top + three
+                places[node], order[unsigned(count)], parents[unsigned(count)] = count, node, place
+                ignored, place, low, count = place, count, count, count + 1
+                arc, stop = unsigned(offsets[node]), unsigned(offsets[unsigned(node) + one])
+                steps = poll_for_row(steps, offsets, node)
+            lows[unsigned(place)] = low
+            if not top:
+                break
+            place, top, steps = signed(parents[unsigned(place)]), top - three, poll_after(steps + 1)
+            arc, stop = unsigned(stack[top]), unsigned(stack[top + one])
+            low, ignored = min(low, lows[unsigned(place)]), signed(stack[top + two])
 
 
 @kernel
@@ -117,15 +139,20 @@ def _label(order: Indices, parents: Steps, lows: Steps, labels: Steps) -> int:
 def _list_bridges(
     offsets: Indices, heads: Indices, labels: Steps, is_listed: Flags, ends: Indices
 ) -> int:
-    """Each piece hangs from one bridge at most, which so goes by the later of its two labels."""
+    """Each piece hangs from one bridge at most, which so goes by the later of its two labels.
+
+    Every arc is written, to save a branch. There is room, since one piece hangs from none.
+    """
     count = steps = 0
     for tail in range(len(labels)):
-        steps = poll_for_row(steps, offsets, tail)
+        steps, label = poll_for_row(steps, offsets, tail), labels[tail]
         for arc in range(offsets[tail], offsets[tail + 1]):
-            one, other = labels[tail], labels[heads[arc]]
-            if one != other and not is_listed[max(one, other)]:
-                is_listed[max(one, other)], ends[0, count], ends[1, count] = 1, tail, heads[arc]
-                count += 1
+            head = heads[unsigned(arc)]
+            piece = unsigned(max(label, labels[head]))
+            is_new = (label != labels[head]) & (is_listed[piece] == 0)
+            is_listed[piece] |= is_new
+            ends[0, unsigned(count)], ends[1, unsigned(count)] = tail, head
+            count += is_new
     return count
 
 
