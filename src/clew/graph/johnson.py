@@ -6,8 +6,7 @@ having found one. So no dead end is searched twice in vain.
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, repeat
-from operator import getitem
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -160,11 +159,8 @@ class _Lister:
         _begin(self._problem[0], state, prefix[0], prefix[-1], goals)
         while state.counters.item(_DEPTH) > base:
             if count := _advance(*self._problem, base, state, self._nodes, self._starts):
-                starts, is_fruitless = self._starts[: count + 1].tolist(), False
-                names = self._names._list(self._nodes[: starts[-1]])
-                # A list that is made only when asked for, and then dropped, costs half as much.
-                cuts: Iterator[Any] = map(slice, starts, starts[1:])
-                yield map(getitem, repeat(names), cuts)
+                stops, is_fruitless = self._starts[1 : count + 1].tolist(), False
+                yield _pieces(self._names._list(self._nodes[: stops[-1]]), stops)
         state.is_goal[goals] = 0
         self.wasted += state.counters.item(_STEPS) * is_fruitless
 
@@ -172,6 +168,14 @@ class _Lister:
         """Leave a node out of later paths."""
         self._state.marks[node] = _BARRED
         self.wasted += _STEPS_A_CALL
+
+
+def _pieces(names: list[Any], stops: list[int]) -> Batch:
+    """A list that is made only when asked for, and then dropped, costs half as much."""
+    first = 0
+    for stop in stops:
+        yield names[first:stop]
+        first = stop
 
 
 @kernel
