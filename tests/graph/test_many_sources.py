@@ -138,3 +138,12 @@ def test_negative_weights_are_refused_unless_ignored(call):
     with pytest.raises(InputError, match="negative"):
         call(graph)
     assert repr(call(graph, weighted=False)) == repr(call(Graph.from_edges([[0, 1], [1, 2]])))
+
+
+def test_a_few_long_searches_among_short_ones():
+    """The sources that are tried to choose a method see nothing of the long chain."""
+    edges = [(node, node + 1) for node in range(1023)]
+    sources = [1023] * 70
+    sources[1], sources[40], sources[65] = 0, 1, 511
+    expected = np.maximum(np.arange(1024) - np.array(sources)[:, None], -1)
+    assert np.array_equal(distance_matrix(Graph.from_edges(edges), sources), expected)

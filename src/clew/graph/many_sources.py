@@ -187,4 +187,5 @@ def _rows_by_bits(graph: Graph, goals: Indices) -> Rows:
         multi_source_bfs.multi_source_bfs(graph._arcs, sources, columns, out)
         out[:, repeats] = out[:, columns[goals[repeats]]]
 
-    return Rows(fill, multi_source_bfs.LANES, 32 * graph.node_count)
+    n = graph.node_count
+    return Rows(fill, multi_source_bfs.LANES, 32 * n + 8 * n.bit_length() * len(goals))
