@@ -14,7 +14,7 @@ from clew.graph.csr import Indices, Steps, poll_at
 from clew.graph.nodes import Nodes
 from clew.graph.search_tree import SearchTree
 
-_WORTH_KEEPING = 16  # nodes of a path that are on no kept path
+_WORTH_KEEPING = 32  # nodes of a path that are on no kept path
 _KEPT_PER_NODE = 8  # so that memory grows with the tree, and not with the number of calls
 
 
