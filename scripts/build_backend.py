@@ -38,11 +38,12 @@ class PrebuildKernels(BuildHookInterface):
         self._scratch = tempfile.TemporaryDirectory()
         if version == "editable" or not _PREBUILDS:
             return
-        # pip passes its build environment in PYTHONPATH.
-        paths = filter(None, (os.path.join(self.root, "src"), os.environ.get("PYTHONPATH")))
-        settings = {"PYTHONPATH": os.pathsep.join(paths), "CLEW_CACHE_DIR": self._scratch.name}
+        # The source is found as the working directory. pip would take it out of PYTHONPATH
+        # wherever an editable install of the same folder exists.
         if subprocess.run(
-            [sys.executable, "-B", "-m", "clew", "warm"], env=os.environ | settings
+            [sys.executable, "-B", "-m", "clew", "warm"],
+            cwd=Path(self.root, "src"),
+            env=os.environ | {"CLEW_CACHE_DIR": self._scratch.name},
         ).returncode:
             self.app.display_warning("Some kernels were not built. They will compile on first use.")
         for entry in Path(self._scratch.name).glob("compiled/*.clew-cache"):
