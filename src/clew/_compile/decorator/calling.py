@@ -53,7 +53,7 @@ def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome
         run = Run(version, reading, printed)
         status, printed = run.complete(), run.printed
         if not status:
-            cost = perf_counter() - began - run.seconds
+            cost = perf_counter() - began - run.seconds - run.seconds_making_room
             return Outcome(run.result, cost, _python_seconds(run) - cost)
         if status in (LONG_SHIFTS, LONG_PRODUCTS) and status not in version.translation.longs:
             versions[:] = [each for each in versions if each is not version]

@@ -46,14 +46,17 @@ class Run:
         self._objects = objects
         self._memos: list[Memo] = [found[each[0]].clew_memo for each in self._translation.memos]
         self.printed, self.seconds, self.turns, self.result = printed, 0.0, 0, None
+        #: Later calls keep the room that is made, so this time says nothing of their cost.
+        self.seconds_making_room = 0.0
 
     def complete(self) -> int:
         """Run the call and make its changes. Return 0, or else a status and change nothing."""
         if self._memos and not _memo_lock.acquire(blocking=False):
             return LEFT_TO_PYTHON
         try:
+            began = perf_counter()
             while (status := self._on_enough_stack()) == DEOPT and self._makes_room():
-                pass
+                self.seconds_making_room = perf_counter() - began
             return status
         except (MemoryError, _OutsideChanged):
             return LEFT_TO_PYTHON
