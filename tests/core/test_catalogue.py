@@ -38,6 +38,15 @@ def test_every_kernel_is_listed_and_nothing_else():
         assert own[name].cache_key(signature)
 
 
+def test_a_new_process_finds_every_listed_kernel():
+    """Else `clew warm` and the wheel would leave it out, as they do the kernels of an extra."""
+    program = """
+from clew._core.kernels import catalogue
+print([each.kernel for each in catalogue.read() if not catalogue._cache_key(each)])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
 @pytest.mark.parametrize(
     ("line", "given"),
     [

@@ -75,7 +75,7 @@ def _in_range(values: vector.Vector, ranges: Ranges) -> Any:
     return (values - low <= extent) | (values - other_low <= other_extent)
 
 
-@kernel
+@inline
 def _read_band(
     cells: Cells, shape: Shape, ranges: Ranges, fillable: Words, states: Bytes, tile: int
 ) -> None:

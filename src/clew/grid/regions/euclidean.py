@@ -166,7 +166,7 @@ def _lesser(one: Any, other: Any) -> Any:
     return select(one < other, one, other)
 
 
-@kernel
+@inline
 def _transform_line(
     line: Floats, length: int, weight: float, least: Floats, hull: NDArray[np.int32], work: int
 ) -> int:

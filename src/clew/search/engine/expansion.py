@@ -201,7 +201,6 @@ def expansion_kernel(algorithm: Algorithm) -> Function:
     visit, dominates, evaluate, commit, refill, columns = algorithm
     expand_block = _block_expander(visit, dominates, evaluate)
 
-    @kernel
     def expand(
         effort: int,
         counters: Words,
@@ -263,4 +262,6 @@ def expansion_kernel(algorithm: Algorithm) -> Function:
                 idle = 0
         return RUNNING
 
-    return expand
+    # The catalogue finds a kernel by importing its module, which is the algorithm's.
+    expand.__module__ = commit.__module__
+    return kernel(expand)
