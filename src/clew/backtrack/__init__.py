@@ -1,6 +1,6 @@
 """A move function searched as a tree, depth first, with pruning.
 
-Every call takes a start state (or a `search.AnyOf` of several), a function that yields or returns
+Every call takes a start state (or a `clew.AnyOf` of several), a function that yields or returns
 the next states, and a goal: a state, an `AnyOf` or a predicate. A goal state is not expanded.
 `Pruning` and `Running` describe the options that the calls share.
 """

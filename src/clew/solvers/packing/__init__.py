@@ -1,6 +1,6 @@
 """Bin packing with a proof, and splitting weights into parts of equal sum.
 
-Weights may be integers, floats, `Decimal`s or `Fraction`s. All are taken exactly, and a float
+Weights may be integers, floats, decimals or fractions. All are taken exactly, and a float
 means the decimal that it prints as, so 0.1 and 0.2 fill a bin of 0.3.
 """
 
