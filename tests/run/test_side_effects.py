@@ -49,6 +49,27 @@ MARKING = {
         def moves(row):
             for item in np.flatnonzero(~used):
                 flip(used, item); yield row + 1; flip(used, item)""",
+    "a large array, through a helper": """
+        import numpy as np
+        used = np.zeros(5000, bool)
+        def flip(marks, item): marks[item] = not marks[item]
+        def moves(row):
+            for item in np.flatnonzero(~used[:4]):
+                flip(used, item); yield row + 1; flip(used, item)""",
+    "a large list in an attribute": """
+        class Board:
+            def __init__(self): self.used = [False] * 5000
+            def moves(self, row):
+                for item in range(4):
+                    if not self.used[item]:
+                        self.used[item] = True; yield row + 1; self.used[item] = False
+        moves = Board().moves""",
+    "a set in a large list": """
+        used = [set() for _ in range(5000)]
+        def moves(row):
+            for item in range(4):
+                if item not in used[-1]:
+                    used[-1].add(item); yield row + 1; used[-1].remove(item)""",
     "a default argument": """
         def moves(row, used=[]):
             for item in range(4):

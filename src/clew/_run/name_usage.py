@@ -17,6 +17,7 @@ Instructions = Sequence[dis.Instruction]
 #: Methods that put something into a container or a stream, and tell nothing of what it holds.
 _RECORDERS = frozenset({"add", "append", "appendleft", "extend", "update", "write"})
 _MUTATORS = _RECORDERS | {"clear", "discard", "insert", "pop", "popleft", "remove", "setdefault"}
+_REARRANGERS = frozenset({"__setitem__", "fill", "put", "reverse", "rotate", "sort"})
 REPORTERS = ("print", "debug", "info", "warning", "set_description", "set_postfix")
 #: Calls that can delay or end a search, but cannot change its answer.
 _STOPPERS = ("_exit", "exit", "interrupt_main", "kill", "raise_signal", "sleep")
@@ -87,6 +88,19 @@ def usage_of(code: CodeType, cells: frozenset[str] | None = None) -> Usage:
         if isinstance(constant, CodeType):
             usage.add(usage_of(constant, cells))
     return usage
+
+
+@lru_cache(maxsize=4096)
+def writes_in_place(code: CodeType) -> bool:
+    """Whether some code could change an item of a table and leave the table's length as it is."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in _NOISE]
+    for before, step in pairwise(steps):
+        if step.opname in (*_ITEM_STORES, "STORE_ATTR"):
+            return True
+        method = step.argval if step.opname in _ATTRIBUTE_LOADS else None
+        if method in _REARRANGERS or (method in _MUTATORS and "LOAD" not in before.opname):
+            return True
+    return any(writes_in_place(each) for each in code.co_consts if isinstance(each, CodeType))
 
 
 def _strings(constants: object) -> Iterator[str]:

@@ -17,7 +17,7 @@ import numpy as np
 from clew._core.errors import InputError
 from clew._run.fingerprint import Fingerprint
 from clew._run.hashing import Hasher, Variable
-from clew._run.name_usage import usage_of
+from clew._run.name_usage import usage_of, writes_in_place
 from clew._run.packages import module_of
 
 #: A quick look reads a table of more items than this only for its length.
@@ -48,7 +48,7 @@ class SideEffects:
     """Watches all that some functions read, from now on. `option` is what needs that.
 
     Counters and logs that are only written or printed may change, and so may caches. With `quick`,
-    large tables and random numbers are left out, so that a tiny search stays tiny.
+    random numbers are left out, and so are large tables unless the code might write to them.
     """
 
     def __init__(self, *functions: Any, option: str = "client=", quick: bool = False) -> None:
@@ -59,7 +59,9 @@ class SideEffects:
         #: Whether no call should go unwatched. An attribute's owner may yet be a local object.
         self.is_suspect = bool(written)
         self._quick = _Contents(reach, QUICK_ITEMS, with_randomness=not quick)
-        self._thorough = self._quick if quick else _Contents(reach, None, with_randomness=True)
+        is_enough = quick and not _may_write_unnamed(reach)
+        self._thorough = self._quick if is_enough else _Contents(reach, None, not quick)
+        self._looks = count()
         name = "a start state or an attribute of an object"
         given = [
             Variable(name, "", repeat(each).__next__) for each in functions if not _is_fixed(each)
@@ -101,7 +103,7 @@ class SideEffects:
         for is_due, move in zip(sample, moves := iter(moves), strict=False):
             try:
                 if is_due or self.is_suspect:
-                    self.check_values(quickly=True)
+                    self.check_values(quickly=self._next_hasher() is self._quick)
             except SideEffectError:
                 unwind(moves)
                 raise
@@ -109,13 +111,19 @@ class SideEffects:
 
     def watched_for_undoing(self, moves: Iterable[Any]) -> Iterator[Any]:
         """Pass on a state's moves, and raise if a change that one of them needs is taken back."""
-        before, changed = self._hashes(self._quick), set[int]()
+        hasher = self._next_hasher()
+        before, changed = self._hashes(hasher), set[int]()
         for is_due, move in zip(ever_rarer(), moves, strict=False):
-            if is_due or self.is_suspect:
-                changed |= _differences(before, self._hashes(self._quick))
+            if is_due or (self.is_suspect and hasher is self._quick):
+                changed |= _differences(before, self._hashes(hasher))
             yield move
-        for place in changed and changed - _differences(before, self._hashes(self._quick)):
+        for place in changed and changed - _differences(before, self._hashes(hasher)):
             raise SideEffectError(self._variables[place].name, self.option)
+
+    def _next_hasher(self) -> Hasher:
+        """Large tables are read whole at the first look, and then at gaps that double."""
+        look = next(self._looks)
+        return self._quick if look & (look - 1) else self._thorough
 
     def _hashes(self, hasher: Hasher) -> list[Any]:
         values = (variable.read() for variable in self._variables)
@@ -200,6 +208,15 @@ def _written_and_read(reach: Fingerprint) -> list[str]:
     written = {name for usage in usages for name in usage.assigned | (usage.mutated & mutable)}
     return sorted(
         name for name in written & reach.usage.reads if name[0] != "." or name in attributes
+    )
+
+
+def _may_write_unnamed(reach: Fingerprint) -> bool:
+    """Whether the code has a write that could reach an outside table through an alias."""
+    return any(
+        writes_in_place(function.__code__)
+        for function in reach.functions
+        if function.__name__ not in _CONSTRUCTORS
     )
 
 
