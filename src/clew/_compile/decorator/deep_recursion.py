@@ -14,8 +14,9 @@ from typing import Any
 from clew._core.errors import LimitReached
 
 # Python 3.12 and 3.13 also limit each thread's nested calls through C, whatever its stack.
-_LEVELS_PER_THREAD = 1000 if sys.version_info[:2] in ((3, 12), (3, 13)) else 50_000
-_LEVELS_UNGUARDED, _LEVELS_OF_FIRST_THREAD = 24, 500
+# Early releases of 3.12 allow 1,500, and a level may make several.
+_LEVELS_PER_THREAD = {(3, 12): 250, (3, 13): 1000}.get(sys.version_info[:2], 50_000)
+_LEVELS_UNGUARDED, _LEVELS_OF_FIRST_THREAD = 24, min(500, _LEVELS_PER_THREAD)
 _FRAMES_PER_LEVEL, _BYTES_PER_LEVEL = 16, 5000
 _MOST_BYTES = 4 << 30
 _LARGEST_STACK = 255 << 20 if sys.platform == "win32" else _MOST_BYTES  # that Python allows
