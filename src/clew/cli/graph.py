@@ -49,7 +49,7 @@ def _distance(typed: str) -> float:
     """A number from 0 up. A whole one stays exact."""
     number = int(typed) if typed.isdecimal() else float(typed)
     if not number >= 0:
-        raise ValueError(f"{typed} is not a number from 0 up")
+        raise click.BadParameter(f"{typed} is not a number from 0 up")
     return number
 
 

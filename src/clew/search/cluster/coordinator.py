@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from itertools import cycle, islice
 from typing import Any
+from weakref import WeakSet
 
 from clew._compile import Program
 from clew._core.errors import InputError
@@ -57,6 +58,7 @@ class ClusterExplorer(Explorer):
         self._homes: list[str] = []
         self._shards: list[Any] = []
         self._pending: list[Any] = []
+        self._submitted: WeakSet[Any] = WeakSet()
         self._work = self._explore(portions)
 
     def advance(self, effort: int) -> int:
@@ -75,7 +77,8 @@ class ClusterExplorer(Explorer):
         """Cancel what is outstanding, and free the workers' memory."""
         self._work.close()
         # Dask drops the tasks that nobody wants. Its `cancel` fails on long chains of them.
-        for future in self._pending + self._shards:
+        # An exception's traceback may still hold some that are neither pending nor shards.
+        for future in list(self._submitted):
             future.release()
         self._pending = self._shards = []
 
@@ -212,9 +215,11 @@ class ClusterExplorer(Explorer):
     def _submit(self, shard: int, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run a task where a shard lives or, if that worker is gone, wherever Dask likes."""
         home = [self._homes[shard]]
-        return self._client.submit(
+        future = self._client.submit(
             function, *arguments, pure=False, workers=home, allow_other_workers=True
         )
+        self._submitted.add(future)
+        return future
 
 
 def _can_partition(problem: Problem) -> bool:
