@@ -8,6 +8,7 @@ import contextvars
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -146,8 +147,10 @@ class LargeThread:
 
     def __init__(self, size: int, stack: Stack | None = None) -> None:
         self._calls: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
-        self._outcomes: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
-        self._is_calling = False
+        # The outcome is not in the queue, where an interruption just after `get` would lose it.
+        self._outcome: tuple[Any, BaseException | None] | None = None
+        self._wakings: SimpleQueue[None] = SimpleQueue()
+        self._is_calling = self._owes_interruption = False
         self._thread = threading.Thread(
             target=self._serve, args=(stack or Stack(),), name="clew stack", daemon=True
         )
@@ -163,19 +166,17 @@ class LargeThread:
     def run(self, call: Callable[[], Any]) -> Any:
         """Return or raise what the call does. An exception that comes meanwhile is passed to it."""
         context = contextvars.copy_context()
-        self._calls.put(lambda: context.run(call))
         interruption: BaseException | None = None
-        is_passed_on = True
+        self._outcome, self._owes_interruption = None, False
+        self._calls.put(lambda: context.run(call))
         while True:
             try:
-                is_passed_on = is_passed_on or self._interrupt()
-                result, error = self._outcomes.get(timeout=_SECONDS_BETWEEN_CHECKS)
+                result, error = self._wait()
                 break
-            except Empty:
-                continue
             except BaseException as raised:  # by a signal's handler, or by the thread above
-                interruption, is_passed_on = raised, False
-        if error is None and is_passed_on:
+                interruption, self._owes_interruption = raised, True
+        self._outcome = None
+        if error is None and not self._owes_interruption:
             return result
         if interruption is not None and (error is None or type(error) is KeyboardInterrupt):
             error = interruption
@@ -187,6 +188,14 @@ class LargeThread:
     def close(self) -> None:
         self._calls.put(None)
         self._thread.join()
+
+    def _wait(self) -> tuple[Any, BaseException | None]:
+        """A function of its own, as Python may raise at a loop's jump, outside the loop's `try`."""
+        while (outcome := self._outcome) is None:
+            self._owes_interruption = self._owes_interruption and not self._interrupt()
+            with suppress(Empty):
+                self._wakings.get(timeout=_SECONDS_BETWEEN_CHECKS)
+        return outcome
 
     def _interrupt(self) -> bool:
         import ctypes
@@ -206,9 +215,8 @@ class LargeThread:
         while True:
             try:
                 if outcome is not None:
-                    self._is_calling, done, outcome = False, outcome, None
-                    self._outcomes.put(done)
-                    del done
+                    self._is_calling, self._outcome, outcome = False, outcome, None
+                    self._wakings.put(None)
                 if (call := self._calls.get()) is None:
                     break
                 self._is_calling = True
