@@ -38,7 +38,7 @@ FIELD = re.compile(r"\{(?P<rows>[^{}:]+):?(?P<figure>[^{}]*)\}")
 
 
 def pages() -> list[Path]:
-    return [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    return [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def templates() -> dict[str, str]:

@@ -26,7 +26,7 @@ def explore(bench: Bench, case: tuple[str, int]) -> Race:
     try:
         cayleypy = bench.module("cayleypy")
     except Skipped:
-        raise Skipped("needs CayleyPy and PyTorch: see docs/permutation.md") from None
+        raise Skipped("needs CayleyPy: see docs/benchmarks/solvers.md") from None
     kind, n = case
     moves = moves_of(kind, n)
     start = [2 * place // n for place in range(n)] if kind == "two-colours" else list(range(n))
