@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench figures catalogue docs
+.PHONY: demo test test-bytecode lint bench figures catalogue docs
 
 demo: .venv/installed
 	@$(BIN)/clew path examples/labyrinth.txt
 
+PYTEST = -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 test: .venv/installed-test
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(BIN)/python $(PYTEST)
+
+# Each version of Python has its own bytecode. This runs the tests that depend on it under PYTHON,
+# without the test extra, whose packages are slow to appear for a new version.
+BYTECODE_BIN = $(BIN:.venv/%=.venv-bytecode/%)
+test-bytecode:
+	$(PYTHON) -m venv --clear .venv-bytecode
+	$(BYTECODE_BIN)/python -m pip install --quiet --editable ".[cluster]" hypothesis pytest-xdist
+	$(BYTECODE_BIN)/python $(PYTEST) tests/compile tests/run/test_fingerprint.py tests/run/test_side_effects.py
 
 lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/ruff check .
