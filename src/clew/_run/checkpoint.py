@@ -1,4 +1,4 @@
-"""The file in which a search keeps its progress. docs/cluster.md specifies the format."""
+"""The file in which a search keeps its progress. docs/stored-formats.md specifies the format."""
 
 import hashlib
 import json

@@ -1,6 +1,6 @@
 """Plain data as JSON and a list of arrays. Reading it back runs no code from the file.
 
-docs/cluster.md specifies this encoding, which is part of the checkpoint format.
+docs/stored-formats.md specifies this encoding, which is part of the checkpoint format.
 """
 
 from abc import ABC

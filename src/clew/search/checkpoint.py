@@ -1,4 +1,4 @@
-"""An exploration's checkpoint. docs/state-search.md specifies the content."""
+"""An exploration's checkpoint. docs/stored-formats.md specifies the content."""
 
 import os
 from collections.abc import Iterator

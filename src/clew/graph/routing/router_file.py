@@ -1,4 +1,4 @@
-"""The file of a saved router. docs/routing.md specifies the format.
+"""The file of a saved router. docs/stored-formats.md specifies the format.
 
 It is a ZIP archive, whose members each carry a CRC-32. Everything read is checked as well, since
 a kernel trusts its arrays.
