@@ -95,7 +95,7 @@ COSTS = {
     "single": lambda rng, shape: rng.choice(np.float32([-0.0, 1, 1.5, 2]), shape),
     "wild": lambda rng, shape: 10 ** rng.uniform(-12, 12, shape),
     "soft": lambda rng, shape: rng.choice([1, 2, 3, 2000, 1e17], shape),
-    "huge": lambda rng, shape: rng.choice([1e307, 1e308], shape),
+    "huge": lambda rng, shape: rng.choice([1e302, 1e303], shape),
     "tiny": lambda rng, shape: rng.choice([1e-305, 1e-300], shape),
     "walls": lambda rng, shape: rng.choice([0, 0.5, 3, math.inf], shape),
     "free": lambda rng, shape: np.zeros(shape),

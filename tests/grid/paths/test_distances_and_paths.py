@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from contextlib import nullcontext
 from unittest import mock
 
 import numpy as np
@@ -43,6 +44,26 @@ def test_paths_are_legal_and_shortest(problem):
     least = rules.distances([start])[goal]
     rules.check(grid.shortest_path(passable, start, goal, **options), start, goal, least)
     rules.check(grid.Map(passable, **options).path(start, goal), start, goal, least)
+
+
+@given(problems((), plain=True), st.sampled_from([None, "astar", "dijkstra"]))
+@settings(max_examples=200)
+def test_a_cost_that_overflows_is_not_taken_for_no_path(problem, method):
+    passable, options, (start, goal, _) = problem
+    is_reachable = Rules(passable, **options).distances([start]) < math.inf
+    options["cost"] = COSTS["huge"](np.random.default_rng(0), is_reachable.shape) * 1e5
+    rules = Rules(passable, **options)
+    expected = rules.distances([start])
+    overflows = is_reachable & (expected == math.inf)
+    refusal = pytest.raises(InputError, match="more than any float")
+    with refusal if overflows.any() else nullcontext():
+        np.testing.assert_allclose(grid.distances(passable, start, **options), expected, rtol=1e-12)
+    for find in (
+        lambda: grid.shortest_path(passable, start, goal, method=method, **options),
+        lambda: grid.trace(passable, start, goal, method=method or "dijkstra", **options).path,
+    ):
+        with refusal if overflows[goal] else nullcontext():
+            rules.check(find(), start, goal, expected[goal])
 
 
 def supports(method, rules, options):

@@ -22,7 +22,7 @@ from clew.grid.paths import bfs
 from clew.grid.paths.dijkstra import dijkstra_field
 from clew.grid.paths.padded_grid import Corner, Field
 from clew.grid.paths.sources import Sources
-from clew.grid.paths.terrain import Terrain
+from clew.grid.paths.terrain import OVERFLOW, Terrain
 
 Box = tuple[slice, ...]
 
@@ -68,6 +68,15 @@ class DistanceField:
         )  # fmt: skip
         if keeps_parents:
             self.parent_moves = parent_moves
+        if limit == math.inf:
+            self._check_no_overflow()
+
+    def _check_no_overflow(self) -> None:
+        terrain, costs = self.terrain, self.starting_costs
+        if terrain.may_overflow(0 if costs is None else float(costs.max(initial=0))):
+            steps = bfs.bfs_field(terrain, self.sources, bfs.NO_LIMIT)
+            if (terrain.layout.reached(steps, float(_MAX_STEPS)) > self.reached_in_window()).any():
+                raise InputError(OVERFLOW)
 
     def distances(self, is_last_use: bool = False) -> NDArray[Any]:
         """The distances over the whole grid. On its last use, the field's own memory holds them."""

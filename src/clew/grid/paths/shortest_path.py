@@ -9,10 +9,11 @@ from clew._core.errors import InputError
 from clew._core.problem import AnyOf
 from clew.grid.moves import checked
 from clew.grid.paths import select
+from clew.grid.paths.bfs import bfs_path
 from clew.grid.paths.clearance import checked_clearance
 from clew.grid.paths.path import MapReference, Path, reference_to
 from clew.grid.paths.query import Cells, Query
-from clew.grid.paths.terrain import Terrain
+from clew.grid.paths.terrain import OVERFLOW, Terrain
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -89,6 +90,12 @@ def checked_end(cell: array_checks.Cell, shape: array_checks.Shape, name: str) -
     return array_checks.cell(cell, shape, name, "; for several cells, write clew.AnyOf(*cells)")
 
 
+def check_unreachable(query: Query) -> None:
+    """Refuse a query for which no path was found only because its cost overflows."""
+    if query.terrain.may_overflow() and bfs_path(query) is not None:
+        raise InputError(OVERFLOW)
+
+
 def answer(query: Query, reference: MapReference) -> Path | None:
     """Find the path for a query whose ends may be walls."""
     terrain = query.terrain
@@ -96,5 +103,7 @@ def answer(query: Query, reference: MapReference) -> Path | None:
     starts, goals = list(filter(is_open, query.starts)), list(filter(is_open, query.goals))
     if not (starts and goals):
         return None
-    path = select.find_path(Query(terrain, starts, goals, query.lexicographic, query.method))
+    query = Query(terrain, starts, goals, query.lexicographic, query.method)
+    if (path := select.find_path(query)) is None:
+        check_unreachable(query)
     return path and Path(path.cells, path.cost, reference, terrain.layout.periods)

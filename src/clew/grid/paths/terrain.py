@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from clew._core.cell_costs import checked_costs
 from clew._core.slabs import slabs
 from clew.grid.moves import Moves
 from clew.grid.paths.padded_grid import padded_grid
+
+#: What is wrong if a search by cost misses a cell that a search by steps reaches.
+OVERFLOW = "the costs along a path add up to more than any float; give a wall the cost inf"
 
 _UNIT_COST = array_checks.flat(np.ones(1, np.uint8))
 
@@ -42,6 +46,11 @@ class Terrain:
     def flat_costs(self) -> NDArray[Any]:
         """The costs for kernels, which read the last item for any flat index past the end."""
         return _UNIT_COST if self.cost is None else array_checks.flat(self.cost)
+
+    def may_overflow(self, starting_cost: float = 0) -> bool:
+        """Whether a path could cost so much that a search would take its end for unreachable."""
+        step = float(self.max_cost) * max(self.moves.lengths, default=0)
+        return starting_cost + 2 * step * self.passable.size == math.inf
 
     def cost_of(self, cells: NDArray[np.int32]) -> float:
         """Add up what a path that does not wrap costs, in the order that a search would."""

@@ -20,6 +20,7 @@ from clew.grid.paths.dijkstra import dijkstra_path
 from clew.grid.paths.padded_grid import NOWHERE, UNSEEN, WALL, Field, Integers
 from clew.grid.paths.path import Path, reference_to
 from clew.grid.paths.query import Query
+from clew.grid.paths.shortest_path import check_unreachable
 from clew.grid.paths.terrain import Terrain
 
 _SEARCHES: dict[str, Any] = {"bfs": bfs_path, "dijkstra": dijkstra_path, "astar": astar_path}
@@ -76,7 +77,9 @@ def trace(
     record: list[NDArray[Any]] = [np.empty(0, np.int64)]
     path = None
     if terrain.passable[start] and terrain.passable[goal]:
-        path = _SEARCHES[method](Query(terrain, [start], [goal]), record)
+        query = Query(terrain, [start], [goal])
+        if (path := _SEARCHES[method](query, record)) is None:
+            check_unreachable(query)
     if path is not None:
         path = Path(path.cells, terrain.cost_of(path.cells), reference_to(grid))
     discovered = layout.padded(terrain.passable, np.int32, UNSEEN)
