@@ -44,7 +44,8 @@ Settings = Callable[[], dict[str, str]]
 
 def run(arguments, given: str = "", settings: Settings = dict) -> str:
     environment = {**os.environ, **settings()}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    for unusual in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
+        environment.pop(unusual, None)
     command = [sys.executable, *arguments]
     return subprocess.check_output(command, input=given, env=environment, cwd=ROOT, text=True)
 
