@@ -34,6 +34,18 @@ class Table(NamedTuple):
     direct: bool
 
 
+class Probes(NamedTuple):
+    """The look-ups of many keys at once. Each array has room for all of them."""
+
+    hashes: Words
+    buckets: Words  # how far the search for each has come
+    #: -1 for a key that is absent. Otherwise 0 in a direct table, and in any other the first node
+    #: with the same tag, which very seldom has another key.
+    found: Words
+    listed: Words  # the keys that have an entry in `found`, in order
+    pending: Words
+
+
 def table_length(capacity: int) -> int:
     return BUCKET * (int(capacity / _FULLEST) // BUCKET + 1) + 1
 
@@ -67,11 +79,16 @@ def locate(table: Table, keys: Words, key: int, hashed: int) -> int:
 
     One other thread may be adding keys meanwhile, which this may or may not see.
     """
+    return locate_from(table, keys, key, hashed, bucket_of(table.slots, hashed))
+
+
+@inline
+def locate_from(table: Table, keys: Words, key: int, hashed: int, bucket: int) -> int:
+    """Like `locate`, for a search that has come as far as `bucket`."""
     slots = table.slots
     last = len(slots) - 1
     if table.direct and hashed == 0:
         return last if slots[unsigned(last)] else ~last
-    bucket = bucket_of(slots, hashed)
     wanted, mask = (hashed, -1) if table.direct else (_tag(hashed), _TAG_MASK)
     while True:
         entries = vector.load(slots, bucket, BUCKET)
@@ -117,31 +134,46 @@ def find_or_add(table: Table, size: int) -> int:
 
 
 @inline
-def probe_all(table: Table, hashes: Words, count: int, found: Words, pending: Words) -> None:
-    """Look up `count` hashes, with no branch on any one outcome, which could not be predicted.
-
-    `found` gets -1 for a key that is absent. Otherwise it gets 0 in a direct table, and in any
-    other the first node with the same tag, which very seldom has another key. Each pass looks one
-    bucket further, for the keys whose buckets have all been full.
-    """
-    slots, end = table.slots, len(table.slots) - 1
-    left = 0
-    for key in range(count):
-        pending[unsigned(left)] = key
-        left += _probe(table, hashes, key, bucket_of(slots, hashes[unsigned(key)]), found)
-    distance = 0
-    while left:
-        distance, count, left = distance + BUCKET, left, 0
-        for place in range(count):
-            pending[unsigned(left)] = key = pending[unsigned(place)]
-            bucket = bucket_of(slots, hashes[unsigned(key)]) + distance
-            left += _probe(table, hashes, key, bucket - end * (bucket >= end), found)
+def start_probes(
+    table: Table, keys: Words, words: int, first: int, last: int, probes: Probes
+) -> None:
+    """Hash a range of keys, which lie `words` apart, and start to load their buckets."""
+    for key in range(first, last):
+        probes.hashes[unsigned(key)] = hashed = hash_key(table, keys, key * words)
+        probes.buckets[unsigned(key)] = bucket = bucket_of(table.slots, hashed)
+        prefetch(table.slots, bucket)
 
 
 @inline
-def _probe(table: Table, hashes: Words, key: int, bucket: int, found: Words) -> bool:
+def probe_all(table: Table, count: int, probes: Probes) -> int:
+    """Look up `count` keys, with no branch on any one outcome, which could not be predicted.
+
+    It returns how many it has `listed`: all but those that a direct table has in their first
+    bucket, as it has most. Each pass looks one bucket further, where all so far have been full.
+    """
+    listed, pending, size = probes.listed, probes.pending, 0
+    for key in range(count):
+        listed[unsigned(size)], hashed = key, probes.hashes[unsigned(key)]
+        if table.direct:
+            entries = vector.load(table.slots, probes.buckets[unsigned(key)], BUCKET)
+            size += ((entries == hashed) == 0) | (hashed == 0)
+        else:
+            size += 1
+    keys, left = listed, size
+    while left:
+        count, left = left, 0
+        for place in range(count):
+            pending[unsigned(left)] = key = keys[unsigned(place)]
+            left += _probe(table, probes, key)
+        keys = pending
+    return size
+
+
+@inline
+def _probe(table: Table, probes: Probes, key: int) -> bool:
     """Look in one bucket, start to load what is needed next, and say whether to go on."""
-    slots, hashed = table.slots, hashes[unsigned(key)]
+    slots, found = table.slots, probes.found
+    hashed, bucket = probes.hashes[unsigned(key)], probes.buckets[unsigned(key)]
     entries = vector.load(slots, bucket, BUCKET)
     if table.direct:
         matches = signed(entries == hashed)
@@ -154,7 +186,9 @@ def _probe(table: Table, hashes: Words, key: int, bucket: int, found: Words) -> 
         found[unsigned(key)] = node | -(matches == 0)
         prefetch(table.nodes, node * (matches != 0) * table.stride)
     goes_on: bool = (signed(entries == 0) | matches) == 0
-    prefetch(slots, bucket + BUCKET * goes_on)
+    bucket += BUCKET * goes_on
+    probes.buckets[unsigned(key)] = bucket = bucket if bucket < len(slots) - 1 else 0
+    prefetch(slots, bucket)
     return goes_on
 
 

@@ -14,13 +14,13 @@ import numpy as np
 
 from clew._compile import DEOPT, call_step
 from clew._core.atomics import publish
-from clew._core.bits import prefetch, unsigned
+from clew._core.bits import unsigned
 from clew._core.float_bits import as_float, as_word
 from clew._core.hash_table import EMPTY, Words, find_slot
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.problem import State
-from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate, node_in
+from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate, locate_from, node_in
 from clew.search.engine.base import (
     BATCH,
     EXHAUSTED,
@@ -44,6 +44,7 @@ from clew.search.engine.expansion import (
     WANTED,
     Algorithm,
     Function,
+    Ring,
     ThreadScratch,
     column_of,
     expansion_kernel,
@@ -59,7 +60,6 @@ from clew.search.engine.kernel_program import (
     start_timer,
     tick,
 )
-from clew.search.engine.state_packing import unpack
 from clew.search.engine.store import Store, StoreGroup
 from clew.search.results import Path
 
@@ -72,7 +72,6 @@ COST, _LINK, _ORIGIN, _TIE = -2, -3, -4, -5
 _TOTAL, _RANK, _STEP = -3, -5, -6
 # The queue's counts. The last two are the bits of floats.
 _HEAP_SIZE, _RANKS_USED, _TIES_USED, _LEAST_STEP, _BATCH_TOTAL = range(5)
-_AHEAD = 4
 _LEAST_RANKS = 1 << 10
 
 
@@ -265,18 +264,21 @@ def cost_of(table: Table, node: int) -> float:
 
 
 @inline
+def _node_at(queue: Queue, position: int) -> int:
+    node: int = queue.batch[unsigned(position)]
+    return node
+
+
+@inline
 def _visit(
-    queue: Queue, table: Table, code: KernelProgram, goals: Table, scratch: ThreadScratch, at: int
-) -> tuple[int, int]:
-    node = queue.batch[unsigned(at)]
-    first = node * table.stride
-    prefetch(table.nodes, queue.batch[unsigned(min(at + _AHEAD, BATCH - 1))] * table.stride)
-    unpack(scratch.groups, table.nodes, first, scratch.state, 0)
+    table: Table, code: KernelProgram, goals: Table, scratch: ThreadScratch, node: int, at: int
+) -> int:
     if code.goal:
-        is_goal = call_step(code.goal, code.data, scratch.state, 0, scratch.answer, 0, 1)
-        return FOUND if is_goal > 0 else is_goal, node
-    hashed = hash_key(table, table.nodes, first)
-    return FOUND if locate(goals, table.nodes, first, hashed) >= 0 else RUNNING, node
+        is_goal = call_step(code.goal, code.data, scratch.states, at, scratch.answer, 0, 1)
+        return FOUND if is_goal > 0 else is_goal
+    key = node * table.stride
+    hashed = hash_key(table, table.nodes, key)
+    return FOUND if locate(goals, table.nodes, key, hashed) >= 0 else RUNNING
 
 
 @inline
@@ -356,10 +358,9 @@ def _add_tie(queue: Queue, table: Table, node: int, parent: int) -> int:
 
 
 @inline
-def _commit(
-    queue: Queue, table: Table, counters: Words, out: Words, first: int, count: int, words: int
-) -> int:
-    nodes, slots, size, stride = table.nodes, table.slots, counters[SIZE], words - _STEP
+def _commit(queue: Queue, table: Table, counters: Words, ring: Ring, first: int, last: int) -> int:
+    nodes, slots, size, count = table.nodes, table.slots, counters[SIZE], last - first
+    out, words, stride = ring.candidates, ring.words, ring.words - _STEP
     if (
         (size + count) * table.stride > len(nodes)
         or queue.counts[_RANKS_USED] + count > len(queue.heap_ranks)
@@ -367,11 +368,12 @@ def _commit(
     ):
         counters[WANTED] = count
         return GROW
-    prefetch_buckets(table, out, first, count, stride)
-    for at in range(first, first + count * stride, stride):
+    prefetch_buckets(table, ring, first, last)
+    for candidate in range(first, last):
+        at = candidate * stride
         end, hashed, tie = at + stride, hash_key(table, out, at), NO_NODE
         cost, parent = out[unsigned(end + COST)], out[unsigned(end + PARENT)]
-        slot = locate(table, out, at, hashed)
+        slot = locate_from(table, out, at, hashed, ring.buckets[unsigned(candidate)])
         if slot >= 0:
             rival = node_in(slots, slot)
             if queue.is_tree and nodes[column_of(table, rival, COST)] == cost:
@@ -425,5 +427,5 @@ def _next_batch(queue: Queue, table: Table, counters: Words) -> int:
     return RUNNING
 
 
-_ASTAR = Algorithm(_visit, dominates, _evaluate, _commit, _next_batch, columns=-_STEP)
+_ASTAR = Algorithm(_node_at, _visit, dominates, _evaluate, _commit, _next_batch, columns=-_STEP)
 _KERNEL = expansion_kernel(_ASTAR)

@@ -26,7 +26,7 @@ from clew._core.state_table import (
 )
 from clew.search.anytime import Beam, BestKnown
 from clew.search.astar import COST, cost_of, dominates, estimate_child
-from clew.search.bfs import child_is_goal, visit_in_order
+from clew.search.bfs import child_is_goal, node_in_order, visit_untested
 from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING
 from clew.search.engine.compiled import CompiledEngine
 from clew.search.engine.expansion import (
@@ -38,6 +38,7 @@ from clew.search.engine.expansion import (
     WANTED,
     Algorithm,
     Function,
+    Ring,
     ThreadScratch,
     column_of,
     expansion_kernel,
@@ -147,16 +148,15 @@ def _evaluate(
 
 
 @inline
-def _commit(
-    beam: Round, table: Table, counters: Words, out: Words, first: int, count: int, words: int
-) -> int:
+def _commit(beam: Round, table: Table, counters: Words, ring: Ring, first: int, last: int) -> int:
+    count = last - first
     size = counters[SIZE] + count
     if size * table.stride > len(table.nodes) or size - counters[END] > len(beam.ranks):
         counters[WANTED] = count
         return GROW
     end = counters[SIZE] * table.stride
     for word in range(count * table.stride):
-        table.nodes[unsigned(end + word)] = out[unsigned(first + word)]
+        table.nodes[unsigned(end + word)] = ring.candidates[unsigned(first * table.stride + word)]
     counters[SIZE] = size
     return RUNNING
 
@@ -253,5 +253,5 @@ def _keep(table: Table, child: int, first: int, size: int) -> int:
     return max(size, node + 1)
 
 
-_BEAM = Algorithm(visit_in_order, dominates, _evaluate, _commit, _select, columns=-_MARK)
+_BEAM = Algorithm(node_in_order, visit_untested, dominates, _evaluate, _commit, _select, columns=-_MARK)
 _KERNEL = expansion_kernel(_BEAM)

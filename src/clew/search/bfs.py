@@ -12,7 +12,7 @@ from clew._core.bits import unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline
 from clew._core.problem import State, Test
-from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate
+from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate, locate_from
 from clew.search.engine.base import (
     EXHAUSTED,
     FOUND,
@@ -34,12 +34,13 @@ from clew.search.engine.expansion import (
     WANTED,
     Algorithm,
     Function,
+    Ring,
     ThreadScratch,
     expansion_kernel,
     prefetch_buckets,
 )
 from clew.search.engine.kernel_program import Context, KernelProgram, tick
-from clew.search.engine.state_packing import Layout, unpack
+from clew.search.engine.state_packing import Layout
 from clew.search.engine.store import Store, StoreGroup
 from clew.search.results import Path
 
@@ -139,19 +140,15 @@ def _listed(context: Context, layout: Layout, nodes: Words, numbers: slice) -> l
 
 
 @inline
-def visit_in_order(
-    frontier: Any,
-    table: Table,
-    code: KernelProgram,
-    goals: Table,
-    scratch: ThreadScratch,
-    node: int,
-) -> tuple[int, int]:
-    if code.width == 1:
-        scratch.state[0] = table.nodes[unsigned(node * table.stride)]
-    else:
-        unpack(scratch.groups, table.nodes, node * table.stride, scratch.state, 0)
-    return RUNNING, node
+def node_in_order(frontier: Any, position: int) -> int:
+    return position
+
+
+@inline
+def visit_untested(
+    table: Table, code: KernelProgram, goals: Table, scratch: ThreadScratch, node: int, at: int
+) -> int:
+    return RUNNING
 
 
 @inline
@@ -172,7 +169,8 @@ def child_is_goal(
             code.goal, code.data, scratch.rows, row * code.record, scratch.answer, 0, 1
         )
         return answer
-    return int(len(goals.nodes) > 0 and locate(goals, out, at, scratch.hashes[unsigned(row)]) >= 0)
+    hashed = scratch.probes.hashes[unsigned(row)]
+    return int(len(goals.nodes) > 0 and locate(goals, out, at, hashed) >= 0)
 
 
 @inline
@@ -193,17 +191,17 @@ def _evaluate(
 
 @inline
 def _commit(
-    layers: Layers, table: Table, counters: Words, out: Words, first: int, count: int, words: int
+    layers: Layers, table: Table, counters: Words, ring: Ring, first: int, last: int
 ) -> int:
-    size, stride = counters[SIZE], words + 1
-    if (size + count) * table.stride > len(table.nodes):
-        counters[WANTED] = count
+    size, out = counters[SIZE], ring.candidates
+    if (size + last - first) * table.stride > len(table.nodes):
+        counters[WANTED] = last - first
         return GROW
-    prefetch_buckets(table, out, first, count, stride)
-    for candidate in range(count):
-        at = first + candidate * stride
+    prefetch_buckets(table, ring, first, last)
+    for candidate in range(first, last):
+        at = candidate * (ring.words + 1)
         hashed = hash_key(table, out, at)
-        slot = locate(table, out, at, hashed)
+        slot = locate_from(table, out, at, hashed, ring.buckets[unsigned(candidate)])
         if slot < 0:
             copy_words(out, at, table.nodes, size * table.stride, table.stride)
             publish(table.slots, ~slot, entry_for(table.direct, hashed, size))
@@ -223,5 +221,5 @@ def _next_layer(layers: Layers, table: Table, counters: Words) -> int:
     return ENDED_EARLY if found == _LAYERS_PER_SLICE else RUNNING
 
 
-_BFS = Algorithm(visit_in_order, _dominates, _evaluate, _commit, _next_layer, columns=1)
+_BFS = Algorithm(node_in_order, visit_untested, _dominates, _evaluate, _commit, _next_layer, columns=1)
 _KERNEL = expansion_kernel(_BFS)

@@ -290,6 +290,8 @@ def _moves_step(problem: Problem) -> "Step":
                 yield child, 1.0 * cost, isinstance(cost, float)
             elif has_costs:
                 yield child, 1.0 * cost
+            elif not weighted:
+                yield (child,)
             elif not cost >= 0:
                 raise ValueError
             elif cost < inf:

@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 
 from clew._compile import FULL, call_step
-from clew._core.bits import multiply_high, prefetch, unsigned
+from clew._core.bits import multiply_high, unsigned
 from clew._core.hash_table import Words, hash_words
 from clew._core.jit import inline, kernel
 from clew._core.state_table import (
+    Probes,
     Table,
-    bucket_of,
     copy_words,
     entry_for,
     hash_key,
-    locate,
+    locate_from,
     probe_all,
+    start_probes,
 )
 from clew.search.bfs import CompiledBFS
 from clew.search.cluster.states import LayoutOverflow, ShardStates
@@ -64,10 +65,10 @@ class CompiledStates(CompiledBFS, ShardStates):
     def absorb(self, message: Words) -> None:
         store, done = self.store, 0
         packed = np.require(message, requirements=["A", "W"]).reshape(-1, store.layout.words)
-        work = np.empty((3, _STATES_AT_ONCE), np.int64)
+        probes = Probes(*np.empty((len(Probes._fields), _STATES_AT_ONCE), np.int64))
         while done < len(packed):
             self._make_room(_STATES_AT_ONCE)
-            done, store.size = _absorb(store.table, store.size, packed, done, work)
+            done, store.size = _absorb(store.table, store.size, packed.ravel(), done, probes)
         self.visited = store.size
 
 
@@ -95,12 +96,12 @@ def _emit(
     filled: Words,
 ) -> tuple[int, int]:
     """Append each child to its shard's row of `out`. Return a status and the next node."""
-    words, shards, room, fullest = table.stride, len(out), len(scratch.hashes) - LANES, 0
+    words, shards, room, fullest = table.stride, len(out), len(scratch.parents) - LANES, 0
     start_timer(scratch.timer)
     for node in range(first, last):
         tick(scratch.timer)
-        unpack(scratch.groups, table.nodes, node * words, scratch.state, 0)
-        made = call_step(code.moves, code.data, scratch.state, 0, scratch.rows, 0, room)
+        unpack(scratch.groups, table.nodes, node * words, scratch.states, 0)
+        made = call_step(code.moves, code.data, scratch.states, 0, scratch.rows, 0, room)
         if made < 0:
             return made, node
         if fullest + made * words > out.shape[1]:
@@ -120,21 +121,20 @@ def _emit(
 
 
 @kernel
-def _absorb(table: Table, size: int, packed: Words, done: int, work: Words) -> tuple[int, int]:
-    """Add states from `packed[done]` on while there is room. Return where it stopped, and size."""
-    words, slots, hashes, found = table.stride, table.slots, work[0], work[1]
-    while done < len(packed) and (size + _STATES_AT_ONCE) * words <= len(table.nodes):
-        count = min(_STATES_AT_ONCE, len(packed) - done)
-        for state in range(count):
-            hashes[state] = hash_key(table, packed[done + state], 0)
-            prefetch(slots, bucket_of(slots, hashes[state]))
-        probe_all(table, hashes, count, found, work[2])
-        for state in range(count):
-            if found[state] < 0 or not table.direct:
-                slot = locate(table, packed[done + state], 0, hashes[state])
+def _absorb(table: Table, size: int, packed: Words, done: int, probes: Probes) -> tuple[int, int]:
+    """Add states from number `done` on while there is room. Return where it stopped, and size."""
+    words = table.stride
+    while done * words < len(packed) and (size + _STATES_AT_ONCE) * words <= len(table.nodes):
+        keys = packed[done * words :]
+        count = min(_STATES_AT_ONCE, len(keys) // words)
+        start_probes(table, keys, words, 0, count, probes)
+        for state in probes.listed[: probe_all(table, count, probes)]:
+            if probes.found[state] < 0 or not table.direct:
+                hashed = probes.hashes[state]
+                slot = locate_from(table, keys, state * words, hashed, probes.buckets[state])
                 if slot < 0:
-                    copy_words(packed[done + state], 0, table.nodes, size * words, words)
-                    slots[unsigned(~slot)] = entry_for(table.direct, hashes[state], size)
+                    copy_words(keys, state * words, table.nodes, size * words, words)
+                    table.slots[unsigned(~slot)] = entry_for(table.direct, hashed, size)
                     size += 1
         done += count
     return done, size

@@ -14,7 +14,7 @@ from clew._core.cancellation import checking
 from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.problem import State, Test
-from clew._core.state_table import aligned_slots
+from clew._core.state_table import Probes, aligned_slots
 from clew._run.padding import spread
 from clew._run.threads import in_parallel
 from clew.search.engine.base import NO_NODE, RUNNING, Engine
@@ -178,16 +178,16 @@ class CompiledEngine(Engine):
         words = room * (layout.words + self._candidate_columns)
         blocks = _BLOCKS if words < 16 * _CACHED_WORDS else 2
         if blocks < _BLOCKS and room > _FIRST_ROOM:
-            self.stores.reserve(8 * blocks * (words + room * (self.context.code.record + 4)))
+            self.stores.reserve(8 * blocks * (words + room * (self.context.code.record + 7)))
         signals = np.zeros(SIGNALS + blocks * BLOCK_RECORD, np.int64)
-        candidates = np.empty(blocks * words, np.int64)
-        self._ring = Ring(signals, candidates, layout.words, blocks, block, room)
+        candidates, buckets = np.empty(blocks * words, np.int64), np.empty(blocks * room, np.int64)
+        self._ring = Ring(signals, candidates, buckets, layout.words, blocks, block, room)
 
     def _new_scratch(self) -> ThreadScratch:
-        record, room, layout = self.context.code.record, self._ring.room, self.store.layout
-        sizes = record, record, room * record, room * layout.words, room, room, room, room
-        arrays = (aligned_slots(size + LANES, cleared=False) for size in sizes)
-        return ThreadScratch(layout.groups, new_timer(), *arrays)
+        code, room, layout = self.context.code, self._ring.room, self.store.layout
+        sizes = code.record, _BLOCK * code.width, room * code.record, room * layout.words
+        arrays = [aligned_slots(size + LANES, cleared=False) for size in (*sizes, *[room] * 6)]
+        return ThreadScratch(layout.groups, new_timer(), *arrays[:5], Probes(*arrays[5:]))
 
     def _next_rows(self) -> Words:
         """The rows that the next block generates, up to a state that goes wrong."""

@@ -5,7 +5,7 @@ children, and drops those that the table already rules out. The leader commits t
 the *candidates*, strictly in the order posted. All that a thread can see in the table comes earlier
 in that order, so the outcome is that of one thread, and nobody waits for a thread with no block.
 
-An algorithm supplies its `frontier`, which is any tuple, and the five functions of `Algorithm`.
+An algorithm supplies its `frontier`, which is any tuple, and the six functions of `Algorithm`.
 """
 
 from collections.abc import Callable
@@ -20,19 +20,18 @@ from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.simd import vector
 from clew._core.state_table import (
-    BUCKET,
+    Probes,
     Table,
-    bucket_of,
     copy_words,
     has_key,
-    hash_key,
     locate,
     node_in,
     probe_all,
+    start_probes,
 )
 from clew.search.engine.base import RUNNING
 from clew.search.engine.kernel_program import OVERDUE, KernelProgram, start_timer, tick
-from clew.search.engine.state_packing import LANES, pack
+from clew.search.engine.state_packing import LANES, pack_many, unpack
 
 Function = Callable[..., Any]
 
@@ -46,18 +45,20 @@ SIZE, CURSOR, END, CULPRIT, WANTED, EXPANDED, REFILLS, COUNTERS = range(8)
 PARENT = -1
 # The ring's signals, a cache line apart, and then a record for each block.
 _CLAIMED, _POSTED, STOP, SIGNALS = 0, 16, 32, 48
-_FIRST, _LAST, _STATUS, _CULPRIT, _COUNT, _DONE, BLOCK_RECORD = 0, 1, 2, 3, 4, 5, 16
+_FIRST, _LAST, _STATUS, _CULPRIT, _KEPT, _DONE, BLOCK_RECORD = 0, 1, 2, 3, 4, 5, 16
 
-_ROWS_PER_PACKING = 24  # few enough that buckets load while the next moves are generated
+_ROWS_PER_PACKING = 32  # few enough that buckets load while the next moves are generated
 _LEAST_BLOCK = 16
 _SPINS_BEFORE_YIELDING = 500
 
 
 class Algorithm(NamedTuple):
-    """The parts of a search that differ. Any thread calls the first three."""
+    """The parts of a search that differ. Any thread calls the first four."""
 
-    #: `(frontier, table, code, goals, scratch, position)`: unpack the node that waits there into
-    #: `scratch.state`, and return a status and the node.
+    #: `(frontier, position)`: the node that waits there.
+    node_at: Function
+    #: `(table, code, goals, scratch, node, at)`: the status on reaching a node, whose row is at
+    #: `scratch.states[at]`.
     visit: Function
     #: `(frontier, table, code, scratch, node, row)`: whether a node makes a child with the same
     #: state useless.
@@ -65,7 +66,7 @@ class Algorithm(NamedTuple):
     #: `(frontier, table, code, goals, scratch, row, out, at, end)`: judge a child, whose packed
     #: state and parent are in `out[at:end]`. Return a status and whether it is a candidate.
     evaluate: Function
-    #: `(frontier, table, counters, out, first, count, words)`: add candidates; return a status.
+    #: `(frontier, table, counters, ring, first, last)`: add some candidates; return a status.
     commit: Function
     #: `(frontier, table, counters)`: find more waiting nodes, and return a status.
     refill: Function
@@ -76,6 +77,7 @@ class Algorithm(NamedTuple):
 class Ring(NamedTuple):
     signals: Words
     candidates: Words
+    buckets: Words  # for each candidate, how far the search for it in the table has come
     words: int  # in a packed state
     blocks: int  # a power of two
     block: int  # the most nodes in a block
@@ -83,18 +85,16 @@ class Ring(NamedTuple):
 
 
 class ThreadScratch(NamedTuple):
-    """One thread's working memory. The last six have an entry for each child."""
+    """One thread's working memory. The last four have an entry for each child."""
 
     groups: Words  # of the layout
     timer: Words
-    state: Words
     answer: Words  # the record that a goal test or a heuristic gives
+    states: Words  # the rows of a block's nodes
     rows: Words
     packed: Words
-    hashes: Words
     parents: Words
-    found: Words
-    doubtful: Words
+    probes: Probes
 
 
 @inline
@@ -105,12 +105,10 @@ def column_of(table: Table, node: int, column: int) -> int:
 
 
 @inline
-def prefetch_buckets(table: Table, out: Words, first: int, count: int, stride: int) -> None:
+def prefetch_buckets(table: Table, ring: Ring, first: int, last: int) -> None:
     """Start to load the buckets of some candidates, which another core may hold."""
-    for candidate in range(count):
-        hashed = hash_key(table, out, first + candidate * stride)
-        prefetch(table.slots, bucket_of(table.slots, hashed))
-        prefetch(table.slots, bucket_of(table.slots, hashed) + BUCKET)
+    for candidate in range(first, last):
+        prefetch(table.slots, ring.buckets[unsigned(candidate)])
 
 
 @inline
@@ -119,18 +117,18 @@ def _pack_rows(
 ) -> int:
     """Pack and hash rows, and start to load their buckets. Nonzero if any does not fit."""
     rows, packed, overflow = scratch.rows, scratch.packed, 0
-    for row in range(first, last):
-        if code.width == 1:
+    if code.width == 1:
+        for row in range(first, last):
             packed[unsigned(row)] = rows[unsigned(row * code.record)]
-        else:
-            overflow |= pack(scratch.groups, rows, row * code.record, packed, row * words)
-    for row in range(first, last):
-        scratch.hashes[unsigned(row)] = hashed = hash_key(table, packed, row * words)
-        prefetch(table.slots, bucket_of(table.slots, hashed))
+    else:
+        overflow = pack_many(scratch.groups, rows, code.record, first, last, packed, words)
+    start_probes(table, packed, words, first, last, scratch.probes)
     return overflow
 
 
-def _block_expander(visit: Function, dominates: Function, evaluate: Function) -> Function:
+def _block_expander(
+    node_at: Function, visit: Function, dominates: Function, evaluate: Function
+) -> Function:
     @inline
     def expand_block(
         frontier: Any,
@@ -144,45 +142,58 @@ def _block_expander(visit: Function, dominates: Function, evaluate: Function) ->
         block: int,
     ) -> None:
         signals, record = ring.signals, SIGNALS + block * BLOCK_RECORD
-        position, last = signals[record + _FIRST], signals[record + _LAST]
-        status = RUNNING
+        first, last = signals[record + _FIRST], signals[record + _LAST]
+        # A row that was unpacked just before its use would keep the step waiting.
+        for position in range(first, last):
+            node, at = node_at(frontier, position), (position - first) * code.width
+            if code.width == 1:
+                scratch.states[unsigned(at)] = table.nodes[unsigned(node * table.stride)]
+            else:
+                unpack(scratch.groups, table.nodes, node * table.stride, scratch.states, at)
+
+        position, status = first, RUNNING
         culprit = count = packed = overflow = 0
         while position < last:
             tick(scratch.timer)
-            status, culprit = visit(frontier, table, code, goals, scratch, position)
+            culprit, at = node_at(frontier, position), (position - first) * code.width
+            status = visit(table, code, goals, scratch, culprit, at)
             if status == RUNNING:
-                at, room = count * code.record, ring.room - count
-                made = call_step(code.moves, code.data, scratch.state, 0, scratch.rows, at, room)
-                for row in range(count, count + made, LANES):
-                    vector.store(scratch.parents, row, vector.splat(culprit, np.int64, LANES))
+                to, room = count * code.record, ring.room - count
+                made = call_step(code.moves, code.data, scratch.states, at, scratch.rows, to, room)
+                parents, row = vector.splat(culprit, np.int64, LANES), count
                 count += max(made, 0)
+                while row <= count:
+                    vector.store(scratch.parents, row, parents)
+                    row += LANES
                 status = min(made, RUNNING)
             position = position + 1 if status == RUNNING else last
             if position == last or count - packed >= _ROWS_PER_PACKING:
-                overflow |= _pack_rows(table, code, scratch, words, packed, count)
-                packed = count
+                end = count if position == last else count & -LANES
+                overflow |= _pack_rows(table, code, scratch, words, packed, end)
+                packed = end
         if overflow:
             status, count = WIDEN, 0
 
-        found, doubtful, doubts = scratch.found, scratch.doubtful, 0
-        probe_all(table, scratch.hashes, count, found, doubtful)
-        for row in range(count):
-            node = found[unsigned(row)]
+        probes, doubts = scratch.probes, 0
+        for place in range(probe_all(table, count, probes)):
+            row = probes.listed[unsigned(place)]
+            node = probes.found[unsigned(row)]
             is_useless = node >= 0
             if not table.direct:
                 node = max(node, 0)
                 if is_useless & (not has_key(table, node, scratch.packed, row * words)):
-                    slot = locate(table, scratch.packed, row * words, scratch.hashes[row])
+                    slot = locate(table, scratch.packed, row * words, probes.hashes[row])
                     is_useless, node = slot >= 0, node_in(table.slots, slot) if slot >= 0 else 0
                 is_useless &= dominates(frontier, table, code, scratch, node, row)
-            doubtful[unsigned(doubts)] = row
+            probes.listed[unsigned(doubts)] = row
             doubts += not is_useless
 
-        out, kept = ring.candidates, 0
+        out, kept = ring.candidates, block * ring.room
         for doubt in range(doubts):
-            row, at = doubtful[unsigned(doubt)], (block * ring.room + kept) * stride
+            row, at = probes.listed[unsigned(doubt)], kept * stride
             copy_words(scratch.packed, row * words, out, at, words)
             out[unsigned(at + stride + PARENT)] = scratch.parents[unsigned(row)]
+            ring.buckets[unsigned(kept)] = probes.buckets[unsigned(row)]
             verdict, is_candidate = evaluate(
                 frontier, table, code, goals, scratch, row, out, at, at + stride
             )
@@ -191,15 +202,15 @@ def _block_expander(visit: Function, dominates: Function, evaluate: Function) ->
                 status, culprit = verdict, scratch.parents[unsigned(row)]
                 break
         signals[record + _STATUS], signals[record + _CULPRIT] = status, culprit
-        signals[record + _COUNT] = kept
+        signals[record + _KEPT] = kept
 
     return expand_block
 
 
 def expansion_kernel(algorithm: Algorithm) -> Function:
     """Make an algorithm's kernel. The leader gives its effort, and the other threads give 0."""
-    visit, dominates, evaluate, commit, refill, columns = algorithm
-    expand_block = _block_expander(visit, dominates, evaluate)
+    *judges, commit, refill, columns = algorithm
+    expand_block = _block_expander(*judges)
 
     def expand(
         effort: int,
@@ -220,8 +231,8 @@ def expansion_kernel(algorithm: Algorithm) -> Function:
             status, record = RUNNING, SIGNALS + (committed & wrap) * BLOCK_RECORD
             is_ready = committed < posted and load(signals, record + _DONE) > committed
             if is_ready:
-                first, count = (committed & wrap) * ring.room * stride, signals[record + _COUNT]
-                status = commit(frontier, table, counters, ring.candidates, first, count, words)
+                first, last = (committed & wrap) * ring.room, signals[record + _KEPT]
+                status = commit(frontier, table, counters, ring, first, last)
                 if status == RUNNING:
                     status = signals[record + _STATUS]
                     counters[CULPRIT] = signals[record + _CULPRIT]

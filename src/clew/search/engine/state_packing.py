@@ -163,6 +163,57 @@ def pack(groups: Words, rows: Words, row: int, keys: Words, key: int) -> int:
 
 
 @inline
+def _shifted(groups: Words, group: int, rows: Words, at: int, word: Any, seen: Any) -> Any:
+    """Add one group of a row's fields to `word`, each in its own lane, and to `seen` unshifted."""
+    fields = vector.load(rows, at, LANES) - vector.load(groups, group + _LOWS, LANES)
+    kept = fields & vector.load(groups, group + _MASKS, LANES)
+    return word | kept << vector.load(groups, group + _SHIFTS, LANES), seen | fields
+
+
+@inline
+def _paired(first: Any, second: Any) -> Any:
+    """Merge neighbouring lanes: those of `first` make the lower half, and of `second` the upper."""
+    both, even = vector.join(first, second), vector.lane_numbers(np.uint64, LANES) * 2
+    return vector.shuffle(both, even) | vector.shuffle(both, even + 1)
+
+
+@inline
+def pack_many(
+    groups: Words, rows: Words, record: int, first: int, last: int, keys: Words, words: int
+) -> int:
+    """Like `pack`, for a range of rows. Merging the lanes of eight at once takes fewer steps."""
+    excess = nothing = vector.splat(0, np.int64, LANES)
+    while first + LANES <= last:
+        a = b = c = d = e = f = g = h = nothing
+        for group in range(0, len(groups), _GROUP):
+            at = first * record + groups[unsigned(group + _FIELD)]
+            a, seen = _shifted(groups, group, rows, at, a, nothing)
+            b, seen = _shifted(groups, group, rows, at + record, b, seen)
+            c, seen = _shifted(groups, group, rows, at + 2 * record, c, seen)
+            d, seen = _shifted(groups, group, rows, at + 3 * record, d, seen)
+            e, seen = _shifted(groups, group, rows, at + 4 * record, e, seen)
+            f, seen = _shifted(groups, group, rows, at + 5 * record, f, seen)
+            g, seen = _shifted(groups, group, rows, at + 6 * record, g, seen)
+            h, seen = _shifted(groups, group, rows, at + 7 * record, h, seen)
+            excess |= seen & vector.load(groups, group + _EXCESS, LANES)
+            if groups[unsigned(group + _ENDS_WORD)]:
+                low = _paired(_paired(a, b), _paired(c, d))
+                merged = _paired(low, _paired(_paired(e, f), _paired(g, h)))
+                if words == 1:
+                    vector.store(keys, first, merged)
+                else:
+                    key = first * words + groups[unsigned(group + _WORD)]
+                    for row in range(LANES):
+                        keys[unsigned(key + row * words)] = vector.lane(merged, row)
+                a = b = c = d = e = f = g = h = nothing
+        first += LANES
+    overflow: int = signed(excess != 0)
+    for row in range(first, last):
+        overflow |= pack(groups, rows, row * record, keys, row * words)
+    return overflow
+
+
+@inline
 def _fields(groups: Words, group: int, keys: Words, key: int) -> Any:
     """The vector of one group's fields."""
     word = keys[unsigned(key + groups[unsigned(group + _WORD)])]
