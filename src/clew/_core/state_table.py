@@ -218,6 +218,9 @@ def has_key(table: Table, node: int, keys: Words, key: int) -> bool:
 def copy_words(source: Words, at: int, target: Words, to: int, count: int) -> None:
     """Copy one word or more."""
     target[unsigned(to)] = source[unsigned(at)]
+    if count == 2:
+        target[unsigned(to + 1)] = source[unsigned(at + 1)]
+        return
     for word in range(1, count):
         target[unsigned(to + word)] = source[unsigned(at + word)]
 

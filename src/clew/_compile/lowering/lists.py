@@ -188,6 +188,6 @@ def shorten(code: Context, items: List, front: Word, back: Word) -> None:
 def frozen(code: Context, items: List, family: type) -> Span:
     """A list's items as a tuple or string. A list that is never used again is not copied."""
     span = memory.contents(code, items)
-    if items.site.boxed or code.is_reachable(items):
+    if items.site.boxed or code.is_reachable(items) or memory.is_few_words(span):
         return memory.gather(code, family, [span], span.item)
     return Span(family, span.item, span.start, span.length)

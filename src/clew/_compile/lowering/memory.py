@@ -263,7 +263,14 @@ def contents(code: Context, items: List) -> Span:
     """A list's items as they are now. The view is good only until the list changes."""
     items.site.relied_on = True
     start = header(code, items, "ptr", 0) if items.site.boxed else items.start
-    return Span(list, items.site.item, start, list_length(code, items))
+    span = Span(list, items.site.item, start, list_length(code, items))
+    span.is_edited = items.site.is_written
+    return span
+
+
+def is_few_words(span: Span) -> bool:
+    """Whether a span is known to be about a vector or two long."""
+    return str(span.length).isdigit() and _LONGEST_APART < int(span.length) * width(span.item) <= 16
 
 
 def list_length(code: Context, items: List) -> Word:
@@ -360,11 +367,12 @@ def overlay(
         return Span(family, item, start, length, padded=size)
     is_varying = any(isinstance(w, str) for at, part in placed for w in (at, length_of(part)))
     if vectors.HAS_MASKS and is_varying and all(_is_flat(part, item) for _, part in placed):
-        start = allocate(code, code.add(words, vectors.LANES * isinstance(words, str)))
+        start = allocate(code, vectors.rounded_up(code, words))
         pieces = [piece for at, part in placed for piece in _pieces(code, at, part)]
         vectors.assemble(code, pieces, start, words)
         return Span(family, item, start, length)
-    span = Span(family, item, allocate(code, words), length)
+    span = Span(family, item, "", length)
+    span.start = allocate(code, vectors.rounded_up(code, words) if is_few_words(span) else words)
     for at, part in placed:
         copy(code, part, item, item_address(code, span, at))
     return span
@@ -395,7 +403,11 @@ def copy(code: Context, source: Span | Tup, item: Shape, start: str) -> None:
         for i, value in enumerate(source.items):
             store(code, item, item_address(code, target, i), value)
     elif source.stride == 1 and shapes.same_words(source.item, item):
-        move_words(code, source.start, start, code.multiply(source.length, width(item)))
+        if is_few_words(source):
+            words = int(source.length) * width(item)
+            vectors.copy(code, source.start, start, words, by_word=source.is_edited)
+        else:
+            move_words(code, source.start, start, code.multiply(source.length, width(item)))
     else:
         with code.loop(source.length) as (index, _):
             address = item_address(code, target, index)

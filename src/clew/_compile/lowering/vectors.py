@@ -27,6 +27,12 @@ class Piece(NamedTuple):
     stride: int
 
 
+def rounded_up(code: Emitter, words: Word) -> Word:
+    """Whole vectors, so that the next is aligned. One that spans two cache lines is slow to reread."""
+    more = code.add(words, LANES - 1)
+    return more & -LANES if isinstance(more, int) else code.value(f"and i64 {more}, {-LANES}")
+
+
 def _splat(code: Emitter, word: Word, lanes: int = LANES) -> str:
     vector = f"<{lanes} x i64>"
     one = code.value(f"insertelement {vector} poison, i64 {word}, i64 0")
@@ -82,6 +88,23 @@ def assemble(code: Emitter, pieces: Sequence[Piece], target: str, size: Word) ->
     if spare:
         words = _shuffled(code, _chunk(code, pieces, whole), range(spare))
         code.store(f"<{spare} x i64>", words, code.offset(target, whole))
+
+
+def copy(code: Emitter, source: str, target: str, count: int, *, by_word: bool = False) -> None:
+    """Copy a few words in the chunks that `assemble` stores, so that LLVM can skip the loads.
+
+    A vector load must wait until any narrower store into it has reached the cache. So words that
+    were just assigned one at a time are better read `by_word`, atomically, or LLVM would merge them.
+    """
+    for first in range(0, count, LANES):
+        lanes = min(LANES, count - first)
+        vector = f"<{lanes} x i64>"
+        words = "poison" if by_word else code.load(vector, code.offset(source, first))
+        for lane in range(lanes if by_word else 0):
+            address = code.offset(source, first + lane)
+            word = code.value(f"load atomic i64, ptr {address} unordered, align 8")
+            words = code.value(f"insertelement {vector} {words}, i64 {word}, i64 {lane}")
+        code.store(vector, words, code.offset(target, first))
 
 
 def are_equal(code: Emitter, first: str, second: str, count: int) -> Word:

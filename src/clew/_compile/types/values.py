@@ -83,6 +83,9 @@ class Span(Value):
     If `padded`, that many words can be read from its start, and those past its end are zero.
     """
 
+    #: A hint that its items may just have been assigned one at a time.
+    is_edited = False
+
     def __init__(
         self, family: type, item: Shape, start: str, length: Word, stride: int = 1, padded: int = 0
     ) -> None:
