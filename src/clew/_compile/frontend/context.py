@@ -8,6 +8,7 @@ from clew._compile.frontend.control_flow import Routine
 from clew._compile.frontend.environment import Environment, Read, Reading
 from clew._compile.lowering import arena, int128, memory
 from clew._compile.lowering.emitter import TURNS_PER_POLL, Emitter, Join
+from clew._compile.lowering.unrolling import unroll
 from clew._compile.status import DEOPT, INTERRUPTED, PURITY_FIX, Cause, Raises, Thrown, Unsupported
 from clew._compile.types import classes
 from clew._compile.types.classes import MISSING
@@ -183,6 +184,7 @@ class Context(Emitter):
         self.end_regions()
 
     def text(self, head: str, result: str = "%end.1") -> str:
+        unroll(self)
         body = [*self.prologue, *map(str, self.lines), f"ret i64 {result}"]
         return "\n".join([f"{head} nounwind {{", "entry:", *body, "}"])
 

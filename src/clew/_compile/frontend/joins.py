@@ -6,9 +6,11 @@ on another at no cost. Constants and lengths that would make endless versions ar
 
 from typing import Any
 
+from clew._compile.frontend import bytecode
 from clew._compile.frontend.context import Context
-from clew._compile.lowering import memory
+from clew._compile.lowering import iteration, memory
 from clew._compile.lowering.emitter import Join
+from clew._compile.lowering.unrolling import MOST_TURNS, Latch
 from clew._compile.status import TooComplex
 from clew._compile.types.shapes import NOTHING, Site, merged
 from clew._compile.types.values import Cell, Frame, FrameCopy, List, Span, Struct, Tup, Value
@@ -20,6 +22,7 @@ class Joins:
     def __init__(self, code: Context) -> None:
         self._code = code
         self._blocks: dict[tuple[Any, ...], Join] = {}
+        self._latches: dict[tuple[Any, ...], Latch] = {}
         self._versions: dict[tuple[Any, ...], int] = {}
         self._sites: dict[tuple[Any, ...], dict[int, Site]] = {}
         self._outlines: dict[tuple[int, int, int], Any] = {}
@@ -35,6 +38,11 @@ class Joins:
         label = code.label()
         copy = FrameCopy(code.frames, f"%{label}")
         key, words = tuple(copy.key), [word for _, word in copy.words]
+        is_for = at_loop_head and frame.op.name == "advance"
+        turns = iteration.turns_ahead(code, frame.stack[-bytecode.ITERATOR_SLOTS]) if is_for else 0
+        if key in self._latches and not turns:
+            self._latches[key].go_round(code, words)
+            return False
         if key in self._blocks:
             code.arrive(self._blocks[key], words)
             return False
@@ -42,6 +50,9 @@ class Joins:
         self._count_version(copy)
         block = self._blocks[key] = Join(label, [llvm_type for llvm_type, _ in copy.words])
         code.arrive(block, words)
+        if 1 < turns <= MOST_TURNS:
+            self._latches[key] = latch = Latch(block, turns)
+            code.lines.append(latch)
         code.enter_join(block)
         code.frames = copy.frames
         return True

@@ -69,6 +69,14 @@ def _range_parts(code: Context, value: Value) -> list[Word]:
     return [arithmetic.as_index(code, part) for part in value.items] if is_range else []  # type: ignore[attr-defined]
 
 
+def turns_ahead(code: Context, cursor: Value) -> int:
+    """How many items an iterator has, if it is yet to begin and they are known; otherwise 0."""
+    if isinstance(cursor, SequenceIterator) and cursor.prepaid and isinstance(cursor.position, int):
+        turns = sequences.length(code, cursor.source)
+        return turns if isinstance(turns, int) else 0
+    return 0
+
+
 def has_next(code: Context, cursor: SequenceIterator) -> Word:
     if not (parts := _range_parts(code, cursor.source)):
         size = sequences.length(code, cursor.source)
