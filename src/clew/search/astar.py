@@ -20,7 +20,15 @@ from clew._core.hash_table import EMPTY, Words, find_slot
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.problem import State
-from clew._core.state_table import Table, copy_words, entry_for, hash_key, locate, locate_from, node_in
+from clew._core.state_table import (
+    Table,
+    copy_words,
+    entry_for,
+    hash_key,
+    locate,
+    locate_from,
+    node_in,
+)
 from clew.search.engine.base import (
     BATCH,
     EXHAUSTED,

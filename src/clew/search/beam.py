@@ -253,5 +253,7 @@ def _keep(table: Table, child: int, first: int, size: int) -> int:
     return max(size, node + 1)
 
 
-_BEAM = Algorithm(node_in_order, visit_untested, dominates, _evaluate, _commit, _select, columns=-_MARK)
+_BEAM = Algorithm(
+    node_in_order, visit_untested, dominates, _evaluate, _commit, _select, columns=-_MARK
+)
 _KERNEL = expansion_kernel(_BEAM)

@@ -221,5 +221,7 @@ def _next_layer(layers: Layers, table: Table, counters: Words) -> int:
     return ENDED_EARLY if found == _LAYERS_PER_SLICE else RUNNING
 
 
-_BFS = Algorithm(node_in_order, visit_untested, _dominates, _evaluate, _commit, _next_layer, columns=1)
+_BFS = Algorithm(
+    node_in_order, visit_untested, _dominates, _evaluate, _commit, _next_layer, columns=1
+)
 _KERNEL = expansion_kernel(_BFS)

@@ -188,6 +188,7 @@ def shorten(code: Context, items: List, front: Word, back: Word) -> None:
 def frozen(code: Context, items: List, family: type) -> Span:
     """A list's items as a tuple or string. A list that is never used again is not copied."""
     span = memory.contents(code, items)
-    if items.site.boxed or code.is_reachable(items) or memory.is_few_words(span):
+    is_slow_to_read = span.is_edited and memory.is_few_words(span)  # see `vectors.copy`
+    if items.site.boxed or code.is_reachable(items) or is_slow_to_read:
         return memory.gather(code, family, [span], span.item)
     return Span(family, span.item, span.start, span.length)

@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 
 
 def rounded_up(code: Emitter, words: Word) -> Word:
-    """Whole vectors, so that the next is aligned. One that spans two cache lines is slow to reread."""
+    """Whole vectors, so that the next is aligned. One across two cache lines is slow to reread."""
     more = code.add(words, LANES - 1)
     return more & -LANES if isinstance(more, int) else code.value(f"and i64 {more}, {-LANES}")
 
@@ -94,7 +94,7 @@ def copy(code: Emitter, source: str, target: str, count: int, *, by_word: bool =
     """Copy a few words in the chunks that `assemble` stores, so that LLVM can skip the loads.
 
     A vector load must wait until any narrower store into it has reached the cache. So words that
-    were just assigned one at a time are better read `by_word`, atomically, or LLVM would merge them.
+    were just assigned one at a time are read `by_word`: atomically, or LLVM would merge the loads.
     """
     for first in range(0, count, LANES):
         lanes = min(LANES, count - first)

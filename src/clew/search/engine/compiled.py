@@ -185,9 +185,13 @@ class CompiledEngine(Engine):
 
     def _new_scratch(self) -> ThreadScratch:
         code, room, layout = self.context.code, self._ring.room, self.store.layout
-        sizes = code.record, _BLOCK * code.width, room * code.record, room * layout.words
-        arrays = [aligned_slots(size + LANES, cleared=False) for size in (*sizes, *[room] * 6)]
-        return ThreadScratch(layout.groups, new_timer(), *arrays[:5], Probes(*arrays[5:]))
+
+        def arrays(*sizes: int) -> list[Words]:
+            return [aligned_slots(size + LANES, cleared=False) for size in sizes]
+
+        probes = Probes(*arrays(*[room] * len(Probes._fields)))
+        sizes = code.record, _BLOCK * code.width, room * code.record, room * layout.words, room
+        return ThreadScratch(layout.groups, new_timer(), probes, *arrays(*sizes))
 
     def _next_rows(self) -> Words:
         """The rows that the next block generates, up to a state that goes wrong."""

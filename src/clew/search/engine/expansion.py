@@ -85,16 +85,16 @@ class Ring(NamedTuple):
 
 
 class ThreadScratch(NamedTuple):
-    """One thread's working memory. The last four have an entry for each child."""
+    """One thread's working memory. The last three have an entry for each child."""
 
     groups: Words  # of the layout
     timer: Words
+    probes: Probes
     answer: Words  # the record that a goal test or a heuristic gives
     states: Words  # the rows of a block's nodes
     rows: Words
     packed: Words
     parents: Words
-    probes: Probes
 
 
 @inline
