@@ -1,5 +1,6 @@
 """Records, outside values that change, and machine code that is kept but never stale."""
 
+import ctypes
 import itertools
 import json
 import os
@@ -12,9 +13,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clew._compile.runtime import encoding
+from clew._compile.runtime import encoding, native
 from clew._compile.runtime.program import prepare
 from clew._compile.status import DEOPT
+from clew._core import cache, linker
 from tests.compile.stepping import check, rows_of, run, successors
 
 Place = namedtuple("Place", "row lit")
@@ -169,7 +171,7 @@ def step(x):
     yield (x + len(WORDS) + %d,)
 program = prepare(step, [0])
 had_llvm, compiled, original = "llvmlite.binding" in sys.modules, [], native._compile
-native._compile = lambda text: compiled.append(text) or original(text)
+native._compile = lambda text, **how: compiled.append(text) or original(text, **how)
 program.load()
 print(not compiled, had_llvm)
 assert "numba" not in sys.modules
@@ -184,3 +186,42 @@ def test_code_typed_at_a_prompt_is_cached_between_processes(tmp_path):
 
     cold, warm, edited = output(1, "1"), output(1, "2"), output(2, "1")
     assert [cold[:2], warm[:2], edited[:2]] == [["False", "False"], ["True", "False"], cold[:2]]
+
+
+@pytest.fixture
+def uncached(monkeypatch):
+    monkeypatch.setattr(cache, "holds", lambda _: False)
+    monkeypatch.setattr(cache, "load", lambda _: None)
+    monkeypatch.setattr(native, "_modules", {})
+
+
+def _module_after_its_timer():
+    [module] = native._modules.values()
+    module._timer.join()
+    return module
+
+
+@pytest.mark.usefixtures("uncached")
+def test_code_in_use_is_optimised_at_the_same_address():
+    program = prepare(lambda x: [(12 // x,)], [1])
+    loaded = program.load()
+    assert rows_of(program, loaded, 0) == DEOPT
+    reason = program.why(DEOPT)
+    module = _module_after_its_timer()
+    assert module.is_optimised
+    assert program.load().address == loaded.address
+    assert program.why(DEOPT) == reason
+    assert rows_of(program, loaded, 5).tolist() == [[2]]
+    assert rows_of(program, loaded, 0) == DEOPT
+    assert ctypes.CFUNCTYPE(ctypes.c_int64)(module._exit_readers[0])() >= 0
+
+
+@pytest.mark.usefixtures("uncached")
+def test_code_that_ran_once_and_briefly_is_not_optimised():
+    program = prepare(lambda x: [(13 // x,)], [1])
+    with linker.lock:  # which the timer must wait for
+        native._load(program._translation.text, program._translation.digest, True, None)
+        program.load()
+    assert not _module_after_its_timer().is_optimised
+    program.load()
+    assert _module_after_its_timer().is_optimised

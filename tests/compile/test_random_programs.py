@@ -5,6 +5,7 @@ import os
 import pytest
 
 from clew import search
+from clew._compile.runtime import native
 from clew._compile.status import DEOPT
 from tests.compile.programs import random_moves
 from tests.compile.stepping import plain, successors
@@ -25,9 +26,12 @@ def outcome(function, *arguments, **options):
         return type(error)
 
 
-def test_each_step_is_pythons_or_is_left_to_python():
+@pytest.mark.parametrize("is_quick", [True, False])
+def test_each_step_is_pythons_or_is_left_to_python(monkeypatch, is_quick):
+    load = native.load
+    monkeypatch.setattr(native, "load", lambda *module, quickly: load(*module, quickly=is_quick))
     answered = asked = 0
-    for seed in range(PROGRAMS):
+    for seed in range(is_quick, PROGRAMS, 2):
         moves, source = random_moves(seed)
         states = GROWING + EXTREME if seed % 3 else FIXED
         for state, found in zip(states, successors(moves, states), strict=True):

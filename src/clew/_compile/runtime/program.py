@@ -1,6 +1,5 @@
 """A step function made ready to run, and the layout of its records."""
 
-import ctypes
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -47,13 +46,14 @@ class Loaded:
         self._steps, self._environment = steps, translation.environment
         self._reading = self._environment.replay(steps)
         names = [f"step{i}" if self._reading else "deopt" for i in range(len(steps))]
-        text, digest = translation.text, translation.digest
-        self.address, *others = (native.address_of(text, digest, name) for name in names)
+        module = native.load(translation.text, translation.digest, quickly=True)
+        self.address, *others = map(module.address_of, names)
         self.also = tuple(others)  # the addresses of the further step functions
         self._snapshots = self._environment.snapshots(self._reading) if self._reading else []
         store = memoisation.new_store() if translation.uses_cache else np.zeros(1, np.int64)
         self.data = snapshot.data_array([store], self._snapshots)
         self._detector: ChangeDetector | None = None
+        module.note_use(self.data)
 
     def unchanged(self) -> bool:
         """Whether the snapshot is still true. Each mutable table is read through again."""
@@ -84,7 +84,7 @@ class Program:
     @property
     def is_loaded(self) -> bool:
         """Whether this process already holds the machine code."""
-        return native.is_loaded(self._translation.digest)
+        return native.loaded(self._translation.digest) is not None
 
     @property
     def shape(self) -> Any:
@@ -147,16 +147,10 @@ class Program:
 
     def why(self, status: int) -> str:
         """Why a search cannot go on compiled, after a status for which nothing is `widened`."""
-        text, digest, exits = (
-            self._translation.text,
-            self._translation.digest,
-            self._translation.exits,
-        )
-        if status != DEOPT or not native.is_loaded(digest):
+        module, exits = native.loaded(self._translation.digest), self._translation.exits
+        if status != DEOPT or module is None:
             return self._refusal or "a state or a number outgrew what compiled code can hold"
-        index = ctypes.CFUNCTYPE(ctypes.c_int64)(
-            native.address_of(text, digest, "read_last_exit")
-        )()
+        index = module.last_exit()
         (filename, line), cause = exits[index] if index >= 0 else ((None, 0), None)
         if isinstance(cause, type):
             cause = f"it raised {cause.__name__}"
