@@ -67,7 +67,7 @@ def test_an_exception_comes_up_from_any_depth():
 
 
 def pressing_ctrl_c():
-    return checking(lambda: sys._getframe(2).f_code.co_name == "call" and signal.raise_signal(2))
+    return checking(lambda: sys._getframe(2).f_code.co_name == "_run" and signal.raise_signal(2))
 
 
 def test_ctrl_c_leaves_what_had_been_done():
@@ -153,7 +153,7 @@ def test_a_flag_that_another_thread_sets_is_seen(monkeypatch):
 
     def end():
         nonlocal is_over
-        is_over = sys._getframe(2).f_code.co_name == "call"
+        is_over = sys._getframe(2).f_code.co_name == "_run"
 
     with checking(end):
         assert wait()

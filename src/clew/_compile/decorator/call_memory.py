@@ -2,29 +2,28 @@
 
 import ctypes
 import mmap
-import struct
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from clew._compile.decorator import deep_recursion, memo_table
-from clew._compile.decorator.context import SHARED, TUPLE_ITEMS
+from clew._compile.decorator import memo_table
+from clew._compile.decorator.context import SHARED
 from clew._compile.decorator.conversions import Copies
+from clew._compile.decorator.deep_recursion import stacks
+from clew._compile.decorator.guards import guards_of
 from clew._compile.decorator.translation import CallTranslation
 from clew._compile.decorator.wrapper import Memo
-from clew._compile.lowering import arena
 from clew._compile.runtime import native
+from clew._core.kernels.loading import builtin_function
 
 #: Of an arena or a memo's table, at first. The system gives memory only to the pages that are used.
 FIRST_WORDS = 1 << 25
 
 _FIRST_MASK = 255
 _HUGE_PAGE = 2 << 20
-_FUNCTION = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.py_object)
-_SHARED_WORDS = struct.Struct(f"{len(SHARED)}q")
-_LAST_BLOCK = (ctypes.c_int64 * 2)(0, arena.MOST_WORDS)  # so full that no block may follow it
+_STACK_END, _IS_WATCHED = map(SHARED.index, ("stack_end", "is_watched"))
 
 _spare: "list[CallMemory]" = []
 
@@ -33,20 +32,24 @@ class Version:
     """A translation, its machine code, and what its calls have turned out to need."""
 
     def __init__(self, translation: CallTranslation) -> None:
-        self.translation = translation
+        self.translation, self.guards = translation, guards_of(translation.environment)
         self.words, self.is_deep = FIRST_WORDS, False
-        self._functions: dict[str, Any] = {}
+        if not translation.refusal:
+            self.copy_in, self.run = self.function("copy_in"), self.function("run")
+            self.copy_out, self.store = self.function("copy_out"), self.function("store")
+            self.printed = self.function("printed") if translation.prints else None
 
-    def function(self, name: str) -> Callable[[int, int, Any], int]:
-        if name not in self._functions:
-            text, digest = self.translation.text, self.translation.digest
-            self._functions[name] = _FUNCTION(native.address_of(text, digest, name))
-        return self._functions[name]  # type: ignore[no-any-return]
+    def function(self, name: str) -> Callable[[int, Any], int]:
+        """One of the entry points that `CallContext.entry_point` describes."""
+        return builtin_function(name, self._address_of(name), self.translation.known)
 
     def last_cause(self) -> Any:
         """Why the code last left a call to Python."""
-        index = self.function("read_last_exit")(0, 0, None)
+        index = ctypes.PYFUNCTYPE(ctypes.c_int64)(self._address_of("read_last_exit"))()
         return self.translation.exits[index][1] if index >= 0 else None
+
+    def _address_of(self, name: str) -> int:
+        return native.address_of(self.translation.text, self.translation.digest, name)
 
 
 class _Block:
@@ -69,52 +72,41 @@ class _Block:
 
 
 class CallMemory(_Block):
-    """The words that `context` describes, set up for one call of a version."""
+    """The words that `context` describes, and the `copies` of the call that is using them."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        self.size, self.copies = size, Copies()
+        self.words[SHARED.index("arena_end")] = self.address + 8 * size
+        self.words[SHARED.index("copies")] = id(self.copies)
+        for name in ("seen", "kept", "changed"):
+            self.words[SHARED.index(name)] = id(getattr(self.copies, name))
 
     @classmethod
-    def of(cls, version: Version, objects: tuple[Any, ...], copies: Copies) -> "CallMemory":
+    def of(cls, version: Version, is_watched: bool = False) -> "CallMemory":
         try:
             memory = _spare.pop() if version.words == FIRST_WORDS else cls(version.words)
         except IndexError:
             memory = cls(version.words)
-        slots = version.translation.words
-        first = len(SHARED) + slots
-        scratch = memory.address + 8 * first, version.words - first, ctypes.addressof(_LAST_BLOCK)
-        lists = id(copies.seen), id(copies.kept), id(copies.changed)
-        python = copies.is_watched, id(objects) + 8 * TUPLE_ITEMS, id(copies), *lists
-        stack_end = deep_recursion.stacks.own.end
-        _SHARED_WORDS.pack_into(memory.bytes, 0, 0, *scratch, stack_end, 0, 0, *python)
-        memory.bytes[8 * len(SHARED) : 8 * first] = bytes(8 * slots)
+        memory.words[_STACK_END], memory.words[_IS_WATCHED] = stacks.own.end, is_watched
         return memory
 
     def keep_for_later(self) -> None:
-        if len(self.words) == FIRST_WORDS:
-            _spare[:] = [self]
-
-    def call(self, function: Callable[[int, int, Any], int], argument: Any = None) -> int:
-        return function(self.address + 8 * len(SHARED), self.address, argument)
-
-    @property
-    def turns(self) -> int:
-        """Of loops, since the code last polled."""
-        return self.words[0]
+        self.copies.clear()
+        if self.size == FIRST_WORDS and not _spare:
+            _spare.append(self)
 
     def set_slot(self, slot: int, word: int) -> None:
         self.words[len(SHARED) + slot] = word
-
-    def text_at(self, slot: int, first: int) -> str:
-        """The characters, from the `first` on, of the list that a slot points to."""
-        header = (self.words[len(SHARED) + slot] - self.address) // 8
-        start, length = (self.words[header] - self.address) // 8, self.words[header + 1]
-        points = np.asarray(self.words[start + first : start + max(first, length)])
-        return points.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 class MemoTable(_Block):
     """The table that `memo_table` describes. Its length counts only the entries of whole calls."""
 
-    def __init__(self, version: Version, number: int, objects: tuple[Any, ...]) -> None:
-        self.version, self._number, self.objects, self._kept = version, number, objects, 0
+    def __init__(self, version: Version, number: int, found: tuple[Any, ...]) -> None:
+        self.version, self._number, self._kept = version, number, 0
+        sources = version.translation.sources  # the rest, such as arguments, need not stay alive
+        self._found = tuple(each if i in sources else None for i, each in enumerate(found))
         _, self.slot, entry_words = version.translation.memos[number]
         spare_words = version.words // 2
         most = min(spare_words // entry_words, 1 << 30)
@@ -125,6 +117,10 @@ class MemoTable(_Block):
 
     def __len__(self) -> int:
         return self._kept
+
+    def suits(self, version: Version, found: tuple[Any, ...]) -> bool:
+        sources = version.translation.sources
+        return version is self.version and all(found[i] is self._found[i] for i in sources)
 
     def begin(self, memo: Memo) -> None:
         self._set(hits=0, misses=0, dict=id(memo.entries) if memo.entries else 0)
@@ -141,9 +137,9 @@ class MemoTable(_Block):
                 self._kept,
                 id(memo.entries),
             )
-            memory = CallMemory.of(self.version, self.objects, copies := Copies())
+            memory = CallMemory.of(self.version)
             memory.set_slot(self.slot, header.ctypes.data)
-            memory.call(self.version.function(f"copy_out_memo{self._number}"), copies)
+            self.version.function(f"copy_out_memo{self._number}")(memory.address, self._found)
             memory.keep_for_later()
         memo.table = None
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from functools import lru_cache
 from time import perf_counter
-from types import CodeType
 from typing import Any, NamedTuple
 
 from clew._compile.decorator.call_memory import Version
@@ -36,7 +35,7 @@ def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome
     """Run a call of a decorated function compiled."""
     steps, keywords = (wrapper, *args, *kwargs.values()), tuple(kwargs)
     began, printed = perf_counter(), 0
-    versions = _versions_of(wrapper.__wrapped__.__code__, len(steps), keywords)
+    versions = _versions_of(id(wrapper.__wrapped__.__code__), len(steps), keywords)
     untried, longs, has_translated = versions[::-1], frozenset[int](), False
     while untried or not has_translated:
         if not untried:
@@ -45,12 +44,11 @@ def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome
                 began = perf_counter()  # the first few are not held against the function
             versions[:] = untried + versions[: _MOST_VERSIONS - 1]
         version = untried.pop()
-        reading = version.translation.environment.replay(steps)
-        if reading is None:
+        if (found := version.guards(steps)) is None:
             continue
         if version.translation.refusal:
             return Outcome(is_hopeless=True)
-        run = Run(version, reading, printed)
+        run = Run(version, steps, found, printed)
         status, printed = run.complete(), run.printed
         if not status:
             cost = perf_counter() - began - run.seconds - run.seconds_making_room
@@ -71,14 +69,15 @@ def _new_version(steps: Sequence[Any], keywords: tuple[str, ...], longs: frozens
         name = steps[0].__name__
         advice = f"clew.explain({name}, ...) lists what does not compile."
         warn_interpreted(f"`{name}`", refusal.reason, advice, refusal.filename, refusal.line)
-    else:
-        version.function("run")
     return version
 
 
 @lru_cache(maxsize=256)
-def _versions_of(_code: CodeType, _count: int, _keywords: tuple[str, ...]) -> list[Version]:
-    """The versions of a function, the latest first. The closures of one function share them."""
+def _versions_of(_code: int, _count: int, _keywords: tuple[str, ...]) -> list[Version]:
+    """The versions of a function, the latest first. The closures of one function share them.
+
+    Code is slow to hash. Its `id` will do, since each version's guards look at the code again.
+    """
     return []
 
 

@@ -5,13 +5,15 @@ arena. Since the arena is contiguous, an address tells an allocation's age. A su
 all that it allocated, unless it has stored a pointer in something older than itself.
 """
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from clew._compile.decorator.object_layout import TUPLE_ITEMS
 from clew._compile.frontend.context import Context, Inference, Line
 from clew._compile.frontend.environment import Read
-from clew._compile.lowering import subroutines
-from clew._compile.lowering.emitter import Join
+from clew._compile.lowering import arena, subroutines
+from clew._compile.lowering.emitter import Emitter, Join
 from clew._compile.status import INTERRUPTED
 from clew._compile.types.shapes import HIGHEST, is_in_arena
 from clew._compile.types.values import Call, Choice, Value, Word
@@ -22,18 +24,23 @@ if TYPE_CHECKING:
 #: The first five are laid out as `subroutines` expects.
 SHARED = (
     *("spent", "top", "left", "blocks", "stack_end"),
-    *("oldest_changed", "copies_end", "is_watched"),
-    *("objects", "copies", "seen", "kept", "changed"),
+    *("oldest_changed", "copies_end", "is_watched", "arena_end"),
+    *("objects", "found", "copies", "seen", "kept", "changed"),
 )
 #: The status for a value that does not have the shape which the code was made for.
 MISMATCH = -1
 
-# Offsets within CPython's objects, in words. A list's items are behind a pointer.
-CLASS, LENGTH = object.__basicsize__ // 8 - 1, object.__basicsize__ // 8
-FLOAT_VALUE, LIST_ITEMS, TUPLE_ITEMS = LENGTH, LENGTH + 1, tuple.__basicsize__ // 8
+_ENTRY_POINT = "define ptr @{}(ptr %bound, ptr %arguments, i64 %count)"
+_BODY = "define internal i64 @body_of_{}(ptr %data, ptr noalias %shared, ptr %argument)"
 
 # Within these parts of the prelude a container may be half changed, so nothing polls there.
 _EDITING = tuple(f"{name}.py" for name in ("deques", "dicts", "editing", "heaps", "sets"))
+
+
+class Source(NamedTuple):
+    """Stands, among the objects that code refers to, for what a read finds at each call."""
+
+    number: int
 
 
 class SharedScratch(subroutines.Scratch):
@@ -111,6 +118,55 @@ class CallContext(Context):
             body(code)
         return code.finished(head)
 
+    def entry_point(self, name: str, body: Callable[["CallContext"], None] | None = None) -> str:
+        """The text of a function for Python, from `body` or else from the code so far.
+
+        Python passes it the address of the shared words and one argument, and gets a status. It is
+        bound to the tuple of the objects that the code refers to.
+        """
+        text = self.define(_BODY.format(name), body) if body else self.finished(_BODY.format(name))
+        code = Emitter(self.definitions, self.longs)
+        shared = code.call("ptr", "PyLong_AsVoidPtr", ("ptr", code.load("ptr", "%arguments")))
+        code.store("ptr", "%bound", code.offset(shared, SHARED.index("objects")))
+        passed = (
+            code.offset(shared, len(SHARED)),
+            shared,
+            code.load("ptr", code.offset("%arguments", 1)),
+        )
+        status = code.value(f"call i64 @body_of_{name}(ptr {', ptr '.join(passed)})")
+        has_raised = code.fork(
+            code.value(f"icmp eq ptr {code.call('ptr', 'PyErr_Occurred')}, null")
+        )
+        code.lines.append(f"ret ptr {code.call('ptr', 'PyLong_FromLongLong', ('i64', status))}")
+        code.enter(has_raised)
+        lines = [
+            f"{_ENTRY_POINT.format(name)} nounwind {{",
+            *map(str, code.lines),
+            "ret ptr null }",
+        ]
+        return "\n".join([text, *lines])
+
+    def begin_call(self) -> None:
+        """Set up the shared words and an empty arena. The argument is what the reads found."""
+        first, end = (
+            self.offset("%data", self.late(lambda: self.inferred.words)),
+            self.load("i64", "%arena_end"),
+        )
+        self.store("ptr", first, "%top")
+        size = self.subtract(end, self.value(f"ptrtoint ptr {first} to i64"))
+        self.store("i64", self.value(f"ashr i64 {size}, 3"), "%left")
+        # A block that is so full that no other may follow it
+        self.store("ptr", self.constants([0, arena.MOST_WORDS]), "%blocks")
+        for name in ("spent", "oldest_changed", "copies_end"):
+            self.store("i64", 0, f"%{name}")
+        self.store("ptr", "%argument", "%found")
+        self.mark_stack()
+
+    def late(self, word: Callable[[], int]) -> str:
+        """A constant that is known only when the whole module has been written."""
+        self.inferred.late_words.append(word)
+        return self.load("i64", f"@late{len(self.inferred.late_words) - 1}")
+
     def finished(self, head: str) -> str:
         end = Join("end", ["i64"])
         self.enter("done")
@@ -137,6 +193,18 @@ class CallContext(Context):
         passed = f"ptr %data, ptr %shared, ptr {first}, ptr {second}"
         self.pass_on_failure(self.value(f"call i64 @{name}({passed})"))
 
+    @contextmanager
+    def each_copy(self, head: str) -> Iterator[tuple[str, str]]:
+        """Repeat the body along a chain of copies. Gives the original, and the copy's address."""
+        loop = Join(self.label(), ["ptr"])
+        self.arrive(loop, [self.load("ptr", head)])
+        self.enter_join(loop)
+        link = f"%{loop.label}.1"
+        done = self.fork(self.negate(self.is_same(link, "null")))
+        yield self.field("ptr", link, 1), self.offset(link, 2)
+        self.arrive(loop, [self.load("ptr", link)])
+        self.enter(done)
+
     def mark_stack(self) -> None:
         """If Python does not know where the stack ends, assume that a little is left."""
         with self.when(self.test("eq", self.load("i64", "%stack_end"), 0)):
@@ -149,8 +217,15 @@ class CallContext(Context):
 
     def known(self, thing: Any) -> str:
         """The address of an object that the code refers to."""
+        if type(thing) is Source:
+            self.inferred.sources.add(thing.number)
+            return self.found(thing.number)
         number = self.inferred.number_of(thing)
-        return self.load("ptr", self.offset(self.load("ptr", "%objects"), number))
+        return self.field("ptr", self.load("ptr", "%objects"), TUPLE_ITEMS + number)
+
+    def found(self, source: int) -> str:
+        """The address of the object that a read has found."""
+        return self.field("ptr", self.load("ptr", "%found"), TUPLE_ITEMS + source)
 
     def is_same(self, first: str, second: str) -> str:
         return self.value(f"icmp eq ptr {first}, {second}")

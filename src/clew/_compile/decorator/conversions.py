@@ -21,16 +21,10 @@ _NUMPY_INTEGERS = {tables.scalar_of(np.dtype(code)): np.dtype(code).type for cod
 
 
 class Copies:
-    """What one call has copied in and out."""
+    """What a call has copied in and out."""
 
-    def __init__(
-        self,
-        changes_arrays: bool = False,
-        named_objects: Collection[int] = (),
-        is_watched: bool = False,
-    ) -> None:
-        #: Whether other threads may change the originals meanwhile, and the checks for that.
-        self.is_watched = is_watched
+    def __init__(self) -> None:
+        #: If other threads may change the originals meanwhile, the checks for that.
         self.checks: list[write_back.Operation] = []
         #: Where in compiled code's memory each container lies that may be met again, by its `id`.
         self.seen: dict[int, int] = {}
@@ -39,9 +33,15 @@ class Copies:
         #: Each container or object that compiled code may have changed, and its new parts.
         self.changed: list[tuple[Any, ...]] = []
         self.objects: dict[int, Any] = {}  # by their IDENTITY
-        self.named_objects = named_objects
-        self._changes_arrays = changes_arrays
+        self.named_objects: Collection[int] = ()
+        self.changes_arrays = False
         self.arrays: dict[int, tuple[Any, np.ndarray[Any, Any]]] = {}
+
+    def clear(self) -> None:
+        """Get ready for the next call."""
+        for each in (self.checks, self.seen, self.kept, self.changed, self.objects, self.arrays):
+            if each:
+                each.clear()
 
     def watch(self, container: Any) -> None:
         self.checks.append(write_back.check_of(container))
@@ -55,7 +55,7 @@ class Copies:
         if id(original) not in self.arrays:
             is_bytes = isinstance(original, bytes)
             array = np.frombuffer(original, np.uint8) if is_bytes else original
-            is_copied = (self._changes_arrays and not is_bytes) or not array.flags.aligned
+            is_copied = (self.changes_arrays and not is_bytes) or not array.flags.aligned
             dtype = array.dtype.newbyteorder("=")
             self.arrays[id(original)] = (
                 original,

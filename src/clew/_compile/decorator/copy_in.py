@@ -7,16 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from clew._compile.decorator import conversions
-from clew._compile.decorator.context import (
-    CLASS,
-    FLOAT_VALUE,
-    LENGTH,
-    LIST_ITEMS,
-    MISMATCH,
-    TUPLE_ITEMS,
-    CallContext,
-)
+from clew._compile.decorator import conversions, object_layout, scalar_lists
+from clew._compile.decorator.context import MISMATCH, CallContext
+from clew._compile.decorator.object_layout import CLASS, LENGTH, LIST_ITEMS, TUPLE_ITEMS
 from clew._compile.lowering import memory, subroutines
 from clew._compile.lowering.arena import allocate
 from clew._compile.prelude import sets
@@ -36,14 +29,14 @@ from clew._compile.types.shapes import (
     Site,
     width,
 )
-from clew._compile.types.values import Value, Word
+from clew._compile.types.values import Num, Value, Word
 
 #: A copied list's header has a fourth word: the address of the container that it came from.
 ORIGIN = 3
 #: The first word of a variable: whether it is unbound, assigned by compiled code, or as copied.
 UNBOUND, ASSIGNED, COPIED = range(3)
 
-_PLAIN_TYPES = {"int": int, "long": int, "bool": bool, "float": float, "char": str}
+_LOOK_AHEAD = 8
 _MOST_FIELDS = 1 << 12
 _COUNTS_REFERENCES_PLAINLY = object.__basicsize__ == 16  # as builds with a GIL do
 
@@ -105,7 +98,7 @@ class _Copier:
             case Scalar() if shape.dtype and shape.dtype.sure:
                 kind = conversions.numpy_type(shape)
             case Scalar():
-                kind = _PLAIN_TYPES[shape.kind]
+                kind = Num(shape.kind, 0).family
             case Grid():
                 kind = bytes if shape.dtype == "bytes" else np.ndarray
             case Ref() | Record() if shape.family in (list, set, dict) and not is_container(shape):
@@ -134,7 +127,9 @@ class _Copier:
             case Constant():
                 code.require(int(shape != shapes.HUGE), MISMATCH)
             case Scalar() if shape.kind != "long" and not (shape.dtype and shape.dtype.sure):
-                self._scalar(shape, thing, address)
+                word, is_usable = scalar_lists.word_of(code, shape.kind, thing)
+                code.require(is_usable, MISMATCH)
+                code.store("i64", word, address)
             case Scalar() | Grid():
                 plain = Scalar(shape.kind) if isinstance(shape, Scalar) and shape.dtype else INT
                 parts = self._taken_apart(shape, thing)
@@ -156,30 +151,8 @@ class _Copier:
             case _:
                 raise Raises(status=MISMATCH)
 
-    def _scalar(self, shape: Scalar, thing: str, address: str) -> None:
-        code = self.code
-        if shape.kind == "bool":
-            word = code.widen(code.is_same(thing, code.known(True)))
-        elif shape.kind == "float":
-            real = code.field("double", thing, FLOAT_VALUE)
-            code.require(code.value(f"fcmp ord double {real}, 0.0"), MISMATCH)
-            word = code.field("i64", thing, FLOAT_VALUE)
-        elif shape.kind == "char":
-            code.require(code.test("eq", self._length(thing), 1), MISMATCH)
-            word = self._character(thing, 0)
-        else:
-            overflow = code.variable("i32", 0)
-            arguments = ("ptr", thing), ("ptr", overflow)
-            word = code.call("i64", "PyLong_AsLongLongAndOverflow", *arguments)
-            code.require(code.value(f"icmp eq i32 {code.load('i32', overflow)}, 0"), MISMATCH)
-        code.store("i64", word, address)
-
     def _length(self, thing: str) -> str:
         return self.code.field("i64", thing, LENGTH)
-
-    def _character(self, text: str, index: Word) -> str:
-        point = self.code.call("i32", "PyUnicode_ReadChar", ("ptr", text), ("i64", index))
-        return self.code.value(f"zext i32 {point} to i64")
 
     def _span(self, shape: Ref, thing: str, address: str) -> None:
         code = self.code
@@ -190,11 +163,11 @@ class _Copier:
         if shape.length is not None:
             code.require(code.test("eq", length, shape.length), MISMATCH)
         start = allocate(code, code.multiply(length, width(shape.item)))
-        with code.loop(length) as (index, _):
-            target = code.offset(start, code.multiply(index, width(shape.item)))
-            if shape.family is str:
-                code.store("i64", self._character(thing, index), target)
-            else:
+        if shape.family is str:
+            object_layout.read_characters(code, thing, length, start)
+        else:
+            with code.loop(length) as (index, _):
+                target = code.offset(start, code.multiply(index, width(shape.item)))
                 self.checked(
                     shape.item, code.field("ptr", thing, code.add(index, TUPLE_ITEMS)), target
                 )
@@ -262,11 +235,16 @@ class _Copier:
         fill = self._begin(shape, thing, address)
         if is_container(shape):
             count = code.value(f"and i64 {code.load('i64', thing)}, {2**32 - 1}")
-            with code.when(code.test("ne", count, 1) if is_alone else 1):
+            with code.when(is_shared := code.test("ne", count, 1) if is_alone else 1):
                 self._share(shape, thing, address, "done")
-            code.keep(thing)
             sites: Sequence[Any] = shape.items if isinstance(shape, Record) else [shape]
-            if any(site.is_written for site in (sites[0], *sites[3:])):  # not by its index
+            is_written = any(site.is_written for site in (sites[0], *sites[3:]))  # not by its index
+            # Of the many rows of a table that is only read, none is looked at again.
+            is_row = is_alone and not is_written and scalar_lists.holds_scalars(shape)
+            is_needed = code.late(lambda: int(not is_row or shape in code.inferred.handed_out))
+            with code.when(code.either(code.test("ne", is_needed, 0), is_shared)):
+                code.keep(thing)
+            if is_written:
                 with code.when(code.test("ne", code.load("i64", "%is_watched"), 0)):
                     code.release(code.call_python(conversions.Copies.watch, thing))
                 self._register((shape, ""), thing, address)
@@ -328,14 +306,31 @@ class _Copier:
         code, length = self.code, self._length(items)
         site.relied_on = True
         start = allocate(code, room := code.multiply(length, width(site.item)))
+        first = code.field("ptr", items, LIST_ITEMS)
         with code.loop(length) as (index, _):
-            code.require(code.test("eq", self._length(items), length), MISMATCH)
-            item = code.field("ptr", code.field("ptr", items, LIST_ITEMS), index)
+            if not scalar_lists.holds_scalars(site):  # Python's code may have changed the list
+                code.require(code.test("eq", self._length(items), length), MISMATCH)
+                first = code.field("ptr", items, LIST_ITEMS)
+            if isinstance(site.item, Site):
+                self._prefetch_rows(first, index, length)
+            item = code.field("ptr", first, index)
             target = code.offset(start, code.multiply(index, width(site.item)))
             self.checked(site.item, item, target, in_list=is_own_list)
         code.store("ptr", start, header)
         code.store("i64", length, code.offset(header, 1))
         code.store("i64", room, code.offset(header, 2))
+
+    def _prefetch_rows(self, rows: str, index: str, count: str) -> None:
+        """The lists of a graph's neighbours, and their numbers, lie all over the heap."""
+        code = self.code
+        for ahead in (2 * _LOOK_AHEAD, _LOOK_AHEAD):
+            row = code.field("ptr", rows, code.least(code.add(index, ahead), code.add(count, -1)))
+            with code.when(code.is_same(code.field("ptr", row, CLASS), code.known(list))):
+                first = code.field("ptr", row, LIST_ITEMS)
+                if ahead == _LOOK_AHEAD:  # its items have arrived by now
+                    is_empty = code.test("eq", self._length(row), 0)
+                    first = code.load("ptr", str(code.select(is_empty, "ptr", rows, first)))
+                object_layout.prefetch(code, first)
 
     def _container(self, shape: Record, thing: str, address: str, headers: list[str]) -> None:
         code, parts = self.code, self._taken_apart(shape, thing)

@@ -8,12 +8,11 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from clew._compile.decorator import conversions
+from clew._compile.decorator import conversions, scalar_lists
 from clew._compile.decorator.context import CallContext
 from clew._compile.decorator.copy_in import ASSIGNED, ORIGIN, addresses_of, is_container
 from clew._compile.lowering import memory
 from clew._compile.lowering.arena import allocate
-from clew._compile.lowering.emitter import Join
 from clew._compile.prelude import dicts
 from clew._compile.status import OVERFLOW, Raises, Unsupported
 from clew._compile.types import classes, shapes
@@ -42,7 +41,7 @@ def copy_out(code: CallContext, shape: Shape, address: str) -> str:
     """A new reference to an object that equals the value at an address."""
     match shape:
         case Scalar() if shape.kind != "long" and not (shape.dtype and shape.dtype.sure):
-            return _scalar(code, shape.kind, address)
+            return scalar_lists.object_of(code, shape.kind, address)
         case Scalar() | Grid():
             plain = Scalar(shape.kind) if isinstance(shape, Scalar) and shape.dtype else INT
             return _made(code, shape, _parts(code, Record(tuple, (plain,) * width(shape)), address))
@@ -93,22 +92,14 @@ def variable(
 
 def list_changes(code: CallContext, shape: Site | Record, name: str, head: str) -> None:
     """Add each of a chain of copies to the call's `changed`, with its new parts or value."""
-    loop = Join(code.label(), ["ptr"])
-    code.arrive(loop, [code.load("ptr", head)])
-    code.enter_join(loop)
-    link = f"%{loop.label}.1"
-    done = code.fork(code.negate(code.is_same(link, "null")))
-    original, address = code.retain(code.field("ptr", link, 1)), code.offset(link, 2)
-    if isinstance(shape, Site) and name:
-        pair = code.new_tuple(
-            [original, variable(code, shape, address), code.retain(code.known(name))]
-        )
-    else:
-        pair = code.new_tuple([original, _new_parts(code, shape, address)])
-    code.perform("PyList_Append", code.load("ptr", "%changed"), pair)
-    code.release(pair)
-    code.arrive(loop, [code.load("ptr", link)])
-    code.enter(done)
+    with code.each_copy(head) as (original, address):
+        if isinstance(shape, Site) and name:
+            parts = [variable(code, shape, address), code.retain(code.known(name))]
+        else:
+            parts = [_new_parts(code, shape, address)]
+        change = code.new_tuple([code.retain(original), *parts])
+        code.perform("PyList_Append", code.load("ptr", "%changed"), change)
+        code.release(change)
 
 
 def _new_parts(code: CallContext, shape: Site | Record, address: str) -> str:
@@ -145,18 +136,6 @@ def _without_gaps(code: CallContext, site: Site, address: str, links_address: st
     return copy
 
 
-def _scalar(code: CallContext, kind: str, address: str) -> str:
-    if kind == "float":
-        return code.new("PyFloat_FromDouble", ("double", code.load("double", address)))
-    word = code.load("i64", address)
-    if kind == "char":
-        return code.new("PyUnicode_FromOrdinal", ("i32", code.value(f"trunc i64 {word} to i32")))
-    if kind == "bool":
-        is_true = code.test("ne", word, 0)
-        return code.retain(str(code.select(is_true, "ptr", code.known(True), code.known(False))))
-    return code.new("PyLong_FromLongLong", ("i64", word))
-
-
 def _either(code: CallContext, shape: Either, address: str) -> str:
     result, tag = code.variable("ptr", "null"), code.load("i64", address)
     for i, option in enumerate(shape.options):
@@ -169,7 +148,7 @@ def _text(code: CallContext, address: str) -> str:
     start, length = code.load("ptr", address), code.field("i64", address, 1)
     top, left = code.load("ptr", "%top"), code.load("i64", "%left")
     narrow = allocate(code, length)
-    with code.loop(length) as (index, _):
+    with code.loop(length, is_long=True) as (index, _):
         point = code.value(f"trunc i64 {code.field('i64', start, index)} to i32")
         code.lines.append(
             f"store i32 {point}, ptr {code.value(f'getelementptr i32, ptr {narrow}, i64 {index}')}"
@@ -240,6 +219,7 @@ def _contents(shape: Site | Record) -> tuple[Any, int] | None:
 def _once(code: CallContext, shape: Site | Record) -> None:
     """Put at `%second` the object for the container at `%first`, making it if it has none yet."""
     contents, offset = _contents(shape) or (shape, 0)
+    code.inferred.handed_out.append(contents)
     address = code.offset("%first", offset)
     header = code.load("ptr", address)
     is_copy = code.value(f"icmp ult ptr {header}, {code.load('ptr', '%copies_end')}")

@@ -4,6 +4,8 @@ from typing import Any
 
 from clew._compile.decorator.context import CallContext
 from clew._compile.decorator.copy_in import copy_in
+from clew._compile.decorator.copy_out import copy_out
+from clew._compile.decorator.object_layout import LIST_ITEMS, integer_in
 from clew._compile.lowering import memory
 from clew._compile.lowering.library import primitive
 from clew._compile.lowering.primitives import is_plain, refuse
@@ -34,6 +36,17 @@ def _printed_text(code: CallContext) -> Outcome:
     if inferred.output is None:
         inferred.output, inferred.current.is_stale = inferred.observer.new_site(CHAR), True
     return memory.load(code, inferred.output, code.offset("%data", inferred.slot("output")))
+
+
+def give_text(code: CallContext) -> None:
+    """The argument is a list of a position. Add the text that has been printed from there on."""
+    first, _ = integer_in(code, code.load("ptr", code.field("ptr", "%argument", LIST_ITEMS)))
+    header, rest = code.field("ptr", "%data", code.inferred.slot("output")), code.stack_words(2)
+    code.store("ptr", code.offset(code.load("ptr", header), first), rest)
+    length = code.most(code.subtract(code.field("i64", header, 1), first), 0)
+    code.store("i64", length, code.offset(rest, 1))
+    code.perform("PyList_Append", "%argument", text := copy_out(code, TEXT, rest))
+    code.release(text)
 
 
 @primitive

@@ -27,12 +27,6 @@ class Assigned(NamedTuple):
     value: Any
 
 
-def plain(found: Any) -> Any:
-    """The object that a read has found, without what marks it."""
-    kind = type(found)
-    return found.value if kind is Assigned else found.owner if kind is Contents else found
-
-
 class CallReading(Reading):
     def __init__(self, steps: Sequence[Any]) -> None:
         super().__init__(steps)
@@ -67,9 +61,8 @@ def _is_data(kind: type, value: Any) -> bool:
     )
 
 
-def variable_of(read: Read, reading: Reading) -> Variable | None:
-    """The variable that a read looks at, if it looks at one."""
-    parent: Any = None if read.parent is None else reading.objects[read.parent]
+def variable_of(read: Read, parent: Any) -> Variable | None:
+    """The variable that a read of `parent` looks at, if it looks at one."""
     match read.how:
         case "global":
             return Variable(parent.__globals__, read.name)
@@ -89,41 +82,18 @@ class CallEnvironment(Environment):
 
     def __init__(self, assigned: Collection[tuple[int, str]]) -> None:
         super().__init__()
-        self._assigned, self._names = assigned, {name for _, name in assigned}
+        self._assigned = assigned
+        #: By source, the name in the key of each variable that is read.
+        self.variable_names: dict[int, str] = {}
 
     def fetch(self, read: Read, reading: Reading) -> Any:
         value = super().fetch(read, reading)
-        variable = variable_of(read, reading) if self._assigned else None
-        return Assigned(variable, value) if variable and variable.key in self._assigned else value
+        if read.parent is None or not (variable := variable_of(read, reading.objects[read.parent])):
+            return value
+        self.variable_names[len(reading.objects)] = variable.key[1]
+        return Assigned(variable, value) if variable.key in self._assigned else value
 
     @property
     def assigns_attributes(self) -> bool:
         pairs = zip(self.reads, self.descriptions, strict=True)
         return any(read.how == "field" and found.kind == "variable" for read, found in pairs)
-
-    def has_changed(self, reading: Reading) -> bool:
-        """Whether any variable now holds another object than it did for a reading."""
-        fetch = super().fetch
-        return any(
-            fetch(read, reading) is not plain(found)
-            for read, found in zip(self.reads, reading.objects, strict=True)
-            if read.how in ("global", "cell", "field")
-        )
-
-    def replay(self, steps: Sequence[Any]) -> Reading | None:
-        reading, fetch = CallReading(steps), super().fetch
-        objects, assigned, others = reading.objects, set(), []
-        for read, description in zip(self.reads, self.descriptions, strict=True):
-            value, (kind, detail) = fetch(read, reading), description
-            may_be_assigned = read.name in self._names or (self._names and read.how == "cell")
-            if may_be_assigned and (variable := variable_of(read, reading)):
-                if (self.descriptions[detail].kind if kind == "same" else kind) == "variable":
-                    value = Assigned(variable, value)
-                    assigned.add(variable.key)
-                else:
-                    others.append(variable.key)
-            if kind == "copied" or (kind == "constant" and value is detail[1]):
-                objects.append(value)
-            elif reading.add(value) != description:
-                return None
-        return reading if assigned.isdisjoint(others) else None

@@ -1,18 +1,15 @@
 """Running one compiled version of a function on the values that it finds outside."""
 
 import threading
-from operator import is_
+from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
 from clew._compile.decorator import deep_recursion, write_back
 from clew._compile.decorator.call_memory import CallMemory, MemoTable, Version
 from clew._compile.decorator.context import MISMATCH
-from clew._compile.decorator.conversions import Copies
-from clew._compile.decorator.outside import plain
-from clew._compile.decorator.translation import Source
+from clew._compile.decorator.outside import variable_of
 from clew._compile.decorator.wrapper import Memo
-from clew._compile.frontend.environment import Reading
 from clew._compile.lowering import arena, memoisation, subroutines
 from clew._compile.status import DEOPT
 from clew._compile.types.classes import MISSING
@@ -26,6 +23,8 @@ LEFT_TO_PYTHON = -100
 _GROWTH = 16
 _BRIEF_SECONDS = 0.25  # a call that lasts longer prints as it goes, and its memory is not kept
 
+_SECONDS_TO_MAKE_MANY = 1e-4  # objects, in a result that the cycle collector would be slow over
+
 _memo_lock = threading.Lock()
 
 
@@ -36,18 +35,20 @@ class _OutsideChanged(Exception):
 class Run:
     """One call of a version. `printed` characters have been written by earlier attempts."""
 
-    def __init__(self, version: Version, reading: Reading, printed: int) -> None:
-        self._version, self._translation, self._reading = version, version.translation, reading
-        found, objects = reading.objects, self._translation.known
-        if self._translation.has_sources:
-            objects = tuple(
-                [found[each.number] if type(each) is Source else each for each in objects]
-            )
-        self._objects = objects
-        self._memos: list[Memo] = [found[each[0]].clew_memo for each in self._translation.memos]
-        self.printed, self.seconds, self.turns, self.result = printed, 0.0, 0, None
-        #: Later calls keep the room that is made, so this time says nothing of their cost.
-        self.seconds_making_room = 0.0
+    result: Any = None
+    seconds, turns = 0.0, 0
+    #: Later calls keep the room that is made, so this time says nothing of their cost.
+    seconds_making_room = 0.0
+    _memos: Sequence[Memo] = ()
+    _has_begun_changes = False
+
+    def __init__(
+        self, version: Version, steps: Sequence[Any], found: tuple[Any, ...], printed: int
+    ) -> None:
+        self._version, self._translation = version, version.translation
+        self._steps, self._found, self.printed = steps, found, printed
+        if self._translation.memos:
+            self._memos = [found[each[0]].clew_memo for each in self._translation.memos]
 
     def complete(self) -> int:
         """Run the call and make its changes. Return 0, or else a status and change nothing."""
@@ -59,6 +60,8 @@ class Run:
                 self.seconds_making_room = perf_counter() - began
             return status
         except (MemoryError, _OutsideChanged):
+            if self._has_begun_changes:
+                raise
             return LEFT_TO_PYTHON
         finally:
             if self._memos:
@@ -90,51 +93,49 @@ class Run:
             thread.close()
 
     def _attempt(self) -> int:
-        translation, found = self._translation, self._reading.objects
-        copies = Copies(
-            translation.changes_arrays,
-            set(map(id, found)) if translation.changes_objects else (),
-            translation.has_changes and threading.active_count() > 1,
-        )
-        self._memory = memory = CallMemory.of(self._version, self._objects, copies)
-        values = tuple([plain(found[source]) for source in translation.roots])
+        translation, found = self._translation, self._found
+        self._is_watched = translation.has_changes and threading.active_count() > 1
+        self._memory = memory = CallMemory.of(self._version, self._is_watched)
+        memory.copies.changes_arrays = translation.changes_arrays
+        memory.copies.named_objects = set(map(id, found)) if translation.changes_objects else ()
         self._began = perf_counter()
         try:
-            return memory.call(self._version.function("copy_in"), values) or self._run(copies)
+            return self._version.copy_in(memory.address, found) or self._run(memory)
         finally:
             if perf_counter() - self._began < _BRIEF_SECONDS:
                 memory.keep_for_later()
 
-    def _run(self, copies: Copies) -> int:
-        tables = [self._table(number, memo) for number, memo in enumerate(self._memos)]
+    def _run(self, memory: CallMemory) -> int:
+        tables = list(map(self._table, range(len(self._memos)))) if self._memos else ()
         if self._translation.uses_cache:
-            copies.kept.append(store := memoisation.new_store())
-            self._memory.set_slot(0, store.ctypes.data)
-        run, began, status = self._version.function("run"), perf_counter(), LEFT_TO_PYTHON
+            memory.copies.kept.append(store := memoisation.new_store())
+            memory.set_slot(0, store.ctypes.data)
+        began, status = perf_counter(), LEFT_TO_PYTHON
         try:
             try:
                 with cancellation.checking(self._look_around):
-                    failure = self._memory.call(run)
+                    failure = self._version.run(memory.address, None)
             except (_OutsideChanged, MemoryError):
                 raise
             except BaseException:
                 # Python would have run any `finally`. If there may be one, nothing is changed.
+                self.seconds = perf_counter() - began
                 if not self._translation.may_catch:
-                    status = self._write_back(copies, tables)
+                    status = self._write_back(memory, tables)
                 raise
-            self.seconds, self.turns = perf_counter() - began, self._memory.turns
-            status = failure or self._write_back(copies, tables)
+            self.seconds, self.turns = perf_counter() - began, memory.words[0]
+            status = failure or self._write_back(memory, tables)
             return LEFT_TO_PYTHON if status == MISMATCH else status
         finally:
             for memo in self._memos if status else ():
                 memo.take_entries()
 
-    def _table(self, number: int, memo: Memo) -> MemoTable:
+    def _table(self, number: int) -> MemoTable:
+        memo = self._memos[number]
         table: MemoTable = memo.table
-        is_usable = table is not None and table.version is self._version
-        if not (is_usable and all(map(is_, table.objects, self._objects))):
+        if table is None or not table.suits(self._version, self._found):
             memo.take_entries()
-            table = memo.table = MemoTable(self._version, number, self._objects)
+            table = memo.table = MemoTable(self._version, number, self._found)
         table.begin(memo)
         self._memory.set_slot(table.slot, table.address)
         return table
@@ -143,38 +144,53 @@ class Run:
         """Called every few milliseconds while the code runs."""
         if perf_counter() - self._began < _BRIEF_SECONDS:
             return
-        if self._translation.environment.has_changed(self._reading):
+        now, variables = (
+            self._version.guards(self._steps),
+            self._translation.environment.variable_names,
+        )
+        if now is None or any(now[each] is not self._found[each] for each in variables):
             raise _OutsideChanged
         if not self._translation.has_own_order:  # else the interpreter might print other text
             self._print(is_flushed=True)
 
     def _print(self, *, is_flushed: bool = False) -> None:
-        slot = self._translation.output_slot
-        if slot is not None and (text := self._memory.text_at(slot, self.printed)):
-            self.printed += len(text)
-            print(text, end="", flush=is_flushed)
+        given: list[Any] = [self.printed]
+        if (
+            self._version.printed
+            and not self._version.printed(self._memory.address, given)
+            and given[1]
+        ):
+            self.printed += len(given[1])
+            print(given[1], end="", flush=is_flushed)
 
-    def _write_back(self, copies: Copies, tables: list[MemoTable]) -> int:
+    def _write_back(self, memory: CallMemory, tables: Sequence[MemoTable]) -> int:
+        translation, copies, copy_out = self._translation, memory.copies, self._version.copy_out
         given: list[Any] = []
-        with collection_paused():
-            if status := self._memory.call(self._version.function("copy_out"), given):
-                return status
-        self.result, *values = given
-        changes = [each for pair in copies.changed for each in write_back.changes_of(*pair)]
-        if self._translation.changes_arrays:
+        if self.seconds > _SECONDS_TO_MAKE_MANY:
+            copy_out = collection_paused()(copy_out)
+        if status := copy_out(memory.address, given):
+            return status
+        self.result = given[0]
+        changes: list[write_back.Operation] = [(self._version.store, memory.address, None)]
+        for change in copies.changed:
+            changes += write_back.changes_of(*change)
+        if translation.changes_arrays:
             of_arrays = write_back.changes_of_arrays(list(copies.arrays.values()))
             if of_arrays is None:
                 return LEFT_TO_PYTHON
             changes += of_arrays
-        for source, value in zip(self._translation.assigned, values, strict=True):
-            if value is not MISSING:
-                variable, before = self._reading.objects[source]
-                changes.append(variable.assignment(value))
-                if copies.is_watched:
-                    copies.checks.append(variable.check(before))
+        for i, (source, read) in enumerate(translation.assigned, 1):
+            if given[i] is not MISSING and (
+                variable := variable_of(read, self._found[read.parent or 0])
+            ):
+                changes.append(variable.assignment(given[i]))
+                if self._is_watched:
+                    copies.checks.append(variable.check(self._found[source]))
+        self._has_begun_changes = True
         if not write_back.apply(copies.checks, changes):
             return LEFT_TO_PYTHON
-        for table, memo in zip(tables, self._memos, strict=True):
-            table.commit(memo)
-        self._print()
+        for i, table in enumerate(tables):
+            table.commit(self._memos[i])
+        if translation.prints:
+            self._print()
         return 0

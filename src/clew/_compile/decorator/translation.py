@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from types import CellType, GeneratorType
 from typing import Any, NamedTuple
 
-from clew._compile.decorator import copy_out, memo_table, output
-from clew._compile.decorator.context import TUPLE_ITEMS, CallContext, SharedScratch
+from clew._compile.decorator import copy_out, memo_table, output, scalar_lists
+from clew._compile.decorator.context import CallContext, SharedScratch, Source
 from clew._compile.decorator.conversions import Converter, converter_for
 from clew._compile.decorator.copy_in import copy_contents_in, copy_in
 from clew._compile.decorator.outside import CallEnvironment, CallReading, variable_of
@@ -24,14 +24,6 @@ from clew._compile.types import shapes, tables
 from clew._compile.types.classes import MISSING
 from clew._compile.types.shapes import Constant, Grid, Record, Scalar, Shape, Site, width
 from clew._compile.types.values import NONE, Box, Call, Choice, Outcome, Static, Value, check_known
-
-_HEAD = "define i64 @{}(ptr %data, ptr noalias %shared, ptr %argument)"
-
-
-class Source(NamedTuple):
-    """Stands, among the objects that code refers to, for what a read finds at each call."""
-
-    number: int
 
 
 class Root(NamedTuple):
@@ -94,6 +86,9 @@ class CallInference(Inference):
     def begin_pass(self) -> None:
         super().begin_pass()
         self.known: list[Any] = []
+        self.sources: set[int] = set()  # of the other objects that the code refers to
+        self.handed_out: list[Shape] = []  # the containers that may reach Python again
+        self.late_words: list[Callable[[], int]] = []
         self.functions: dict[Hashable, int] = {}
         self.chains: dict[tuple[Site | Record, str], int] = {}
 
@@ -108,7 +103,7 @@ class CallInference(Inference):
 
     def number_of(self, thing: Any) -> int:
         for number, each in enumerate(self.known):
-            if each is thing or (type(each) is Source is type(thing) and each == thing):
+            if each is thing:
                 return number
         self.known.append(thing)
         return len(self.known) - 1
@@ -151,7 +146,7 @@ class CallInference(Inference):
         return boxes.content(code, found) if isinstance(found, Box) else found
 
     def assign(self, code: CallContext, read: Read, value: Value) -> None:
-        variable = variable_of(read, self.reading)
+        variable = variable_of(read, self.objects[read.parent or 0])
         assert variable is not None
         self.has_effects_within |= code.subroutine is not None
         if variable.key not in self.assumed.variables:
@@ -185,7 +180,7 @@ class _Learned(Exception):
 
 @dataclass
 class CallTranslation:
-    """The functions `copy_in`, `run`, `copy_out` and `copy_out_memo0` and so on; or a `refusal`."""
+    """The functions that `_module` lists, or else a `refusal`."""
 
     environment: CallEnvironment
     longs: frozenset[int]
@@ -194,14 +189,13 @@ class CallTranslation:
     digest: str = ""
     exits: Sequence[tuple[Line, Cause]] = ()
     known: tuple[Any, ...] = ()
-    has_sources: bool = False
-    #: The sources of the values that `copy_in` takes, and of the variables that `copy_out` gives.
-    roots: Sequence[int] = ()
-    assigned: Sequence[int] = ()
+    #: The sources of the functions and objects that values may stand for.
+    sources: Sequence[int] = ()
+    #: The variables that `copy_out` gives, each as its source and its read.
+    assigned: Sequence[tuple[int, Read]] = ()
     #: For each memo: its source, its slot, and the words in an entry.
     memos: Sequence[tuple[int, int, int]] = ()
-    words: int = 0
-    output_slot: int | None = None
+    prints: bool = False
     changes_arrays: bool = False
     changes_objects: bool = False
     has_changes: bool = False
@@ -231,15 +225,13 @@ def translate(
             digest=hashlib.sha256(text.encode()).hexdigest(),
             exits=list(inferred.exits),
             known=tuple(inferred.known),
-            has_sources=Source in map(type, inferred.known),
-            roots=list(inferred.roots),
-            assigned=list(inferred.assigned),
+            sources=sorted(inferred.sources),
+            assigned=[(each, list(inferred.environment.reads)[each]) for each in inferred.assigned],
             memos=[
                 (each.source, each.slot, memo_table.entry_width(*each[2:]))
                 for each in inferred.memos.values()
             ],
-            words=inferred.words,
-            output_slot=inferred.slot("output") if inferred.output else None,
+            prints=inferred.output is not None,
             changes_arrays=inferred.changes_arrays,
             changes_objects=bool(assumed.fields) or inferred.environment.assigns_attributes,
             has_changes=bool(inferred.assigned or inferred.chains or inferred.changes_arrays),
@@ -262,9 +254,8 @@ def _module(inferred: Any) -> str:
     definitions: dict[str, str] = {}
     code = CallContext(inferred, definitions)
     code.declare_poll(reads_memory=inferred.output is not None)
-    code.mark_stack()
     inferred.run(code, Call(_drive, []), "done", True)
-    functions = [code.finished(_HEAD.format("run"))]
+    functions = [code.entry_point("run")]
     if inferred.current.is_stale:
         raise Restart
     if inferred.uses_cache and (inferred.has_effects_within or inferred.output):
@@ -272,17 +263,26 @@ def _module(inferred: Any) -> str:
             "it has side effects, and calls a function under functools.cache",
             "write @clew.compiled(memo=True) in place of that decorator",
         )
-    for name, body in (("copy_in", _copy_all_in), ("copy_out", _copy_all_out)):
-        functions.append(code.define(_HEAD.format(name), body))
+    bodies: dict[str, Callable[[CallContext], None]] = {
+        "copy_in": _copy_all_in,
+        "copy_out": _copy_all_out,
+        "store": scalar_lists.store_all,
+    }
+    if inferred.output is not None:
+        bodies["printed"] = output.give_text
     for i, layout in enumerate(list(inferred.memos.values())):
 
         def entries_out(inner: CallContext, layout: MemoLayout = layout) -> None:
             inner.may_poll = True
-            inner.mark_stack()
+            inner.begin_call()
             memo_table.copy_entries_out(inner, *layout[1:])
 
-        functions.append(code.define(_HEAD.format(f"copy_out_memo{i}"), entries_out))
-    return "\n".join([*functions, LAST_EXIT, *definitions.values(), METADATA])
+        bodies[f"copy_out_memo{i}"] = entries_out
+    functions += [code.entry_point(name, body) for name, body in bodies.items()]
+    late = [
+        f"@late{i} = private constant i64 {word()}" for i, word in enumerate(inferred.late_words)
+    ]
+    return "\n".join([*functions, LAST_EXIT, *late, *definitions.values(), METADATA])
 
 
 def _drive() -> None:
@@ -311,9 +311,9 @@ def _give(code: CallContext, value: Value) -> Value:
 
 
 def _copy_all_in(code: CallContext) -> None:
-    """The argument is a tuple of the roots' values."""
     inferred = code.inferred
-    code.mark_stack()
+    code.begin_call()
+    cleared = len(code.lines)
     copy_in(
         code, inferred.result, code.known(MISSING), code.offset("%data", inferred.slot("result"))
     )
@@ -323,17 +323,19 @@ def _copy_all_in(code: CallContext) -> None:
         )
         for i, word in enumerate((header, "null", "null")):
             code.store("ptr", word, code.offset(header, i))
-    for i, root in enumerate(list(inferred.roots.values())):
+    for root in list(inferred.roots.values()):
         copy = copy_contents_in if root.is_contents else copy_in
-        thing = code.field("ptr", "%argument", TUPLE_ITEMS + i)
-        copy(code, root.shape, thing, code.offset("%data", root.slot))
+        copy(code, root.shape, code.found(root.source), code.offset("%data", root.slot))
+    copying, code.lines = code.lines[cleared:], code.lines[:cleared]
+    for slot in inferred.chains.values():  # which are known only now, and must begin empty
+        code.store("ptr", "null", code.offset("%data", slot))
+    code.lines += copying
     code.store("ptr", code.load("ptr", "%top"), "%copies_end")
 
 
 def _copy_all_out(code: CallContext) -> None:
     """The argument is a list, which gets the result and then each assigned variable."""
     inferred = code.inferred
-    code.mark_stack()
     roots = (inferred.roots[source] for source in inferred.assigned)
     variables: list[Any] = [
         (inferred.result, inferred.slot("result")),
@@ -344,4 +346,5 @@ def _copy_all_out(code: CallContext) -> None:
         code.perform("PyList_Append", "%argument", value)
         code.release(value)
     for kind, slot in list(inferred.chains.items()):
-        copy_out.list_changes(code, *kind, code.offset("%data", slot))
+        if not scalar_lists.holds_scalars(*kind):
+            copy_out.list_changes(code, *kind, code.offset("%data", slot))

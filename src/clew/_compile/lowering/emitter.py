@@ -274,7 +274,9 @@ class Emitter:
         self.enter(after)
 
     @contextmanager
-    def loop(self, count: Word, *, step: int = 1) -> Iterator[tuple[str, str]]:
+    def loop(
+        self, count: Word, *, step: int = 1, is_long: bool = False
+    ) -> Iterator[tuple[str, str]]:
         """Repeat the body for each index below `count`. Gives the index and the exit's label."""
         head, latch = Join(self.label(), ["i64"]), self.label()
         index = f"%{head.label}.1"
@@ -285,7 +287,7 @@ class Emitter:
             yield index, after
         self.enter(latch)
         self.arrive(head, [self.value(f"add nuw nsw i64 {index}, {step}")])
-        if not isinstance(count, int):  # such loops are short: vector set-up would cost more
+        if not (isinstance(count, int) or is_long):  # vector set-up would cost more than it saves
             self.lines[-1] = f"{self.lines[-1]}, !llvm.loop !2"
         self.enter(after)
 

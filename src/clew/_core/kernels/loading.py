@@ -16,7 +16,7 @@ SCALARS = ("bool", "float32", "float64", *(f"{u}int{8 << n}" for u in ("", "u") 
 
 _compiling = lazy_module("clew._core.kernels.compiling")
 _METH_FASTCALL = 0x80
-_definitions: list[ctypes.Structure] = []  # Python's functions point to these and do not own them
+_definitions: dict[int, ctypes.Structure] = {}  # Python's functions point to these, by address
 
 
 class Header(NamedTuple):
@@ -70,12 +70,19 @@ def python_function(
     if not all(map(linker.is_defined, header.symbols)):
         _compiling.start_numba()  # a few operations call Numba's own library
     address = linker.link(object_file).get_function_address(ENTRY_POINT)
-    definition = _MethodDefinition(header.kernel.encode(), address, _METH_FASTCALL, None)
-    _definitions.append(definition)
+    objects = tuple(known_objects(signature, fallback).values())
+    return builtin_function(header.kernel, address, objects)
+
+
+def builtin_function(name: str, address: int, bound: object) -> Callable[..., Any]:
+    """Machine code of the `METH_FASTCALL` convention as a function, which gets `bound` first."""
+    if address not in _definitions:
+        _definitions.setdefault(address, _MethodDefinition(name.encode(), address, _METH_FASTCALL))
     shape = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
     new_function = shape(("PyCFunction_NewEx", ctypes.pythonapi))
-    objects = tuple(known_objects(signature, fallback).values())
-    function: Callable[..., Any] = new_function(ctypes.addressof(definition), objects, None)
+    function: Callable[..., Any] = new_function(
+        ctypes.addressof(_definitions[address]), bound, None
+    )
     return function
 
 
