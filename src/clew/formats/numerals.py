@@ -36,21 +36,15 @@ def byte_at(text: Text, at: int) -> int:
 
 
 @inline
-def word_within(text: Text, at: int) -> int:
-    word = 0
-    for place in range(8):  # compiles to one load
-        word |= signed(text[unsigned(at + place)]) << 8 * place
-    return word
-
-
-@inline
 def word_at(text: Text, at: int) -> int:
     """Eight bytes of the text, the first one lowest."""
-    if at + 8 <= len(text):
-        return word_within(text, at)
     word = 0
-    for place in range(8):
-        word |= signed(byte_at(text, at + place)) << 8 * place
+    if at + 8 <= len(text):
+        for place in range(8):  # compiles to one load
+            word |= signed(text[unsigned(at + place)]) << 8 * place
+    else:
+        for place in range(8):
+            word |= signed(byte_at(text, at + place)) << 8 * place
     return word
 
 
