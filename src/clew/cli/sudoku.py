@@ -78,7 +78,7 @@ def command(
                 if plot is not None and isinstance(answer, tuple):
                     _save_plot(block, answer, plot)
             done += len(block)
-    say_read(file, counted(done, "puzzle"))
+    say_read(file, f"{counted(done, 'puzzle')}, {block.side} × {block.side}")
     raise click.exceptions.Exit(printer.status)
 
 

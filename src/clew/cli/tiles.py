@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import draw, formats
-from clew._core.array_checks import size_text
 from clew._core.errors import InputError
 from clew._core.messages import counted
 from clew.cli import LIMIT_REACHED, NO_SOLUTION
@@ -61,8 +60,7 @@ def command(
     each board; when it is up, the best solution found is printed as unproved.
     """
     boards = formats.read_tile_boards(file, shape)
-    shapes = dict.fromkeys(size_text(board.shape) for board in boards)
-    say_read(file, f"{counted(len(boards), 'board')}, {' or '.join(shapes)}")
+    say_read(file, boards.description)
     if replay is not None and len(boards) > 1:
         raise InputError(f"--replay plays one board, but there are {len(boards):,}")
     target = None if goal in ("blank-last", "blank-first") else _read_goal(goal, shape)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from clew.formats.saving import save_array
     from clew.formats.scenarios import Scenario, read_scenario
     from clew.formats.sudoku import SudokuBlock, read_sudokus
-    from clew.formats.tiles import parse_tile_boards, read_tile_boards
+    from clew.formats.tiles import TileBoards, parse_tile_boards, read_tile_boards
     from clew.formats.weights import Weights, parse_weight, read_weights
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "GridFile",
     "Scenario",
     "SudokuBlock",
+    "TileBoards",
     "Weights",
     "format_rows",
     "normalize_name",
@@ -58,7 +59,7 @@ __getattr__, __dir__ = lazy_exports(
         "clew.formats.saving": ["save_array"],
         "clew.formats.scenarios": ["Scenario", "read_scenario"],
         "clew.formats.sudoku": ["SudokuBlock", "read_sudokus"],
-        "clew.formats.tiles": ["parse_tile_boards", "read_tile_boards"],
+        "clew.formats.tiles": ["TileBoards", "parse_tile_boards", "read_tile_boards"],
         "clew.formats.weights": ["Weights", "parse_weight", "read_weights"],
     },
 )

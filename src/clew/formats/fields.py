@@ -10,8 +10,6 @@ from itertools import chain
 
 #: All that an empty row of a table may hold.
 MARGIN = ' \t\v\f\xa0,;"'
-#: What parts the cells of a board, where each line may choose for itself.
-DELIMITER = re.compile(r"[,;\t]")
 #: Enough letters together to suggest a title.
 WORD = re.compile(r"[^\W\d_]{3}")
 #: Anything meant as a number, although a reader may yet refuse it.

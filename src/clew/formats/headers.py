@@ -62,8 +62,12 @@ def _has_row_names(table: Table, index: int) -> bool:
     """R's `write.table` gives the rows' names no title. Its quotes, or V1, V2, give it away."""
     firsts = [table.document.content[at : at + 1] for at, _ in table.sample[index : index + 2]]
     titles = table.sample[index][1]
-    is_default = counts_from(1, [title[1:] for title in titles]) and titles[0] in ("V1", "X1")
-    return (firsts == [b'"', b'"'] or is_default) and len(titles) == table.width - 1
+    return (firsts == [b'"', b'"'] or are_default_titles(titles)) and len(titles) == table.width - 1
+
+
+def are_default_titles(titles: list[str]) -> bool:
+    """Whether these are the titles that R makes up: V1, V2 and so on, or X1, X2."""
+    return titles[0] in ("V1", "X1") and counts_from(1, [title[1:] for title in titles])
 
 
 def _labels_columns(row: list[str], below: list[str]) -> bool:

@@ -6,70 +6,82 @@ from string import ascii_uppercase
 from typing import TypeAlias
 
 from clew._core.errors import InputError
-from clew.formats.fields import DELIMITER, WORD, without_point
-from clew.formats.source import NOT_TEXT
+from clew.formats.boards import Labels, is_title, split_cells
+from clew.formats.document import is_decoded
+from clew.formats.fields import without_point
+from clew.formats.source import NOT_TEXT, error_at
 
 # The line on which a puzzle starts, and its cells or what is wrong with it.
 Entry: TypeAlias = tuple[int, str | InputError]
 
-_COMMENT = re.compile(rb"#.*|//.*|^\s*(%|!(?![\d\s.!_*]*![\s]*$)|```).*")
-_PLAIN = re.compile(rb"[0-9. |]+|[0-9.](?:[,;\t][0-9.])+")
-_SECTION = re.compile(rb"\s*\[([A-Za-z]{4,})\]\s*")
+LONGEST_LINE, _LONGEST_GAP = 1 << 16, 100_000
+
+_COMMENT = re.compile(r"#.*|//.*|^\s*(%|!(?![\d\s.!_*]*![\s]*$)|```).*|^\s*(?i:end)\s*$")
+_PLAIN = re.compile(r"(?=.*[0.])(?:[0-9. |]+|[0-9.](?:[,;\t][0-9.])+)")
+_SECTION = re.compile(r"\s*\[([A-Za-z]{4,})\]\s*")
 _CROSSED = re.compile(r"(?:[\s,;|!]*+[1-9xX]){9,}+[\s,;|!]*")  # Simple Sudoku's older blanks
-_SEPARATORS = re.compile(r"[\s,;|!+:=\-\[\](){}\"'\u2500-\u257f]+")
-_FIELD = re.compile(r"[\w.*-]+")
-_ASCII_RULE = re.compile(r"(?=.*--)\W*")
 _DASHED_ROW = re.compile(r"(?:[\s,;|!]*+[1-9-]){9}[\s,;|!]*")
-_TO_DOTS = str.maketrans("_*-", "...")
-_SYMBOL_OF = {str(10 + index): letter for index, letter in enumerate(ascii_uppercase[:16])}
-_LONG_FIELD = 40  # only a puzzle, or a broken one, is this long
+_FRAME = re.compile(r"(?<![eE])\+|[:=-]")
+_LONG_FIELD = re.compile(r"[\w.*-]{41,}")  # only a puzzle, or a broken one, is this long
+_TO_DOTS, _NO_GAPS = str.maketrans("_*-", "..."), str.maketrans("", "", " |,;\t")
+_SYMBOL_OF = {"": ".", **{str(10 + k): letter for k, letter in enumerate(ascii_uppercase[:16])}}
 
 
 class LineReader:
     """Takes lines in order, and appends to `entries` each puzzle as it ends."""
 
-    def __init__(self, side: int | None) -> None:
-        self.side = side
+    def __init__(self, name: str, side: int | None) -> None:
+        self.name, self.side = name, side
         self.entries: list[Entry] = []
-        self.begun = False  # whether a puzzle has been met, so that the header is over
+        self.begun = 0  # the last line that held cells; until there is one, a header may go on
         self._last = 0  # the number of the last line taken
         self._title: int | None = None  # a line of words, which only a grid may follow
         self._rows: list[tuple[int, str]] = []
         self._double_spaced = False
         self._implicit = False  # whether the grid leaves its blanks as empty fields
-        self._empty_rows = self._labelled_rows = 0
-        self._section: bytes | None = None  # of a SadMan file, once its puzzle has begun
+        self._empty_rows, self._labels = 0, Labels()
+        self._section: str | None = None  # of a SadMan file, once its puzzle has begun
 
-    def take(self, number: int, line: bytes) -> None:
+    def take(self, number: int, line: str) -> None:
         self.skip_to(number)
         self._last = number
-        if (section := _SECTION.fullmatch(line)) and (self._section or section[1] == b"Puzzle"):
+        if len(line) > LONGEST_LINE:
+            raise error_at(self.name, number, "is over 64 KiB long")
+        if number - self.begun > _LONGEST_GAP:
+            cause = f"no puzzle follows within the limit of {_LONGEST_GAP:,} lines"
+            raise error_at(self.name, self.begun + 1, cause)
+        if (section := _SECTION.fullmatch(line)) and (self._section or section[1] == "Puzzle"):
             self._section = section[1]
-        if self._section not in (None, b"Puzzle"):  # the player's progress, pencil marks and so on
+        if self._section not in (None, "Puzzle"):  # the player's progress, pencil marks and so on
             return
-        if self.side == 9 and _PLAIN.fullmatch(line):  # a short cut for the commonest forms
-            cells = line.translate(None, b" |,;\t").decode()
-            if len(cells) == 9 and ("." in cells or "0" in cells):
-                self._row(number, cells, implicit=False)
-                return
-            if len(cells) == 81 and b" " not in line and b"|" not in line:
-                self._whole(number, cells)
-                return
-        bare = _COMMENT.sub(b"", line)
-        if bare != line and not bare.strip(b' \t"'):
-            return
-        try:
-            text = bare.decode()
-        except UnicodeDecodeError:
+        # The commonest forms need none of the questions below, which take several times as long.
+        cells = line.translate(_NO_GAPS) if self.side == 9 and _PLAIN.fullmatch(line) else ""
+        text = line if cells else _COMMENT.sub("", line)
+        if not cells and self.side in (None, 9) and _CROSSED.fullmatch(text):
+            text = line = text.lower().replace("x", ".")
+        if text == "0,1,2,3,4,5,6,7,8" and not self._rows:
+            cause = "may be a header that numbers the columns; delete it, or write its 0 as a dot"
+            self._whole(number, InputError(cause))
+        elif len(cells) == 9:
+            self._row(number, cells, implicit=False)
+        elif len(cells) == 81 and " " not in text:
+            self._whole(number, cells)
+        elif not is_decoded(text):
             self._whole(number, InputError(NOT_TEXT))
-        else:
+        elif (puzzle := self._in_a_field(text)) is not None:
+            self._whole(number, puzzle)
+        elif text.strip(" \xa0" if text == line else ' \t"'):
             self._take_text(number, text)
+        elif text == line and self._rows:  # a blank line
+            self._double_spaced |= len(self._rows) == 1
+            if len(self._rows) % math.isqrt(self.side or 9) and not self._double_spaced:
+                self._close_grid()
 
     def skip_to(self, number: int) -> None:
         """Note that the lines since the last one taken, up to `number`, were plain puzzles."""
         if number > self._last + 1:
             self.finish()
-            self.begun, self._last = True, number - 1
+            self.begun = self._last = number - 1
 
     def finish(self) -> None:
         """End any grid or title that is still open."""
@@ -79,73 +91,45 @@ class LineReader:
         self._close_grid()
 
     def _take_text(self, number: int, text: str) -> None:
-        if self.side in (None, 9) and _CROSSED.fullmatch(text):
-            text = text.lower().replace("x", ".")
         # Nine dashes alone are a rule, unless they stand within a band of boxes.
         if _DASHED_ROW.fullmatch(text) and (len(self._rows) % 3 or re.search("[1-9]", text)):
             text = text.replace("-", ".")
-        if (unlabelled := self._without_labels(text)) is None:
-            return None
-        text = unlabelled
-        if (puzzle := self._in_a_field(text)) is not None:
-            return self._whole(number, puzzle)
-        if _ASCII_RULE.fullmatch(text) or text.strip().lower() == "end":
-            return None
-        tokens = [token for token in _SEPARATORS.split(text) if token]
-        if not tokens:
-            return self._gap(number, text)
-        fields = self._fields(text)
-        cells = "".join(fields or tokens).translate(_TO_DOTS)
-        is_numbers = 2 * sum(map(str.isdigit, fields)) > len(fields)
-        if WORD.search(text) and not is_numbers and not self._could_be_cells(cells):
+        words = split_cells(text) and split_cells(_FRAME.sub(" ", text))
+        words = self._labels.without(words, self.side or 9)
+        if not any(words):
+            return self._empty_row(number) if words[1:] else None
+        cells = self._joined(words)
+        if is_title(words) and not self._could_be_cells(cells):
             self.finish()
             self._title = number
             return None
         self.side = self.side or _side_for(cells)
         side = self.side or 9
         if len(cells) > 2 * side or (not self._rows and len(cells) <= side // 2):
-            if len(cells) == side * side:
-                return self._whole(number, cells)
-            return self._whole(number, InputError(f"has {len(cells)} cells, not {side * side}"))
-        return self._row(
-            number, cells, implicit=not {"0", ".", "_", "*"} & set(tokens if fields else text)
-        )
-
-    def _without_labels(self, text: str) -> str | None:
-        """Drop a header that has an empty corner, and the labels of the rows below it."""
-        corner, *fields = (field.strip(' "') for field in DELIMITER.split(text))
-        if len(fields) == (self.side or 9) + 1 and not fields[-1]:
-            fields.pop()
-        is_header = not corner and len(fields) == len(set(fields) - {""}) == (self.side or 9)
-        if is_header and not self._rows and (fields == sorted(fields) or not fields[0].isdigit()):
-            self._labelled_rows = len(fields)
-            return None
-        if self._labelled_rows and corner and len(fields) == (self.side or 9):
-            self._labelled_rows -= 1
-            return ",".join(field or "." for field in fields)
-        return text
+            return self._whole(number, cells)
+        return self._row(number, cells, implicit="" in words and not {*"0._*"} & {*words})
 
     def _in_a_field(self, text: str) -> str | InputError | None:
         """A puzzle that stands among other columns. One with blanks goes before a solution."""
-        fields: list[str] = [field for field in _FIELD.findall(text) if len(field) > _LONG_FIELD]
         sizes = (self.side**2,) if self.side else (81, 256, 625)
-        fields = [field.translate(_TO_DOTS) for field in fields if field.strip("-_*")]
-        if not fields or not any(len(field) in sizes for field in fields):
+        fields = [it.translate(_TO_DOTS) for it in _LONG_FIELD.findall(text) if it.strip("-_*")]
+        if not any(len(field) in sizes for field in fields):
             return None
-        puzzles = [field for field in fields if "." in field or "0" in field] or fields[:1]
+        puzzles: list[str] = [it for it in fields if "." in it or "0" in it] or fields[:1]
+        self.side = self.side or _side_for(puzzles[0])
         return puzzles[0] if len(puzzles) == 1 else InputError("has several puzzles; expected one")
 
-    def _fields(self, text: str) -> list[str]:
-        """The cells of a line that has a field for each cell of a row or puzzle; else none."""
-        delimited = [field.strip(' "') or "." for field in DELIMITER.split(text)]
-        spaced = _SEPARATORS.sub(" ", text.replace("e+", "e").replace("E+", "E")).split()
-        sides = (self.side,) if self.side else (4, 9, 16, 25)
-        if "." in delimited[1:-1] and not re.search("[0.]", text) and len(delimited) - 1 in sides:
-            return delimited[:-1] if delimited[-1] == "." else delimited  # its blanks are empty
-        for fields in (delimited, spaced):
-            if " " not in "".join(fields) and any(len(fields) in (n, n * n) for n in sides):
-                return [_SYMBOL_OF.get(field, field) for field in map(without_point, fields)]
-        return []
+    def _joined(self, words: list[str]) -> str:
+        """A character for each cell, whether a word is one cell or a run of them."""
+        sizes = [size for n in (4, 9, 16, 25) if self.side in (None, n) for size in (n, n * n)]
+        if len(words) - 1 in sizes and not words[-1]:
+            words = words[:-1]
+        for fields in (words, list(filter(None, words))):
+            symbols = [_SYMBOL_OF.get(it, it) for it in map(without_point, fields)]
+            if len(fields) in sizes and 2 * len(fields) > len("".join(symbols)):
+                words = symbols
+                break
+        return "".join(words).translate(_TO_DOTS)
 
     def _could_be_cells(self, cells: str) -> bool:
         """Whether a line with letters in it is a row or a puzzle, perhaps a broken one."""
@@ -154,26 +138,22 @@ class LineReader:
         fitting = sum(cell in symbols for cell in (cells.upper() if self.side else cells))
         return fitting > 0.8 * len(cells) or (len(cells) == 81 and len(set(cells)) <= 10)
 
-    def _gap(self, number: int, text: str) -> None:
-        """A line with no cells: a rule, a blank line, or a spreadsheet's empty row."""
-        if DELIMITER.search(text) and self._rows and self._implicit:
+    def _empty_row(self, number: int) -> None:
+        """A spreadsheet's row of nothing but separators."""
+        if self._rows and self._implicit:
             self._row(number, "." * len(self._rows[0][1]), implicit=True)
-        elif DELIMITER.search(text) and not self._rows:
+        elif not self._rows:
             self._empty_rows += 1
-        elif self._rows and not text.strip():
-            self._double_spaced |= len(self._rows) == 1
-            if len(self._rows) % math.isqrt(self.side or 9) and not self._double_spaced:
-                self._close_grid()
 
     def _row(self, number: int, cells: str, implicit: bool) -> None:
         side = self.side or 9
         if not self._rows:
             # Empty rows above a spreadsheet's grid are part of it, but for one between grids.
-            above = max(self._empty_rows - self.begun, 0) if implicit and "." in cells else 0
+            above = max(self._empty_rows - bool(self.begun), 0) if implicit and "." in cells else 0
             self._rows = [(number - above, "." * side)] * min(above, side - 1)
             self._implicit, self._double_spaced, self._empty_rows = False, False, 0
         self._implicit |= implicit and "." in cells
-        self._title, self.begun = None, True
+        self._title, self.begun = None, number
         self._rows.append((number, cells))
         if len(self._rows) == side:
             self._close_grid()
@@ -192,10 +172,10 @@ class LineReader:
 
     def _whole(self, number: int, puzzle: str | InputError) -> None:
         self.finish()
-        if isinstance(puzzle, str) and self.side and len(puzzle) != self.side**2:
-            puzzle = InputError(f"has {len(puzzle)} cells, not {self.side**2}")
+        if isinstance(puzzle, str) and len(puzzle) != (size := (self.side or 9) ** 2):
+            puzzle = InputError(f"has {len(puzzle)} cells, not {size}")
         self.entries.append((number, puzzle))
-        self.begun = True
+        self.begun = number
 
 
 def _side_for(cells: str) -> int | None:

@@ -7,26 +7,34 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._core.array_checks import size_text
 from clew._core.errors import InputError
-from clew._core.messages import shown
+from clew._core.messages import counted, shown
+from clew.formats.boards import Labels, is_title, split_cells
 from clew.formats.document import Document, read_text
-from clew.formats.fields import DELIMITER, MARGIN, WORD, without_point
+from clew.formats.fields import without_point
 from clew.formats.headers import find_header
 from clew.formats.source import Source, name_of
-from clew.formats.table import Table
+from clew.formats.table import Row, Table
 
 _LIMIT = 4 << 20
 _BLANKS = frozenset(["0", "00", "x", "X", "_", "__", ".", "*", "-"])
 _COLUMN_NAMES = ("tiles", "board", "puzzle")
-_DECORATION = re.compile(r"[|\[\](){}\"'\u2500-\u257f]")
-_RULE = re.compile(r"(?=.*(--|==|\+))[\s+=-]*")
 _RUN = re.compile(r"\b[0-9xX]{6,9}\b")
-_ROW_BREAK = re.compile(r"/|\]\s*+,?\s*+\[")
+_ROW_BREAK = re.compile(r"(?<![A-Za-z])/|\]\s*+,?\s*+\[")
 
 
-def read_tile_boards(
-    source: Source, shape: tuple[int, int] | None = None
-) -> list[NDArray[np.int64]]:
+class TileBoards(list[NDArray[np.int64]]):
+    """A list of boards that also says what was read."""
+
+    @property
+    def description(self) -> str:
+        """Such as "100 boards, 4 × 4"."""
+        shapes = dict.fromkeys(size_text(board.shape) for board in self)
+        return f"{counted(len(self), 'board')}, {' or '.join(shapes)}"
+
+
+def read_tile_boards(source: Source, shape: tuple[int, int] | None = None) -> TileBoards:
     """Read boards written as grids, or one a line, with 0 for the blank. At most 4 MiB.
 
     A board on one line has `/` between its rows, or is square, or has the `shape` given.
@@ -36,7 +44,7 @@ def read_tile_boards(
 
 def parse_tile_boards(
     text: str, shape: tuple[int, int] | None = None, name: str = "board"
-) -> list[NDArray[np.int64]]:
+) -> TileBoards:
     """Like `read_tile_boards`, from text.
 
     >>> parse_tile_boards("1 2 3 / 4 x 5")[0].tolist()
@@ -70,32 +78,34 @@ def parse_tile_boards(
         highest = max(highest, *row)
     if not rows:
         raise InputError(f"{name} holds no board")
-    return [*boards, _board(rows, shape, document, first)]
+    return TileBoards([*boards, _board(rows, shape, document, first)])
 
 
-def _rows(document: Document) -> Iterator[tuple[int, list[str]]]:
+def _rows(document: Document) -> Iterator[Row]:
     """The words of each row, with its place. In a table, only the column of boards counts."""
     table = Table(document)
     names = (title.lower() for _, row in table.sample[:5] if table.separator for title in row)
     if title := next((it for it in names if it in _COLUMN_NAMES), None):
         find_header(table, lambda fields: title in map(str.lower, fields))
         column = table.column(title, "column") if table.titles else 0
+        if "goal" in map(str.lower, table.titles):
+            raise table.error(0, "the column of goals is not read; delete it, and give --goal")
         lines = [(at, "".join(row[column : column + 1]) or "?") for at, row in table.rows()]
     else:
         lines = list(Table(document, separator="").lines())
+    labels = Labels()
     for place, line in lines:
-        if line.strip(MARGIN) and _is_heading(line):
+        if is_title(cells := split_cells(line)) and not cells[0].isdigit():
             if any(map(_is_whole, _RUN.findall(line))):
-                raise document.error(
-                    place, "this may be a title or a board; give each its own line"
-                )
-        elif not _RULE.fullmatch(line):
-            for part in _ROW_BREAK.split(line):
-                if any(words := _words(_DECORATION.sub(" ", part))):
-                    yield place, words
+                cause = "this may be a title or a board; give each its own line"
+                raise document.error(place, cause)
+            continue
+        for part in _ROW_BREAK.split(line):
+            if any(words := list(map(without_point, labels.without(split_cells(part))))):
+                yield place, list(words[0]) if len(words) == 1 else words  # digits may run together
 
 
-def _without_sizes(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+def _without_sizes(rows: list[Row]) -> list[Row]:
     """Drop a line that gives the side of the board below it, or its rows and columns."""
     kept = []
     for index, (place, words) in enumerate(rows):
@@ -113,16 +123,6 @@ def _without_sizes(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[st
     return kept
 
 
-def _is_heading(line: str) -> bool:
-    """Whether a line is a title or a header, rather than a row with a mistake in it."""
-    words = DELIMITER.sub(" ", line).split()
-    return (
-        bool(WORD.search(line))
-        and not words[0].isdigit()
-        and 2 * sum(map(str.isdigit, words)) <= len(words)
-    )
-
-
 def _is_numbered(words: list[str]) -> bool:
     """Whether a row is a serial number and then a whole board, as in Korf's tables."""
     return len(words) in (17, 26) and _is_whole(words[1:])
@@ -130,12 +130,6 @@ def _is_numbered(words: list[str]) -> bool:
 
 def _is_whole(words: Sequence[str]) -> bool:
     return {"0" if word in _BLANKS else word for word in words} == set(map(str, range(len(words))))
-
-
-def _words(text: str) -> list[str]:
-    fields = DELIMITER.split(text)
-    words = [without_point(word) for field in fields for word in field.split() or [""]]
-    return list(words[0]) if len(words) == 1 else words  # single digits may run together
 
 
 def _tile(word: str, document: Document, place: int) -> int:
