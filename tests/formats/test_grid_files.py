@@ -139,7 +139,7 @@ def test_tables(file, text, values):
         ("", "holds no grid"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1", "line 1: .*not read"),
         ("ncols 2\nnrows 1\n1 2\n", "line 1: .*format that is not read"),
-        ("east west\n1 0 1\n2 0 0\n3 1 1\n", "line 1: .*header above numbered rows"),
+        ("east west\n1 0 1\n2 0 0\n3 1 1\n", "line 2: column 1 may number the rows.*--index"),
         ("2 2\n1 0\n0 1\n", "line 1: this may be the size or a row"),
         ("###\n\n#.\n###", "line 3: the width of this row is 2, not 3"),
         ("###\n#?#\n###", "line 2: cell 2 is '\\?'"),

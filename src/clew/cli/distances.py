@@ -10,7 +10,13 @@ import click
 
 from clew._core.errors import InputError
 from clew.cli.common.drawing import plot_option
-from clew.cli.common.maps import cell_typed, movement_options, read_map, start_mark_option
+from clew.cli.common.maps import (
+    cell_typed,
+    movement_options,
+    read_companion,
+    read_map,
+    start_mark_option,
+)
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import printing, working
 
@@ -63,7 +69,7 @@ def command(
     typed = [cell_typed(level, cell, "--from", movement["metres"]) for cell in cells]
     seeds: Any = typed or level.starts
     if sources is not None:
-        seeds = formats.read_grid(sources, entrances=False).passable
+        seeds = read_companion(sources, movement).passable
     if sources is None and not len(seeds):
         raise InputError("the map marks no start; give --from ROW,COL, --start-mark or --sources")
     if any(len(cell) != passable.ndim for cell in typed):

@@ -13,6 +13,7 @@ import click
 
 from clew import InputError, formats, graph
 from clew._core.cancellation import checking
+from clew._core.messages import counted
 from clew._run.limits import Budget
 from clew.cli.common.graph_questions import (
     node_typed,
@@ -25,7 +26,7 @@ from clew.cli.common.graph_questions import (
 )
 from clew.cli.common.graphs import Weights, read_graph
 from clew.cli.common.options import time_limit_option
-from clew.cli.common.progress import printing, reading, working
+from clew.cli.common.progress import printing, reading, say_read, working
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -201,6 +202,7 @@ def _read_nodes(network: graph.Graph | graph.Router, file: str) -> list[Any]:
                 raise
     if not nodes:
         raise InputError(f"{file} lists no nodes")
+    say_read(file, counted(len(nodes), "node"))
     return nodes
 
 
@@ -220,6 +222,7 @@ def _read_pairs(network: graph.Graph | graph.Router, file: str) -> list[list[Any
         ends, _, names, _ = formats.read_edges(
             file, format="edges", weighted=False, names=not _is_numbered(network)
         )
+    say_read(file, counted(len(ends), "pair"))
     if names is None:
         return ends.T.tolist()  # type: ignore[no-any-return]
     nodes = [node_typed(network, str(name), f"{file}:") for name in names]

@@ -24,7 +24,7 @@ from clew.cli.common.maps import (
     terrain_at,
 )
 from clew.cli.common.options import file_argument, json_option, threads_option
-from clew.cli.common.progress import working
+from clew.cli.common.progress import say_read, working
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -237,6 +237,7 @@ def _print_lengths(
     from clew.formats import read_scenario
 
     queries = read_scenario(scenario, level.passable.shape)
+    say_read(scenario, queries.description)
     lengths: list[float | None] = [None] * len(queries)
     with working("preparing the map") as work:
         for terrain in [level.passable] if level.water is None else [level.passable, level.water]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from clew import draw, formats, grid
 from clew.cli.common.drawing import plot_option
-from clew.cli.common.maps import grid_options, read_grid
+from clew.cli.common.maps import grid_options, read_companion, read_grid
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import printing, working
 from clew.cli.common.region_tables import print_contacts, print_regions
@@ -164,7 +164,7 @@ def command(
     if split != split:
         raise click.UsageError("--split must be a number")
     image, background = _read(file, background, binary or needs_mask, **reading)
-    values = None if intensity is None else read_grid(intensity, entrances=False).costs
+    values = None if intensity is None else read_companion(intensity, reading).costs
     with working("labelling") as work:
         if fill_holes:
             image = grid.fill_holes(image)

@@ -108,11 +108,13 @@ def _line(found: tiles.Solution | tiles.NotProved | None) -> str:
 
 def _read_goal(goal: str, shape: tuple[int, int] | None) -> NDArray[np.int64]:
     is_board = not os.path.exists(goal) and re.fullmatch(r"[\W\d_xX]{2,}", goal)
-    goals: list[NDArray[np.int64]] = (
+    goals = (
         formats.parse_tile_boards(goal, shape, "--goal")
         if is_board
         else formats.read_tile_boards(goal, shape)
     )
+    if not is_board:
+        say_read(goal, goals.description)
     if len(goals) > 1:
         raise InputError(f"--goal holds {len(goals)} boards, not one")
     return goals[0]

@@ -5,7 +5,6 @@ import sys
 import click
 
 from clew import formats, graph
-from clew._core.messages import counted
 from clew.cli import NO_SOLUTION
 from clew.cli.common.options import file_argument, json_option
 from clew.cli.common.progress import reading, say_read, working
@@ -28,7 +27,7 @@ def command(file: str, lexicographic: bool, generations: bool, as_json: bool) ->
     """
     with reading(file):
         pairs = formats.read_pairs(file)
-    say_read(file, f"{counted(pairs.node_count, 'token')}, {counted(pairs.edge_count, 'pair')}")
+    say_read(file, pairs.description)
     try:
         with working("ordering"):
             if generations:

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from clew._core.array_checks import size_text
 from clew._core.errors import InputError
+from clew._core.messages import shown
 from clew.formats.document import Document, is_decoded
 from clew.formats.edge_columns import Choices
-from clew.formats.edges import Edges, named_edges
-from clew.formats.fields import normalize_name, parse_number, split_fields
+from clew.formats.edges import NO_NODE, Edges, named_edges
+from clew.formats.fields import is_number, normalize_name, parse_number, split_fields
 from clew.formats.headers import find_header, take_header, take_size
 from clew.formats.source import NOT_TEXT
 from clew.formats.table import Strings, Table
@@ -59,6 +60,12 @@ def read_adjacency_list(document: Document, choices: Choices) -> Edges:
     if is_weighted and all(re.fullmatch(r"(\d+,\d+)?", rest) for *_, rest in rows) and weights:
         at = next(at for at, *_, rest in rows if rest)
         raise document.error(at, "may give two neighbours, or one and a weight; write 2, 3 or 2:3")
+    heads = {node for node, *_ in lists}
+    odd = rf".*[,(){{}}].*|{NO_NODE}" + ("" if any(map(is_number, heads)) else r"|[-\d.]+")
+    for (at, *_), (_, *others) in zip(rows, () if choices.names else lists, strict=False):
+        for name in (it for it in others if it not in heads and re.fullmatch(odd, it)):
+            cause = "may be a weight, a list or a gap; give --names (names=True) if it is a node"
+            raise document.error(at, f"{shown(name)} {cause}")
     ends = (end for node, *others in lists for other in others for end in (node, other))
     edges = named_edges(chain(*lists), ends, choices)
     is_weighted = bool(weights) and choices.weighted is not False
@@ -92,6 +99,9 @@ def read_matrix(document: Document, choices: Choices) -> Edges:
     # R and pandas may title the columns V1 or 0, whatever the rows are called.
     if len(set(names)) < len(names) or (titles != names and set(titles) == set(names)):
         raise table.error(0, "the rows must name the nodes once each, in the order of the columns")
+    if matrix.dtype.kind == "i" and matrix.min() == -1:
+        cause = "-1 may be a weight or no edge; write -1.0 for a weight, and 0 for no edge"
+        raise table.error(int(matrix.argmin()) // len(matrix), cause)
     is_folded = choices.directed is False and np.array_equal(matrix, matrix.T)
     ends, weights = entries(np.triu(matrix) if is_folded else matrix)
     edges = Edges(ends, None, Nodes.of(range(len(matrix))))

@@ -18,6 +18,9 @@ class Document:
 
     def __init__(self, content: Content, name: str, limits_lines: bool = True) -> None:
         self.content, self.name, self._limits_lines = content, name, limits_lines
+        if content[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+            cause = "a workbook or a zip archive, which is not read; save it as CSV, or unpack it"
+            raise InputError(f"{name} looks like {cause}")
         self.start = len(BOM_UTF8) if content[: len(BOM_UTF8)] == BOM_UTF8 else 0
         self.newline = b"\n" if content.find(b"\n") >= 0 else b"\r"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clew._core.errors import InputError
 from clew._core.messages import shown
-from clew.formats.headers import counts_from
+from clew.formats.headers import may_name_rows, numbers_rows
 from clew.formats.table import Table
 
 # The titles of the two nodes. The first two pairs outrank the others, which may well be times.
@@ -19,9 +19,12 @@ _UNIT = "m|km|miles|metres|meters|minutes|hours"
 # The titles of a weight. One of the second kind counts only if there is none of the first.
 _WEIGHTS = [
     re.compile("(edge)?weights?"),
-    re.compile(f"(edge)?(w|weight|cost|length|dist|distance|value)({_UNIT})?|(?!m$)({_UNIT})"),
+    re.compile(
+        f"(edge|reverse)?(w|weight|cost|length|dist|distance|value)({_UNIT})?|(?!m$)({_UNIT})"
+    ),
 ]
 _AMOUNT = re.compile(r"[$€£¥]?-?\d[\d.,:]*+ ?(?:[a-z]{1,7}\.?|[%€])?")  # $5, 5 min or 0:05
+_TIME = re.compile(r"(1\d|[6-9])\d{8}(\.\d*)?")
 _LABEL = re.compile("|index|unnamed0|id|key|label|(edge|link|row)(id|no|number)")
 
 UNWEIGHTED = "--unweighted (weighted=False)"
@@ -72,6 +75,11 @@ def titled_ends(titles: list[str]) -> tuple[list[int], list[int]]:
     return sources, targets
 
 
+def lists_nodes(titles: list[str]) -> bool:
+    """Whether titles begin as those of Gephi's other table do."""
+    return list(map(key_of, titles[:2])) == ["id", "label"]
+
+
 def _are_paired(first: str, second: str, pairs: list[tuple[str, str]]) -> bool:
     """Whether two keys differ as fromcity and tocity do, or gene1 and gene2."""
     return any(
@@ -114,6 +122,8 @@ def _titled_nodes(table: Table, taken: list[int]) -> list[int]:
         return []
     if sources and targets:
         return sources + targets
+    if lists_nodes(titles):
+        return []
     # Beside untitled nodes, `id` may be one of them.
     labels = [k for k, key in enumerate(keys) if key != "id" and _LABEL.fullmatch(key)]
     spare = list(range(len(keys)))
@@ -127,24 +137,23 @@ def _titled_nodes(table: Table, taken: list[int]) -> list[int]:
     if [k for k in spare if not table.is_numeric(k)] == spare[:2]:
         spare = spare[:2]
     is_reversed = keys[spare[0]] in ("target", "to") or keys[spare[1]] in ("source", "from")
-    lists_nodes = [keys[k] for k in spare] == ["id", "label"]  # as Gephi's other table does
-    return [] if is_reversed or lists_nodes else spare
+    is_weight = not taken and titled_weights([titles[k] for k in spare])
+    return [] if is_reversed or is_weight else spare
 
 
 def _untitled_nodes(table: Table, taken: list[int]) -> list[int]:
     """The first two, unless the rest suggests otherwise."""
     spare = [k for k in _filled(table) if k not in taken]
-    numeric, firsts = list(map(table.is_numeric, spare[:3])), table.sampled(0)
+    numeric = list(map(table.is_numeric, spare[:3]))
     if taken or len(spare) < 3:
         is_plain = True
     elif len(spare) == 3:
         # The rows may be numbered, or have a relation between their nodes, as in Cytoscape's SIF.
         left, middle, right = (set(table.sampled(k)) for k in spare)
         is_triple = left & right and not left & middle and not (numeric[1] or numeric[2])
-        is_plain = numeric != [True, False, False] and not is_triple
+        is_plain = numeric != [True, False, False] and not (is_triple or may_name_rows(table))
     else:  # KONECT adds a time after the weight
-        is_counted = len(firsts) > 2 and (counts_from(0, firsts) or counts_from(1, firsts))
-        is_plain = len(spare) == 4 and numeric[2] and not is_counted
+        is_plain = len(spare) == 4 and numeric[2] and not numbers_rows(table)
     return spare[:2] if is_plain else []
 
 
@@ -163,8 +172,11 @@ def weight_column(table: Table, ends: list[int], choices: Choices) -> int | None
         return None
     columns = range(table.width) if table.titles else _filled(table)
     others = [k for k in columns if k not in ends]
-    if not table.titles and ends == columns[:2] and len(others) <= 2:
-        return next(iter(others), None)
+    if not table.titles and ends == columns[:2] and 0 < len(others) <= 2:
+        # SNAP and KONECT add a Unix time to the nodes, or to the weight.
+        times = [k for k in others if all(map(_TIME.fullmatch, table.sampled(k)))]
+        if others[0] not in times and not set(filter(table.is_numeric, others[1:])) - {*times}:
+            return others[0]
     titles = [table.titles[k] if k < len(table.titles) else str(k + 1) for k in others]
     amounts = set() if titled_weights(titles) else _amounts(table, others)
     numeric = [title for k, title in zip(others, titles, strict=True) if k in amounts]

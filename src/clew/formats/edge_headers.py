@@ -8,7 +8,7 @@ import numpy as np
 
 from clew._core.messages import shown
 from clew.formats.document import Document
-from clew.formats.edge_columns import Choices, titled_ends, titled_weights
+from clew.formats.edge_columns import Choices, lists_nodes, titled_ends, titled_weights
 from clew.formats.edges import Edges, declared_nodes
 from clew.formats.fields import MISSING, is_number, split_fields
 from clew.formats.headers import counts_from, find_header, is_full, take_header
@@ -34,7 +34,7 @@ def table_of(document: Document, choices: Choices) -> tuple[Table, Sizes | None]
     def is_header(row: list[str]) -> bool:
         if wanted:
             return wanted <= set(map(str.casefold, row))
-        return all(titled_ends(row)) and not _has_weight(row)
+        return (all(titled_ends(row)) or lists_nodes(row)) and not _has_weight(row)
 
     def is_no_edge(row: list[str]) -> bool:
         """host1 and host2 would be titles, but not above host3."""

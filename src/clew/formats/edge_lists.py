@@ -71,7 +71,7 @@ def _read_rows(table: Table, choices: Choices) -> Edges:
     ends = node_columns(table, choices)
     weight = weight_column(table, ends, choices)
     spare = [k for k in range(len(table.titles)) if k not in (*ends, weight)]
-    types = [k for k in spare if "undirected" in map(str.lower, table.sampled(k))]
+    types = [k for k in spare if {"directed", "undirected"} & {*map(str.lower, table.sampled(k))}]
     types += [k for k in spare if key_of(table.titles[k]) == "type"]
     groups: list[Group] = [(ends, "text" if choices.names else "ids")]
     groups += [] if weight is None else [([weight], "numbers")]

@@ -16,6 +16,8 @@ from clew.formats.table import Strings, Table
 from clew.graph import Nodes
 
 MAX_DECLARED_NODES = 100_000_000
+#: What R, pandas, Python and databases write for a missing value.
+NO_NODE = r"(?:NA|<NA>|N/A|n/a|nan|NaN|None|null|NULL|\\N|\{\}|-+)"
 
 _SAMPLED_EDGES = 500
 _AS_NAMES = "correct it, or give --names (names=True) to take every node as written"
@@ -88,6 +90,7 @@ def nodes_of(table: Table, cells: Any, as_names: bool) -> tuple[NDArray[Any], No
     flaws = {"\n": "has a line break"}
     if not as_names:
         flaws[" # "] = f"may end in a remark; {_AS_NAMES}"
+        flaws[f"\0{NO_NODE}(?![^\0])"] = f"may stand for no node; {_AS_NAMES}"
         flaws[f"\0{FAILED_CELL}"] = "is a spreadsheet's error"
     for pattern, flaw in flaws.items():
         if found := re.search(pattern, joined):

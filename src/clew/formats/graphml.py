@@ -1,4 +1,8 @@
-"""GraphML, through the standard library's XML parser."""
+"""GraphML, through the standard library's XML parser.
+
+NetworkX's reader is not used: it needs an extra, takes four times as long, refuses a mix of
+directed and undirected edges, and reads just the first of several graphs without a word.
+"""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -25,7 +29,10 @@ def read_graphml(document: Document, choices: Choices) -> Edges:
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         cause = shown(str(error), str, 200)
         raise InputError(f"{document.name} cannot be read as GraphML: {cause}") from None
-    edges = named_edges(file.nodes, file.ends, choices)
+    # igraph makes up the ids n0, n1 and so on, and keeps the names in an attribute.
+    if list(file.nodes) == [f"n{k}" for k in range(len(set(file.names.values()) - {""}))]:
+        file.nodes, file.ends = file.names, [file.names[it] for it in file.ends]
+    edges = named_edges(file.nodes.values(), file.ends, choices)
     lasts = file.defaults | {key: next(reversed(it.values())) for key, it in file.values.items()}
     numeric = [key for key, text in lasts.items() if is_number(text)]
     if (key := weight_attribute(list(lasts), numeric, document.name, choices)) is not None:
@@ -46,6 +53,7 @@ class _GraphML:
 
     def __init__(self) -> None:
         self.nodes: dict[str, str] = {}
+        self.names: dict[str, str] = {}
         self.ends: list[str] = []
         self.directed = False
         self.undirected: list[bool] = []
@@ -80,7 +88,7 @@ class _GraphML:
             if default := element.findtext("{*}default", "").strip():
                 self.defaults[title] = default
         elif tag == "node":
-            self._node(element, "id")
+            self.names[self._node(element, "id")] = element.findtext("*[@key='v_name']", "")
         elif tag == "edge":
             for data in element:
                 if (key := data.get("key", "")) and (text := (data.text or "").strip()):

@@ -42,7 +42,6 @@ _OTHERS = {
     "UCINET DL": rb"(?i:dl[\s,]+n\s*=)",
     "TSPLIB": rb"NAME\s*:.*\s+(TYPE|COMMENT)\s*:",
     "SteinLib": rb"33D32945",
-    "a workbook or a zip archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "Parquet": rb"PAR1",
 }
 
@@ -57,8 +56,8 @@ class GraphFile(Graph):
     """
 
     description: str
-    weight_column: str | None
-    weight_doubt: str | None
+    weight_column: str | None = None
+    weight_doubt: str | None = None
 
 
 def read_graph(
@@ -109,7 +108,6 @@ def read_graph(
         graph = GraphFile.from_pairs(ends, weights, directed, threads=threads)
     else:
         graph = GraphFile.from_edges(ends, weights, None, directed, names=nodes, threads=threads)
-    assert isinstance(graph, GraphFile)
     graph.description = f"{counted(graph.node_count, 'node')}, {edges.description}"
     graph.weight_column, graph.weight_doubt = edges.weight_column, edges.weight_doubt
     return graph
@@ -175,7 +173,7 @@ def _format_of(document: Document, suffix: str) -> str:
     return _SUFFIXES.get(suffix, "edges")
 
 
-def read_pairs(source: Source) -> Graph:
+def read_pairs(source: Source) -> GraphFile:
     """Read pairs of tokens as POSIX `tsort` does, into a directed graph named by strings.
 
     Any blanks and line ends separate tokens, and a pair of equal tokens only declares a node.
@@ -198,6 +196,7 @@ def read_pairs(source: Source) -> Graph:
             cause = f"{shown(token, ascii)} looks like {shown(first, ascii)}; spell them alike"
             raise document.error(bounds(int(spans[(numbers == number).argmax()]))[0], cause)
     pairs = numbers.reshape(-1, 2)
-    return Graph.from_edges(
-        pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0), names=Nodes.of(tokens)
-    )
+    edges = pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0)
+    graph = GraphFile.from_edges(edges, names=Nodes.of(tokens))
+    graph.description = f"{counted(len(tokens), 'token')}, {counted(len(edges), 'pair')}"
+    return graph

@@ -34,6 +34,8 @@ def read_grid(
     open: Values = None,
     start_mark: str | float | None = None,
     goal_mark: str | float | None = None,
+    header: bool | None = None,
+    index: bool | None = None,
     channel: int | str | None = None,
     unknown_free: bool = False,
     entrances: bool = True,
@@ -55,6 +57,8 @@ def read_grid(
         open: those of the open cells instead. All others are walls.
         start_mark: the character, number or colour that marks the start.
         goal_mark: likewise.
+        header: whether a table's first row labels its columns, where that cannot be seen.
+        index: whether its first column labels its rows.
         channel: which of a TIFF file's channels to read, from 1, or "all" to take them as layers.
         unknown_free: whether a ROS map's unknown cells are open.
         entrances: whether two gaps in a picture's outer wall are its start and goal. If they
@@ -72,8 +76,12 @@ def read_grid(
     is_picture = _IMAGE.match(head) or _TIFF.match(head) or _IMAGE_SUFFIX.fullmatch(suffix)
     is_ros = suffix in (".yaml", ".yml") or _ROS_KEY.search(head.removeprefix(BOM_UTF8))
 
+    is_npy = suffix == ".npy" or head.startswith(np.lib.format.MAGIC_PREFIX)
+    if (header or index) and (is_npy or is_picture or is_ros):
+        raise InputError(f"{name} is no table, so has no --header or --index (header=, index=)")
+
     def read() -> GridFile:
-        if suffix == ".npy" or head.startswith(np.lib.format.MAGIC_PREFIX):
+        if is_npy:
             values = array_checks.values(npy.parse_npy(content, name), name)
             return legend.applied(of_numbers("npy", values))
         if is_picture:
@@ -88,12 +96,12 @@ def read_grid(
             if legend != Legend():
                 raise InputError(f"{name} is a ROS map, whose thresholds say what its cells are")
             return occupancy.read_map(document, source, unknown_free)
-        if movingai.is_map(document):
+        if movingai.is_map(document) and not (header or index):
             return movingai.read_map(document, legend)
-        if _is_table(document, is_separated=suffix in (".csv", ".tsv")):
+        if header or index or _is_table(document, is_separated=suffix in (".csv", ".tsv")):
             from clew.formats import number_grids
 
-            return number_grids.read_table(document, legend, threads)
+            return number_grids.read_table(document, legend, header, index, threads)
         return mazes.read_characters(document, legend)
 
     # A small file may still stand for a huge picture, unless it is Netpbm's.

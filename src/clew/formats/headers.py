@@ -7,6 +7,8 @@ from clew.formats.fields import MISSING, NUMBER, TRUTHS, is_number, normalize_na
 from clew.formats.table import Table
 
 _SAMPLED_COLUMNS = 32
+_UNDERLINE = re.compile(r":?[-=]{3}[-=+:| ]*")  # as in Markdown, or from a database
+_QUOTED_ONE = re.compile(rb'"1"[ \t,;]++[-\d]')
 _SIZE = re.compile(r"([0-9]{1,9})(?:\s+([0-9]{1,9}))?")
 
 
@@ -15,7 +17,8 @@ def find_header(table: Table, is_header: Callable[[list[str]], bool] = lambda _:
     columns = range(min(table.width, _SAMPLED_COLUMNS))
     numeric, rows = list(filter(table.is_numeric, columns)), [row for _, row in table.sample]
     for index, row in enumerate(rows):
-        if is_header(row) or _labels_columns(row, [below[0] for below in rows[index + 1 :]]):
+        is_numbered = is_number(row[0]) and _has_row_names(table, index)
+        if is_header(row) or is_numbered or _has_corner(table, index):
             return take_header(table, index)
         numerals = sum(
             (_is_numeral if k in numeric else is_number)(it)
@@ -40,7 +43,8 @@ def take_header(table: Table, index: int) -> None:
     corner = [""] if _has_row_names(table, index) else []
     table.titles = corner + list(map(normalize_name, table.sample[index][1]))
     table.width = max(table.width, len(table.titles))
-    table.set_aside(index + 1)
+    below = "".join(table.sample[index + 1][1]) if table.sample[index + 1 :] else ""
+    table.set_aside(index + 1 + bool(_UNDERLINE.fullmatch(below)))
 
 
 def take_size(table: Table) -> tuple[int, int] | None:
@@ -58,11 +62,31 @@ def is_full(table: Table, row: list[str]) -> bool:
     return len(row) == table.width or (len(row) > table.width and bool(table.separator))
 
 
+def numbers_rows(table: Table, column: int = 0) -> bool:
+    """Whether a column counts three or more rows, from 0 or from 1."""
+    fields = table.sampled(column)
+    return len(fields) > 2 and (counts_from(0, fields) or counts_from(1, fields))
+
+
+def may_name_rows(table: Table) -> bool:
+    """Whether the first column looks like R's row numbers, with no header to prove it.
+
+    They have quotes that the numbers beside them lack, or stand below one word too few.
+    """
+    is_quoted = _QUOTED_ONE.match(table.document.content, table.start)
+    is_titled = bool(table.above) and len(table.above[-1][1]) == table.width - 1
+    return not table.titles and numbers_rows(table) and (is_titled or bool(is_quoted))
+
+
 def _has_row_names(table: Table, index: int) -> bool:
-    """R's `write.table` gives the rows' names no title. Its quotes, or V1, V2, give it away."""
+    """Whether a row is a header with no title above the rows' names, as R's `write.table` has."""
     firsts = [table.document.content[at : at + 1] for at, _ in table.sample[index : index + 2]]
-    titles = table.sample[index][1]
-    return (firsts == [b'"', b'"'] or are_default_titles(titles)) and len(titles) == table.width - 1
+    titles, below = table.sample[index][1], [row[0] for _, row in table.sample[index + 1 :]]
+    is_repeated = (
+        min(len(titles), len(set(below))) > 2 and titles[: len(below)] == below[: len(titles)]
+    )
+    is_given_away = firsts == [b'"', b'"'] or is_repeated or are_default_titles(titles)
+    return is_given_away and len(titles) == table.width - 1
 
 
 def are_default_titles(titles: list[str]) -> bool:
@@ -70,9 +94,11 @@ def are_default_titles(titles: list[str]) -> bool:
     return titles[0] in ("V1", "X1") and counts_from(1, [title[1:] for title in titles])
 
 
-def _labels_columns(row: list[str], below: list[str]) -> bool:
-    """Whether a row has an empty corner, and numbers the columns or labels them as the rows."""
-    corner, *labels = row
+def _has_corner(table: Table, index: int) -> bool:
+    """Whether a row begins empty, and numbers the columns or labels them as the rows below."""
+    corner, *labels = table.sample[index][1]
+    labels = [it for it in labels if it != "Unnamed: 0"]  # a corner that pandas has read back
+    below = [row[0] for _, row in table.sample[index + 1 :]]
     if corner or not below or "" in below or len(set(below)) < len(below):
         return False
     is_from_one = counts_from(1, labels) and counts_from(1, below)

@@ -46,8 +46,7 @@ def decode(
     """Decode a file's pictures, turned as they say if `upright`. Any fault is an `InputError`."""
     try:
         if netpbm.MAGIC.match(content):
-            pictures = netpbm.pictures(content, MAX_PIXELS)
-            return [Layer(it, np.iinfo(it.dtype).max, None, levels) for it, levels in pictures]
+            return list(netpbm.pictures(content))
         content = content[:]
         with _raising_logged_errors():
             return (

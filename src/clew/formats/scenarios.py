@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from clew._core.array_checks import size_text
 from clew._core.errors import InputError
-from clew._core.messages import shown
+from clew._core.messages import counted, shown
 from clew.formats.document import Document
 from clew.formats.fields import is_number
 from clew.formats.source import Source, name_of, read_content
@@ -32,6 +32,11 @@ class Scenario:
     starts: NDArray[np.int64]
     goals: NDArray[np.int64]
     lengths: NDArray[np.float64]
+
+    @property
+    def description(self) -> str:
+        """What was read, such as "scenario of 930 paths"."""
+        return f"scenario of {counted(len(self), 'path')}"
 
     def __len__(self) -> int:
         return len(self.lengths)

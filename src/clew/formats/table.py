@@ -36,7 +36,8 @@ Group: TypeAlias = tuple[list[int], Literal["ids", "numbers", "text"]]
 
 _KERNEL_FROM = 1 << 16  # bytes; Python reads fewer sooner than a kernel is loaded
 _SAMPLED_ROWS, _SAMPLED_BYTES = 50, 1 << 15
-_REMARK = re.compile(rf"\s(?!{FAILED_CELL})#(?!\d)\s?")
+# It has a word, since a bare # among numbers may be a wall.
+_REMARK = re.compile(rf"\s(?!{FAILED_CELL})#(?!\d)(?=[^#]*?[^\W\d])\s?")
 _NO_COMMENT = re.compile(rf'{FAILED_CELL}|# ?[,;][ "]*[A-Za-z]')  # or a header such as `#,length`
 # A weight with a decimal comma, or nodes named by their coordinates.
 _COMMAS_WITHIN_FIELDS = re.compile(r"[^\s,]++\s++[^\s,]++\s++\d++,\d++|\(\S+\)\s++\(\S+\)(\s.*)?")

@@ -10,7 +10,7 @@ from clew._core.garbage import collection_paused
 from clew._core.messages import counted, shown
 from clew.formats.document import Document, is_decoded
 from clew.formats.fields import doubtful_mark, is_number, split_fields
-from clew.formats.headers import counts_from, find_header, is_full
+from clew.formats.headers import counts_from, find_header, is_full, may_name_rows
 from clew.formats.source import NOT_TEXT, Source, name_of, read_content
 from clew.formats.table import Row, Table
 
@@ -25,7 +25,8 @@ _COUNT = re.compile(r"[x×]? ?\d+(?:\.0)? ?(?:[x×]|pcs?\.?|pieces?|off|ea|each)
 _WEIGHT_TITLES = {"weight", "size", "length", "mass", "volume", "bytes", "duration", "width"}
 _QUANTITY_TITLES = {"count", "quantity", "qty", "demand", "copies"}
 _LABEL_TITLES = {"", "id", "index", "name", "label"}
-_SUM_TITLES = {"total", "totals", "grand total", "sum"}
+_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum):?", re.IGNORECASE)
+_FRACTION = re.compile(r"\d+/(2|4|8|16|32|64)\W?")
 
 
 class _Items(NamedTuple):
@@ -203,7 +204,7 @@ def _is_table(table: Table, rows: list[Row]) -> bool:
     width = max(len(row) for _, row in rows)
     if width < 2:
         return False
-    if len(table.titles) >= width or not all(map(is_number, rows[0][1])):
+    if len(table.titles) >= width or may_name_rows(table) or not all(map(is_number, rows[0][1])):
         return len(rows) > 1 or bool(table.titles) or width == 2
     return len(rows) > 1 and (width == 2 or (table.separator != "" and len(rows[-1][1]) == width))
 
@@ -224,15 +225,36 @@ def _table(
         if comment[1:2].strip(" \t#") and any(map(is_number, later)) and not is_preamble:
             cause = f"{shown(comment)} may be a comment or an item; put a space after a comment's #"
             raise table.document.error(at, f"{cause}, or quotes round a name")
-    if len(rows) > 1 and rows[-1][1][0].casefold().rstrip(":") in _SUM_TITLES:
+    if rows[1:] and _TOTAL.fullmatch(rows[-1][1][0]):
         rows = rows[:-1]
     weight, quantity = _roles(table, rows, column, quantity_column)
     texts = (k for k, field in enumerate(first) if field and not is_number(field))
     name = next((k for k in texts if k not in (weight, quantity)), None)
     items = _repeated(table, rows, weight, quantity, name)
+    _check_items(table, rows, items, name)
     items.column = table.label(weight)
     items.quantity_column = None if quantity is None else table.label(quantity)
     return items
+
+
+def _check_items(table: Table, rows: list[Row], items: Weights, name: int | None) -> None:
+    """Refuse a row that may be no item, or whose weight is not what its column alone says."""
+    error, (*others, last) = table.document.error, items.weights or [0]
+    for at, (text,) in [] if name is None else _column(rows, name):
+        if _FRACTION.fullmatch(text):
+            raise error(at, f"{shown(text)} may be part of the weight; write it with a point")
+        # Among a few named items, one may well weigh as much as the rest.
+        least = 5 if text and not text.lower().startswith("total") else 2
+        is_sum = at == rows[-1][0] and len(others) >= least and last == sum(others)
+        if is_sum or _TOTAL.fullmatch(text):
+            raise error(at, "this may be a total; delete it if so, or else rename it or move it up")
+    for column, title in enumerate(map(str.lower, table.titles)):
+        fields = _column(rows, column) if title in ("unit", "enabled") else []
+        for at, (text,) in fields:
+            if title == "enabled" and text.lower() == "false":
+                raise error(at, "this row is not enabled; delete it, or the column that says so")
+            if title == "unit" and text.casefold() != fields[0][1][0].casefold():
+                raise error(at, "the rows have different units; give all the weights in one")
 
 
 def _roles(
@@ -265,6 +287,9 @@ def _roles(
     quantities = [k for k in quantities if k not in weights]
     others = set(range(table.width)) - {*weights, *labels, *titled(_WEIGHT_TITLES)}
     doubtful = [k for k in sorted(others) if _may_count(table, rows, k)]
+    if quantities and column is None and weights[0] in titled({"total"}):
+        cause = f"column {names(weights)} may be the weight of all a row's items"
+        raise table.error(0, f"{cause}; give --column (column=) if it is that of one")
     if len(quantities) > 1 or (doubtful and not quantities):
         advice = "give --quantity-column with its title or number, or none (quantity_column=)"
         raise table.error(

@@ -49,6 +49,12 @@ def grid_options(command: Command) -> Command:
             "--wall", metavar="VALUES", help="The walls: characters, numbers or 0xRRGGBB colours."
         ),
         click.option("--open", metavar="VALUES", help="The open cells, in place of --wall."),
+        click.option(
+            "--header/--no-header", default=None, help="Whether a table's first row is labels."
+        ),
+        click.option(
+            "--index/--no-index", default=None, help="Whether a table's first column is labels."
+        ),
         click.option("--channel", metavar="N", help="A TIFF file's channel, from 1, or all."),
         click.option("--unknown-free", is_flag=True, help="Open a ROS map's unknown cells."),
     )
@@ -86,6 +92,14 @@ def read_grid(file: str, channel: str | None = None, **keywords: Any) -> GridFil
     return level
 
 
+def read_companion(file: str, keywords: dict[str, Any]) -> GridFile:
+    """Read a second grid. What `keywords` deny of a table's labels holds for it too."""
+    denied: dict[str, Any] = {
+        name: False for name in ("header", "index") if keywords[name] is False
+    }
+    return read_grid(file, entrances=False, **denied)
+
+
 def read_map(
     file: str, moves: str | None, cost: str | None, cut_corners: bool, metres: bool, **keywords: Any
 ) -> tuple[GridFile, dict[str, Any]]:
@@ -93,10 +107,7 @@ def read_map(
     level = read_grid(file, **keywords)
     costs = None if cost is None else level.costs
     if cost not in (None, file):
-        with reading(cost):
-            from clew import formats
-
-            costs = formats.read_grid(str(cost), entrances=False).costs
+        costs = read_companion(str(cost), keywords).costs
     options = {"moves": moves or level.moves, "cost": costs, "cut_corners": cut_corners}
     if metres and level.resolution is None:
         raise InputError("--metres needs a ROS map's YAML file, which gives its resolution")
