@@ -21,50 +21,42 @@ _SMALLEST, _LARGEST = 2.0**-6, 2.0**53
 
 def spell(block: NDArray[Any], separator: str) -> bytes:
     """Spell a writable, C-ordered, 2-D block of int64 or float64, one row a line."""
-    text = np.empty(block.size * _LONGEST, np.uint8)
-    if block.dtype == np.int64:
-        end = _spell_integers(block, ord(separator), text)
-    else:
+    text, is_float = np.empty(block.size * _LONGEST, np.uint8), block.dtype == np.float64
+    is_odd = np.zeros(block.shape, np.bool_)
+    if is_float:
         size = np.abs(block)
-        plain = (size >= _SMALLEST) & (size < _LARGEST) | (size == np.inf)
-        plain |= block.view(np.int64) == 0
-        others = "".join([f"{value!r}\n" for value in block[~plain].tolist()])
-        spelled = np.frombuffer(others.encode(), np.uint8)
-        end = _spell_floats(block.view(np.int64), plain, spelled, ord(separator), text)
-    return text[:end].tobytes()
+        is_odd = ~((size >= _SMALLEST) & (size < _LARGEST) | (size == np.inf))
+        is_odd &= block.view(np.int64) != 0
+    odd = np.frombuffer("".join([f"{it!r}\n" for it in block[is_odd].tolist()]).encode(), np.uint8)
+    return text[
+        : _spell(block.view(np.int64), is_float, is_odd, odd, ord(separator), text)
+    ].tobytes()
 
 
 @kernel
-def _spell_integers(block: NDArray[np.int64], separator: int, text: Text) -> int:
-    end = 0
-    for row in range(block.shape[0]):
-        for column in range(block.shape[1]):
-            value = block[row, column]
-            text[unsigned(end)] = _MINUS  # overwritten by the first digit unless it is needed
-            size = unsigned(0) - unsigned(value) if value < 0 else unsigned(value)
-            end = _put_whole(size, text, end + (value < 0))
-            text[unsigned(end)] = separator
-            end += 1
-        text[end - 1] = _NEWLINE
-    return end
-
-
-@kernel
-def _spell_floats(
-    bits: NDArray[np.int64], plain: NDArray[np.bool_], spelled: Text, separator: int, text: Text
+def _spell(
+    words: NDArray[np.int64],
+    is_float: bool,
+    is_odd: NDArray[np.bool_],
+    odd: Text,
+    separator: int,
+    text: Text,
 ) -> int:
-    """Numbers that are not `plain` are copied from `spelled`, which has one a line."""
+    """The numbers that `is_odd` picks are copied from `odd`, which has one a line."""
     end = copied = 0
-    for row in range(bits.shape[0]):
-        for column in range(bits.shape[1]):
-            if plain[row, column]:
-                end = _put_float(bits[row, column], text, end)
-            else:
-                while spelled[copied] != _NEWLINE:
-                    text[end] = spelled[copied]
-                    end += 1
-                    copied += 1
+    for row in range(words.shape[0]):
+        for column in range(words.shape[1]):
+            word = words[row, column]
+            text[unsigned(end)] = _MINUS  # overwritten by the first digit unless it is needed
+            if is_odd[row, column]:
+                while odd[copied] != _NEWLINE:
+                    text[end], end, copied = odd[copied], end + 1, copied + 1
                 copied += 1
+            elif is_float:
+                end = _put_float(word, text, end + (word < 0))
+            else:
+                size = unsigned(0) - unsigned(word) if word < 0 else unsigned(word)
+                end = _put_whole(size, text, end + (word < 0))
             text[unsigned(end)] = separator
             end += 1
         text[end - 1] = _NEWLINE
@@ -87,8 +79,6 @@ def _put_whole(value: Any, text: Text, start: int) -> int:
 
 @inline
 def _put_float(bits: int, text: Text, end: int) -> int:
-    text[unsigned(end)] = _MINUS
-    end += bits < 0
     exponent = bits >> _SIGNIFICAND & 0x7FF
     if exponent == 0x7FF:
         text[end], text[end + 1], text[end + 2] = _INF

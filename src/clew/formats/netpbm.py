@@ -85,7 +85,7 @@ def _scaled(samples: NDArray[Any], maximum: int, is_bitmap: bool) -> Layer:
     if is_bitmap:  # in which 1 is black
         return Layer(samples - np.uint8(1), 255)
     dtype, white = (np.uint16, 65535) if maximum > 255 else (np.uint8, 255)
-    own = samples.astype(dtype)
+    own: NDArray[Any] = samples.astype(dtype)
     if maximum == white:
         return Layer(own, white)
     scale = np.rint(np.arange(maximum + 1) / maximum * white).astype(dtype)
