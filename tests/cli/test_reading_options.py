@@ -1,6 +1,7 @@
 """The options that say how to read a file, and the line that says what was read."""
 
 import io
+import re
 import subprocess
 import sys
 
@@ -100,6 +101,27 @@ def test_a_terminal_is_told_what_was_read(monkeypatch):
     monkeypatch.setattr(terminal, "isatty", lambda: True)
     say_read("folder/a.csv", "weights from column \x1b[2Jkm")
     assert terminal.getvalue() == "a.csv: weights from column ?[2Jkm\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "lines"),
+    [
+        ("tiles a --goal b", ["1203\n1230", "12/30"], ["2 boards, 2 × 2", "1 board, 2 × 2"]),
+        ("sudoku a", ["1.3...1..1.34..1"], ["1 puzzle, 4 × 4"]),
+        ("toposort a", ["x y z z"], ["3 tokens, 1 pair"]),
+        ("distances a --cost b", ["S.", "1,2"], ["1 × 2 maze", "1 × 2 table, 0 is a wall"]),
+        ("path a --scenario b", [WATER, "0 m 4 1 0 0 1 0 1"], ["Moving AI map", "of 1 path"]),
+    ],
+)
+def test_a_command_says_what_each_file_held(tmp_path, monkeypatch, command, files, lines):
+    monkeypatch.chdir(tmp_path)
+    for name, text in zip("ab", files, strict=False):
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr("sys.stderr", terminal := io.StringIO())
+    monkeypatch.setattr(terminal, "isatty", lambda: True)
+    main(command.split(), standalone_mode=False)
+    for name, line in zip("ab", lines, strict=False):
+        assert re.search(f"{name}: [^\n]*{line}\n", terminal.getvalue())
 
 
 def test_text_files_need_no_other_library(tmp_path):

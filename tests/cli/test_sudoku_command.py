@@ -46,6 +46,12 @@ def simple(puzzle, bar):
     return f"---{bar}---{bar}---\n".join(map("".join, rows(lines, 3)))
 
 
+def labelled(puzzle, gap, blank, corner):
+    lines = grid(puzzle, gap, blank).splitlines()
+    header = corner + gap.join(f'"V{k}"' for k in range(1, 10))
+    return header + "".join(f'\n"{k}"{gap}{line}' for k, line in enumerate(lines, 1)) + "\n"
+
+
 FORMS = {
     "plain": f"{A}\n{B}\n",
     "windows": f"\ufeff{A}\r\n\r\n{B}",
@@ -75,6 +81,9 @@ FORMS = {
     "Simple Sudoku": simple(A, "|") + "\n" + simple(B, "!"),
     "Simple Sudoku, framed": f"*-----------*\n{simple(A, '|')}*-----------*\n{B}",
     "Simple Sudoku, older": grid(A, blank="X") + B.replace(".", "x"),
+    "R": labelled(A, " ", "NA", "") + labelled(B, ",", "NA", '"",'),
+    "labels, then none": labelled(A, ",", "", ",") + grid(B, ",", "0").replace("\n", ",\n"),
+    "nested lists": f"{[[int(it) for it in row] for row in rows(A.replace('.', '0'))]}\n{B}",
     "mixed": grid(A) + B,
 }
 
@@ -111,6 +120,12 @@ def test_faults_are_named_and_lose_nothing(block, monkeypatch):
 
 def test_a_second_puzzle_on_a_line_is_not_dropped_silently():
     assert "line 1: has several puzzles" in run(f"{A} {B}").stderr
+
+
+def test_the_header_of_pandas_is_not_solved_as_a_row():
+    result = run("0,1,2,3,4,5,6,7,8\n" + grid(A, ",", "0"))
+    assert result.stdout.split() == ["malformed", SOLVED_A]
+    assert "line 1: may be a header" in result.stderr
 
 
 def test_a_grid_of_candidates_is_refused():

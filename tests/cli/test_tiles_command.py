@@ -36,6 +36,9 @@ def run(content, *options):
         str(BOARD),
         framed([[str(tile) for tile in row] for row in BOARD]),
         "+---+\n|1|2|3|\n|0|4|6|\n|7|5|8|\n+---+",
+        ",0,1,2\n0,1,2,3\n1,0,4,6\n2,7,5,8",
+        '"V1" "V2" "V3"\n"1" 1 2 3\n"2" 0 4 6\n"3" 7 5 8',
+        '"V1","V2","V3"\n1,2,3\nNA,4,6\n7,5,8',
         'id,Tiles,optimal\n7,"1,2,3,0,4,6,7,5,8",3',
     ],
 )
@@ -64,6 +67,7 @@ def test_a_board_whose_first_rows_look_whole():
         ("1 2\n3 q", "line 2: expected a tile's number, not 'q'"),
         ("1 2 3\n4 5 0\nnan 7 8", "line 3: expected a tile's number"),
         ("1 2 3 4 5 0", "no square"),
+        ("tiles,goal\n1230,0123", "give --goal"),
         ("first: 123046758\n123456780", "line 1: this may be a title or a board"),
     ],
 )

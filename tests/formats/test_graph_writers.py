@@ -82,6 +82,14 @@ def test_graphml_with_a_default_and_edges_of_both_kinds(saved):
     assert edges(path) == [("b", "c", 7), ("a", "b", 2), ("c", "b", 7)]
 
 
+@pytest.mark.parametrize(("names", "expected"), [("ab", ("b", "a")), ("aa", ("n1", "n0"))])
+def test_graphml_from_igraph_has_its_names_if_they_are_distinct(saved, names, expected):
+    node = '<node id="n{}"><data key="v_name">{}</data></node>'
+    nodes = "".join(node.format(*it) for it in enumerate(names))
+    path = saved(f'<graphml><graph>{nodes}<edge source="n1" target="n0"/></graph></graphml>')
+    assert edges(path) == [expected]
+
+
 def test_graphml_with_numbers_as_strings_and_with_gaps(tmp_path):
     roads = nx.MultiDiGraph([(1, 2, {"length": "2.5", "osmid": "9"}), (2, 3, {"length": "1"})])
     nx.write_graphml(roads, path := tmp_path / "g")
@@ -176,6 +184,14 @@ def test_a_large_table_with_quotes_and_spare_columns(tmp_path):
         ("a;b;c\n", {"format": "adjacency"}, [("a", "b"), ("a", "c")]),
         ("a,b\n0,inf\n3,0\n", {"format": "matrix"}, [("b", "a", 3)]),
         (";a;b\na;;1\nb;;\n", {"format": "matrix"}, [("a", "b")]),
+        ("from\tto\n1\ta\tb\n2\tb\tc\n3\tc\ta\n", {}, [*map(tuple, ["ab", "bc", "ca"])]),
+        ("u\tv\tkm\n1\t5\t6\t2\n2\t6\t7\t3\n3\t7\t5\t4\n", {}, [(5, 6, 2), (6, 7, 3), (7, 5, 4)]),
+        ('"7" "9"\n"7" 0 4\n"9" 0 0\n', {"format": "matrix"}, [(7, 9, 4)]),
+        ("7 8 9\n7 0 0 4\n8 0 0 0\n9 0 0 0\n", {"format": "matrix"}, [(7, 9, 4)]),
+        ('"Roads"\n"from","to"\n"a","b"\n', {}, [("a", "b")]),
+        ("| from | to |\n|:---|---|\n| a | b |\n", {}, [("a", "b")]),
+        ("from,to\nNA,ZA\n", {"names": True}, [("NA", "ZA")]),
+        ("ann 1 2\n", {"format": "adjacency", "names": True}, [("ann", "1"), ("ann", "2")]),
         ("p edge 3 4\ne 1 2\ne 2 3\n", {}, [(1, 2), (2, 3)]),
     ],
 )
@@ -229,6 +245,19 @@ def test_a_list_may_begin_with_its_sizes(saved, content, options, names):
         ("1,2\n", {"weight_column": 2, "source_column": 1, "target_column": 2}, "column of nodes"),
         ("1,2,3\n", {"weight_column": 3, "weighted": False}, "cannot go with --unweighted"),
         ("p sp 1 0\n", {"weight_column": 3}, "no columns to choose"),
+        ("1,2,0,7.5\n2,3,0,9.5\n", {}, "may be in column 3 or 4"),
+        ("1 2 1082040961\n", {}, "--weight-column 3"),
+        ("source,target,cost,reverse_cost\n1,2,-1,5\n", {}, "cost or reverse_cost"),
+        ('"1" 5 6\n"2" 6 7\n"3" 7 5\n', {}, "--source-column"),
+        ("from to\n1 5 6\n", {"source_column": "from", "target_column": "to"}, "shorter than"),
+        ("Id,Label,side\n0,ann,left\n1,bo,right\n", {}, "--source-column"),
+        ("from,km\ninn,2.5\nmill,3\n", {}, "--source-column"),
+        ("parent,child\nNA,a\na,b\n", {}, "line 2: node 'NA' may stand for no node.*--names"),
+        ("a b 5 c 3\nb c 1\n", {"format": "adjacency"}, "'5' may be a weight.*--names"),
+        ("a: b(5), c(3)\n", {"format": "adjacency"}, "may be a weight"),
+        ('a,"b,c"\n', {"format": "adjacency"}, "a list"),
+        ("0 3\n-1 0\n", {"format": "matrix"}, "line 2: -1 may be a weight or no edge"),
+        ("PK\3\4", {}, "a workbook"),
         ("1 2\n", {"format": "csv"}, "format must be one of"),
         ("1: 2,3\n2: 3,1\n", {"format": "adjacency"}, "line 1: may give two neighbours"),
         ("1 2,5 3\n", {"format": "adjacency"}, "line 1: either every neighbour"),

@@ -37,6 +37,7 @@ def tiff(pixels, **options):
         (None, {}),
         (None, {"sep": "\t", "lineterminator": "\r\n"}),
         (None, {"header": False, "index": False}),
+        (None, {"sep": " "}),
         (list("wxyz"), {"index": False, "sep": ";", "decimal": ","}),
         (list("wxyz"), {"quoting": 2}),
         (list("wxyz"), {"index_label": "id"}),
@@ -47,6 +48,29 @@ def test_tables_from_pandas(tmp_path, rows, scale, columns, options):
     pd.DataFrame(values, columns=columns).to_csv(tmp_path / "g", **options)
     found = read_grid(tmp_path / "g").values
     assert (found.dtype, found.tolist()) == (values.dtype, values.tolist())
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("index", [True, False])
+def test_numbers_that_may_be_labels_are_settled_by_options(tmp_path, header, index):
+    pd.DataFrame(cells := NUMBERS % 2).to_csv(file := tmp_path / "g", header=header, index=index)
+    assert np.array_equal(read_grid(file, header=header, index=index).values, cells)
+    if header != index:
+        with pytest.raises(InputError, match="--header" if header else "--index"):
+            read_grid(file)
+    if not (header and index):
+        kept = read_grid(file, header=False, index=False).values
+        assert np.array_equal(kept, np.loadtxt(file, delimiter=","))
+
+
+def test_a_table_that_was_saved_twice(tmp_path, saved):
+    pd.DataFrame(NUMBERS).to_csv(file := tmp_path / "g")
+    pd.read_csv(file).to_csv(file)
+    assert np.array_equal(read_grid(file).values, NUMBERS)
+    from_r = saved('"","X","V1","V2"\n"1",1,5,0\n"2",2,0,7\n"3",3,4,4\n')
+    with pytest.raises(InputError, match="column 2 may number the rows"):
+        read_grid(from_r)
+    assert read_grid(from_r, index=True).values.tolist() == [[5, 0], [0, 7], [4, 4]]
 
 
 def test_a_large_table_of_distances_reads_back(tmp_path):
@@ -129,6 +153,12 @@ def test_walls_and_marks_can_be_given(saved, content, options, passable, ends):
         ("W,W,W\n0,1,0\n1,1,0\n", {}, "line 1: this may be a row of walls"),
         ("1.0,1.0\n,\n1.0,1.0\n", {}, "line 2: this row's cells are empty"),
         ("voxel 4 4 4\n1 1 1\n1 2 1\n", {}, "line 1: .*not read; the formats are mazes"),
+        ("0 1 0\n# 1 #\n0 1 0\n", {}, "line 2: this may be a row of walls"),
+        ("1 1 # 0\n0 1 # 1\n", {}, "cell 3, '#', is not a number"),
+        ("x,y,value\n0,0,1\n0,1,0\n", {}, "a list of points.*--header"),
+        ('"1" 5 0\n"2" 0 7\n"3" 4 4\n', {}, "column 1 may number the rows.*--index"),
+        ("P1 1 1 0", {"header": True}, "is no table"),
+        ("1\n0\n", {"index": True}, "holds no grid"),
         ("1 0\n", {"wall": 1, "open": 0}, "not both"),
         ("1 0\n", {"wall": "#"}, "--wall takes numbers"),
         ("S.G\n", {"start_mark": "SS"}, "one character"),

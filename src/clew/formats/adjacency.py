@@ -75,7 +75,9 @@ def read_adjacency_list(document: Document, choices: Choices) -> Edges:
 def read_matrix(document: Document, choices: Choices) -> Edges:
     """Read a square table, perhaps with the nodes' names above it, to its left, or both."""
     table = Table(document, signs="#%")
-    if not take_size(table) and choices.header is not False:
+    if choices.header is not False:
+        find_header(table)
+    if not table.titles and take_size(table) and choices.header is not False:
         find_header(table)
     if choices.header and not table.titles and table.sample:
         take_header(table, 0)

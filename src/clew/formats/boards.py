@@ -6,7 +6,7 @@ from clew.formats.fields import WORD
 from clew.formats.headers import are_default_titles, counts_from
 
 _DELIMITER = re.compile(r"[,;\t]")
-_DECORATION = re.compile(r"[|!\[\](){}\"'\u2500-\u257f]|\bNA\b")  # R writes NA for an empty cell
+_DECORATION = re.compile(r"[|!\[\](){}\"'\u2500-\u257f]")
 _RULE = re.compile(r"(?=.*(--|==|\+))\W*")
 
 
@@ -16,6 +16,7 @@ def split_cells(line: str) -> list[str]:
     >>> split_cells('| "1",,2 3 |'), split_cells("+---+")
     (['1', '', '2', '3'], [])
     """
+    line = re.sub(r"\bNA\b", ".", line)  # which R writes for an empty cell
     fields = [] if _RULE.fullmatch(line) else _DELIMITER.split(_DECORATION.sub(" ", line))
     return [word for field in fields for word in field.split() or [""]]
 
@@ -30,7 +31,8 @@ class Labels:
     """Drops the header and the names of the rows that R, pandas and spreadsheets give a board."""
 
     def __init__(self) -> None:
-        self._width = self._rows = 0  # of the rows still to come that begin with their names
+        # The last header's titles, the fields of a named row below it, and the rows yet to come.
+        self._side = self._width = self._rows = 0
 
     def without(self, cells: list[str], side: int | None = None) -> list[str]:
         """A row without its name, or nothing for a header. A known `side` shows more headers."""
@@ -41,8 +43,9 @@ class Labels:
         if side:
             is_series = len(titles) == side and (is_series or counts_from(1, titles))
         if titles[1:] and (are_default_titles(titles) or (has_corner and is_series)):
-            self._width, self._rows = len(cells) + (not has_corner), len(titles)
+            self._side = self._rows = len(titles)
+            self._width = len(cells) + (not has_corner)
             return []
         is_named = self._rows > 0 and len(cells) == self._width and not has_corner
         self._rows -= bool(titles)
-        return cells[is_named:]
+        return [cell or "." for cell in cells[1 : self._side + 1]] if is_named else cells

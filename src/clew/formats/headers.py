@@ -85,8 +85,11 @@ def _has_row_names(table: Table, index: int) -> bool:
     is_repeated = (
         min(len(titles), len(set(below))) > 2 and titles[: len(below)] == below[: len(titles)]
     )
-    is_given_away = firsts == [b'"', b'"'] or is_repeated or are_default_titles(titles)
-    return is_given_away and len(titles) == table.width - 1
+    # Below two titles, three numbers may as well be an edge and its weight.
+    is_counted = bool(table.separator) and len(below) > 2 and counts_from(1, below)
+    is_counted = is_counted and len(titles) > 1 + table.is_numeric(1)
+    is_given_away = firsts == [b'"', b'"'] or is_repeated or is_counted
+    return len(titles) == table.width - 1 and (is_given_away or are_default_titles(titles))
 
 
 def are_default_titles(titles: list[str]) -> bool:

@@ -165,13 +165,15 @@ class Table:
 
     def column(self, given: str | int, option: str) -> int:
         """The index of the column with this title, or else with this number from 1."""
-        titles = [title.casefold() for title in self.titles]
+        # Titles that are too few may belong to the first columns or to the last.
+        titles = [title.casefold() for title in self.titles if len(self.titles) >= self.width]
         wanted = normalize_name(given).casefold() if isinstance(given, str) else None
         if wanted is not None and titles.count(wanted) == 1:
             return titles.index(wanted)
         if str(given) in map(str, range(1, self.width + 1)):
             return int(given) - 1
         cause = "several columns have that title" if wanted in titles else "there is no such column"
+        cause = "the header is shorter than the rows" if self.titles and not titles else cause
         known = f"one of {shown(', '.join(self.titles), str, 200)}, or " if titles else ""
         advice = f"give {known}a number from 1 to {self.width}"
         raise InputError(f"{self.document.name}: {option} {given}: {cause}; {advice}")
