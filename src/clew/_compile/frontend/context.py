@@ -1,5 +1,6 @@
 """What operations see of a translation: the code so far, its environment, and what is inferred."""
 
+from abc import ABCMeta
 from collections.abc import Callable, Sequence
 from types import CodeType, MethodType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -336,6 +337,13 @@ class Context(Emitter):
 
     def source_of_constant(self, value: Any) -> int:
         return self.source(self.inferred.environment.constant(value))
+
+    def is_subclass(self, kind: type, other: type) -> bool:
+        """What `issubclass` says. Of an abstract base class that is a read, since it can change."""
+        if not isinstance(other, ABCMeta):
+            return issubclass(kind, other)
+        source = self.source(Read(self.source_of_constant(kind), "subclass", other))
+        return bool(self.inferred.objects[source])
 
     def constant_of(self, shape: Constant) -> Value:
         """The outside function or object that a shape stands for."""

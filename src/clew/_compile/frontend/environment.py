@@ -245,6 +245,8 @@ class Environment:
             case "column":
                 column = tuple(vars(each).get(name, MISSING) for each in classes.members_of(parent))
                 return MISSING if all(each is MISSING for each in column) else column
+            case "subclass":
+                return issubclass(parent, name)
             case "recipe":
                 return parent.__reduce__()[1]
             case "part":

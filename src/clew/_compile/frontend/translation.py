@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from clew._compile.frontend.abstract_interpreter import AbstractInterpreter
 from clew._compile.frontend.context import Context, Inference, Line
 from clew._compile.frontend.environment import Environment
+from clew._compile.frontend.translation_cache import StoredTranslation
 from clew._compile.lowering import arena
 from clew._compile.lowering.emitter import METADATA, Join
 from clew._compile.lowering.records import check_equality, emit, read_state
@@ -24,8 +24,7 @@ _PARAMETERS = "ptr noalias readonly %data, ptr noalias readonly %state, ptr noal
 _NESTING_FIX = "nest no tuple or object in another of its kind; keep a flat tuple or list"
 
 
-@dataclass
-class Translation:
+class Translation(NamedTuple):
     """The functions `step0`, `step1` and so on, and `deopt`; or else the `refusal` to give.
 
     The function `read_last_exit` gives the index in `exits` of the latest way of deoptimising.
@@ -53,12 +52,16 @@ def run(code: Context, call: Call, exit_label: str, _is_for_real: bool) -> None:
 
 
 def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[int]) -> Translation:
+    """Translate the steps, unless the cache holds a translation that is still true."""
+    stored = StoredTranslation(__name__, steps, (len(steps), tuple(fields), longs))
+    if found := stored.load():
+        return Translation(found[0], *found[1])
     inferred = Inference(steps, list(fields), longs, run)
     try:
         text = until_settled(inferred, _module)
     except Uncompilable as refusal:
         return Translation(inferred.environment, refusal=refusal.args)
-    return Translation(
+    made = Translation(
         inferred.environment,
         tuple(inferred.fields),
         longs,
@@ -69,6 +72,8 @@ def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[in
         text=text,
         digest=hashlib.sha256(text.encode()).hexdigest(),
     )
+    stored.store(made.environment, inferred.reading, made[1:])
+    return made
 
 
 def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) -> Result:

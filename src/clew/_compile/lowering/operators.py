@@ -318,9 +318,9 @@ def import_module(code: Context, level: Value, names: Value, name: str) -> Value
     )
 
 
-def is_sequence(_code: Context, value: Value) -> Value:
+def is_sequence(code: Context, value: Value) -> Value:
     """Whether a sequence pattern may match."""
     if issubclass(value.family, Internal):
         raise Unsupported(f"it matches {named(value)}")
     is_text = issubclass(value.family, str | bytes | bytearray)
-    return boolean(issubclass(value.family, Sequence) and not is_text)
+    return boolean(code.is_subclass(value.family, Sequence) and not is_text)

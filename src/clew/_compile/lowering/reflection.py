@@ -3,6 +3,7 @@
 from abc import ABCMeta
 from collections.abc import Iterator
 from enum import EnumType
+from functools import partial
 from numbers import Number
 from types import GeneratorType, UnionType
 
@@ -41,20 +42,21 @@ def is_instance(code: Context, value: Value, kinds: Value) -> Value:
         type(each) in (type, ABCMeta, EnumType) for each in classes
     ):
         raise Unsupported(f"it passes {named(kinds)} to `isinstance`", "pass a tuple of classes")
+    is_numeric = partial(code.is_subclass, other=Number)
     is_vague = issubclass(value.family, Internal)
     if value.family is GeneratorType:
-        is_vague = any(issubclass(each, Iterator) and each is not Iterator for each in classes)
+        is_vague = any(
+            code.is_subclass(each, Iterator) and each is not Iterator for each in classes
+        )
     elif isinstance(value, Num) and value.dtype:
         # NumPy's doubles are floats, and its other scalars are of no built-in type.
-        vague = [each for each in classes if issubclass(each, Number | np.generic)]
+        vague = [each for each in classes if is_numeric(each) or issubclass(each, np.generic)]
         if value.family is not float and value.dtype.sure and set(vague) <= {int, bool, float}:
             return boolean(object in classes)
         is_vague = not set(vague) <= ({int, bool, float} if value.family is float else {float})
-    if is_vague or (
-        may_have_been_real(code, value) and any(issubclass(each, Number) for each in classes)
-    ):
+    if is_vague or (may_have_been_real(code, value) and any(map(is_numeric, classes))):
         raise Unsupported(f"it asks for the type of {named(value)}", "convert it to a plain type")
-    return boolean(issubclass(value.family, classes))
+    return boolean(any(code.is_subclass(value.family, each) for each in classes))
 
 
 @emits(type)
