@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
+from typing import Literal
 
 from clew._core.errors import InputError
 from clew._core.messages import shown
@@ -48,6 +49,7 @@ class Choices:
     names: bool
     threads: int | None
     directed: bool | None = None
+    ids: Literal["ids", "short ids"] = "ids"
 
     @property
     def columns(self) -> list[str | int]:

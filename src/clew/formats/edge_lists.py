@@ -73,7 +73,7 @@ def _read_rows(table: Table, choices: Choices) -> Edges:
     spare = [k for k in range(len(table.titles)) if k not in (*ends, weight)]
     types = [k for k in spare if {"directed", "undirected"} & {*map(str.lower, table.sampled(k))}]
     types += [k for k in spare if key_of(table.titles[k]) == "type"]
-    groups: list[Group] = [(ends, "text" if choices.names else "ids")]
+    groups: list[Group] = [(ends, "text" if choices.names else choices.ids)]
     groups += [] if weight is None else [([weight], "numbers")]
     groups += [(types[:1], "text")] if types else []
     cells = table.read(groups, choices.threads)

@@ -99,7 +99,7 @@ def read_graph(
         InputError: the file is damaged or ambiguous; the message names the line and the option.
     """
     columns = (source_column, target_column, weight_column)
-    choices = Choices(format, *columns, weighted, header, names, threads, directed)
+    choices = Choices(format, *columns, weighted, header, names, threads, directed, "short ids")
     edges = _read(source, choices)
     if directed is not None and directed != edges.directed:
         edges = both_ways(edges) if directed else replace(edges, directed=False)

@@ -82,7 +82,7 @@ def read_matrix_market(document: Document, choices: Choices) -> Edges:
 def _read_rows(table: Table, at: int, n: int, m: int, directed: bool, choices: Choices) -> Edges:
     """Read rows whose numbers of nodes and edges were promised by the line at `at`."""
     names = declared_nodes(table, at, 1, n)
-    groups: list[Group] = [([0, 1], "ids"), ([2], "numbers")]
+    groups: list[Group] = [([0, 1], choices.ids), ([2], "numbers")]
     is_weighted = table.width > 2 and choices.weighted is not False
     cells = table.read(groups[: 1 + is_weighted], choices.threads)
     numbers = table.numbers(cells[0], "node {text}")

@@ -36,7 +36,14 @@ if TYPE_CHECKING:
 # What a byte is. Those from `_SEPARATOR` on end a field, and so does `_BLANK` if none separates.
 _ORDINARY, _COMMENT, _BLANK, _SEPARATOR, _LINE_END = range(5)
 # How a column is read. `_WHOLE` is for ids that were saved as floats.
-_INTEGER, _WHOLE, _FLOAT, _TEXT, _SKIPPED = range(5)
+_INT32, _INTEGER, _WHOLE, _FLOAT, _TEXT, _SKIPPED = range(6)
+# The ways that are tried in turn for each kind of column.
+_WAYS = {
+    "short ids": [_INT32, _INTEGER, _WHOLE, _TEXT],
+    "ids": [_INTEGER, _WHOLE, _TEXT],
+    "numbers": [_INTEGER, _FLOAT, _TEXT],
+    "text": [_TEXT],
+}
 _QUOTE, _HASH = b'"#'
 _NAN = 0x7FF8 << 48  # a float that is left to Python is NaN, with its place in the lower bits
 _FLOAT_TEXT = re.compile(rb"[-+.\deE]+")
@@ -50,6 +57,14 @@ class _Syntax(NamedTuple):
     ending: int
     #: The letter that begins each row, or 0.
     tag: int
+
+
+class _Cells(NamedTuple):
+    """Three views of the memory that holds all the results."""
+
+    words: Words
+    halves: NDArray[np.int32]
+    floats: NDArray[np.float64]
 
 
 def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) -> list[Any] | None:
@@ -66,10 +81,11 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
 
     tops = list(accumulate(_for_each(room, len(blocks), threads), initial=0))
     words = np.empty(tops[-1] * sum(len(columns) for columns, _ in groups), np.int64)
+    cells = _Cells(words, words.view(np.int32), words.view(np.float64))
     # For each column: how it is read, the place of its first cell, and the step to the next.
     layout, used = np.full((table.width, 3), _SKIPPED), 0
     for columns, kind in groups:
-        layout[columns] = _TEXT if kind == "text" else _INTEGER, used, len(columns)
+        layout[columns] = _WAYS[kind][0], used, len(columns)
         layout[columns, 1] += np.arange(len(columns))
         used += tops[-1] * len(columns)
     failures: list[int] = []
@@ -78,24 +94,24 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
         if failures:
             return 0
         limits = (*blocks[block], tops[block], tops[block + 1])
-        row, column = _read(text, *limits, syntax, layout, words, words.view(np.float64))
+        row, column = _read(text, *limits, syntax, layout, cells)
         if row < 0:
             failures.append(column)
         return row
 
-    # Columns are tried as integers, then as floats, then as text.
     while (bottoms := _for_each(read, len(blocks), threads)) and failures:
         if (way := layout[failures[0], 0]) >= _TEXT:
             return None
         columns, kind = next(group for group in groups if failures[0] in group[0])
         # Between semicolons, only the whole column can show what a point means.
-        is_text = way != _INTEGER or table.separator == ";"
-        layout[columns, 0] = _TEXT if is_text else _WHOLE if kind == "ids" else _FLOAT
+        is_unclear = table.separator == ";" and way == _INTEGER
+        layout[columns, 0] = _TEXT if is_unclear else next(it for it in _WAYS[kind] if it > way)
         failures.clear()
     results = []
     for columns, _ in groups:
         way, first, width = layout[columns[0]]
-        rows = words[first : first + tops[-1] * width].reshape(-1, width)
+        view: NDArray[Any] = cells.halves if way == _INT32 else words
+        rows = view[first : first + tops[-1] * width].reshape(-1, width)
         if bottoms[:-1] != tops[1:-1]:  # comments and empty lines left gaps
             rows = np.concatenate([rows[a:b] for a, b in zip(tops, bottoms, strict=False)])
         results.append(_finished(rows[: bottoms[-1]], way, text))
@@ -154,8 +170,7 @@ def _read(
     bottom: int,
     syntax: _Syntax,
     layout: Words,
-    words: Words,
-    floats: NDArray[np.float64],
+    cells: _Cells,
 ) -> tuple[int, int]:
     """Fill rows from `row` on. Return the next row, or else -1 and the column that is not plain."""
     while at < stop:
@@ -169,20 +184,21 @@ def _read(
         for column in range(len(layout)):
             way, cell = layout[column, 0], unsigned(layout[column, 1] + row * layout[column, 2])
             is_last = column == len(layout) - 1
-            if way == _INTEGER and at + 8 < len(text):  # nearly all have one to eight bare digits
-                words[cell], count = eight_digits(word_at(text, at))
+            if way <= _INTEGER and at + 8 < len(text):  # nearly all have one to eight bare digits
+                value, count = eight_digits(word_at(text, at))
                 ending = _LINE_END if is_last else syntax.ending
                 is_bare = syntax.classes[text[unsigned(at + count)]] == ending
                 if is_bare and count and not (text[unsigned(at)] == ZERO) & (count > 1):
+                    _store(cells, cell, way, value)
                     at += count + 1
                     continue
             at = _after_blanks(text, syntax, at)
             if way < _TEXT:
-                end = _number(text, at, way, words, floats, cell)
+                end = _number(text, at, way, cells, cell)
             else:
                 piece, end = _string(text, syntax, at, way == _TEXT)
                 if way == _TEXT:
-                    words[cell] = piece
+                    cells.words[cell] = piece
             at = -1 if end < 0 else _next_field(text, syntax, end, is_last)
             if at < 0:
                 return -1, column
@@ -237,28 +253,34 @@ def _next_field(text: Text, syntax: _Syntax, end: int, is_last: bool) -> int:
 
 
 @inline
-def _number(
-    text: Text, at: int, way: int, words: Words, floats: NDArray[np.float64], cell: int
-) -> int:
+def _store(cells: _Cells, cell: int, way: int, value: int) -> None:
+    if way == _INT32:
+        cells.halves[cell] = value
+    else:
+        cells.words[cell] = value
+
+
+@inline
+def _number(text: Text, at: int, way: int, cells: _Cells, cell: int) -> int:
     """Store a number. Return where it ends, or -1 if it is not plain."""
     sign, first = (-1, at + 1) if byte_at(text, at) == MINUS else (1, at)
-    if way == _INTEGER:
+    if way <= _INTEGER:
         value, end = integer(text, first, 0)
-        words[cell] = sign * value
-        if end - first > 18 or (sign < 0 and value == 0):
+        _store(cells, cell, way, sign * value)
+        if end - first > (9 if way == _INT32 else 18) or (sign < 0 and value == 0):
             return -1
     else:
         number, end = decimal(text, first)
         if way == _WHOLE:
             if not 0 <= number < 2**53 or number != signed(number):
                 return -1
-            words[cell] = sign * signed(number)
+            cells.words[cell] = sign * signed(number)
         elif number == UNREAD:
-            words[cell] = _NAN | at
+            cells.words[cell] = _NAN | at
         elif end == at and word_at(text, at) & 0xFFFFFF == _INF:
-            floats[cell], end = np.inf, at + 3
+            cells.floats[cell], end = np.inf, at + 3
         else:
-            floats[cell] = sign * number
+            cells.floats[cell] = sign * number
     is_padded = (byte_at(text, first) == ZERO) & (unsigned(byte_at(text, first + 1) - ZERO) < 10)
     return -1 if end == first or is_padded else end
 

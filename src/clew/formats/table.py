@@ -31,8 +31,9 @@ from clew.formats.source import NOT_TEXT
 
 #: Where a row begins in its document, and its fields.
 Row: TypeAlias = tuple[int, list[str]]
-#: Columns that are read into one array, and what they should hold.
-Group: TypeAlias = tuple[list[int], Literal["ids", "numbers", "text"]]
+#: Columns that are read into one array, and what they should hold. The first group may be
+#: "short ids", which come as int32 if they fit, to halve the memory of a large edge list.
+Group: TypeAlias = tuple[list[int], Literal["ids", "short ids", "numbers", "text"]]
 
 _KERNEL_FROM = 1 << 16  # bytes; Python reads fewer sooner than a kernel is loaded
 _SAMPLED_ROWS, _SAMPLED_BYTES = 50, 1 << 15
