@@ -82,7 +82,7 @@ FORMS = {
     "Simple Sudoku, framed": f"*-----------*\n{simple(A, '|')}*-----------*\n{B}",
     "Simple Sudoku, older": grid(A, blank="X") + B.replace(".", "x"),
     "R": labelled(A, " ", "NA", "") + labelled(B, ",", "NA", '"",'),
-    "labels, then none": labelled(A, ",", "", ",") + grid(B, ",", "0").replace("\n", ",\n"),
+    "labels, then none": labelled(A, ",", "", ",").lower() + grid(B, ",", "0").replace("\n", ",\n"),
     "nested lists": f"{[[int(it) for it in row] for row in rows(A.replace('.', '0'))]}\n{B}",
     "mixed": grid(A) + B,
 }

@@ -38,10 +38,9 @@ class Labels:
         """A row without its name, or nothing for a header. A known `side` shows more headers."""
         has_corner = cells[:1] == [""]
         titles = list(filter(None, cells))
-        are_letters = all(map(str.isalpha, titles)) and titles == sorted(set(titles))
-        is_series = are_letters or counts_from(0, titles)
+        is_series = counts_from(0, titles) or all(title[0].isalpha() for title in titles)
         if side:
-            is_series = len(titles) == side and (is_series or counts_from(1, titles))
+            is_series = (is_series or counts_from(1, titles)) and len(set(titles)) == side
         if titles[1:] and (are_default_titles(titles) or (has_corner and is_series)):
             self._side = self._rows = len(titles)
             self._width = len(cells) + (not has_corner)
