@@ -45,7 +45,7 @@ if TYPE_CHECKING:
         recursive,
         register,
     )
-    from clew._compile.runtime.call import call_recursive_step, call_step
+    from clew._compile.runtime.call import call_recursive_step, call_step, passed_on
     from clew._compile.runtime.encoding import decode_stored
     from clew._compile.runtime.program import Program, Step, prepare
     from clew._compile.runtime.table_cost import table_cost
@@ -66,6 +66,7 @@ __all__ = [
     "decode_stored",
     "emit",
     "explain",
+    "passed_on",
     "prepare",
     "real_register",
     "recurse",
@@ -88,7 +89,7 @@ __getattr__, __dir__ = lazy_exports(
             "real_register",
             "register",
         ],
-        "clew._compile.runtime.call": ["call_recursive_step", "call_step"],
+        "clew._compile.runtime.call": ["call_recursive_step", "call_step", "passed_on"],
         "clew._compile.runtime.encoding": ["decode_stored"],
         "clew._compile.runtime.program": ["Program", "Step", "prepare"],
         "clew._compile.runtime.table_cost": ["table_cost"],

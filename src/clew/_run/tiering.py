@@ -30,6 +30,13 @@ STATES_OF_SHORT_SEARCHES = 20_000
 MOST_EXPECTED = 16
 #: Tables count for less against work that is expected, since such a bet is seldom lost.
 TABLE_SHARE_IF_EXPECTED = 0.4
+#: Compiled code runs for this long before it can be judged slower than the interpreter.
+SECONDS_ON_TRIAL = 0.04
+#: At any one stretch, it may lose this share of what its work would have cost the interpreter.
+SHARE_TO_LOSE = 0.1
+SLOWER = "the interpreter proved faster than compiled code"
+#: After that verdict, a search must be this much longer to be compiled. The bar then sinks slowly.
+BAR_AFTER_LOSING, BAR_KEPT = 2, 0.95
 
 _NEVER = 1 << 62
 
@@ -61,6 +68,8 @@ class _History:
     last_states: int = 0
     #: The states of the searches that were too short to compile.
     short_states: int = 0
+    #: The states to interpret since compiled code has proved slower.
+    bar: int = 0
 
 
 @lru_cache(maxsize=256)
@@ -100,7 +109,7 @@ class Tiering(Generic[Program]):
         self._history = history = _history_of(*map(_code_of, functions))
         is_cheap = history.is_loaded or history.short_states > STATES_OF_SHORT_SEARCHES
         states = STATES_BEFORE_STARTING if is_cheap else STATES_BEFORE_LOADING
-        self._states = 0 if self.compile else states
+        self._states = 0 if self.compile else max(states, history.bar)
         self._seconds = self._states * SECONDS_PER_STATE
         self._expected, self._began = history.last_states, thread_time()
         self._has_weighed_tables, self._tables = bool(self.compile), 0
@@ -180,13 +189,16 @@ class Tiering(Generic[Program]):
 
     def reason(self, is_compiled: bool) -> str | None:
         """What `Stats.reason` should say."""
-        return None if is_compiled else self.obstacle or "the search was too short to gain"
+        usual = SLOWER if self._history.bar else "the search was too short to gain"
+        return None if is_compiled else self.obstacle or usual
 
     def finish(self, states: int, is_compiled: bool) -> None:
         """Learn from a search that has given its answer or reached a limit, after `states`."""
         history = self._history
         history.last_states = states if self.may_compile else 0
         history.is_loaded |= is_compiled
+        has_lost = self.obstacle == SLOWER
+        history.bar = BAR_AFTER_LOSING * states if has_lost else int(BAR_KEPT * history.bar)
         if self.may_compile and not is_compiled:
             history.short_states += states
         if self.compile and self.obstacle and not is_compiled:

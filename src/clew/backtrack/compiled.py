@@ -1,7 +1,8 @@
 """The compiled depth-first search: its arrays, their growth, and the way back to plain states."""
 
 from copy import copy
-from time import monotonic_ns
+from math import inf
+from time import monotonic_ns, thread_time
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from clew._compile import DEOPT, FULL
 from clew._core.cancellation import checking
 from clew._core.errors import LimitReached
 from clew._core.hash_table import Words
+from clew._core.problem import State
 from clew._run.job import LONGEST_SLICE_SECONDS, Unsaveable
 from clew._run.padding import PADDING, is_mostly_padding, may_be_padded, spread
 from clew.backtrack import dfs_kernel
@@ -42,6 +44,10 @@ _BYTES_IN_PYTHON_PER_STATE, _BYTES_IN_PYTHON_PER_WORD = 120, 24
 _NO_MEMO = Memo(np.empty((0, 2), np.int64), 0).table
 
 
+class _Stalled(Exception):
+    """One state's moves are taking too long."""
+
+
 class CompiledDFS:
     """A depth-first search in arrays: the records of all levels, and the levels' bounds."""
 
@@ -70,6 +76,8 @@ class CompiledDFS:
         self._is_mid_slice = False
         #: How many more states have lately joined the stack than visits could account for.
         self._surplus = 0
+        self._has_stalled = False
+        self._rows_weighed = 0  # how many it held when it was last checked for padding
         self._copy_arrays()
 
     @property
@@ -95,8 +103,13 @@ class CompiledDFS:
             pieces[-1]._set(stack)
         return pieces
 
-    def advance(self, before: Findings, effort: int, quota: int) -> tuple[Findings, int]:
-        """Expand about `effort` states, or collect `quota` solutions. Return the status too."""
+    def advance(
+        self, before: Findings, effort: int, quota: int, patience: float = inf
+    ) -> tuple[Findings, int]:
+        """Expand about `effort` states, or collect `quota` solutions. Return the status too.
+
+        It stops short of a state whose moves take more than `patience` seconds.
+        """
         loaded, problem, memo = self.loaded, self.loaded.problem, self._memo
         self._make_room()
         if memo is not None and not memo.is_ready():
@@ -113,7 +126,7 @@ class CompiledDFS:
         except (OverflowError, TypeError):
             return Findings(), DEOPT
         counters, waiting = padded_zeros(COUNTERS), int(self._levels[self._depth, END])
-        self._status = status = self._run(settings, counters, effort)
+        self._status = status = self._run(settings, counters, effort, patience)
         was_deep, self._depth = self._depth > _FEW_LEVELS, int(search["depth"])
         if was_deep:  # near the root, very many children are no sign of waste
             visits = int(counters[VISITED] + counters[CUT_PRUNE])
@@ -134,18 +147,23 @@ class CompiledDFS:
 
     def waste(self) -> str | None:
         """Why the interpreter would do better from here on, if it plainly would."""
-        waiting = int(self._levels[self._depth, END])
-        if self._surplus > _FEW_WAITING and self.loaded.problem.aim in (Aim.FIRST, Aim.ALL):
+        is_lazy = self.loaded.problem.aim in (Aim.FIRST, Aim.ALL)
+        if self._has_stalled or (is_lazy and self._surplus > _FEW_WAITING):
             return "compiled code would list far more moves than the search tries"
-        if may_be_padded(self.loaded.width):
-            rows = self._records[max(0, waiting - _FEW_LEVELS) : waiting]
-            if self._memo is not None and self._memo.size > SPARE_ROWS:
-                rows = self._table_rows(spread(self._memo.size))[0]
-            if len(rows) and is_mostly_padding(
-                self.loaded.width, [self.loaded.program.decode(rows)]
-            ):
-                return PADDING
-        return None
+        held = int(self._levels[self._depth, END]) + (self._memo.size if self._memo else 0)
+        if not may_be_padded(self.loaded.width) or held <= 2 * self._rows_weighed:
+            return None
+        self._rows_weighed = held
+        if self._memo is not None and self._memo.size > SPARE_ROWS:
+            states = self.loaded.program.decode(self._table_rows(spread(self._memo.size))[0])
+        else:
+            states = self.sample()
+        return PADDING if states and is_mostly_padding(self.loaded.width, [states]) else None
+
+    def sample(self) -> list[State]:
+        """The last few states that were listed."""
+        end = int(self._levels[self._depth, END])
+        return self.loaded.program.decode(self._records[max(0, end - _FEW_LEVELS) : end])
 
     def to_stack(self) -> Stack:
         """The search as plain states."""
@@ -187,7 +205,7 @@ class CompiledDFS:
         entries = Entries(self.loaded.program.decode(rows), depths.tolist(), values.tolist())
         return StackAndTable(self.to_stack(), entries)
 
-    def _run(self, settings: Any, counters: Words, effort: int) -> int:
+    def _run(self, settings: Any, counters: Words, effort: int, patience: float) -> int:
         """Call the kernel for one slice. Steps that turn out to be slow cut it short."""
         loaded, search, registers = self.loaded, settings[0], padded_zeros(REGISTERS)
         records, table = self._records.reshape(-1), self._memo.table if self._memo else _NO_MEMO
@@ -197,10 +215,12 @@ class CompiledDFS:
             with checking(loaded.budget.check_time):
                 loaded.kernel(settings, *arguments, 0)
             loaded.has_kernel = True
-        began = monotonic_ns()
+        began, busy_until = monotonic_ns(), thread_time() + patience
         search["deadline"], until = began + _NS_LONGEST, began + self._least_nanoseconds()
 
         def on_poll() -> None:
+            if registers[RESERVE] and thread_time() > busy_until:
+                raise _Stalled
             if (elapsed := monotonic_ns() - began) > _NS_LONGEST:
                 registers[RESERVE] = 1 << 62  # the step lists the rest of its subtree, and ends
             if elapsed > 5 * _NS_LONGEST:
@@ -208,11 +228,14 @@ class CompiledDFS:
 
         hands_out = loaded.problem.aim in (Aim.FIRST, Aim.ALL)
         self._is_mid_slice = True  # for good, if an exception leaves the kernel
-        with checking(on_poll):
-            while (status := loaded.kernel(settings, *arguments, effort)) == PAUSED:
-                if (hands_out and search["found"]) or monotonic_ns() > until:
-                    break
-                effort *= 3
+        try:
+            with checking(on_poll):
+                while (status := loaded.kernel(settings, *arguments, effort)) == PAUSED:
+                    if (hands_out and search["found"]) or monotonic_ns() > until:
+                        break
+                    effort *= 3
+        except _Stalled:  # the kernel has saved its place, before that state
+            self._has_stalled, status = True, PAUSED
         return status
 
     def _least_nanoseconds(self) -> int:

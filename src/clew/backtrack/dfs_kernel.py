@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._compile import DEOPT, call_recursive_step
+from clew._compile import DEOPT, call_recursive_step, passed_on
 from clew._core.bits import unsigned
 from clew._core.clock import nanoseconds
 from clew._core.hash_table import Words
@@ -274,7 +274,7 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
         search.depth, search.total = depth, total
         counters[VISITED] += visited - (status < 0 or status == NEEDS_LEVELS)
         counters[EXPANDED] += expanded
-        return status
+        return int(passed_on(status))
 
     return depth_first
 
@@ -300,5 +300,5 @@ def step_each(
         at, to = row * search.width, row * search.stride
         made: int = call_recursive_step(search.address, data, states, at, records, to, 1, registers)
         if made < 0:
-            return made
+            return int(passed_on(made))
     return 0

@@ -6,7 +6,8 @@ It moves back wherever only Python knows the answer. Either way it carries on fr
 import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from time import perf_counter
+from math import inf
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from clew import _compile
@@ -15,9 +16,10 @@ from clew._core.problem import State
 from clew._run.job import Unsaveable
 from clew._run.limits import Budget
 from clew._run.padding import PADDING, is_mostly_padding, mean_items, spread
-from clew._run.tiering import CompileRefusal, Tiering
+from clew._run.tiering import SLOWER, CompileRefusal, Tiering
 from clew.backtrack.interpreted import InterpretedDFS, TooManyWaiting
-from clew.backtrack.problem import Problem
+from clew.backtrack.pace import Pace
+from clew.backtrack.problem import Aim, Problem
 from clew.backtrack.siblings import Siblings
 from clew.backtrack.stack import (
     CUT_PRUNE,
@@ -42,6 +44,7 @@ Unit: TypeAlias = "Stack | StackAndTable | InterpretedDFS | CompiledDFS"
 # Machine code lists all the waiting states, which the interpreter's generators need not. A move to
 # it waits until the states visited are enough to repay listing those, and copying their items.
 _LISTED_PER_VISIT, _ITEMS_PER_VISIT, _ITEMS_FREE = 4, 200, 1 << 16
+_SHARE_OF_TABLE_ITEMS = 0.2  # they count for less, since a table keeps a state of nearly each visit
 
 
 class RestartInterpreted(Exception):
@@ -73,6 +76,7 @@ class Engines:
         #: The classes in a checkpoint's rows, by name.
         self.classes: Mapping[str, Any] = {}
         self._expanded = self._visited = 0  # by the interpreter
+        self.pace = Pace(budget)
         self._is_due = bool(self.tiers.compile)
         self._lock = threading.Lock()
         if self._is_due:
@@ -107,15 +111,27 @@ class Engines:
         """No more effort for the interpreter than is left before compiling is due."""
         return min(effort, self.tiers.states_left(self._expanded))
 
-    def note_interpreted(self, findings: Findings) -> None:
-        """Count a slice towards compiling."""
+    def note_interpreted(self, findings: Findings, seconds: float) -> None:
+        """Count a slice, which took so much processor time, towards compiling."""
+        self.pace.note_interpreted(findings.counters[EXPANDED], seconds)
         self._expanded += findings.counters[EXPANDED]
         self._visited += findings.counters[VISITED] + findings.counters[CUT_PRUNE]
 
-    def goes_on_compiled(self, engine: "CompiledDFS", status: int) -> bool:
-        """Learn how a compiled slice ended, and say whether its engine should do the next."""
-        waste = None if self.tiers.compile or engine.loaded.program.loses_dtypes else engine.waste()
+    def advance_compiled(
+        self, engine: "CompiledDFS", before: Findings, effort: int, quota: int
+    ) -> tuple[Findings, bool]:
+        """Do a compiled slice, and say whether its engine should do the next."""
+        may_stop = not (self.tiers.compile or engine.loaded.program.loses_dtypes)
+        is_lazy = may_stop and self.problem.aim in (Aim.FIRST, Aim.ALL)
+        began = thread_time()
+        findings, status = engine.advance(
+            before, effort, quota, self.pace.patience if is_lazy else inf
+        )
+        waste = engine.waste() if may_stop else None
         with self._lock:
+            self.pace.note_compiled(findings.counters[EXPANDED], thread_time() - began)
+            if may_stop and self.pace.is_losing(self.problem, engine.sample, before):
+                waste = waste or SLOWER
             self._stays_in_order |= not engine.can_be_shared
             self.is_parallel = not self._stays_in_order
             if status < 0:
@@ -124,7 +140,7 @@ class Engines:
                     self._widen(status)
             if waste:
                 self.stop_compiling(waste)
-        return status >= 0 and not waste
+        return findings, status >= 0 and not waste
 
     def limit_depth(self, problem: Problem) -> None:
         """Go on to a problem that differs only in its `max_depth`."""
@@ -157,10 +173,11 @@ class Engines:
         if isinstance(unit, InterpretedDFS):
             watch = partial(self._siblings.on_time, began=perf_counter())
             stack = unit.to_stack(watch, _LISTED_PER_VISIT * self._visited)
-            items = len(stack.states) * mean_items(stack.states[spread(len(stack.states))])
+            entries = unit.entries()
+            items = _items(stack.states) + _SHARE_OF_TABLE_ITEMS * _items(entries.states)
             if items > _ITEMS_FREE + _ITEMS_PER_VISIT * self._visited:
                 raise TooManyWaiting
-            return stack, unit.entries()
+            return stack, entries
         if isinstance(unit, StackAndTable):
             return unit
         if not self.problem.has_table:
@@ -218,3 +235,7 @@ class Engines:
         self.program, self.loaded = self.tiers.widen(status), None
         if self.program is None:
             self.stop_compiling("compiled code met a value that needs Python")
+
+
+def _items(states: list[State]) -> float:
+    return len(states) * mean_items(states[spread(len(states))])

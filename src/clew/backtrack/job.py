@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from time import thread_time
 from typing import Any
 
 from clew._core.problem import AnyOf
@@ -55,13 +56,14 @@ class BacktrackJob(Job[Unit, Findings]):
             self.check_growth(engine)
             if self.problem.route and self.problem.cost:  # enough to repay writing out a route
                 effort = max(effort, len(engine.levels) // _LEVELS_PER_STEP)
+            began = thread_time()
             findings = engine.advance(before, self.engines.capped(effort), LONGEST_SLICE_SECONDS)
-            self.engines.note_interpreted(findings)
+            self.engines.note_interpreted(findings, thread_time() - began)
         else:
             if engine is unit and engine.can_be_shared:
                 engine = engine.copy()
-            findings, status = engine.advance(before, effort, self.quota)
-            if not self.engines.goes_on_compiled(engine, status) and not engine.is_over:
+            findings, goes_on = self.engines.advance_compiled(engine, before, effort, self.quota)
+            if not goes_on and not engine.is_over:
                 return findings, engine.to_plain()
         return findings, None if engine.is_over else engine
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 from itertools import islice
 from math import inf
 from operator import sub
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, Unpack
 
 from clew._core.errors import InputError, LimitReached
@@ -112,9 +112,9 @@ class _LazySearch:
             ):
                 job.engines.stop_compiling(_TOO_MUCH_TO_WATCH)
         effort = job.engines.capped(self._effort)
-        steps = engine.steps(self.done, effort, LONGEST_SLICE_SECONDS)
+        steps, busy_from = engine.steps(self.done, effort, LONGEST_SLICE_SECONDS), thread_time()
         findings = yield from (_watched(steps, self._generator) if self._generator else steps)
-        job.engines.note_interpreted(findings)
+        job.engines.note_interpreted(findings, thread_time() - busy_from)
         self._effort = paced(self._effort, perf_counter() - began)
         self._unit = None if engine.is_over else engine
         return findings
@@ -137,14 +137,18 @@ class _LazySearch:
         if self._earlier is None or engine.can_be_shared:
             self._earlier = engine.copy(), self.done
         job.quota = min(2 * job.quota, _LARGEST_BATCH)
+        began = thread_time()
         findings, self._unit = job.run_slice(engine, self.done)
+        worth = job.engines.pace.worth(findings.counters[EXPANDED])
+        saved = max(0.0, worth - (thread_time() - began))
         for handed, solution in enumerate(findings.found, start=1):
             yield solution
             if not is_unchanged():
                 findings = self._redone(self.done.solutions + handed)
                 self._interpret_the_rest("the caller changed a value that the functions read")
                 return findings
-        self._seconds_saved += findings.counters[VISITED] * _SECONDS_TO_INTERPRET_A_STATE
+        guess = findings.counters[VISITED] * _SECONDS_TO_INTERPRET_A_STATE
+        self._seconds_saved += saved if worth else guess  # with compile=True, it has not been timed
         if findings.found and not engine.loaded.program.loses_dtypes:
             began = perf_counter()
             is_unchanged()

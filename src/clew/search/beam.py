@@ -27,12 +27,13 @@ from clew._core.state_table import (
 from clew.search.anytime import Beam, BestKnown
 from clew.search.astar import COST, cost_of, dominates, estimate_child
 from clew.search.bfs import child_is_goal, node_in_order, visit_untested
-from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING
+from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING, progress_of
 from clew.search.engine.compiled import CompiledEngine
 from clew.search.engine.expansion import (
     CULPRIT,
     CURSOR,
     END,
+    EXPANDED,
     GROW,
     SIZE,
     WANTED,
@@ -87,6 +88,10 @@ class CompiledBeam(CompiledEngine, Beam):
         self.note_lower_bound(0 if is_goal.any() else min(estimates, default=inf))
         self._counts, self._ranks = np.zeros(4, np.int64), np.empty(len(starts), np.int64)
         self._begin_round()
+
+    @property
+    def progress(self) -> int:
+        return progress_of(int(self.counters[EXPANDED]), int(self._counts[_KEPT]))
 
     def advance(self, effort: int) -> int:
         status = super().advance(effort)

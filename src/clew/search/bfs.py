@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clew._compile import call_step
+from clew._core import cancellation
 from clew._core.atomics import publish
 from clew._core.bits import unsigned
 from clew._core.hash_table import Words
@@ -30,6 +31,7 @@ from clew.search.engine.expansion import (
     ENDED_EARLY,
     EXPANDED,
     GROW,
+    PARENT,
     SIZE,
     WANTED,
     Algorithm,
@@ -42,9 +44,12 @@ from clew.search.engine.expansion import (
 from clew.search.engine.kernel_program import Context, KernelProgram, tick
 from clew.search.engine.state_packing import Layout
 from clew.search.engine.store import Store, StoreGroup
+from clew.search.interpreted import InterpretedBFS
 from clew.search.results import Path
 
 _LAYERS_PER_SLICE = 1 << 12
+_BYTES_PER_STATE, _BYTES_PER_FIELD = 120, 24  # in the interpreter
+_WIDEST_DECODED = 32  # wider states may be quicker to find again, and Python shares their parts
 _NARROW_TYPES = (np.int8, np.int16, np.int32, np.int64)
 
 
@@ -60,6 +65,8 @@ class CompiledBFS(CompiledEngine, BFSEngine):
     Or else an exploration, whose nodes are bare states. It goes on from some `blocks` of them, in
     layers that `ends` marks off, some already `expanded`.
     """
+
+    _is_lazy = True
 
     def __init__(
         self,
@@ -100,6 +107,20 @@ class CompiledBFS(CompiledEngine, BFSEngine):
         node = self.store.find(self.context.rows([state]))
         assert node is not None
         return self.problem.path(self.states(self.chain_to(node)))
+
+    def interpreted(self) -> InterpretedBFS | None:
+        size, width, order = self.store.size, self.store.layout.width, []
+        if self.context.program.loses_dtypes or width > _WIDEST_DECODED:
+            return None
+        if not self.stores.affords(size * (_BYTES_PER_STATE + _BYTES_PER_FIELD * width)):
+            return None
+        for part in self.store.chunks(0, size):
+            cancellation.check()
+            order += self.states(part)
+        parents = None if self.problem.is_trivial else self.store.column(PARENT).data
+        engine = InterpretedBFS(self.problem, [order], self.ends, self.expanded, parents)
+        engine.max_depth = self.max_depth
+        return engine
 
     def block(self, first: int, last: int) -> Block:
         low, high = np.split(self.store.bounds(first, last), 2)

@@ -1,21 +1,24 @@
 """Runs a search a slice at a time, and moves it between the interpreter and compiled code."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from time import perf_counter
 from traceback import clear_frames, walk_tb
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from clew._core.cancellation import checking
 from clew._core.errors import InputError, LimitReached
+from clew._core.problem import State
 from clew._core.stats import Stats, check_stats
 from clew._run.job import SLICE_SECONDS, paced
 from clew._run.limits import Budget
 from clew._run.padding import PADDING, is_mostly_padding
 from clew._run.threads import thread_count
-from clew._run.tiering import Tiering
+from clew._run.tiering import CompileRefusal, Tiering
 from clew.search.engine.base import RUNNING, Deoptimize, Engine
 from clew.search.problem import Problem
+from clew.search.race import Race
 
 if TYPE_CHECKING:
     from clew._compile import Program
@@ -24,6 +27,7 @@ Kind = TypeVar("Kind", bound=Engine)
 
 _FIRST_EFFORT = 1 << 8
 _SECONDS_TO_SET_UP = 0.25
+_WORTH_HANDING_OVER = 2  # how much further compiled code must have come than the interpreter
 
 
 class Driver(Generic[Kind]):
@@ -64,25 +68,31 @@ class Driver(Generic[Kind]):
         Compiled code starts from the beginning. If it gives up, the interpreter carries on.
         With `at_once`, the search is compiled however short it may be.
         """
+        race = None
         if not (at_once or self.tiering.compile):
-            self.engine = interpreted()
-            if status := self._interpret(self.engine):
-                return self.engine, status
-        paused = self.engine
+            self.engine = engine = interpreted()
+            race = Race(engine)
+            if status := self._interpret(engine, race.interpret):
+                return engine, status
         try:
             with checking(self._check_amid_work):
-                if outcome := self._compile_and_run(compiled, paused):
+                if outcome := self._compile_and_run(compiled, race):
                     return outcome
-            self.engine, paused = paused or interpreted(), None
-            return self.engine, self._interpret(self.engine)
+            if race and race.status:
+                return race.interpreter, race.status
+            self.engine = engine = self.engine or interpreted()
+            if race and engine is not race.interpreter:
+                race.interpreter.close()
+                race = None
+            return engine, self._interpret(engine, engine.advance)
         finally:
-            if paused is not None:
-                paused.close()
+            if race:
+                race.interpreter.close()
 
-    def _interpret(self, engine: Kind) -> int:
+    def _interpret(self, engine: Kind, advance: Callable[[int], int]) -> int:
         """Run to the end, or return RUNNING when it is time to compile."""
         tiering = self.tiering
-        while not (status := engine.advance(tiering.states_left(engine.expanded))):
+        while not (status := advance(tiering.states_left(engine.expanded))):
             self._after_slice(engine)
             if self.budget.elapsed > SLICE_SECONDS:  # measuring would slow a tiny search
                 self.budget.check_growth(engine.bytes_to_grow())
@@ -93,40 +103,71 @@ class Driver(Generic[Kind]):
         return status
 
     def _compile_and_run(
-        self, compiled: Callable[["Program"], Kind], paused: Kind | None
+        self, compiled: Callable[["Program"], Kind], race: Race[Kind] | None
     ) -> tuple[Kind, int] | None:
-        tiering = self.tiering
-        samples = [paused.sample() or self.problem.starts[:1]] if paused else []
+        """If no program finishes, leave in `engine` the interpreter to go on with, if any."""
+        tiering, paused = self.tiering, race.interpreter if race else None
+        samples = [paused.sample() or [*self.problem.starts[:1]]] if paused else []
         while (program := tiering.program()) is not None:
             if paused and is_mostly_padding(program.width, samples):
                 tiering.stop(PADDING)
                 break
             try:
                 self.engine = engine = compiled(program)
-                return engine, self._run_compiled(engine)
+                return engine, self._run_compiled(engine, race)
             except Deoptimize as failure:
-                if self.engine is not None and self.engine is not paused:
-                    samples.append(self.engine.sample())
-                    self.engine.close()
-                self.engine = paused
-                self.widenings += (failure.status,)
-                if failure.reason:
-                    tiering.stop(failure.reason)
-                else:
-                    tiering.widen(failure.status)
+                self._give_up(failure, paused, samples)
         return None
 
-    def _run_compiled(self, engine: Kind) -> int:
+    def _give_up(
+        self, failure: Deoptimize, paused: Kind | None, samples: list[list[State]]
+    ) -> None:
+        failed, self.engine = self.engine, paused
+        if failed is not None and failed is not paused:
+            samples.append(failed.sample())
+            failed.close()
+        self.widenings += (failure.status,)
+        if failure.reason:
+            self.tiering.stop(failure.reason)
+        elif (wider := self.tiering.widen(failure.status)) is not None:
+            if paused is not None and not self.problem.samples:
+                self._fit_to(paused.sample(), wider)
+        elif failed and failed.progress > _WORTH_HANDING_OVER * (paused.progress if paused else 0):
+            self.engine = cast("Kind | None", failed.interpreted()) or paused
+
+    def _fit_to(self, sample: list[State], program: "Program") -> None:
+        """Skip the layouts that the interpreter's states have outgrown already."""
+        if not program.holds(self.problem.compiled_form(sample)):
+            self.problem.samples = tuple(sample)
+            try:
+                self.tiering.use(self.problem.prepare())
+            except CompileRefusal as refusal:
+                self.tiering.stop(f"compiled code gave up: {refusal}")
+
+    def _has_room_for(self, racer: Engine) -> bool:
+        """Check the limits. Memory that only the interpreter lacks need not end the search."""
+        self.check()
+        try:
+            self.budget.check_growth(racer.bytes_to_grow())
+        except LimitReached:
+            return False
+        return True
+
+    def _run_compiled(self, engine: Kind, race: Race[Kind] | None) -> int:
         effort, at_first = _FIRST_EFFORT, engine.expanded
-        while True:
-            began, before = perf_counter(), engine.expanded
-            if status := engine.advance(effort):
-                return status
-            effort = paced(effort, perf_counter() - began, engine.expanded - before >= effort)
-            if engine.expanded > at_first:
-                self._after_slice(engine)
-            else:  # it is still making room
-                self._check_amid_work()
+        referee = race and race.referee(engine, partial(self._has_room_for, race.interpreter))
+        with checking(referee) if referee else nullcontext():
+            while True:
+                began, before = perf_counter(), engine.expanded
+                if status := engine.advance(effort):
+                    return status
+                effort = paced(effort, perf_counter() - began, engine.expanded - before >= effort)
+                if engine.expanded > at_first:
+                    self._after_slice(engine)
+                else:  # it is still making room
+                    self._check_amid_work()
+                if referee:
+                    referee()
 
     def _check_amid_work(self) -> None:
         """Setting up gets a little time, so that calls with short limits still make progress."""
@@ -139,10 +180,10 @@ class Driver(Generic[Kind]):
         self.budget.show(lambda: engine.describe(self.budget.elapsed))
 
     @contextmanager
-    def reporting(self, partial: Callable[[Kind | None], Any]) -> Iterator[None]:
+    def reporting(self, known: Callable[[Kind | None], Any]) -> Iterator[None]:
         """Fill in the statistics however the search ends, and say what a limit cut off.
 
-        `partial` gets None if the limit came while the first engine was being set up.
+        `known` gets None if the limit came while the first engine was being set up.
         """
         try:
             with self.budget:
@@ -151,7 +192,7 @@ class Driver(Generic[Kind]):
             clear_frames(limit.__traceback__)  # or the error would keep the search's memory
             message = str(limit) if isinstance(limit, LimitReached) else "memory ran out"
             self._finish()
-            raise LimitReached(message, partial(self.engine)) from None
+            raise LimitReached(message, known(self.engine)) from None
         except (TypeError, ValueError) as error:
             # Unless the user's own code raised it, a move could not be taken apart or hashed.
             *_, (frame, _) = walk_tb(error.__traceback__)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clew._compile import DEOPT, FULL, call_step
+from clew._core import cancellation
 from clew._core.bits import signed, unsigned
 from clew._core.errors import LimitReached
 from clew._core.float_bits import as_float, as_word
@@ -13,7 +14,7 @@ from clew._core.hash_table import Words, home_slot, mix
 from clew._core.jit import inline, kernel
 from clew._run.job import Job
 from clew._run.runner import run_job
-from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING, PathEngine
+from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING, PathEngine, progress_of
 from clew.search.engine.kernel_program import (
     EXACT,
     INEXACT,
@@ -67,6 +68,10 @@ class CompiledIDAStar(PathEngine):
         self._roots = self._round.nodes(context.rows(starts))
         self._findings = Findings(0, min(self._estimates), None)
 
+    @property
+    def progress(self) -> int:
+        return progress_of(self._round.expanded, self._round.expanded)
+
     def advance(self, effort: int) -> int:
         job, limit = self._round, self._findings.next_limit
         if limit >= EXACT:
@@ -105,6 +110,8 @@ class _Round(Job[Subtrees, Findings]):
     def __init__(self, context: Context) -> None:
         self._context, code = context, context.code
         self.limit, self._room = 0.0, _FIRST_ROOM
+        #: In all rounds so far, roughly: threads may lose one another's additions.
+        self.expanded = 0
         # A sum of products hashes a wide row at a fraction of the cost of mixing word by word.
         self._factors = np.random.PCG64(0).random_raw(code.width).view(np.int64) | 1
         self._factors[code.key_width :] = 0
@@ -120,6 +127,7 @@ class _Round(Job[Subtrees, Findings]):
     def advance(
         self, unit: Subtrees, before: Findings, effort: int
     ) -> tuple[Findings, Subtrees | None]:
+        cancellation.check()
         code, room = self._context.code, self._room
         effort += (len(unit.waiting) + len(unit.path)) // 4  # to outweigh copying a deep unit
         self._context.budget.check_memory(4 * (unit.waiting.nbytes + unit.path.nbytes) + 32 * room)
@@ -133,6 +141,7 @@ class _Round(Job[Subtrees, Findings]):
             effort, self.limit, code, self._factors, self._goals, waiting, path, scratch
         )
         path = path[: counts[_ON_PATH]]
+        self.expanded += int(counts[_EXPANDED])
         if status == FULL:
             if rows.size >= MOST_WORDS:
                 raise too_many_moves()

@@ -4,7 +4,7 @@ Each loop is a generator that yields at the end of a slice, which may come amid 
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import chain, islice
 from math import inf
@@ -77,7 +77,10 @@ class Interpreted(Engine):
 
 
 class InterpretedBFS(Interpreted, BFSEngine):
-    """BFS from the starts, or from the `blocks` of an earlier search, some already `expanded`."""
+    """BFS from the starts, or from the `blocks` of an earlier search, some already `expanded`.
+
+    To go on with a search for a path, it needs the number of each state's parent.
+    """
 
     def __init__(
         self,
@@ -85,12 +88,19 @@ class InterpretedBFS(Interpreted, BFSEngine):
         blocks: Sequence[Block] | None = None,
         ends: list[int] | None = None,
         expanded: int = 0,
+        parents: Iterable[int] | None = None,
     ) -> None:
         super().__init__(problem)
         self.order = list(problem.starts if blocks is None else chain.from_iterable(blocks))
         self.ends = ends or [len(self.order)]
         self.visited, self.expanded = len(self.order), expanded
-        self._seen = dict.fromkeys(problem.keys(self.order), _START)  # each state's parent
+        keys = problem.keys(self.order)
+        if parents is None:
+            self._seen = dict.fromkeys(keys, _START)  # each state's parent
+        else:
+            earlier = (_START if node == NO_NODE else self.order[node] for node in parents)
+            self._seen = dict(zip(keys, earlier, strict=True))
+        self._lacks_labels = parents is not None
         self._labels: dict[Any, Any] = {}
         self._label = None  # of the last move
         self._is_goal = None if problem.is_trivial else problem.goal_test()
@@ -140,6 +150,8 @@ class InterpretedBFS(Interpreted, BFSEngine):
             states.append(state)
             keys.append(state if key_of is None else key_of(state))
             state = self._seen[keys[-1]]
+        if self._lacks_labels:
+            return self.problem.path(states[::-1])
         labels = [self._labels[key] for key in keys[-2::-1]] if self.problem.labelled else None
         return Path(states[::-1], len(states) - 1, labels)
 

@@ -38,7 +38,7 @@ class Problem:
     #: For a shortest-path tree, the cost of each start, and the greatest distance wanted.
     start_costs: tuple[Any, ...] | None = None
     limit: Any = inf
-    #: States of a resumed search, which compiled code must be able to hold.
+    #: States from further on in the search, which compiled code must be able to hold.
     samples: tuple[State, ...] = ()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -186,10 +186,12 @@ class Problem:
         return steps
 
     def table_cost(self) -> int:
-        """What converting the functions' tables would cost, for `Tiering`."""
+        """What converting the tables, the starts and the goals would cost, for `Tiering`."""
         from clew._compile import table_cost
 
-        return table_cost((*self.functions, self.backward and self.backward.moves))
+        back = self.backward and self.backward.moves
+        states = table_cost((self.starts, self.goals))  # each is converted more than once
+        return table_cost((*self.functions, back)) + 3 * states
 
     def prepare(self) -> "Program":
         """Translate the step functions, or raise `Uncompilable`."""

@@ -22,10 +22,18 @@ def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     ]
     passed += [pointer(7, array, word(0)) for array in registers]
     shape = ir.FunctionType(word, [value.type for value in passed])
-    count = builder.call(builder.inttoptr(address, shape.as_pointer()), passed)
-    with builder.if_then(builder.icmp_signed("==", count, word(INTERRUPTED)), likely=False):
+    return builder.call(builder.inttoptr(address, shape.as_pointer()), passed)
+
+
+def _passed_on(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    [count] = arguments
+    with builder.if_then(builder.icmp_signed("==", count, count.type(INTERRUPTED)), likely=False):
         context.call_conv.return_exc(builder)
     return count
+
+
+def _call_and_pass_on(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _passed_on(context, builder, signature, [_call(context, builder, signature, arguments)])
 
 
 @intrinsic
@@ -42,12 +50,13 @@ def call_step(
     """Expand the state at flat index `state_at` into at most `room` records, from `out_at` on.
 
     The arrays are contiguous int64. They may be one array, if the state lies outside the room.
-    Returns the number of records, or a negative status, after which the room holds rubbish.
-    Slow steps poll, and an exception from that leaves the kernel at once, as one from `poll` does.
+    Returns the number of records, or a negative status, after which the room holds rubbish; but
+    after FULL it holds the first records. Slow steps poll, and an exception from that leaves the
+    kernel at once, as one from `poll` does.
     """
 
     word = types.int64
-    return word(word, data, states, word, out, word, word), _call
+    return word(word, data, states, word, out, word, word), _call_and_pass_on
 
 
 @intrinsic
@@ -62,6 +71,15 @@ def call_recursive_step(
     _room: Any,
     registers: Any,
 ) -> Any:
-    """Like `call_step`, for a recursive step, with its int64 `registers`."""
+    """Like `call_step`, for a recursive step, with its int64 `registers`.
+
+    The kernel can save its place first, but must then give any negative status to `passed_on`.
+    """
     word = types.int64
     return word(word, data, states, word, out, word, word, registers), _call
+
+
+@intrinsic
+def passed_on(_typing: Any, _status: Any) -> Any:
+    """The status itself. If it says that a poll has raised, that exception leaves the kernel."""
+    return types.int64(types.int64), _passed_on

@@ -1,7 +1,8 @@
 """Python's side of records: states to rows and back, a column at a time."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from clew._compile.types import classes, state_layout, tables
 from clew._compile.types.shapes import (
     CHAR,
     CONTENTS,
-    INT,
     LONG,
     SEQUENCES,
     SETS,
@@ -27,6 +27,7 @@ from clew._compile.types.shapes import (
 
 Rows = NDArray[np.int64]
 
+_UTF_32 = "utf-32-le", "surrogatepass"
 _BUILT_IN = {kind.__name__: kind for kind in (*SEQUENCES, *SETS, complex)}
 
 
@@ -59,12 +60,30 @@ def encode(shape: Shape, states: Sequence[Any]) -> Rows:
             _require(all(_is_stored_as(kind, shape.family) for kind in kinds))
             rows[:, 0] = list(map(len, states))
             _require(rows[:, 0].max() <= shape.capacity)
-            items = encode(shape.item, list(chain.from_iterable(states)))
+            items = _encode_items(shape.family, shape.item, states)
             if shape.family in SETS:
                 owners = np.arange(len(states)).repeat(rows[:, 0])
                 items = items[np.lexsort([*items.T[::-1], owners])]
             rows[:, 1:][_used(shape, rows)] = items.ravel()
     return rows
+
+
+def _encode_items(family: type, item: Shape, states: Sequence[Any]) -> Rows:
+    """A row for each item of each state."""
+    if family is str and item == CHAR:
+        return code_points(states)[:, None]
+    return encode(item, list(chain.from_iterable(states)))
+
+
+def code_points(texts: Sequence[str]) -> Rows:
+    """A word for each character of each string."""
+    return np.frombuffer("".join(texts).encode(*_UTF_32), "<u4").astype(np.int64)
+
+
+def _texts(words: Rows, lengths: Sequence[int]) -> list[Any]:
+    """Undo `code_points`."""
+    whole = words.astype("<u4").tobytes().decode(*_UTF_32)
+    return [whole[first:last] for first, last in pairwise(accumulate(lengths, initial=0))]
 
 
 def _is_stored_as(kind: type, family: type) -> bool:
@@ -76,7 +95,7 @@ def _is_stored_as(kind: type, family: type) -> bool:
 def _encode_scalars(shape: Scalar, states: Sequence[Any], kinds: set[type]) -> Rows:
     if shape == CHAR:
         _require(kinds == {str} and set(map(len, states)) == {1})
-        return np.fromiter(map(ord, states), np.int64, len(states))[:, None]
+        return code_points(states)[:, None]
     if shape.kind == "packed":
         _require(kinds <= {float, np.float64} and all(each == each for each in states))
         return (np.array(states, np.float64) + 0.0).view(np.int64).byteswap()[:, None]
@@ -100,9 +119,9 @@ def _encode_records(shape: Record, states: Sequence[Any]) -> Rows:
     else:
         _require(set(map(len, states)) == {len(shape.items)})
         if len(set(shape.items)) == 1:
-            items = encode(shape.items[0], list(chain.from_iterable(states)))
+            items = _encode_items(shape.family, shape.items[0], states)
             return items.reshape(len(states), width(shape))
-        columns = list(zip(*states, strict=True))
+        columns = [list(map(itemgetter(i), states)) for i in range(len(shape.items))]
     return np.hstack([np.zeros((len(states), 0), np.int64), *map(encode, shape.items, columns)])
 
 
@@ -131,6 +150,8 @@ def decode(shape: Shape, rows: Rows) -> list[Any]:
         case Growing():
             lengths = rows[:, 0].tolist()
             slots = rows[:, 1 : width(shape)][_used(shape, rows)]
+            if shape.family is str:
+                return _texts(slots, lengths)
             items = iter(decode(shape.item, slots.reshape(sum(lengths), width(shape.item))))
             if lengths and min(lengths) == max(lengths) > 0:
                 return _built(shape.family, list(zip(*[items] * lengths[0], strict=True)))
@@ -139,6 +160,8 @@ def decode(shape: Shape, rows: Rows) -> list[Any]:
             return [
                 classes.rebuilt(shape.family, shape.names, each) for each in _parts(shape, rows)
             ]
+        case Record() if shape.family is str:
+            return _texts(rows[:, : len(shape.items)], [len(shape.items)] * len(rows))
         case Record():
             return _built(shape.family, _parts(shape, rows))
     return [None] * len(rows)
@@ -156,8 +179,10 @@ def _decode_scalars(shape: Scalar, rows: Rows) -> list[Any]:
 
 
 def _parts(shape: Record, rows: Rows) -> list[tuple[Any, ...]]:
-    if len(shape.items) > len(rows) and set(shape.items) == {INT}:
-        return list(map(tuple, rows[:, : len(shape.items)].tolist()))
+    count, alike = len(shape.items), set(shape.items)
+    if count > len(rows) and len(alike) == 1:  # too many columns to decode one at a time
+        items = rows[:, : width(shape)].reshape(len(rows) * count, width(shape.items[0]))
+        return list(zip(*[iter(decode(shape.items[0], items))] * count, strict=True))
     offsets = accumulate(map(width, shape.items), initial=0)
     columns = [decode(part, rows[:, at:]) for part, at in zip(shape.items, offsets, strict=False)]
     return list(zip(*columns, strict=True)) if columns else [()] * len(rows)
@@ -168,7 +193,7 @@ def _built(family: Any, tuples: list[tuple[Any, ...]]) -> list[Any]:
         return tuples
     if family is complex:
         return [complex(*parts) for parts in tuples]
-    return list(map("".join if family is str else getattr(family, "_make", family), tuples))
+    return list(map(getattr(family, "_make", family), tuples))
 
 
 def stored_form(shape: Shape) -> Any:

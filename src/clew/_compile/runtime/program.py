@@ -1,6 +1,7 @@
 """A step function made ready to run, and the layout of its records."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ class Program:
         """Whether a step loops over a set in another order than the interpreter may."""
         return self._translation.has_own_order
 
-    @property
+    @cached_property
     def loses_dtypes(self) -> bool:
         """Whether a state may hold NumPy scalars, which `decode` returns as plain numbers."""
         return state_layout.holds_numpy_scalars(self._translation.fields[0])

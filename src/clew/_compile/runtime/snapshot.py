@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from clew._compile.lowering import int128
 from clew._compile.runtime import hash_index
+from clew._compile.runtime.encoding import code_points
 from clew._compile.types import classes, tables
 from clew._compile.types.shapes import (
     HIGHEST,
@@ -253,8 +254,7 @@ def _is_same_array(first: NDArray[Any], second: NDArray[Any]) -> bool:
 
 def _scalars(kind: str, items: Sequence[Any]) -> Words:
     if kind == "char":
-        text = "".join(items).encode("utf-32-le", "surrogatepass")
-        return np.frombuffer(text, "<u4").astype(np.int64)
+        return code_points(items)
     numbers = np.fromiter(items, np.float64 if kind == "float" else np.int64, len(items))
     return numbers.view(np.int64)
 

@@ -41,6 +41,11 @@ class Deoptimize(Exception):
         self.status, self.reason = status, reason
 
 
+def progress_of(expanded: int, visited: int) -> int:
+    """One measure of work. States that are found count a little, since one may have very many."""
+    return 16 * expanded + visited
+
+
 class Engine(ABC):
     """A search that can be done a slice at a time."""
 
@@ -48,6 +53,11 @@ class Engine(ABC):
     expanded = 0
     #: None if the engine is interpreted.
     program: "Program | None" = None
+
+    @property
+    def progress(self) -> int:
+        """How far it has come, even amid a slice."""
+        return progress_of(self.expanded, self.visited)
 
     @abstractmethod
     def advance(self, effort: int) -> int:
@@ -60,6 +70,10 @@ class Engine(ABC):
     def sample(self) -> list[State]:
         """A few states, from all parts of the search so far."""
         return []
+
+    def interpreted(self) -> "Engine | None":
+        """An interpreted engine that goes on from where this compiled one gave up, if one can."""
+        return None
 
     def bytes_to_grow(self) -> int:
         """What an interpreted engine may take at one stroke, as a dict does when it doubles."""

@@ -17,7 +17,7 @@ from clew._core.problem import State, Test
 from clew._core.state_table import Probes, aligned_slots
 from clew._run.padding import spread
 from clew._run.threads import in_parallel
-from clew.search.engine.base import NO_NODE, RUNNING, Engine
+from clew.search.engine.base import NO_NODE, RUNNING, Engine, progress_of
 from clew.search.engine.expansion import (
     BLOCK_RECORD,
     COUNTERS,
@@ -61,6 +61,7 @@ LEAST_NODES = 1 << 12
 class CompiledEngine(Engine):
     """A compiled search over a store of states, whose candidates have so many `columns`."""
 
+    _is_lazy = False  # see `Ring`
     _ring: Ring
     _scratch: list[ThreadScratch]
 
@@ -73,6 +74,10 @@ class CompiledEngine(Engine):
         self.counters = np.zeros(COUNTERS + LANES, np.int64)
         self._tuner = ThreadTuner(context.threads)
         self._new_ring(_BLOCK, _FIRST_ROOM)
+
+    @property
+    def progress(self) -> int:
+        return progress_of(int(self.counters[EXPANDED]), int(self.counters[SIZE]))
 
     @abstractmethod
     def _kernel(self) -> tuple[Function, Any]:
@@ -168,7 +173,7 @@ class CompiledEngine(Engine):
         if words >= _CACHED_WORDS and block > 1:
             self._ring = self._ring._replace(block=block // 2)
         elif words < MOST_WORDS:
-            self._new_ring(block, room * (2 if block == 1 else 4))
+            self._new_ring(block, room * (4 if 2 * words < MOST_WORDS else 2))
         else:
             raise too_many_moves()
 
@@ -181,7 +186,9 @@ class CompiledEngine(Engine):
             self.stores.reserve(8 * blocks * (words + room * (self.context.code.record + 7)))
         signals = np.zeros(SIGNALS + blocks * BLOCK_RECORD, np.int64)
         candidates, buckets = np.empty(blocks * words, np.int64), np.empty(blocks * room, np.int64)
-        self._ring = Ring(signals, candidates, buckets, layout.words, blocks, block, room)
+        self._ring = Ring(
+            signals, candidates, buckets, layout.words, blocks, block, room, self._is_lazy
+        )
 
     def _new_scratch(self) -> ThreadScratch:
         code, room, layout = self.context.code, self._ring.room, self.store.layout
@@ -204,7 +211,7 @@ class CompiledEngine(Engine):
 
 @kernel
 def _generate(code: KernelProgram, states: Words, rows: Words, timer: Words) -> int:
-    """Fill `rows` with the moves of `states`, up to one that goes wrong, and count them."""
+    """Fill `rows` with the moves of `states`, up to one that fails, and count them."""
     count = 0
     start_timer(timer)
     for state in range(len(states)):
@@ -212,6 +219,6 @@ def _generate(code: KernelProgram, states: Words, rows: Words, timer: Words) -> 
         at, to, room = state * code.width, count * code.record, len(rows) - count
         made = call_step(code.moves, code.data, states, at, rows, to, room)
         if made < 0:
-            break
+            return len(rows) if made == FULL else count
         count += made
     return count

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clew._compile import call_step
+from clew._compile import FULL, call_step
 from clew._core.atomics import compare_exchange, load, publish, yield_core
 from clew._core.bits import prefetch, unsigned
 from clew._core.hash_table import Words
@@ -82,6 +82,8 @@ class Ring(NamedTuple):
     blocks: int  # a power of two
     block: int  # the most nodes in a block
     room: int  # children that a block may have
+    #: Whether those that fit are committed if there are more. They will all be generated again.
+    is_lazy: bool
 
 
 class ThreadScratch(NamedTuple):
@@ -161,7 +163,7 @@ def _block_expander(
                 to, room = count * code.record, ring.room - count
                 made = call_step(code.moves, code.data, scratch.states, at, scratch.rows, to, room)
                 parents, row = vector.splat(culprit, np.int64, LANES), count
-                count += max(made, 0)
+                count += room if made == FULL and ring.is_lazy else max(made, 0)
                 while row <= count:
                     vector.store(scratch.parents, row, parents)
                     row += LANES
@@ -173,6 +175,8 @@ def _block_expander(
                 packed = end
         if overflow:
             status, count = WIDEN, 0
+        elif status == FULL and not ring.is_lazy:
+            count = 0
 
         probes, doubts = scratch.probes, 0
         for place in range(probe_all(table, count, probes)):
