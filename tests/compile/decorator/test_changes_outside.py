@@ -303,17 +303,6 @@ INTERPRETED = {
             found.extend(re.findall("a+", text))
         scan("aab"), scan("ba")
     """,
-    "a generator, which stays lazy": """
-        trail = []
-        @compiled
-        def walk(n):
-            trail.append(n)
-            yield n
-            if n:
-                yield from walk(n - 1)
-        first = next(walk(3))
-        rest = list(walk(2))
-    """,
     "an object that is also in a container": """
         class Counter2:
             def __init__(self):

@@ -88,8 +88,12 @@ class CallMemory(_Block):
             memory = _spare.pop() if version.words == FIRST_WORDS else cls(version.words)
         except IndexError:
             memory = cls(version.words)
-        memory.words[_STACK_END], memory.words[_IS_WATCHED] = stacks.own.end, is_watched
+        memory.words[_IS_WATCHED] = is_watched
+        memory.enter_thread()
         return memory
+
+    def enter_thread(self) -> None:
+        self.words[_STACK_END] = stacks.own.end
 
     def keep_for_later(self) -> None:
         self.copies.clear()

@@ -14,14 +14,15 @@ from clew._compile.decorator.translation import translate
 from clew._compile.decorator.wrapper import ABSENT
 from clew._compile.status import LONG_PRODUCTS, LONG_SHIFTS
 from clew._core.garbage import collection_paused
+from clew._core.lazy import lazy_module
 from clew._run.tiering import warn_interpreted
 
+_resuming = lazy_module("clew._compile.decorator.resuming")
 _MOST_VERSIONS = 8
-_SPEED_UP, _SECONDS_PER_TURN, _SHORTEST_TIMED = 10, 30e-9, 30e-6
 
 
 class Outcome(NamedTuple):
-    #: ABSENT if the call must be interpreted.
+    #: ABSENT if the call must be interpreted. For a generator, its `GeneratorRun`.
     result: Any = ABSENT
     #: The seconds that were lost to trying, and those that compiling is likely to have saved.
     cost: float = 0.0
@@ -48,11 +49,12 @@ def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome
             continue
         if version.translation.refusal:
             return Outcome(is_hopeless=True)
-        run = Run(version, steps, found, printed)
+        is_generator = version.translation.is_generator
+        run = (_resuming.GeneratorRun if is_generator else Run)(version, steps, found, printed)
         status, printed = run.complete(), run.printed
         if not status:
             cost = perf_counter() - began - run.seconds - run.seconds_making_room
-            return Outcome(run.result, cost, _python_seconds(run) - cost)
+            return Outcome(run if is_generator else run.result, cost, run.python_seconds() - cost)
         if status in (LONG_SHIFTS, LONG_PRODUCTS) and status not in version.translation.longs:
             versions[:] = [each for each in versions if each is not version]
             untried, longs, has_translated = [], version.translation.longs | {status}, False
@@ -97,8 +99,3 @@ class _Remainder:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
-
-
-def _python_seconds(run: Run) -> float:
-    """What Python would have taken: by the turns of loops, unless the call can be timed."""
-    return max(_SECONDS_PER_TURN * run.turns, _SPEED_UP * (run.seconds - _SHORTEST_TIMED))

@@ -15,8 +15,8 @@ from clew._compile.frontend.environment import Read
 from clew._compile.lowering import arena, subroutines
 from clew._compile.lowering.emitter import Emitter, Join
 from clew._compile.status import INTERRUPTED
-from clew._compile.types.shapes import HIGHEST, is_in_arena
-from clew._compile.types.values import Call, Choice, Value, Word
+from clew._compile.types.shapes import HIGHEST, Either, Record, Ref, Site, is_in_arena
+from clew._compile.types.values import Call, Choice, FrameCopy, Value, Word
 
 if TYPE_CHECKING:
     from clew._compile.decorator.translation import CallInference
@@ -49,14 +49,19 @@ class SharedScratch(subroutines.Scratch):
     def before_call(self, code: Any) -> None:
         code.inferred.may_catch |= code.has_handler()
 
-    def after_call(self, _code: Context, _callee: subroutines.Subroutine) -> None:
-        pass
+    def after_call(self, code: Any, callee: subroutines.Subroutine) -> None:
+        code.has_allocated |= callee.leaves_memory
 
-    def begin(self, code: Context, callee: subroutines.Subroutine) -> Callable[[], None]:
+    def begin(self, code: Any, callee: subroutines.Subroutine) -> Callable[[], None]:
+        start = len(code.lines)
         top, left, oldest = (code.load("i64", f"%{n}") for n in ("top", "left", "oldest_changed"))
         code.store("i64", HIGHEST, "%oldest_changed")
+        own_lines = slice(start, len(code.lines))
 
         def end() -> None:
+            if not code.has_allocated:
+                del code.lines[own_lines]
+                return
             changed = code.load("i64", "%oldest_changed")
             code.store("i64", code.least(oldest, changed), "%oldest_changed")
             if not is_in_arena(callee.result.item):
@@ -82,6 +87,11 @@ class CallContext(Context):
             f"%{name} = getelementptr i64, ptr %shared, i64 {i}" for i, name in enumerate(SHARED)
         ]
         self.may_poll = subroutine is None or subroutine.scope is not None
+        self.has_allocated = False
+
+    def store(self, llvm_type: str, word: Word, address: str) -> None:
+        self.has_allocated |= address == "%top"
+        super().store(llvm_type, word, address)
 
     # The outside
 
@@ -107,6 +117,12 @@ class CallContext(Context):
     def note_escape(self, container: str) -> None:
         age = self.value(f"ptrtoint ptr {container} to i64")
         self.store("i64", self.least(self.load("i64", "%oldest_changed"), age), "%oldest_changed")
+
+    def note_suspension(self, live: FrameCopy) -> None:
+        self.inferred.held += [
+            each for each in live.key if isinstance(each, Site | Record | Ref | Either)
+        ]
+        self.inferred.yields_within_try |= self.has_handler()
 
     # Functions of the module
 

@@ -98,7 +98,9 @@ def converter_for(shape: Scalar | Grid | Record) -> Converter:
                 lambda _, parts: shape.family(*parts),
             )
         case Record() if shape.family in (dict, set, frozenset, deque, bytearray):
-            return Converter(_members, lambda _, _parts: shape.family())
+            return Converter(
+                lambda _, container: members_of(container), lambda _, _parts: shape.family()
+            )
         case Record() if not shape.names and classes.is_named_tuple(shape.family):
             return Converter(
                 lambda _, value: value, lambda _, parts: tuple.__new__(shape.family, parts)
@@ -135,7 +137,8 @@ def _array_parts(copies: Copies, array: Any, shape: Grid) -> Any:
     return copies.array(array) if is_alike else MISSING
 
 
-def _members(_copies: Copies, container: Any) -> Any:
+def members_of(container: Any) -> Any:
+    """A list of the members or keys, and for a dict one of the values."""
     if isinstance(container, dict):
         return list(container), list(container.values())
     return MISSING if getattr(container, "maxlen", None) is not None else (list(container),)

@@ -244,9 +244,11 @@ class _Copier:
             is_needed = code.late(lambda: int(not is_row or shape in code.inferred.handed_out))
             with code.when(code.either(code.test("ne", is_needed, 0), is_shared)):
                 code.keep(thing)
-            if is_written:
-                with code.when(code.test("ne", code.load("i64", "%is_watched"), 0)):
+            if is_written or code.inferred.is_generator:
+                is_watched = code.test("ne", code.load("i64", "%is_watched"), 0)
+                with code.when(1 if code.inferred.is_generator else is_watched):
                     code.release(code.call_python(conversions.Copies.watch, thing))
+            if is_written:
                 self._register((shape, ""), thing, address)
         fill()
 

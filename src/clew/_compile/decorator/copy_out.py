@@ -231,6 +231,10 @@ def _once(code: CallContext, shape: Site | Record) -> None:
     code.store("ptr", code.retain(code.value(f"inttoptr i64 {known} to ptr")), "%second")
     code.jump("done")
     code.enter(is_new)
+    is_held = code.late(lambda: int(code.inferred.may_be_held(contents)))
+    code.require(
+        code.test("eq", is_held, 0), cause="it hands out a container that it goes on using"
+    )
     if shape is contents and isinstance(shape, Site):
         made = code.new("PyList_New", ("i64", code.field("i64", header, 1)))
     else:

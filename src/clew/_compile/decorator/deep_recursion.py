@@ -8,8 +8,7 @@ import contextvars
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any
 
 from clew._core.errors import LimitReached
@@ -19,6 +18,7 @@ from clew._core.errors import LimitReached
 _LEVELS_PER_THREAD = {(3, 12): 250, (3, 13): 1000}.get(sys.version_info[:2], 50_000)
 _LEVELS_UNGUARDED, _LEVELS_OF_FIRST_THREAD = 24, min(500, _LEVELS_PER_THREAD)
 _FRAMES_PER_LEVEL, _BYTES_PER_LEVEL = 16, 5000
+_FRAMES_UNCOUNTED = 200
 _MOST_BYTES = 4 << 30
 _LARGEST_STACK = 255 << 20 if sys.platform == "win32" else _MOST_BYTES  # that Python allows
 _RESERVED_BYTES = 1 << 18  # for the Python that compiled code calls
@@ -57,11 +57,12 @@ class Stack:
             self._limit = _raise_limit((self._last - self._first) * _FRAMES_PER_LEVEL)
             self.boundary = self._last
             return call()
-        if self._below is None:
-            below = Stack(self.depth, _LEVELS_PER_THREAD)
-            below._resident = self._checked_memory()
-            self._below = LargeThread(_LEVELS_PER_THREAD * _BYTES_PER_LEVEL, below)
         try:
+            if self._below is None:
+                below = Stack(self.depth, _LEVELS_PER_THREAD)
+                self._below = LargeThread(_LEVELS_PER_THREAD * _BYTES_PER_LEVEL, below)
+                # Not in this thread, where each exception walks through all its generators
+                below._resident = self._below.run(self._checked_memory)
             return self._below.run(call)
         except LimitReached as limit:
             raise limit.with_traceback(None) from None  # which would hold millions of frames
@@ -89,6 +90,14 @@ class _Stacks(threading.local):
 
 
 stacks = _Stacks()
+
+
+def is_deep() -> bool:
+    """Whether levels are being counted, or else a good part of Python's limit has been used."""
+    try:
+        return bool(stacks.own.depth or sys._getframe(_FRAMES_UNCOUNTED))
+    except ValueError:
+        return False
 
 
 def _lowest_stack_address() -> int:
@@ -147,9 +156,10 @@ class LargeThread:
 
     def __init__(self, size: int, stack: Stack | None = None) -> None:
         self._calls: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
-        # The outcome is not in the queue, where an interruption just after `get` would lose it.
+        # The outcome is not in a queue, where an interruption just after `get` would lose it.
         self._outcome: tuple[Any, BaseException | None] | None = None
-        self._wakings: SimpleQueue[None] = SimpleQueue()
+        # A lock, since a queue times out by an exception, which is slow within many generators.
+        self._asleep = threading.Lock()
         self._is_calling = self._owes_interruption = False
         self._thread = threading.Thread(
             target=self._serve, args=(stack or Stack(),), name="clew stack", daemon=True
@@ -193,8 +203,7 @@ class LargeThread:
         """A function of its own, as Python may raise at a loop's jump, outside the loop's `try`."""
         while (outcome := self._outcome) is None:
             self._owes_interruption = self._owes_interruption and not self._interrupt()
-            with suppress(Empty):
-                self._wakings.get(timeout=_SECONDS_BETWEEN_CHECKS)
+            self._asleep.acquire(timeout=_SECONDS_BETWEEN_CHECKS)
         return outcome
 
     def _interrupt(self) -> bool:
@@ -216,7 +225,8 @@ class LargeThread:
             try:
                 if outcome is not None:
                     self._is_calling, self._outcome, outcome = False, outcome, None
-                    self._wakings.put(None)
+                    if self._asleep.locked():
+                        self._asleep.release()
                 if (call := self._calls.get()) is None:
                     break
                 self._is_calling = True

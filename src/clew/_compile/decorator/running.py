@@ -21,6 +21,7 @@ from clew._core.memory import free_memory
 LEFT_TO_PYTHON = -100
 
 _GROWTH = 16
+_SPEED_UP, _SECONDS_PER_TURN, _SHORTEST_TIMED = 10, 30e-9, 30e-6
 _BRIEF_SECONDS = 0.25  # a call that lasts longer prints as it goes, and its memory is not kept
 
 _SECONDS_TO_MAKE_MANY = 1e-4  # objects, in a result that the cycle collector would be slow over
@@ -102,8 +103,15 @@ class Run:
         try:
             return self._version.copy_in(memory.address, found) or self._run(memory)
         finally:
-            if perf_counter() - self._began < _BRIEF_SECONDS:
-                memory.keep_for_later()
+            self._release()
+
+    def _release(self) -> None:
+        if perf_counter() - self._began < _BRIEF_SECONDS:
+            self._memory.keep_for_later()
+
+    def python_seconds(self) -> float:
+        """What Python would have taken: by the turns of loops, unless the code can be timed."""
+        return max(_SECONDS_PER_TURN * self.turns, _SPEED_UP * (self.seconds - _SHORTEST_TIMED))
 
     def _run(self, memory: CallMemory) -> int:
         tables = list(map(self._table, range(len(self._memos)))) if self._memos else ()
@@ -144,14 +152,19 @@ class Run:
         """Called every few milliseconds while the code runs."""
         if perf_counter() - self._began < _BRIEF_SECONDS:
             return
-        now, variables = (
-            self._version.guards(self._steps),
-            self._translation.environment.variable_names,
-        )
-        if now is None or any(now[each] is not self._found[each] for each in variables):
+        if self._differs(self._version.guards(self._steps)):
             raise _OutsideChanged
-        if not self._translation.has_own_order:  # else the interpreter might print other text
+        # The interpreter may yet take over, and must then print the same text, from the start.
+        if not (self._translation.has_own_order or self._translation.is_generator):
             self._print(is_flushed=True)
+
+    def _differs(self, found: tuple[Any, ...] | None) -> bool:
+        """Whether the reads now find other things than the code has copied."""
+        variables = self._translation.environment.variable_names
+        return found is None or any(found[each] is not self._found[each] for each in variables)
+
+    def _can_write_back(self, _memory: CallMemory) -> bool:
+        return True
 
     def _print(self, *, is_flushed: bool = False) -> None:
         given: list[Any] = [self.printed]
@@ -170,6 +183,8 @@ class Run:
             copy_out = collection_paused()(copy_out)
         if status := copy_out(memory.address, given):
             return status
+        if not self._can_write_back(memory):
+            return LEFT_TO_PYTHON
         self.result = given[0]
         changes: list[write_back.Operation] = [(self._version.store, memory.address, None)]
         for change in copies.changed:

@@ -1,7 +1,8 @@
 """A decorated function, for arguments and outside values of certain types, to an LLVM module."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Sequence
+import inspect
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import CellType, GeneratorType
 from typing import Any, NamedTuple
@@ -9,13 +10,13 @@ from typing import Any, NamedTuple
 from clew._compile.decorator import copy_out, memo_table, output, scalar_lists
 from clew._compile.decorator.context import CallContext, SharedScratch, Source
 from clew._compile.decorator.conversions import Converter, converter_for
-from clew._compile.decorator.copy_in import copy_contents_in, copy_in
+from clew._compile.decorator.copy_in import UNBOUND, copy_contents_in, copy_in
 from clew._compile.decorator.outside import CallEnvironment, CallReading, variable_of
 from clew._compile.decorator.shapes import Field, Observer
 from clew._compile.frontend.context import Inference, Line, Runner
 from clew._compile.frontend.environment import HEADER_WORDS, Contents, Read
 from clew._compile.frontend.translation import LAST_EXIT, run, until_settled
-from clew._compile.lowering import boxes, memory, subroutines
+from clew._compile.lowering import boxes, generators, memory, subroutines
 from clew._compile.lowering.arena import allocate
 from clew._compile.lowering.emitter import METADATA
 from clew._compile.lowering.library import primitive
@@ -24,6 +25,8 @@ from clew._compile.types import shapes, tables
 from clew._compile.types.classes import MISSING
 from clew._compile.types.shapes import Constant, Grid, Record, Scalar, Shape, Site, width
 from clew._compile.types.values import NONE, Box, Call, Choice, Outcome, Static, Value, check_known
+
+_CONSUMER_FIX = "decorate the function that consumes it, or return a list"
 
 
 class Root(NamedTuple):
@@ -70,6 +73,8 @@ class CallInference(Inference):
         self.memo_sources: dict[int | None, int] = {}  # by the source of the function
         self.assigned: dict[int, None] = {}  # the sources of the variables, in order
         self.changes_arrays = self.may_catch = self.has_effects_within = False
+        self.is_generator = inspect.isgeneratorfunction(_function_of(steps[0]))
+        self.yields_within_try, self.frame_words = False, 0
         self.words = HEADER_WORDS
         self._slots: dict[Hashable, int] = {}
         self._converters: dict[Hashable, Converter] = {}
@@ -88,6 +93,7 @@ class CallInference(Inference):
         self.known: list[Any] = []
         self.sources: set[int] = set()  # of the other objects that the code refers to
         self.handed_out: list[Shape] = []  # the containers that may reach Python again
+        self.held: list[Shape] = []  # what generators hold across a `yield`
         self.late_words: list[Callable[[], int]] = []
         self.functions: dict[Hashable, int] = {}
         self.chains: dict[tuple[Site | Record, str], int] = {}
@@ -107,6 +113,17 @@ class CallInference(Inference):
                 return number
         self.known.append(thing)
         return len(self.known) - 1
+
+    def may_be_held(self, container: Shape) -> bool:
+        """Whether the function is a generator that may use such a container after a `yield`."""
+        waiting = [*self.held, *(root.shape for root in self.roots.values())] * self.is_generator
+        met: list[Shape] = []
+        while waiting and container not in met:
+            for part in shapes.within(waiting.pop()):
+                if part not in met:
+                    met.append(part)
+                    waiting += [part.item] if isinstance(part, Site) else []
+        return container in met
 
     def object_of(self, shape: Constant) -> Any:
         return Source(shape.value) if shape.origin == "read" else shape.value
@@ -174,6 +191,11 @@ class CallInference(Inference):
         return self.roots[source]
 
 
+def _function_of(step: Any) -> Any:
+    """What a decorated function, or a method that is one, was made from."""
+    return getattr(step, "__func__", step).__wrapped__
+
+
 class _Learned(Exception):
     """The assumptions of a translation have turned out to be too few."""
 
@@ -196,6 +218,7 @@ class CallTranslation:
     #: For each memo: its source, its slot, and the words in an entry.
     memos: Sequence[tuple[int, int, int]] = ()
     prints: bool = False
+    is_generator: bool = False
     changes_arrays: bool = False
     changes_objects: bool = False
     has_changes: bool = False
@@ -231,6 +254,7 @@ def translate(
                 (each.source, each.slot, memo_table.entry_width(*each[2:]))
                 for each in inferred.memos.values()
             ],
+            is_generator=inferred.is_generator,
             prints=inferred.output is not None,
             changes_arrays=inferred.changes_arrays,
             changes_objects=bool(assumed.fields) or inferred.environment.assigns_attributes,
@@ -254,10 +278,15 @@ def _module(inferred: Any) -> str:
     definitions: dict[str, str] = {}
     code = CallContext(inferred, definitions)
     code.declare_poll(reads_memory=inferred.output is not None)
-    inferred.run(code, Call(_drive, []), "done", True)
+    if inferred.is_generator:
+        inferred.frame_words = _resume(code)
+    else:
+        inferred.run(code, Call(_drive, []), "done", True)
     functions = [code.entry_point("run")]
     if inferred.current.is_stale:
         raise Restart
+    if inferred.is_generator:
+        _check_resumable(inferred)
     if inferred.uses_cache and (inferred.has_effects_within or inferred.output):
         raise Unsupported(
             "it has side effects, and calls a function under functools.cache",
@@ -289,6 +318,54 @@ def _drive() -> None:
     _give(_call_function())
 
 
+def _drive_generator() -> None:
+    for item in _giving_result(_call_function()):
+        _give((True, item))
+        _suspend()
+
+
+def _giving_result(generator: Any) -> Iterator[Any]:
+    _give((False, (yield from generator)))
+
+
+@primitive
+def _suspend(code: CallContext) -> Value:
+    generators.suspend(code, 1)
+    return NONE
+
+
+def _resume(code: CallContext) -> int:
+    """Write `run` for a generator, and return the words in its frame."""
+    code.prologue.append(
+        f"%frame_at = getelementptr i64, ptr %data, i64 {code.inferred.slot('frame')}"
+    )
+    code.prologue.append("%frame = load ptr, ptr %frame_at")
+    code.mark_stack()
+    code.store("i64", 0, "%spent")
+    code.store("i64", UNBOUND, code.field("ptr", "%data", code.inferred.slot("result")))
+    return generators.run_resumably(code, Call(_drive_generator, []))
+
+
+def _check_resumable(inferred: CallInference) -> None:
+    """Refuse a generator that the interpreter could not follow up to the same `yield`."""
+    environment = inferred.environment
+    reads = zip(environment.reads, environment.descriptions, inferred.objects, strict=True)
+    causes = {
+        "yields within a `try`": inferred.yields_within_try,
+        "loops over a set": inferred.loops_over_sets,
+        "calls a cached function": inferred.uses_cache or inferred.memos,
+        "reads a value that belongs to a class": any(
+            read.how in ("member", "attribute")
+            and source not in environment.variable_names
+            and (description.kind == "copied" or type(value) is bool)
+            for source, (read, description, value) in enumerate(reads)
+        ),
+    }
+    for cause, applies in causes.items():
+        if applies:
+            raise Unsupported(f"it is a generator that {cause}", _CONSUMER_FIX)
+
+
 @primitive
 def _call_function(code: CallContext) -> Outcome:
     inferred = code.inferred
@@ -301,10 +378,7 @@ def _call_function(code: CallContext) -> Outcome:
 def _give(code: CallContext, value: Value) -> Value:
     check_known(value)
     if value.family is GeneratorType:
-        raise Unsupported(
-            "it is a generator, whose caller may look at the outside between its yields",
-            "decorate the function that consumes it, or return a list",
-        )
+        raise Unsupported("it returns an iterator", _CONSUMER_FIX)
     site = code.inferred.result
     boxes.assign(code, Box(site, code.field("ptr", "%data", code.inferred.slot("result"))), value)
     return NONE
@@ -317,6 +391,9 @@ def _copy_all_in(code: CallContext) -> None:
     copy_in(
         code, inferred.result, code.known(MISSING), code.offset("%data", inferred.slot("result"))
     )
+    if inferred.is_generator:
+        code.store("i64", 0, frame := allocate(code, inferred.frame_words))
+        code.store("ptr", frame, code.offset("%data", inferred.slot("frame")))
     if inferred.output is not None:
         code.store(
             "ptr", header := allocate(code, 3), code.offset("%data", inferred.slot("output"))

@@ -7,11 +7,13 @@ or as soon as an interpreted call takes long.
 
 import functools
 import inspect
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Generator
+from random import Random
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar, overload
 
-from clew._compile.decorator.deep_recursion import stacks
+from clew._compile.decorator.deep_recursion import is_deep, stacks
 from clew._core.errors import InputError
 from clew._core.lazy import lazy_module
 
@@ -24,6 +26,7 @@ _calling = lazy_module("clew._compile.decorator.calling")
 _NEVER = 1 << 62
 _MOST_CREDIT = 0.02  # the seconds that compiled calls may lose before calls are interpreted
 _SECONDS_LOST_PER_CALL = 1e-7  # on average, to trying again
+_random_bits = Random(0).getrandbits
 _LONG_CALL = 4  # times the cost of the last try
 
 
@@ -58,7 +61,11 @@ def compiled(function: Any = None, /, *, memo: bool = False) -> Any:
     memo_of = Memo(function) if memo else None
     policy = _Policy()
     call = _calls_of(policy, memo_of.compute if memo_of else function)
-    policy.wrapper = wrapper = _lookups_of(memo_of, call) if memo_of else call
+    if memo_of:
+        call = _lookups_of(memo_of, call)
+    elif inspect.isgeneratorfunction(function):
+        call = _generators_of(policy, function)
+    policy.wrapper = wrapper = call
     functools.update_wrapper(wrapper, function)
     if memo_of:
         vars(wrapper).update(cache_clear=memo_of.clear, cache_info=memo_of.info, clew_memo=memo_of)
@@ -144,37 +151,39 @@ _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 class _Policy:
     """How a function's calls have gone. That decides only their speed, so threads share it."""
 
-    __slots__ = ("_cost", "_credit", "countdown", "shallow", "wrapper")
+    __slots__ = ("_credit", "cost", "countdown", "shallow", "wrapper")
 
-    def __init__(self) -> None:
+    def __init__(self, shallow: int = _NEVER) -> None:
         self.wrapper: Any = None
         #: Calls are tried compiled at this depth or less, and in any case after `countdown` more.
-        self.shallow, self.countdown = _NEVER, _NEVER
-        self._credit, self._cost = _MOST_CREDIT, float("inf")
+        self.shallow, self.countdown = shallow, _NEVER
+        self._credit, self.cost = _MOST_CREDIT, float("inf")
 
     def attempt(self, depth: int, args: Any, kwargs: Any) -> Any:
         """Run a call compiled, or else return ABSENT."""
         outcome = _calling.call(self.wrapper, args, kwargs)
         if outcome.is_hopeless:
-            self.shallow, self.countdown, self._cost = -1, _NEVER, float("inf")
+            self.shallow, self.countdown, self.cost = -1, _NEVER, float("inf")
             return ABSENT
-        self._credit = max(0.0, min(_MOST_CREDIT, self._credit + outcome.gain))
-        self._cost = outcome.cost
-        if outcome.result is ABSENT or not self._credit:
-            # Calls nearer the root do more work, so only those are still worth trying.
-            self.shallow = (depth - 1) // 2 if outcome.result is not ABSENT else depth - 1
-            self.countdown = int(outcome.cost / _SECONDS_LOST_PER_CALL)
-        else:
-            self.shallow, self.countdown = max(self.shallow, depth), _NEVER
+        self.learn(depth, outcome.cost, outcome.gain, has_failed=outcome.result is ABSENT)
         if outcome.printed:
             self.countdown = _NEVER
             with _calling.without_repeating(outcome.printed):
                 return self.wrapper(*args, **kwargs)
         return outcome.result
 
+    def learn(self, depth: int, cost: float, gain: float, *, has_failed: bool) -> None:
+        self._credit, self.cost = max(0.0, min(_MOST_CREDIT, self._credit + gain)), cost
+        if has_failed or not self._credit:
+            # Calls nearer the root do more work, so only those are still worth trying.
+            self.shallow = depth - 1 if has_failed else (depth - 1) // 2
+            self.countdown = int(cost / _SECONDS_LOST_PER_CALL)
+        else:
+            self.shallow, self.countdown = max(self.shallow, depth), _NEVER
+
     def note_interpreted(self, seconds: float) -> None:
         """Learn from an outermost call."""
-        if seconds > _LONG_CALL * self._cost:
+        if seconds > _LONG_CALL * self.cost:
             self.countdown = 0
 
 
@@ -201,6 +210,57 @@ def _calls_of(policy: _Policy, interpret: Callable[..., Any]) -> Callable[..., A
                     stack.release()
 
     return call
+
+
+_as_level = _calls_of(_Policy(shallow=-1), operator.call)
+
+
+def _generators_of(policy: _Policy, function: Callable[..., Any]) -> Callable[..., Any]:
+    def generate(interpreted: Any, attempted: tuple[Any, Any] | None) -> Generator[Any, Any, Any]:
+        results: list[Any] = []
+        interpreted, sent = _recording(interpreted, results), None
+        if attempted and (run := policy.attempt(0, *attempted)) is not ABSENT:
+            is_unfinished, sent = yield from run.items()
+            gain = min(run.gain, 0) if is_unfinished else run.gain
+            policy.learn(0, policy.cost + max(run.cost, -gain), gain, has_failed=is_unfinished)
+            if not is_unfinished:
+                return sent
+            run.catch_up(interpreted)
+        if sent is not None or is_deep():
+            interpreted = _in_levels(interpreted, sent)
+        yield from interpreted
+        return results[0]
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        interpreted = function(*args, **kwargs)
+        policy.countdown -= 1
+        if policy.shallow >= 0 or policy.countdown < 0:
+            return generate(interpreted, (args, kwargs))
+        # Counting levels is slow, so that is done only deep down, and for one in four.
+        return interpreted if _random_bits(2) or not is_deep() else generate(interpreted, None)
+
+    return call
+
+
+def _recording(generator: Any, results: list[Any]) -> Generator[Any, Any, None]:
+    """A generator with a result ends by an exception, which is slow at the end of a long chain."""
+    results.append((yield from generator))
+
+
+def _in_levels(generator: Generator[Any, Any, None], sent: Any) -> Generator[Any, Any, None]:
+    """Go on with an interpreted generator, each step of which counts as a level of recursion."""
+    step: tuple[Any, ...] = (generator.send, sent)
+    while True:
+        try:
+            item = _as_level(next, generator, ABSENT) if step[1] is None else _as_level(*step)
+        except StopIteration:
+            return
+        if item is ABSENT:
+            return
+        try:
+            step = generator.send, (yield item)
+        except BaseException as error:
+            step = generator.throw, error
 
 
 def _lookups_of(memo: Memo, call: Callable[..., Any]) -> Callable[..., Any]:

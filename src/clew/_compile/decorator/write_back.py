@@ -40,6 +40,22 @@ class Variable(NamedTuple):
     def key(self) -> tuple[int, str]:
         return id(self.owner), "" if type(self.owner) is CellType else self.name
 
+    def value(self) -> Any:
+        """What it holds now, or MISSING."""
+        if type(self.owner) is CellType:
+            return self.owner.cell_contents if self.owner != CellType() else MISSING
+        is_dict = type(self.owner) is dict
+        return (
+            self.owner.get(self.name, MISSING) if is_dict else classes.field(self.owner, self.name)
+        )
+
+    def deletion(self) -> Operation:
+        if type(self.owner) is CellType:
+            return delattr, self.owner, "cell_contents"
+        if type(self.owner) is dict:
+            return operator.delitem, self.owner, self.name
+        return classes.member(type(self.owner), self.name).__delete__, self.owner
+
     def assignment(self, value: Any) -> Operation:
         if type(self.owner) is CellType:
             return setattr, self.owner, "cell_contents", value

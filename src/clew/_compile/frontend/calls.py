@@ -13,6 +13,7 @@ from clew._compile.frontend.control_flow import Routine, routine_of
 from clew._compile.frontend.environment import CACHED, Read
 from clew._compile.lowering import (  # noqa: F401  # some only fill the library
     builtin,
+    generators,
     memoisation,
     objects,
     reflection,
@@ -325,6 +326,8 @@ def _bind(
 def _enter(
     code: Context, routine: Routine, scope: int | None, values: list[Value], cells: Sequence[Value]
 ) -> Outcome:
+    if routine in code.inferred.recursive and routine.is_generator:
+        return generators.call_generator(routine, scope, [*values, *cells])
     if routine in code.inferred.recursive:
         return subroutines.call_function(code, routine, scope, [*values, *cells])
     return code.enter_routine(routine, scope, values, cells)

@@ -151,6 +151,8 @@ class Context(Emitter):
         self.output: Callable[[], tuple[str, str]] = lambda: ("%out", "%room")
         self.is_comparing_keys = False
         self.answers: list[int | None] = []  # what a trial has found
+        #: In a generator that is not inlined: each label to resume at, and the words that it saves.
+        self.suspensions: list[tuple[str, int]] = []
         self._texts: dict[str, str] = {}
         self._exits: set[int] = set()
         self._failed = Join("failed", ["i64"])
@@ -404,6 +406,9 @@ class Context(Emitter):
 
     def note_escape(self, _container: str) -> None:
         """Note that a list or variable in memory may now point to something newer than itself."""
+
+    def note_suspension(self, _live: FrameCopy) -> None:
+        """Note the values that a generator holds while its consumer runs."""
 
     def _read_of(self, source: int) -> Read:
         return list(self.inferred.environment.reads)[source]

@@ -21,9 +21,7 @@ from clew._compile.types.values import (
 )
 
 _FIRST_ROOM = 24
-_CHANGED_STATE = (
-    "it changed a list after putting it in a state or sharing it with a recursive generator"
-)
+_CHANGED_STATE = "it changed a list after putting it in a state"
 _COPY_FIX = "change a copy that the function makes, and count with `stats=`"
 
 

@@ -5,25 +5,23 @@ suits all its calls. It goes on in its caller's scratch memory, which it hands b
 something that it allocated can outlive it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from clew._compile.frontend.context import Context
 from clew._compile.frontend.control_flow import Routine, routine_of
-from clew._compile.lowering import arena, lists, memory
+from clew._compile.lowering import arena, memory
 from clew._compile.lowering.emitter import Join
 from clew._compile.lowering.library import primitive
-from clew._compile.status import Unsupported
 from clew._compile.types.shapes import Shape, Site, is_in_arena, width, within
 from clew._compile.types.values import (
     NONE,
     Call,
     Choice,
-    List,
     Num,
     Outcome,
     Static,
-    Struct,
     Tup,
     Value,
     Word,
@@ -45,10 +43,16 @@ class Subroutine:
         self.number = code.inferred.subroutines.setdefault(key, len(code.inferred.subroutines))
         self.parameters = code.site_of(("parameters", self.number))
         self.result = code.site_of(("result", self.number))
+        self.name = f"subroutine{self.number}"
+
+    @property
+    def leaves_memory(self) -> bool:
+        """Whether its caller may go on using what it has allocated."""
+        return self.routine.is_generator or is_in_arena(self.result.item)
 
     @property
     def keeps_memory(self) -> bool:
-        return is_mutable(self.parameters.item) or is_in_arena(self.result.item)
+        return is_mutable(self.parameters.item) or self.leaves_memory
 
 
 def is_mutable(shape: Shape) -> bool:
@@ -62,18 +66,9 @@ def call_function(
     slots: Sequence[Value],
     body: Callable[[], None] | None = None,
 ) -> Outcome:
-    """Call a user's function, given its parameters and then its cells.
-
-    A generator runs to its end at once, which Python would not notice unless something that it
-    shares were to change.
-    """
-    body = body or (_run_generator if routine.is_generator else _run)
-    callee = Subroutine(code, (routine, scope, body), routine, scope)
-    if not routine.is_generator:
-        return _call(code, callee, slots, body)
-    result = _call(code, callee, [_fixed(code, each) for each in slots], body)
-    assert isinstance(result, Value)
-    return Call(Static(iter), [result])
+    """Call a user's function, given its parameters and then its cells."""
+    body = body or _run
+    return _call(code, Subroutine(code, (routine, scope, body), routine, scope), slots, body)
 
 
 @primitive
@@ -98,9 +93,9 @@ def _call(
     code: Context, callee: Subroutine, slots: Sequence[Value], body: Callable[[], None]
 ) -> Value | Choice:
     shape = callee.parameters.admit(memory.shape_of(Tup(slots)))
-    if (name := f"subroutine{callee.number}") not in code.definitions:
-        code.definitions[name] = ""
-        code.definitions[name] = _define(code, callee, name, body)
+    if callee.name not in code.definitions:
+        code.definitions[callee.name] = ""
+        code.definitions[callee.name] = _define(code, callee, body)
     callee.result.relied_on = True
     parameters, result = (code.stack_words(width(each)) for each in (shape, callee.result.item))
     memory.store(code, shape, parameters, Tup(slots))
@@ -109,13 +104,18 @@ def _call(
         passed = [
             f"i64 {code.load('i64', code.offset(parameters, i))}" for i in range(width(shape))
         ]
+    emit_call(code, callee, [f"ptr {result}", *passed])
+    return memory.load(code, callee.result.item, result)
+
+
+def emit_call(code: Context, callee: Subroutine, passed: Sequence[str]) -> None:
     scratch = code.inferred.scratch or Scratch()
     scratch.before_call(code)
-    arguments = ", ".join(["ptr %data", "ptr %shared", f"ptr {result}", *passed])
-    status = code.value(f"call fastcc i64 @{name}({arguments})")
+    arguments = ", ".join(["ptr %data", "ptr %shared", *passed])
+    # As a jump, the call of an endless recursion would never run out of stack.
+    status = code.value(f"notail call fastcc i64 @{callee.name}({arguments})")
     scratch.after_call(code, callee)
     code.pass_on_failure(status)
-    return memory.load(code, callee.result.item, result)
 
 
 class Scratch:
@@ -169,8 +169,8 @@ def _restore(code: Context, variables: Sequence[tuple[str, str]]) -> None:
         code.store(llvm_type, code.load(llvm_type, code.offset("%shared", i)), variable)
 
 
-def _define(caller: Context, callee: Subroutine, name: str, body: Callable[[], None]) -> str:
-    code = type(caller)(caller.inferred, caller.definitions, callee, caller.blame())
+def _define(caller: Context, callee: Subroutine, body: Callable[[], None]) -> str:
+    code = context_for(caller, callee)
     words = width(callee.parameters.item)
     received = ["ptr noalias readonly %parameters"]
     if words <= _MOST_WORDS_IN_REGISTERS:
@@ -178,43 +178,39 @@ def _define(caller: Context, callee: Subroutine, name: str, body: Callable[[], N
         code.prologue.append(f"%parameters = alloca [{words} x i64]")
         for i in range(words):
             code.store("i64", f"%word{i}", code.offset("%parameters", i))
+    with surrounding(code):
+        code.inferred.run(code, Call(body, []), "done", True)
+    return text_of(code, ["ptr noalias %result", *received])
+
+
+def context_for(caller: Context, callee: Subroutine) -> Context:
+    return type(caller)(caller.inferred, caller.definitions, callee, caller.blame())
+
+
+@contextmanager
+def surrounding(code: Context) -> Iterator[None]:
+    """Emit the start and the end of a subroutine, whose body jumps to "done"."""
+    callee = code.subroutine
+    assert callee is not None
     hand_back = (code.inferred.scratch or Scratch()).begin(code, callee)
     check_stack(code)
     (code.count if callee.scope is None else code.spend)(_TURNS_PER_CALL)
-    code.inferred.run(code, Call(body, []), "done", True)
+    yield
     end = Join("end", ["i64"])
     code.enter("done")
     code.arrive(end, [0])
     code.close(end)
     hand_back()
-    fixed = ["ptr noalias readonly %data", "ptr noalias %shared", "ptr noalias %result"]
-    return code.text(f"define internal fastcc i64 @{name}({', '.join([*fixed, *received])})")
+
+
+def text_of(code: Context, received: Sequence[str]) -> str:
+    assert code.subroutine is not None
+    parameters = ", ".join(["ptr noalias readonly %data", "ptr noalias %shared", *received])
+    return code.text(f"define internal fastcc i64 @{code.subroutine.name}({parameters})")
 
 
 def _run() -> None:
     give_result(enter(take_parameters()))
-
-
-def _run_generator() -> None:
-    give_result(tuple([_fixed(item) for item in enter(take_parameters())]))
-
-
-@primitive
-def _fixed(code: Context, value: Value) -> Value:
-    """Leave it to Python if a list that a recursive generator takes or yields changes later."""
-    if isinstance(value, List) and not is_mutable(value.site.item):
-        lists.publish(code, value)
-    elif isinstance(value, Struct):
-        for item in (
-            value.items[:1] + value.items[3:] if value.family in (set, dict) else value.items
-        ):
-            _fixed(code, item)
-    elif is_mutable(memory.shape_of(value)):
-        raise Unsupported(
-            "a recursive generator shares nested lists, or variables of an enclosing function",
-            "define it at the top level and pass it tuples, or let it return a list",
-        )
-    return value
 
 
 @primitive
