@@ -445,7 +445,7 @@ def test_a_recursion_too_deep_for_the_stack_is_left_to_python():
     assert successors(lambda n: [depth(n)], [300, 10**7]) == [[300], DEOPT]
 
 
-def test_a_recursive_generator_that_undoes_its_changes_is_left_to_python():
+def test_a_recursive_generator_that_undoes_its_changes_runs_in_step_with_its_consumer():
     def paths(path):
         yield path
         if len(path) < 3:
@@ -453,7 +453,7 @@ def test_a_recursive_generator_that_undoes_its_changes_is_left_to_python():
             yield from paths(path)
             path.pop()
 
-    assert successors(lambda x: [sum(map(len, paths([x] * x)))], [3, 1]) == [[3], DEOPT]
+    assert successors(lambda x: [sum(map(len, paths([x] * x)))], [3, 1]) == [[3], [6]]
 
 
 def test_a_generator_that_has_raised_is_not_resumed():

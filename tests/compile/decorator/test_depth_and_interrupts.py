@@ -126,7 +126,7 @@ def test_ctrl_c_reaches_a_deep_recursion():
 
 
 def test_text_printed_by_a_long_call_is_not_repeated_when_python_takes_over(monkeypatch, capsys):
-    monkeypatch.setattr(running, "_BRIEF_SECONDS", 0)
+    monkeypatch.setattr(running, "BRIEF_SECONDS", 0)
 
     @clew.compiled
     def report(most):
@@ -141,7 +141,7 @@ def test_text_printed_by_a_long_call_is_not_repeated_when_python_takes_over(monk
 
 
 def test_a_flag_that_another_thread_sets_is_seen(monkeypatch):
-    monkeypatch.setattr(running, "_BRIEF_SECONDS", 0)
+    monkeypatch.setattr(running, "BRIEF_SECONDS", 0)
     is_over = False
 
     @clew.compiled

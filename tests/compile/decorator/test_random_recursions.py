@@ -1,9 +1,11 @@
 """Random recursive programs that change their surroundings, against the undecorated function."""
 
 import random
+import re
 
 import pytest
 
+from clew._compile.decorator import resuming
 from tests.compile.decorator.comparing import check
 
 OUTSIDE = """
@@ -67,6 +69,45 @@ def walk(depth, given, x):
 {body}    return x % 1000
 results = walk(3, {rng.choice(["row", "[7]", "holder.items"])}, 1), walk(2, grid[1], 2)
 """
+
+
+def generator_program(seed):
+    """The consumer looks at the outside after each item, and sometimes changes it."""
+    rng = random.Random(seed)
+    usable = [each for each in STATEMENTS if not re.search("array|= {l}|append.*{l}", each)]
+    templates = [
+        *rng.choices(usable, k=4),
+        "yield {n}, {l}[:2]",
+        "x += walk(depth - 1, row, x % 9)",
+    ]
+    rng.shuffle(templates)
+    body = "".join(f"    {filled(template, rng)}\n" for template in templates)
+    body = body.replace("+= walk(", "+= yield from walk(").replace("array[", "(3, 1, 4, 1, 5, 9)[")
+    body = body.replace("groups[", "grid[")
+    meddling = rng.choice(["pass", "pass", "row.append(3)", "total = 4", "table[0] = 9"])
+    consumer = rng.choice(["", "@compiled"])
+    return f"""{OUTSIDE.format(size=rng.choice([1, 13]), third="[2]")}
+@compiled
+def walk(depth, given, x):
+    global total, latest
+    own = [x]
+    if depth <= 0:
+        return x
+{body}    return x % 1000
+{consumer}
+def consume():
+    global total
+    for i, item in enumerate(walk(4, row, 1)):
+        print(item, total, len(members), len(queue), row[-3:], holder.number, len(table))
+        if i == 2:
+            {meddling}
+consume()
+"""
+
+
+def test_random_generators_do_what_python_does(monkeypatch):
+    monkeypatch.setattr(resuming, "_MOST_SECONDS_LOST", float("inf"))
+    assert sum(check(generator_program(seed), compiles=None) for seed in range(6)) >= 4
 
 
 @pytest.mark.parametrize("first", range(0, 16, 8))

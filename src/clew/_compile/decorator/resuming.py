@@ -20,7 +20,7 @@ from clew._compile.decorator import write_back
 from clew._compile.decorator.call_memory import CallMemory, MemoTable
 from clew._compile.decorator.conversions import members_of
 from clew._compile.decorator.outside import variable_of
-from clew._compile.decorator.running import LEFT_TO_PYTHON, Run
+from clew._compile.decorator.running import BRIEF_SECONDS, LEFT_TO_PYTHON, Run
 from clew._compile.types import classes
 from clew._compile.types.classes import MISSING
 
@@ -34,7 +34,7 @@ _suspended: "weakref.WeakSet[GeneratorRun]" = weakref.WeakSet()
 class GeneratorRun(Run):
     """`complete` runs up to the next `yield`. The result is whether there was one, and a value."""
 
-    _count = 0  # of the items so far
+    _count, _seconds_in_all = 0, 0.0  # of the items so far
     #: The seconds lost to the last item, and those that compiling is likely to have saved in all.
     cost = gain = 0.0
 
@@ -52,13 +52,15 @@ class GeneratorRun(Run):
             return False, self.result[1]
         finally:
             _suspended.discard(self)
-            self._memory.keep_for_later()
+            if self._seconds_in_all < BRIEF_SECONDS:
+                self._memory.keep_for_later()
 
     def _resumes(self) -> bool:
         began, now = perf_counter(), self._version.guards(self._steps)
         if self._differs(now) or not write_back.apply(self._unchanged(), []):
             return False
-        status = self._on_enough_stack()
+        self._has_begun_changes = False
+        status = self.complete()
         self.cost = perf_counter() - began - self.seconds
         self.gain += self.python_seconds() - self.cost
         return not status
@@ -68,10 +70,17 @@ class GeneratorRun(Run):
             return LEFT_TO_PYTHON if len(_suspended) >= _MOST_SUSPENDED else super()._attempt()
         self._began = perf_counter()
         self._memory.enter_thread()
-        return self._run(self._memory)
+        try:
+            return self._run(self._memory)
+        finally:
+            self._release()
+
+    def _makes_room(self) -> bool:
+        return not self._count and super()._makes_room()  # which starts the call again
 
     def _release(self) -> None:
         """The memory lasts as long as the generator."""
+        self._seconds_in_all += self.seconds
 
     def _run(self, memory: CallMemory) -> int:
         if not self._count:

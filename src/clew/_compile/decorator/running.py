@@ -22,7 +22,7 @@ LEFT_TO_PYTHON = -100
 
 _GROWTH = 16
 _SPEED_UP, _SECONDS_PER_TURN, _SHORTEST_TIMED = 10, 30e-9, 30e-6
-_BRIEF_SECONDS = 0.25  # a call that lasts longer prints as it goes, and its memory is not kept
+BRIEF_SECONDS = 0.25  # a call that lasts longer prints as it goes, and its memory is not kept
 
 _SECONDS_TO_MAKE_MANY = 1e-4  # objects, in a result that the cycle collector would be slow over
 
@@ -106,7 +106,7 @@ class Run:
             self._release()
 
     def _release(self) -> None:
-        if perf_counter() - self._began < _BRIEF_SECONDS:
+        if perf_counter() - self._began < BRIEF_SECONDS:
             self._memory.keep_for_later()
 
     def python_seconds(self) -> float:
@@ -150,7 +150,7 @@ class Run:
 
     def _look_around(self) -> None:
         """Called every few milliseconds while the code runs."""
-        if perf_counter() - self._began < _BRIEF_SECONDS:
+        if perf_counter() - self._began < BRIEF_SECONDS:
             return
         if self._differs(self._version.guards(self._steps)):
             raise _OutsideChanged
