@@ -103,6 +103,9 @@ class CompiledBFS(CompiledEngine, BFSEngine):
                 return RUNNING
         return status
 
+    def path(self) -> Path:
+        return self.problem.path(self.states(self.chain_to(self.store.size - 1)))
+
     def path_to(self, state: State) -> Path:
         node = self.store.find(self.context.rows([state]))
         assert node is not None

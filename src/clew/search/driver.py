@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Kind = TypeVar("Kind", bound=Engine)
 
-_FIRST_EFFORT = 1 << 8
+_FIRST_EFFORT = 1 << 11
 _SECONDS_TO_SET_UP = 0.25
 _WORTH_HANDING_OVER = 2  # how much further compiled code must have come than the interpreter
 
