@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import enum
 import functools
 import heapq
 import itertools
@@ -13,7 +14,10 @@ import numpy as np
 
 import clew
 
+Keys = enum.Flag("Keys", "RED GREEN BLUE")
+
 TABLES = {
+    "Keys": Keys,
     "clew": clew,
     "math": math,
     "N": 3,
@@ -38,7 +42,7 @@ TABLES = {
 }
 
 # A capital in braces stands for an expression: Integer, Boolean, Float, Tuple, List, Generator,
-# String, sEt, Mapping, Point or Complex number. The last five are only in every other program.
+# String, sEt, Mapping, Point, Complex number or Keys. The last six are only in every other program.
 # {v} is a new integer variable, which the whole of its template may use.
 EXPRESSIONS = {
     "I": """
@@ -92,11 +96,13 @@ RICHER = {
     "I": """
         len({S}) ;; {S}.find({S}) ;; ord({S}[{I} % 2]) ;; sum({E}) ;; max({E}, default=0) ;; {P}.a
         {M}.get({I}, {I}) ;; {M}[{I} % 3] ;; sum({M}.values()) ;; int({C}.real) ;; DEFAULTS[{I}]
+        {K}.value ;; len({K}) ;; sum(each.value ** 2 for each in {K})
         {P}.scaled({I}) ;; depth({I} % 5, {T}) ;; cached({I} % 9, {S}) ;; counter.step({I})
         len(list(itertools.combinations({T}[:5], {I} % 4))) ;; collections.Counter({T})[{I}]
     """,
     "B": """
         ({S} < {S}) ;; ({S} in {S}) ;; ({I} in {E}) ;; ({E} <= {E}) ;; ({P} == {P}) ;; ({P} < {P})
+        ({K} in {K}) ;; bool({K}) ;; ({K} is {K})
         ({C} == {C}) ;; ({I} in {M}) ;; ({P} in {{{P}, {P}}}) ;; (({I}, {E}) == (x, members))
     """,
     "T": "tuple(sorted({E})) ;; tuple({M}) ;; tuple(map(ord, {S})) ;; "
@@ -113,11 +119,20 @@ RICHER = {
     "M": "{{{I}: {I}, 1: 2}} ;; {{{v}: {I} for {v} in {T}}} ;; ({M} | {M}) ;; dict(enumerate({G}))",
     "P": "Point({I}, {I}) ;; ({P} + {P}) ;; dataclasses.replace({P}, b={I}) ;; max({P}, {P})",
     "C": "complex({I} % 9, {I} % 9) ;; ({C} * {C}) ;; ({C} - {I} % 9) ;; {C}.conjugate()",
+    "K": "Keys({I} % 8) ;; ({K} | {K}) ;; ({K} & {K}) ;; ({K} ^ {K}) ;; (~{K})",
 }
 RICHER_STATEMENTS = """
     word = {S} ;; members.add({I}) ;; members.discard({I}) ;; members ^= {E} ;; table[{I}] = {I}
     y = table.pop({I}, y) ;; point = {P} ;; heapq.heappush(items, {I}) ;; counter.total += {I}
     x = heapq.heappop(items) ;; assert {B} ;; del table[{I} % 3]
+"""
+DICT_STATEMENTS = """
+    table[{I}] = {I} ;; table.pop({I} % 20, 0) ;; table |= {M} ;; table = {{**given, {I}: {I}}}
+    table = dict({M}) ;; table.setdefault({I}, {I}) ;; table.pop(next(iter(table), 0), 0)
+"""
+DICT_TAIL = """\
+    yield 0, state[1], {int(key): int(value) for key, value in table.items()}
+    yield 1, state[1], given
 """
 HANDLERS = ["except LookupError:", "except (ValueError, ZeroDivisionError):", "except Exception:"]
 STATEMENTS = """
@@ -142,6 +157,7 @@ LEAVES = {
     "E": ["members", "SMALL_SET", "{x, y}"],
     "M": ["table", "COSTS"],
     "P": ["point", "ORIGIN"],
+    "K": ["Keys.RED", "Keys.BLUE"],
     "C": ["1j", "(2 - 1j)"],
 }
 LONG_LEAVES = ["FULL", "MASKS[x % 3]", "(1 << y % 70 + 20)", "(x << 60)"]
@@ -273,6 +289,22 @@ def random_moves(seed):
     writer = Writer(seed)
     body = "\n".join(writer.block(1, [])) + "\n"
     source = HEAD + (RICHER_HEAD + body + RICHER_TAIL if writer.is_rich else body) + TAIL
+    return _defined(source, seed), source
+
+
+def random_dict_moves(seed):
+    """A move function over states like (3, (1, 2), {4: 5}), and its source."""
+    writer = Writer(seed)
+    writer.is_rich, writer.integers = True, []
+    body = "\n".join(writer.block(1, []))
+    for _ in range(3):
+        body += "\n    " + writer.fill(writer.pick(DICT_STATEMENTS), 2, [])[0]
+    head = (HEAD + RICHER_HEAD).replace("x, t = state", "x, t, given = state")
+    source = f"{head}    table = dict(given)\n{re.sub('yield .*', 'pass', body)}\n{DICT_TAIL}"
+    return _defined(source, seed), source
+
+
+def _defined(source, seed):
     namespace = {**TABLES, "__name__": __name__, "DEFAULTS": TABLES["DEFAULTS"].copy()}
     exec(compile(source, f"<program {seed}>", "exec"), namespace)
-    return namespace["moves"], source
+    return namespace["moves"]

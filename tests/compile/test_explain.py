@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 import re
 
 import numpy as np
@@ -57,7 +58,7 @@ class Board:
 
 
 def test_every_bad_place_in_a_state_is_named():
-    found = clew.explain(lambda state: [state], (1, Board({}, object()), (np.zeros(2),)))
+    found = clew.explain(lambda state: [state], (1, Board(math.nan, object()), (np.zeros(2),)))
     assert [each.cause.partition(" ")[0] for each in found] == [
         "`state[1].cells`",
         "`state[1].owner`",

@@ -7,7 +7,7 @@ import pytest
 from clew import search
 from clew._compile.runtime import native
 from clew._compile.status import DEOPT
-from tests.compile.programs import random_moves
+from tests.compile.programs import random_dict_moves, random_moves
 from tests.compile.stepping import plain, successors
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
@@ -40,6 +40,15 @@ def test_each_step_is_pythons_or_is_left_to_python(monkeypatch, is_quick):
                 answered += 1
                 assert repr(found) == repr(plain(list(moves(state)))), (state, source)
     assert answered > 0.75 * asked
+
+
+@pytest.mark.parametrize("seed", range(PROGRAMS // 4))
+def test_dicts_in_states_keep_pythons_order(seed):
+    moves, source = random_dict_moves(seed)
+    states = [(3, (1, 2), {}), (1, (4, 0), {2: 1, 0: 5}), (6, (2, 2), dict.fromkeys(range(20), 1))]
+    for state, found in zip(states, successors(moves, states), strict=True):
+        if found != DEOPT:
+            assert repr(found) == repr(plain(list(moves(state)))), (state, source)
 
 
 def naive_layers(start, moves, depth):

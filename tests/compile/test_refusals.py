@@ -47,7 +47,6 @@ NAMES = {
         ("with open(x): pass", "`open`, a side effect"),
         ("yield x / 2", "a state is a float in one state and an integer in another"),
         ("yield x > 2", "a state is a boolean in one state and an integer in another"),
-        ("yield {x: x}", "type dict"),
         ("yield Plain()", "equal only to itself"),
         ("PATCHED[0].cells = x", "`cells` of a Piece that it did not make, a side effect"),
         ("x = int(SINGLES[x])", "`SINGLES` has the dtype float32"),

@@ -3,6 +3,7 @@
 PYTEST_DONT_REWRITE, since an `assert` here is compiled.
 """
 
+import collections
 import copy
 import dataclasses
 import enum
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import pytest
 
-from clew import Stats, backtrack, search
+from clew import InputError, Stats, backtrack, search
 from clew._compile import decode_stored, prepare
 from clew._compile.status import DEOPT
 from tests.compile.stepping import check, successors
@@ -259,6 +260,21 @@ def subclass_of_tuple(pair):
     return [pair.swapped(), Pair(pair[0], sum(pair) % 7)]
 
 
+Keys = enum.Flag("Keys", "RED GREEN BLUE GOLD")
+Rights = enum.IntFlag("Rights", {"READ": 4, "WRITE": 2, "RUN": 1, "ALL": 7})
+LOCKS = {Keys.RED: Keys.GREEN, Keys.GREEN | Keys.RED: Keys.GOLD}
+
+
+@problem((Keys(0), Rights.RUN))
+def flags(state):
+    keys, rights = state
+    yield keys | LOCKS.get(keys, Keys.RED), rights ^ 2
+    yield ~keys, Rights.ALL & ~rights
+    for right in rights:
+        if Keys.GOLD in keys and right < 4:
+            yield keys & ~Keys.GOLD, Rights(2 * right)
+
+
 def naive_layers(start, moves):
     layers, seen = [{start}], {start}
     while layer := {child for state in layers[-1] for child in moves(state)} - seen:
@@ -302,9 +318,8 @@ def same(state):
 def test_stored_rows_open_without_the_program(start, moves):
     states = [state for layer in naive_layers(start, moves) for state in layer]
     program = prepare(same, states)
-    classes = {
-        kind.__name__: kind for kind in (Heading, Floor, Side, Vector, Box, Store, Towers, Pair)
-    }
+    kinds = Heading, Floor, Side, Vector, Box, Store, Towers, Pair, Keys, Rights
+    classes = {kind.__name__: kind for kind in kinds}
     form = json.loads(json.dumps(program.shape))
     assert decode_stored(form, program.encode(states), classes) == states
 
@@ -324,6 +339,83 @@ def test_backtracking_takes_lists_and_sets():
         [1, 3, 5, 0, 2, 4],
         set(),
     )
+
+
+BORDERS = {"WA": ["NT", "SA"], "NT": ["SA", "Q"], "SA": ["Q", "NSW"], "Q": ["NSW"], "NSW": []}
+
+
+def colourings(colours):
+    for region in BORDERS:
+        if region not in colours:
+            taken = {colours[other] for other in colours if region in BORDERS[other]}
+            yield from ({**colours, region: c} for c in ("red", "green", "blue") if c not in taken)
+            return
+
+
+def test_backtracking_takes_dicts(tmp_path):
+    problem, stats = ({}, colourings, lambda colours: len(colours) == 5), Stats()
+    found = list(backtrack.solutions(*problem, compile=True, stats=stats))
+    assert stats.compiled
+    assert repr(found) == repr(list(backtrack.solutions(*problem, compile=False)))
+    assert backtrack.count(*problem, compile=True, checkpoint=tmp_path / "saved") == len(found) == 6
+    program = prepare(same, found)
+    assert decode_stored(json.loads(json.dumps(program.shape)), program.encode(found), {}) == found
+
+
+class Board(dict):
+    def __hash__(self):
+        return hash(frozenset(self.items()))
+
+
+def slides(board):
+    for cell in board:
+        for other in (cell - 1, cell + 2):
+            if 0 <= other < 6 and other not in board:
+                moved = type(board)(board)
+                moved[other] = moved.pop(cell)
+                yield moved
+
+
+@pytest.mark.parametrize("kind", [dict, Board, collections.Counter])
+def test_a_search_takes_dicts_with_a_key(kind):
+    start, stats = kind({0: 1, 1: 2, 4: 2}), Stats()
+    options = {"key": lambda board: frozenset(board.items()), "stats": stats}
+    expected = search.explore(start, slides, compile=False, **options)
+    found = search.explore(start, slides, compile=True, **options)
+    assert stats.compiled, stats.reason
+    for depth in range(len(expected.sizes)):
+        pairs = zip(found.layer(depth), expected.layer(depth), strict=True)
+        assert all(type(a) is kind and [*a.items()] == [*b.items()] for a, b in pairs)
+
+
+@dataclasses.dataclass(frozen=True)
+class Visit:
+    at: int
+    steps: int = dataclasses.field(compare=False)
+
+
+def test_equality_that_words_cannot_follow_needs_a_key():
+    def walk(visit):
+        return [Visit((visit.at + step) % 9, visit.steps + 1) for step in (2, 3)]
+
+    for start, moves in ((Board({0: 1}), slides), (Visit(0, 0), walk)):
+        for key in (None, lambda state: state):
+            with pytest.raises(InputError, match=r"holds a dict|ignores its attribute"):
+                search.explore(start, moves, key=key, compile=True)
+    assert search.explore(Visit(0, 0), walk, key=lambda visit: visit.at, compile=True).total == 9
+
+
+def test_a_dict_in_a_state_keeps_its_order_past_deletions_and_never_changes():
+    def moves(table):
+        child = dict(table)
+        child[99] = 0
+        del child[next(iter(child))]
+        yield child
+        if len(child) == 1:
+            child[99] = 1
+
+    large = dict.fromkeys(range(30, 0, -1), 5)
+    assert repr(successors(moves, [large, {1: 2}])) == repr([list(moves(large)), DEOPT])
 
 
 def test_a_list_that_changes_after_it_is_yielded_is_left_to_python():

@@ -35,7 +35,7 @@ from clew._core.lazy import lazy_exports
 if TYPE_CHECKING:
     from clew._compile.frontend.environment import Fixed
     from clew._compile.frontend.explainer import explain
-    from clew._compile.lowering.records import emit
+    from clew._compile.lowering.records import emit, keyed
     from clew._compile.lowering.recursive_steps import (
         FIRST_FREE_REGISTER,
         add_to_register,
@@ -66,6 +66,7 @@ __all__ = [
     "decode_stored",
     "emit",
     "explain",
+    "keyed",
     "passed_on",
     "prepare",
     "real_register",
@@ -79,7 +80,7 @@ __getattr__, __dir__ = lazy_exports(
     __name__,
     {
         "clew._compile.frontend.environment": ["Fixed"],
-        "clew._compile.lowering.records": ["emit"],
+        "clew._compile.lowering.records": ["emit", "keyed"],
         "clew._compile.lowering.recursive_steps": [
             "FIRST_FREE_REGISTER",
             "add_to_register",

@@ -195,9 +195,10 @@ class Problem:
 
     def prepare(self) -> "Program":
         """Translate the step functions, or raise `Uncompilable`."""
-        from clew._compile import prepare
+        from clew._compile import keyed, prepare
 
         first, *others = self.step_functions.values()
+        first = first if self.key is None else keyed(first)
         states = self.compiled_form(self.starts + self.goals + self.samples)
         program = prepare(first, states[: len(self.starts)], also=others)
         # The other states may have longer tuples or larger integers than the starts suggest.

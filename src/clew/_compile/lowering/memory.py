@@ -116,6 +116,10 @@ def load(code: Context, shape: Shape, address: str, *, in_state: bool = False) -
             return Num(shape.kind, code.load(LLVM_TYPES[shape.kind], address), shape.dtype)
         case Record() if shape.family in (list, str, bytes) or (in_state and _is_long(shape)):
             return Span(shape.family, shape.items[0], address, len(shape.items))
+        case Record(items=(Growing() as keys, Growing() as values)) if shape.family is dict:
+            no_index, after = Span(list, shapes.INT, address, 0), code.offset(address, width(keys))
+            held = _load_growing(code, keys, address), _load_growing(code, values, after)
+            return Struct([held[0], no_index, no_index, held[1]], dict)
         case Record():
             return _load_rest(code, shape, address, (), in_state)
         case Ref():

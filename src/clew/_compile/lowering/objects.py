@@ -7,7 +7,7 @@ read of the environment, so a translation serves only while the class stays as i
 import dataclasses
 import functools
 from collections import OrderedDict, defaultdict, deque
-from enum import Enum
+from enum import Enum, Flag
 from types import (
     FunctionType,
     MemberDescriptorType,
@@ -163,7 +163,22 @@ def _of_enum(code: Context, owner: Object, name: str) -> Outcome | None:
         return None
     ordinal = owner.fields[ORDINAL]
     assert isinstance(ordinal, Num)
-    return sequences.item(code, code.value_of(source), ordinal.word)
+    if not issubclass(owner.family, Flag):
+        return sequences.item(code, code.value_of(source), ordinal.word)
+    if name != "_value_":
+        raise Unsupported(f"it uses `.{name.strip('_')}` of a flag", "use its `value`")
+    return ordinal
+
+
+@primitive
+def new_flag(_code: Context, kind: Static, bits: Num) -> Value:
+    fields: dict[str, Value] = {CONTENTS: bits} if classes.base_of(kind.value) else {}
+    return Object(kind.value, {**fields, ORDINAL: bits}, is_stored=True)
+
+
+@primitive
+def is_flag_class(_code: Context, kind: Static) -> Value:
+    return boolean(issubclass(kind.value, Flag))
 
 
 def class_attribute(code: Context, owner: Value, name: str, after: type | None = None) -> Outcome:

@@ -13,7 +13,8 @@ from clew._compile.lowering import (
     value_classes,
     vectors,
 )
-from clew._compile.lowering.library import primitive
+from clew._compile.lowering.library import Function, primitive
+from clew._compile.prelude.dicts import GAP
 from clew._compile.status import FULL, WIDER, Raises, Unsupported
 from clew._compile.types import state_layout
 from clew._compile.types.shapes import (
@@ -63,6 +64,12 @@ from clew._compile.types.values import (
 
 _OTHER_TYPE = "a place in a state was given another type than it had in the start"
 _WHOLE = ("bool", "long")  # kinds that a key holds as 64-bit integers
+
+
+def keyed(step: Function) -> Function:
+    """Mark a step whose states are pairs, of which only the first parts tell them apart."""
+    vars(step)["keyed"] = True
+    return step
 
 
 @primitive
@@ -129,13 +136,29 @@ def _fitted(code: Context, old: Shape, value: Value, *, is_key: bool) -> Shape:
         raise
     for kind in set(unhashable_types(new)).difference(unhashable_types(old)):
         raise LayoutError(f"holds a {kind.__name__}, which is unhashable, unlike the start")
-    check_equality(code, new)
+    if is_key:
+        _check_fieldwise(code, new)
+    else:
+        check_equality(code, new)
     return new
 
 
 def check_equality(code: Context, layout: Shape) -> None:
-    """Refuse a layout in which equal objects could have different words."""
+    """Refuse a layout in which equal states could have different words, if that would matter."""
+    if hasattr(code.inferred.steps[0], "keyed") and isinstance(layout, Record):
+        layout = layout.items[0]
+    elif any(unhashable_types(layout)):
+        return
+    _check_fieldwise(code, layout)
+
+
+def _check_fieldwise(code: Context, layout: Shape) -> None:
     for part in within(layout):
+        if isinstance(part, Record) and part.family is dict:
+            raise Unsupported(
+                "a state holds a dict, and equal dicts may differ in their order",
+                "pass `key=`, such as `lambda state: frozenset(state.items())`, or hold a tuple",
+            )
         if isinstance(part, Record) and part.names:
             value_classes.require_fieldwise(code, part.family, part.names)
 
@@ -173,12 +196,41 @@ def write(code: Context, shape: Shape, address: str, path: tuple[int, ...], valu
             lists.publish(code, keys)
         writer = _write_growing if isinstance(shape, Growing) else _write_fixed
         writer(code, shape, address, path, memory.sequence(code, keys))
+    elif isinstance(shape, Record) and value.family is dict:
+        for i, items in enumerate(_keys_and_values(code, value)):
+            write(code, shape.items[i], address, (*path, i), items)
+            address = code.offset(address, width(shape.items[i]))
     elif isinstance(shape, Record):
         if isinstance(value, Object) and tuple(sorted(value.fields)) != shape.names:
             raise Raises(_OTHER_TYPE)
         for i, (part, item) in enumerate(zip(shape.items, memory.parts_of(value), strict=True)):
             write(code, part, address, (*path, i), item)
             address = code.offset(address, width(part))
+
+
+def _keys_and_values(code: Context, table: Value) -> list[Span]:
+    """The two lists of a dict, without the gaps that `prelude.dicts` describes."""
+    keys, heads, links, values = memory.parts_of(table)
+    for each in (keys, values):
+        if isinstance(each, List):
+            lists.publish(code, each)
+    *spans, index, chains = (
+        memory.in_memory(code, memory.sequence(code, each)) for each in (keys, values, heads, links)
+    )
+    if not code.inferred.dicts_have_gaps:
+        return spans
+    copies = [memory.gather(code, list, [each], each.item) for each in spans]
+    count = code.variable("i64", 0)
+    with code.loop(spans[0].length) as (i, _):
+        kept = code.load("i64", count)
+        for span, copy in zip(spans, copies, strict=True):
+            target = memory.item_address(code, copy, kept)
+            memory.move_words(code, memory.item_address(code, span, i), target, width(span.item))
+        code.store("i64", code.add(kept, 1), count)
+        with code.when(code.test("ne", index.length, 0)):
+            is_gap = code.test("eq", code.load("i64", code.offset(chains.start, i)), GAP)
+            code.store("i64", code.add(kept, code.widen(code.negate(is_gap))), count)
+    return [Span(list, each.item, each.start, code.load("i64", count)) for each in copies]
 
 
 def _write_number(code: Context, shape: Scalar, address: str, value: Num, *, is_key: bool) -> None:

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import operator
 from collections import deque
+from enum import Flag
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,16 @@ from clew._compile.lowering.library import PRELUDE, implements
 from clew._compile.lowering.objects import (
     dataclass_arguments,
     field_values,
+    is_flag_class,
     is_instance_object,
+    new_flag,
     new_object,
     set_fields,
     with_fields,
 )
 from clew._compile.lowering.primitives import (
     is_own,
+    is_plain,
     is_unchanging,
     leave_to_python,
     parts,
@@ -60,10 +64,32 @@ def make_named_tuple(kind: Any, items: Any, /) -> Any:
 
 
 def member_with_value(kind: Any, value: Any) -> Any:
+    if is_flag_class(kind):
+        return value if isinstance(value, kind) else _flag(kind, value)
     for member in kind:
         if member is value or member._value_ == value:
             return member
     raise ValueError
+
+
+def _flag(kind: Any, bits: Any) -> Any:
+    if not is_plain(bits, int) or isinstance(bits, bool) or bits & ~kind._flag_mask_:
+        leave_to_python("it makes a flag of something other than its members' bits")
+    return new_flag(kind, bits + 0)
+
+
+@implements(Flag.__invert__)
+def inverted(flag: Any, /) -> Any:
+    mask = flag._flag_mask_
+    if mask & (mask + 1):
+        leave_to_python("it inverts a flag whose members skip a bit")
+    return _flag(type(flag), mask ^ flag._value_)
+
+
+@implements(Flag.__iter__)
+def each_flag(flag: Any, /) -> Any:
+    bits = _flag(type(flag), flag._value_)._value_
+    return (member for member in type(flag) if member._value_ & bits)
 
 
 @implements(dataclasses.replace)

@@ -28,7 +28,7 @@ from clew._compile.types.shapes import (
 Rows = NDArray[np.int64]
 
 _UTF_32 = "utf-32-le", "surrogatepass"
-_BUILT_IN = {kind.__name__: kind for kind in (*SEQUENCES, *SETS, complex)}
+_BUILT_IN = {kind.__name__: kind for kind in (*SEQUENCES, *SETS, complex, dict)}
 
 
 def encode(shape: Shape, states: Sequence[Any]) -> Rows:
@@ -116,6 +116,8 @@ def _encode_records(shape: Record, states: Sequence[Any]) -> Rows:
         ]
     elif shape.family is complex:
         columns = tables.columns(complex, states)
+    elif shape.family is dict:
+        columns = [[list(each) for each in states], [list(each.values()) for each in states]]
     else:
         _require(set(map(len, states)) == {len(shape.items)})
         if len(set(shape.items)) == 1:
@@ -193,6 +195,8 @@ def _built(family: Any, tuples: list[tuple[Any, ...]]) -> list[Any]:
         return tuples
     if family is complex:
         return [complex(*parts) for parts in tuples]
+    if family is dict:
+        return [dict(zip(*parts, strict=True)) for parts in tuples]
     return list(map(getattr(family, "_make", family), tuples))
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import MemberDescriptorType
 from typing import Any, Generic, cast
 
-from clew._compile.types.shapes import CONTENTS, IDENTITY, ORDINAL
+from clew._compile.types.shapes import CONTENTS, HIGHEST, IDENTITY, ORDINAL
 
 MISSING = NameError("what a look-up finds where Python would raise")
 BASES = (dict, list, tuple, set, frozenset, str)  # the built-in types that may be subclassed
@@ -53,8 +53,13 @@ def is_named_tuple(kind: type) -> bool:
 
 
 def is_enum(kind: type) -> bool:
-    """Whether a class is an enum whose members are all listed, and compare as usual."""
-    return issubclass(kind, Enum) and not (issubclass(kind, Flag) or overrides(kind, "__eq__"))
+    """Whether a class is an enum that compares as usual; if a `Flag`, with a name for each bit."""
+    if not issubclass(kind, Enum) or overrides(kind, "__eq__"):
+        return False
+    return not issubclass(kind, Flag) or (
+        member(kind, "_missing_") is vars(Flag)["_missing_"]
+        and sum(each._value_ for each in members_of(kind)) == member(kind, "_flag_mask_") <= HIGHEST
+    )
 
 
 def base_of(kind: type) -> type | None:
@@ -133,6 +138,8 @@ def column(instances: Any, name: str) -> list[Any]:
         return list(instances)
     if name == IDENTITY:
         return list(map(id, instances))
+    if name == ORDINAL and issubclass(kind, Flag):
+        return [each._value_ for each in instances]
     if name == ORDINAL:
         ordinals = {id(each): i for i, each in enumerate(members_of(kind))}
         return [ordinals[id(each)] for each in instances]
@@ -144,6 +151,8 @@ def column(instances: Any, name: str) -> list[Any]:
 def plain_contents(instances: Any) -> list[Any]:
     """Some instances of one class, as instances of its base."""
     base: Any = base_of(type(instances[0]))
+    if base is dict:
+        return [dict(dict.items(each)) for each in instances]
     return list(map({str: str.__str__, int: int.__index__}.get(base, base), instances))
 
 
@@ -155,12 +164,14 @@ def members_of(kind: Any) -> tuple[Any, ...]:
 def rebuilt(kind: Any, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
     """The instance that has these fields. No code of its class runs."""
     fields = dict(zip(names, values, strict=True))
+    if issubclass(kind, Flag):
+        return kind(fields[ORDINAL])
     if ORDINAL in fields:
         return kind._member_map_[kind._member_names_[fields[ORDINAL]]]
     base: Any = base_of(kind)
     contents = fields.pop(CONTENTS, None)
     instance = base.__new__(kind, contents) if base else object.__new__(kind)
-    if base in (list, set):
+    if base in (list, set, dict):
         base.__init__(instance, contents)
     for name, value in fields.items():
         if name in slots_of(kind):

@@ -14,7 +14,7 @@ SEQUENCES = (tuple, list, str, bytes)
 # Fields that objects have besides their attributes.
 CONTENTS = "<contents>"  # of a subclass of a built-in container: the plain container
 IDENTITY = "<identity>"  # of an object that is equal only to itself: a number that no other has
-ORDINAL = "<ordinal>"  # of a member of an enum: its place among the members
+ORDINAL = "<ordinal>"  # of a member of an enum: its place among the members, or a flag's bits
 
 
 def fits_long(number: float) -> bool:
@@ -283,6 +283,8 @@ def unbounded(shape: Shape) -> Shape:
             return Record(shape.family, (Ref(list, unbounded(shape.item)), INDEX, INDEX))
         case Growing():
             return Ref(shape.family, unbounded(shape.item))
+        case Record(items=(keys, values)) if shape.family is dict:
+            return Record(dict, (unbounded(keys), INDEX, INDEX, unbounded(values)))
         case Record() if shape.family in (list, str, bytes):
             return Ref(shape.family, join_all(map(unbounded, shape.items)), len(shape.items))
         case Record():

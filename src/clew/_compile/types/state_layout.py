@@ -5,10 +5,14 @@ zero, a set's members are sorted, and a float is "packed": its bytes are reverse
 number is a small word, and both zeros are one. Where a place holds complex numbers, any other
 number there is made complex, since positions and directions often start as 0 and 1.
 
+A dict is the exception. It is a list of keys and a list of values, in the order of insertion that
+its user may rely on. So it is allowed only where words do not tell states apart.
+
 Layouts are speculative. A sequence is assumed to keep the length that it has in the start state,
 and each place to keep its type. The step checks that, and if it is wrong asks for a wider layout.
 """
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -67,6 +71,8 @@ def _at(place: str, find: Callable[..., Shape], *arguments: Any) -> Shape:
 
 
 def _places(record: Record) -> list[str]:
+    if record.family is dict:
+        return ["", ""]
     if names := record.names or tables.part_names(record.family):
         return ["" if name == CONTENTS else f".{name}" for name in names]
     return [f"[{i}]" for i in range(len(record.items))]
@@ -108,21 +114,26 @@ class _Starts:
             return _growing(items, max(map(len, values)), kind)
         if kind in SEQUENCES or classes.is_named_tuple(kind):
             return self._of_sequences(kind, values, place)
+        if kind is dict:
+            keys = list(chain.from_iterable(values))
+            held = [each for table in values for each in table.values()]
+            parts = (self.shape(each, f"{place}[i]") for each in (keys, held))
+            return Record(dict, tuple(_growing(p, max(map(len, values)), list) for p in parts))
         base = classes.base_of(kind)
-        if base is dict or not (classes.is_enum(kind) or classes.is_plain_class(kind)):
+        if not _is_state_class(kind):
             raise _refused(kind, place)
         names = classes.field_names(values[0])
         if IDENTITY in names:
             raise _refused(kind, place)
         if len(set(map(classes.field_names, values))) > 1:
             raise _different_fields(kind, place)
-        parts = (
+        fields = (
             self._of_kind(base, classes.plain_contents(values), place)
             if name == CONTENTS and base
             else self.shape(classes.column(values, name), f"{place}.{name}")
             for name in names
         )
-        return Record(kind, tuple(parts), names)
+        return Record(kind, tuple(fields), names)
 
     def _of_sequences(self, kind: type, values: Sequence[Any], place: str) -> Shape:
         lengths, items = set(map(len, values)), list(chain.from_iterable(values))
@@ -141,8 +152,8 @@ class _Starts:
 
 def _refused(kind: type, place: str = "") -> LayoutError:
     what, fix = f"holds a value of type {kind.__name__}", _STATE_FIX
-    if issubclass(kind, dict):
-        fix = "hold `frozenset(the_dict.items())` or a tuple in its place"
+    if issubclass(kind, OrderedDict):
+        fix = "hold a plain dict in its place"
     elif kind is np.ndarray:
         fix = "hold a tuple in its place"
     elif kind is CellType:
@@ -337,23 +348,30 @@ _EAGER = Fitter(is_key=False, is_eager=True)
 
 
 def _without_addresses(shape: Shape) -> Shape:
-    """Lists, sets and bytes, as the items that they hold."""
+    """Lists, sets, dicts and bytes, as the items that they hold."""
     match shape:
         case Site() if shape.family is list:
             shape.relied_on = True
             return Ref(list, shape.item)
         case Record() if shape.family in SETS:
             return Ref(shape.family, _items_of(_without_addresses(shape.items[0]))[0][0])
+        case Record(items=(keys, _, _, values)) if shape.family is dict:
+            held = (_items_of(_without_addresses(each))[0][0] for each in (keys, values))
+            return Record(dict, tuple(Ref(list, each) for each in held))
         case Grid("bytes"):
             return Ref(bytes, INT)
     return shape
 
 
+def _is_state_class(kind: type) -> bool:
+    is_plain = classes.is_plain_class(kind) and not issubclass(kind, OrderedDict)
+    return is_plain or classes.is_enum(kind)
+
+
 def _is_state_record(record: Record) -> bool:
     if record.names:
-        is_object = classes.is_enum(record.family) or classes.is_plain_class(record.family)
-        return is_object and IDENTITY not in record.names and not issubclass(record.family, dict)
-    return record.family in (*SEQUENCES, complex) or classes.is_named_tuple(record.family)
+        return _is_state_class(record.family) and IDENTITY not in record.names
+    return record.family in (*SEQUENCES, complex, dict) or classes.is_named_tuple(record.family)
 
 
 def _items_of(shape: Shape) -> tuple[Sequence[Shape], int | None]:

@@ -189,7 +189,7 @@ def checked_base(kind: type) -> type:
     base = classes.base_of(kind)
     assert base is not None
     for name in ("__iter__", "__len__", "__getitem__" if base in (tuple, str) else "values"):
-        if classes.overrides(kind, name):
+        if classes.overrides(kind, name) and base is not int:
             raise Unsupported(
                 f"is a {kind.__name__}, with its own `{name}`", f"use a plain {base.__name__}"
             )
