@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clew._compile.runtime.encoding import code_points
 from clew._compile.types import classes
 from clew._compile.types.shapes import (
     CONTENTS,
@@ -158,8 +159,10 @@ def _of_objects(keys: list[Any]) -> Hashes:
 
 
 def _of_collections(kind: type, keys: list[Any]) -> Hashes:
-    items = list(chain.from_iterable(keys))
-    inner = _folded(list(map(ord, items)) if issubclass(kind, str) else items)
+    if issubclass(kind, str):
+        inner = code_points(keys).view(np.uint64)
+    else:
+        inner = _folded(list(chain.from_iterable(keys)))
     lengths = np.fromiter(map(len, keys), np.int64, len(keys))
     starts, words = lengths.cumsum() - lengths, np.zeros(len(keys), np.uint64)
     longer = np.arange(len(keys))

@@ -8,7 +8,8 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 _SAMPLES, _DEEPEST, _MOST_VISITED = 3, 4, 500
-_BYTES_PER_ITEM = 128  # of an array or a string, which are copied whole
+_ITEM, _TEXT, _HASHING = 0.5, 3, 1  # the cost of most values, of a string, and of indexing a key
+_BYTES_PER_ITEM, _CHARACTERS_PER_ITEM = 128, 32  # of arrays and strings, which are copied whole
 _CHECKING_OVER_COPYING = 0.05
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 _ATOMS = (int, float, complex, type(None))
@@ -80,16 +81,21 @@ def _attributes(owner: Any, names: set[str]) -> list[Any]:
 
 
 def _size(value: Any, depth: int) -> float:
-    """The items within a value, judged by the first few."""
+    """The cost of a value, judged by a few of its items."""
     base: Any = next((each for each in _CONTAINERS if isinstance(value, each)), None)
     if base is None:
-        if isinstance(value, str | bytes | bytearray):
-            return 1 + len(value) / _BYTES_PER_ITEM
-        return 1 + (value.nbytes / _BYTES_PER_ITEM if type(value).__name__ == "ndarray" else 0)
+        if isinstance(value, str) and len(value) > 1:
+            return _TEXT + len(value) / _CHARACTERS_PER_ITEM
+        if isinstance(value, bytes | bytearray):
+            return _ITEM + len(value) / _BYTES_PER_ITEM
+        return _ITEM + (value.nbytes / _BYTES_PER_ITEM if type(value).__name__ == "ndarray" else 0)
     count: int = base.__len__(value)
     if not count or depth == _DEEPEST:
-        return 1 + count
-    samples = list(islice(base.__iter__(value), _SAMPLES))
+        return _ITEM * (1 + count)
+    if base in (list, tuple):
+        samples = base.__getitem__(value, slice(0, count, 1 + count // _SAMPLES))
+    else:
+        samples = list(islice(base.__iter__(value), _SAMPLES))
     inner = [*samples, *(islice(dict.values(value), _SAMPLES) if base is dict else ())]
     each = sum(_size(item, depth + 1) for item in inner) / len(samples)
-    return 1 + count * (each / 2 + (base not in (list, tuple)))
+    return _ITEM + count * (each + _HASHING * (base not in (list, tuple)))
