@@ -9,7 +9,7 @@ import functools
 import heapq
 import operator
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -420,6 +420,23 @@ def everyday_idioms(x):
 @pytest.mark.parametrize("moves", CASES)
 def test_compiled_code_gives_what_python_gives(moves):
     check(moves, list(range(8)))
+
+
+Stock = namedtuple("Stock", "a b c d e f g h i j", defaults=(7, 8))
+
+
+@dataclass
+class Shelf:
+    low: int
+    high: int = 5
+
+
+def test_a_class_takes_any_number_of_unpacked_arguments():
+    def moves(count):
+        yield sum(Stock(*range(count + 7))) + Shelf(*range(count)).high
+
+    check(moves, [0, 1, 2, 3, 4])
+    check(lambda count: [Stock(*range(count)).j], [8, 10])
 
 
 def test_a_defaultdict_whose_keys_are_looked_at_is_left_to_python_on_a_miss():

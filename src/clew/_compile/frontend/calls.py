@@ -148,7 +148,7 @@ def starred(code: Context, callee: Value, arguments: Value, given: Value | None 
         return Call(callee, items, keywords)
     if isinstance(callee, Static) and callee.value is zip:
         return Call(iterators.transposed, [arguments], keywords)
-    least, most = (count, count) if isinstance(count, int) else _arity(callee)
+    least, most = (count, count) if isinstance(count, int) else _arity(code, callee)
     if keywords and most is not None:
         least = min(least, most if isinstance(count, int) else 0)
     if most is None:
@@ -158,13 +158,13 @@ def starred(code: Context, callee: Value, arguments: Value, given: Value | None 
     )
 
 
-def _arity(callee: Value) -> tuple[int, int | None]:
+def _arity(code: Context, callee: Value) -> tuple[int, int | None]:
     """The least and the most positional arguments that a callee may be given.
 
     For one with `*arguments`, they are the number that it names, and None.
     """
     if isinstance(callee, Struct) and callee.family is MethodType:
-        least, most = _arity(callee.items[0])
+        least, most = _arity(code, callee.items[0])
         return max(0, least - 1), most and most - 1
     if isinstance(callee, Closure):
         return _arity_of(callee.routine.code, len(callee.defaults.items))
@@ -178,7 +178,19 @@ def _arity(callee: Value) -> tuple[int, int | None]:
         if callee.source is None and function in EMITTED:
             counts = _arities(EMITTED[function])
             return counts.start, min(counts.stop - 1, _MOST_UNPACKED)
+        if isinstance(function, type) and (counts_of_class := _arity_of_class(code, function)):
+            return counts_of_class
     return 0, _MOST_UNPACKED
+
+
+def _arity_of_class(code: Context, kind: type) -> tuple[int, int] | None:
+    """The arity of a class's own `__new__` or `__init__`, unless that takes `*arguments`."""
+    if classes.is_plain_class(kind):
+        for constructor in objects.constructors(code, kind):
+            if isinstance(constructor, Static) and constructor.source is not None:
+                least, most = _arity(code, constructor)
+                return (max(0, least - 1), most - 1) if most else None
+    return None
 
 
 def _arity_of(signature: CodeType, default_count: int) -> tuple[int, int | None]:
