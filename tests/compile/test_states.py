@@ -434,3 +434,18 @@ def test_an_unhashable_value_never_joins_hashable_states():
 
 def test_places_gain_types_as_they_are_met():
     check(lambda x: [(None, "a", "abc", (1, 2), frozenset([3]), 4)[x]], [5, 0, 1, 2, 3, 4])
+
+
+@pytest.mark.parametrize(
+    ("start", "met", "is_used"),
+    [
+        ("a", ["bc", "def"], True),
+        ("ab", ["cd"], False),
+        ((None,) * 6, [(1, None, None, None, None, None)], False),
+        (0, [0.5, object()], False),
+    ],
+)
+def test_states_that_were_met_lengthen_a_layout_but_add_no_types(start, met, is_used):
+    hinted, plain = prepare(same, [start], met=met), prepare(same, [start])
+    assert hinted.shape == (prepare(same, [start, *met]) if is_used else plain).shape
+    assert is_used == (hinted.shape != plain.shape)

@@ -17,6 +17,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from clew._core.checks import one_of
 from clew._core.errors import CompileWarning, InputError
+from clew._core.garbage import collection_paused
 
 #: States to interpret before loading machine code, and before starting code that is loaded.
 STATES_BEFORE_LOADING, STATES_BEFORE_STARTING = 2000, 500
@@ -162,7 +163,8 @@ class Tiering(Generic[Program]):
         """
         if self._program is None and self.may_compile:
             try:
-                self._program = self._prepare()
+                with collection_paused():  # it imports and makes many objects, but little garbage
+                    self._program = self._prepare()
             except CompileRefusal as refusal:
                 if self.compile:
                     raise InputError(f"cannot compile: {refusal}") from None

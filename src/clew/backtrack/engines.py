@@ -77,6 +77,7 @@ class Engines:
         self.classes: Mapping[str, Any] = {}
         self._expanded = self._visited = 0  # by the interpreter
         self.pace = Pace(budget)
+        self._met: list[State] = []  # some states that the interpreter has reached
         self._is_due = bool(self.tiers.compile)
         self._lock = threading.Lock()
         if self._is_due:
@@ -167,7 +168,7 @@ class Engines:
         from clew.backtrack.step import step_function
 
         step = step_function(self.problem, self.keeps_cuts)
-        return _compile.prepare(step, [*self.problem.starts, *(states or ())])
+        return _compile.prepare(step, [*self.problem.starts, *(states or ())], met=self._met)
 
     def _parts(self, unit: Stack | StackAndTable | InterpretedDFS) -> tuple[Stack, Entries]:
         if isinstance(unit, InterpretedDFS):
@@ -189,6 +190,8 @@ class Engines:
         return unit, Entries(parents, depths, values)
 
     def _compiled(self, unit: Stack | StackAndTable | InterpretedDFS) -> "CompiledDFS | None":
+        if isinstance(unit, InterpretedDFS) and self.program is None and self.tiers.may_compile:
+            self._met = unit.ancestors()
         self.prepare()
         while self.program and self._may_go_on(self.program):
             from clew.backtrack.loaded import Deoptimised

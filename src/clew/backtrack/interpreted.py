@@ -10,6 +10,7 @@ from typing import Any
 from clew._core.errors import LimitReached
 from clew._core.problem import State
 from clew._run.job import Unsaveable
+from clew._run.padding import spread
 from clew._run.side_effects import SideEffectError
 from clew.backtrack import stack as at
 from clew.backtrack.problem import Aim, Problem
@@ -53,6 +54,11 @@ class InterpretedDFS:
         for cursor, end, entered in zip(stack.cursors, stack.ends, stack.entered, strict=True):
             self.levels.append((self._resumed(stack.states[cursor:end], node), node, entered))
             node = (stack.states[cursor - 1], node) if cursor else None
+
+    def ancestors(self) -> list[State]:
+        """A few of the states on the way to the present one, the deepest first."""
+        route = _route(self.levels[-1][1])[::-1] if self.levels else []
+        return route[spread(len(route))]
 
     def advance(self, before: Findings, effort: int, seconds: float) -> Findings:
         """Like `steps`, for a search that hands out no solutions on the way."""

@@ -97,6 +97,8 @@ class Driver(Generic[Kind]):
             if self.budget.elapsed > SLICE_SECONDS:  # measuring would slow a tiny search
                 self.budget.check_growth(engine.bytes_to_grow())
             if tiering.is_due(engine.expanded):
+                if self.problem.key is None:  # a key is not called before it is known to be pure
+                    self.problem.met = tuple(engine.sample())
                 with checking(self._check_amid_work):
                     if tiering.program() is not None:
                         return RUNNING

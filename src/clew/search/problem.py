@@ -40,6 +40,8 @@ class Problem:
     limit: Any = inf
     #: States from further on in the search, which compiled code must be able to hold.
     samples: tuple[State, ...] = ()
+    #: Some states that the interpreter had reached when the search was first compiled.
+    met: tuple[State, ...] = ()
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what is cached, which a worker makes for itself."""
@@ -200,7 +202,7 @@ class Problem:
         first, *others = self.step_functions.values()
         first = first if self.key is None else keyed(first)
         states = self.compiled_form(self.starts + self.goals + self.samples)
-        program = prepare(first, states[: len(self.starts)], also=others)
+        program = prepare(first, states[: len(self.starts)], also=others, met=self.met)
         # The other states may have longer tuples or larger integers than the starts suggest.
         if len(states) > len(self.starts) and not program.holds(states):
             return prepare(first, states, also=others)

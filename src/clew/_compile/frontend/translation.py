@@ -103,7 +103,11 @@ def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) 
 def _module(inferred: Inference) -> str:
     definitions: dict[str, str] = {}
     check_equality(Context(inferred, {}), inferred.fields[0])
-    functions = [_function(Context(inferred, definitions), i) for i in range(len(inferred.steps))]
+    functions = []
+    for i in range(len(inferred.steps)):
+        functions.append(_function(Context(inferred, definitions), i))
+        if inferred.current.is_stale:  # the later steps would be translated for nothing
+            raise Restart
     return "\n".join([*functions, _HELPERS, *definitions.values(), METADATA])
 
 

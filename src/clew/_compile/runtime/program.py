@@ -1,6 +1,7 @@
 """A step function made ready to run, and the layout of its records."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +14,7 @@ from clew._compile.runtime import encoding, native, snapshot
 from clew._compile.runtime.change_detector import ChangeDetector
 from clew._compile.status import DEOPT, LONG_PRODUCTS, LONG_SHIFTS, WIDER, Uncompilable, Unsupported
 from clew._compile.types import state_layout
-from clew._compile.types.shapes import LONG, NOTHING, Record, Scalar, Shape, width, within
+from clew._compile.types.shapes import LONG, NOTHING, Record, Scalar, Shape, options, width, within
 from clew._core.garbage import collection_paused
 
 Step = Callable[[Any], Iterable[tuple[Any, ...]]]
@@ -118,11 +119,7 @@ class Program:
 
     def holds(self, states: Sequence[Any]) -> bool:
         """Whether each of these states has a row."""
-        try:
-            self.encode(states)
-        except OverflowError:
-            return False
-        return True
+        return _holds(self._translation.fields[0], states)
 
     def decode(self, rows: NDArray[np.int64]) -> list[Any]:
         """The states that begin the rows of a 2-D array."""
@@ -170,11 +167,14 @@ def _kind(shape: Shape) -> Any:
     )
 
 
-def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> Program:
+def prepare(
+    step: Step, starts: Sequence[Any], *, also: Sequence[Step] = (), met: Sequence[Any] = ()
+) -> Program:
     """Check that `step` compiles for states like `starts`, or raise `Uncompilable`.
 
     The steps in `also` yield the same extras, and share the layout and the data. If no step can
-    ever yield, the extras are unknown and `fields` holds the state alone.
+    ever yield, the extras are unknown and `fields` holds the state alone. States that the search
+    has `met` are a hint, which may save compiling for lengths that it has outgrown already.
     """
     try:
         shape = state_layout.shape_of_states(starts)
@@ -182,8 +182,25 @@ def prepare(step: Step, starts: Sequence[Any], *, also: Sequence[Step] = ()) -> 
         raise Uncompilable(*refusal.args) from None
     except RecursionError:
         raise Uncompilable("a state is nested too deep") from None
+    if not _holds(shape, met):
+        with suppress(Unsupported, RecursionError):
+            longer = state_layout.shape_of_states([*starts, *met])
+            # Which places may hold several types is better inferred from the code.
+            shape = shape if any(map(_has_options, within(longer))) else longer
     longs = frozenset([LONG_SHIFTS] if LONG in within(shape) else [])
     return _prepare((step, *also), (shape,), longs)
+
+
+def _holds(shape: Shape, states: Sequence[Any]) -> bool:
+    try:
+        encoding.encode(shape, list(states))
+    except OverflowError:
+        return False
+    return True
+
+
+def _has_options(shape: Shape) -> bool:
+    return len(options(shape)) > 1
 
 
 def _prepare(steps: Sequence[Step], fields: tuple[Shape, ...], longs: frozenset[int]) -> Program:
