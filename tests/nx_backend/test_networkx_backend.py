@@ -25,6 +25,7 @@ from clew.nx_backend import FUNCTIONS, GENERATORS, dict_versions, interface
 
 NAMES = [*range(6), "a", "b", (0, 1)]
 WEIGHTS = [[0, 1, 2], [1, 2**55], [0.1, 0.2, 0.3, 0.0, math.inf], [1, 1.0, 0.5, np.float64(2)]]
+WEIGHTS.append([1e308, 6e307, 1.0])  # their sums overflow
 NEGATIVE = [-2, 0, 1, 3, 5]
 
 

@@ -94,7 +94,7 @@ def _search(
                 last, size = _subtree_end(tree, head, node)
                 steps = poll_after(steps + 4 * size)
                 if last == node:
-                    if is_exact or _cycle_weight(tree, parent_arcs, weights, head, node, arc) < 0:
+                    if is_exact or _is_negative(tree, parent_arcs, weights, head, node, arc):
                         tree[head, _PARENT] = node
                         return _CYCLE, signed(head)
                     continue
@@ -134,12 +134,13 @@ def _detach(tree: Indices, top: int, last: int) -> None:
 
 
 @inline
-def _cycle_weight(
+def _is_negative(
     tree: Indices, parent_arcs: Indices, weights: Costs, top: int, node: int, arc: int
-) -> float:
+) -> bool:
     """Add up the way from `top` down to `node` and back by `arc`, keeping each rounding error.
 
-    A cost can fall round a cycle such as 0.1, -0.1 by rounding alone.
+    A cost can fall round a cycle such as 0.1, -0.1 by rounding alone. If this sum overflows, the
+    fall is taken to be real.
     """
     total, error = float(weights[arc]), 0.0
     while node != top:
@@ -148,4 +149,4 @@ def _cycle_weight(
         part = rounded - total
         error += (total - (rounded - part)) + (weight - part)
         total, node = rounded, tree[node, _PARENT]
-    return total + error
+    return not total + error >= 0

@@ -62,4 +62,9 @@ def _closeness_of_rows(rows: NDArray[Any], out: NDArray[np.float64]) -> None:
             is_reached = (distance >= 0) & (distance < np.inf)
             total += distance if is_reached else 0
             others += is_reached
-        out[row] = others / total * (others / (n - 1)) if total > 0 else 0
+        count = float(others)
+        if total == np.inf:  # the sum overflowed, but the mean cannot
+            total, count = 0.0, 0.5
+            for distance in rows[row]:
+                total += distance / (2 * others) if distance < np.inf else 0
+        out[row] = count / total * (others / (n - 1)) if total > 0 else 0

@@ -65,11 +65,13 @@ def k_shortest_paths(
     shortest, paths = as_signed(distances).item(goal), []
     found = _cheapest_first(reduced, states, tree.path(places[0])[::-1].copy())
     for nodes, extra in islice(found, min(k, 2**62)):
-        if nodes is None or shortest + extra > kind.ceiling.item():
+        if nodes is None:
             raise kind.overflow(target)
         nodes, cost = nodes[::-1].copy(), shortest + extra
         if dtype.kind == "f":  # added up as for any other path
             cost = path_weight(graph._arcs, nodes, kind.unreached)
+        if cost > kind.ceiling.item():
+            raise kind.overflow(target)
         paths.append(Path(graph.names._list(nodes), cost))
     return sorted(paths, key=lambda path: path.cost)
 
@@ -143,13 +145,14 @@ def _reduce(
     ceiling: Any,
     reduced: Costs,
 ) -> None:
-    """An integer past the ceiling is kept just past it, so that sums with it cannot wrap round."""
+    """A weight that overflows is kept at the ceiling or just past it, where it is still an arc."""
     one, steps = reduced.dtype.type(1), 0
     for node in range(len(distances)):
         steps = poll_for_row(steps, offsets, node)
         for arc in range(offsets[node], offsets[node + 1]):
             extra = max(distances[heads[arc]] + weights[arc] - distances[node], one - one)
-            is_no_way = excluded[node] or excluded[heads[arc]] or extra == unreached
+            is_infinite = extra == weights[arc] == unreached
+            is_no_way = excluded[node] or excluded[heads[arc]] or is_infinite
             reduced[arc] = unreached if is_no_way else min(extra, ceiling + one)
 
 

@@ -136,8 +136,9 @@ class Conversion:
         if not (array > -np.inf).all():
             raise NotImplementedError("a weight is NaN or -inf")
         exact = 2**52 if kinds & _FLOATS else 2**62
-        if kinds & _INTEGERS and np.abs(array, dtype=float).sum(where=array < np.inf) > exact:
-            raise NotImplementedError("sums of these integers might not be exact")
+        with np.errstate(over="ignore"):
+            if kinds & _INTEGERS and np.abs(array, dtype=float).sum(where=array < np.inf) > exact:
+                raise NotImplementedError("sums of these integers might not be exact")
         versions = [(Versions(dictionaries[0]), rows.offsets)]
         if self.network.is_multigraph():
             sizes = np.fromiter(map(len, dictionaries[0]), np.intp, len(array))

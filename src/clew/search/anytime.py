@@ -170,6 +170,7 @@ class InterpretedBeam(Interpreted, Beam):
                 effects.check_values()  # each round must meet the moves that the last did
             nodes.clear()
             newest.clear()
+            self._too_far.clear()
             self._least_dropped, self._narrow_layers, children = inf, 0, starts
             while (layer := self._select(children)) and not self.is_finished:
                 children = []
@@ -177,21 +178,25 @@ class InterpretedBeam(Interpreted, Beam):
                     state, so_far = nodes[node][STATE], nodes[node][COST]
                     self.expanded += 1
                     for label, following, step in problem.steps(state):
-                        key, cost = (
-                            following if key_of is None else key_of(following),
-                            so_far + step,
-                        )
-                        if cost < (nodes[newest[key]][COST] if key in newest else inf):
+                        key = following if key_of is None else key_of(following)
+                        cost = so_far + step
+                        if cost < nodes[newest[key]][COST] if key in newest else step < inf:
                             self._offer(children, key, (following, cost, node, label, 0))
                         if monotonic() > self._deadline:
                             yield RUNNING
                     if self.expanded >= self._stop or monotonic() > self._deadline:
                         yield RUNNING
             self.end_round(self._least_dropped)
+        if self.bound == inf:
+            self._check_no_overflow()
         yield EXHAUSTED
 
     def _offer(self, children: "list[_Child]", key: Any, node: Node) -> None:
-        if (estimate := self.problem.estimate(node[STATE])) < inf:
+        if (estimate := self.problem.estimate(node[STATE])) == inf:
+            return
+        if node[COST] + estimate == inf:
+            self._too_far[key] = node[STATE]
+        else:
             children.append((key, node, None if self._is_goal(node[STATE]) else estimate))
 
     def _select(self, children: "list[_Child]") -> range:

@@ -257,8 +257,8 @@ def _push_children(
         if rank <= limit:
             child[width + _COST], child[width + _PLACE] = as_word(so_far + step), counts[_ON_PATH]
             counts[_WAITING] += 1
-        else:
-            counts[_NEXT_LIMIT] = min(counts[_NEXT_LIMIT], as_word(rank))
+        elif estimate < inf:  # the sum may have overflowed, but EXACT is enough to give up at
+            counts[_NEXT_LIMIT] = min(counts[_NEXT_LIMIT], as_word(min(rank, EXACT)))
     return RUNNING
 
 

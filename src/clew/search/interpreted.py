@@ -12,6 +12,7 @@ from sys import getsizeof
 from time import monotonic
 from typing import Any
 
+from clew._core.errors import InputError
 from clew._core.problem import Moves, State
 from clew._run.job import SLICE_SECONDS
 from clew._run.padding import spread
@@ -49,6 +50,8 @@ class Interpreted(Engine):
         self.problem = problem
         #: The states met so far, by their keys.
         self._seen: dict[Any, Any] = {}
+        #: The states to which a finite move led at a cost that overflowed, by their keys.
+        self._too_far: dict[Any, State] = {}
         self._loop: Statuses | None = None
 
     @abstractmethod
@@ -65,6 +68,15 @@ class Interpreted(Engine):
             raise
         finally:
             self.visited = self._count()
+
+    def _check_no_overflow(self) -> None:
+        """Refuse to say that there is no more to find, if an overflow hid a state."""
+        for key, state in self._too_far.items():
+            if key not in self._seen and self.problem.estimate(state) < inf:
+                raise InputError(
+                    f"the costs of a path through {state!r} add up to more than any float;"
+                    " give a move that cannot be made the cost inf"
+                )
 
     def _count(self) -> int:
         return len(self._seen)
@@ -203,12 +215,16 @@ class InterpretedAStar(Interpreted, AStarEngine):
                         is_open = self._push(key, (following, cost, node, label, source), rival)
                         if step < self._least_step and step and is_open:
                             self._least_step = step
-                    elif is_tree and rival is not None and cost == nodes[rival][COST]:
+                    elif rival is None:
+                        if step < cost == limit:  # the sum overflowed, and there is no limit
+                            self._too_far[key] = following
+                    elif is_tree and cost == nodes[rival][COST]:
                         self._tie(key, (following, cost, node, label, source), rival)
                     if monotonic() > self._deadline:
                         yield RUNNING
                 if self.expanded >= self._stop or monotonic() > self._deadline:
                     yield RUNNING
+        self._check_no_overflow()
         yield EXHAUSTED
 
     def _push(self, key: Any, node: Node, rival: int | None) -> bool:
@@ -329,6 +345,8 @@ class InterpretedIDAStar(Interpreted, PathEngine):
                         continue
                     if (total := so_far + step + problem.estimate(state)) > self._limit:
                         next_limit = min(next_limit, total)
+                        if total == inf and problem.estimate(state) < inf:
+                            self._too_far = {key: state}
                         continue
                     on_path[key] = label, state, so_far + step
                     self.expanded += 1
@@ -340,6 +358,7 @@ class InterpretedIDAStar(Interpreted, PathEngine):
                     stack.pop()
                     if stack:
                         on_path.popitem()
+        self._check_no_overflow()
         yield EXHAUSTED
 
     def _count(self) -> int:
