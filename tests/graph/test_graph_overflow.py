@@ -31,7 +31,8 @@ def refused_only_if(overflows):
     try:
         yield
     except InputError as error:
-        assert overflows and "larger than any float" in str(error)
+        if not (overflows and "larger than any float" in str(error)):
+            raise
 
 
 @given(edge_units)
