@@ -22,8 +22,10 @@ from clew.graph.csr import (
 )
 from clew.graph.search_tree import SearchTree
 
-_ARCS_A_BOTTOM_UP_NODE = 12  # looking back from one node takes as long as following so many arcs
+_ARCS_A_BOTTOM_UP_NODE = 3  # looking back from one node takes as long as following so many arcs
 _LANES = 16
+_SHORT_ROW = 4  # arcs, as at most junctions of roads
+_BATCH = 1024  # nodes, whose list stays in the cache
 _MOST_THREADS = 8  # each needs a byte a node, which must then be merged
 
 
@@ -66,11 +68,12 @@ def levels(
     n, m = len(arcs.offsets) - 1, len(arcs.heads)
     seen, steps = np.zeros(n, np.uint8), filled((n,), -1, np.int32)
     queue, last = np.empty(n + _LANES, np.uint32), math.floor(min(limit, n))
+    batch = np.empty(_SHORT_ROW * min(n, _BATCH), np.uint32)
     wide = 0 if m <= max(4 * n, 2 * CACHED_ARCS) else max(n // 8, CACHED_ARCS)
     first, end, level, arcs_left = 0, 0, 0, m
     while True:
         first, end, level, arcs_out, passed = _narrow_levels(
-            *arcs[:2], sources, seen, queue, steps, first, end, level, last, wide
+            *arcs[:2], sources, seen, queue, steps, batch, first, end, level, last, wide
         )
         if not arcs_out:
             return queue[:end], steps
@@ -91,7 +94,8 @@ def _wide_level(
         if back is None:
             _top_down(*arcs[:2], frontier[slice(*share(len(frontier), part, parts))], found[part])
         else:
-            _bottom_up(*back[:2], seen, *share(len(seen), part, parts), found[0])
+            batch = np.empty(_BATCH, np.uint32)
+            _bottom_up(*back[:2], seen, *share(len(seen), part, parts), batch, found[0])
 
     in_parallel(work, parts)
     return found
@@ -126,6 +130,7 @@ def _search(
             level_end, depth = end, depth + 1
         if depth == limit:
             break
+        prefetch_rows(offsets, heads, queue, place, end)
         work = poll_for_row(work, offsets, queue[unsigned(place)])
         place, end = place + 1, _expand(offsets, heads, seen, queue, parents, place, end)
     return end
@@ -139,6 +144,7 @@ def _narrow_levels(
     seen: Flags,
     queue: Indices,
     steps: Steps,
+    batch: Indices,
     first: int,
     end: int,
     level: int,
@@ -148,6 +154,7 @@ def _narrow_levels(
     """Go on from the frontier `queue[first:end]` until more than `wide` arcs leave one, if not 0.
 
     Return that frontier, its level, its arcs (0 if the search is over), and all arcs counted.
+    Short rows are first copied into one list, since the end of a loop over each is hard to predict.
     """
     if level == 0:
         end = _enqueue_sources(sources, seen, queue, None)
@@ -166,10 +173,22 @@ def _narrow_levels(
         if arcs_out > wide:
             return first, end, level, arcs_out, passed
         grown = end
-        for place in range(first, end):
-            work = poll_for_row(work, offsets, queue[unsigned(place)])
-            grown = _expand(offsets, heads, seen, queue, None, place, grown)
-        first, end, level = end, grown, level + 1
+        while first < end:
+            listed, stop = 0, min(first + _BATCH, end)
+            for place in range(first, stop):
+                prefetch_rows(offsets, heads, queue, place, end)
+                node = queue[unsigned(place)]
+                arc = signed(offsets[node])
+                if signed(offsets[node + 1]) <= arc + _SHORT_ROW <= len(heads):
+                    vector.store(batch, listed, vector.load(heads, arc, _SHORT_ROW))
+                    listed += signed(offsets[node + 1]) - arc
+                else:
+                    work = poll_for_row(work, offsets, node)
+                    grown = _expand(offsets, heads, seen, queue, None, place, grown)
+            for index in range(listed):
+                grown = _enqueue(batch[unsigned(index)], 0, seen, queue, None, grown)
+            first, work = stop, poll_after(work + 2 * _SHORT_ROW * (stop - first))
+        end, level = grown, level + 1
     return first, end, level, 0, passed
 
 
@@ -193,7 +212,6 @@ def _expand(
     end: int,
 ) -> int:
     """Queue the new neighbours of `queue[place]`, and return the queue's new end."""
-    prefetch_rows(offsets, heads, queue, place, end)
     node = queue[unsigned(place)]
     arc, stop = unsigned(offsets[node]), unsigned(offsets[node + 1])
     while arc < stop:
@@ -228,18 +246,37 @@ def _top_down(offsets: Indices, heads: Indices, frontier: Indices, found: Flags)
 
 @kernel
 def _bottom_up(
-    offsets: Indices, tails: Indices, seen: Flags, first: int, stop: int, found: Flags
+    offsets: Indices,
+    tails: Indices,
+    seen: Flags,
+    first: int,
+    stop: int,
+    batch: Indices,
+    found: Flags,
 ) -> None:
-    """Find each unseen node that has an arc from a seen one, which can only be in the frontier."""
+    """Find each unseen node that has an arc from a seen one, which can only be in the frontier.
+
+    Each round tries two more arcs of every node in a batch, and keeps the nodes that are still
+    undecided. That needs no branch, where leaving a loop at the first seen node would mispredict.
+    """
     work = 0
-    for node in range(unsigned(first), unsigned(stop)):
-        if not seen[node]:
-            work = poll_for_row(work, offsets, node)
-            prefetch(tails, offsets[node] + 256)
-            for arc in range(offsets[node], offsets[node + unsigned(1)]):
-                if seen[tails[arc]]:
-                    found[node] = 1
-                    break
+    for start in range(first, stop, _BATCH):
+        count = tried = 0
+        for node in range(unsigned(start), unsigned(min(start + _BATCH, stop))):
+            batch[unsigned(count)] = node
+            count += (seen[node] == 0) & (offsets[node] < offsets[node + unsigned(1)])
+        work = poll_after(work + _BATCH)
+        while count:
+            kept = 0
+            for place in range(count):
+                waiting = batch[unsigned(place)]
+                arc, last = signed(offsets[waiting]) + tried, signed(offsets[waiting + 1]) - 1
+                if not tried:
+                    prefetch(tails, arc + 512)
+                is_found = seen[tails[unsigned(arc)]] | seen[tails[unsigned(min(arc + 1, last))]]
+                found[waiting], batch[unsigned(kept)] = is_found, waiting
+                kept += (is_found == 0) & (arc + 1 < last)
+            work, count, tried = poll_after(work + 4 * count), kept, tried + 2
 
 
 @kernel
