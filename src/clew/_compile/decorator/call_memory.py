@@ -1,6 +1,7 @@
 """Python's view of the memory that a compiled call runs in, and of a memo's table."""
 
 import ctypes
+import hashlib
 import mmap
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,7 @@ import numpy as np
 
 from clew._compile.decorator import memo_table
 from clew._compile.decorator.context import SHARED
-from clew._compile.decorator.conversions import Copies
+from clew._compile.decorator.conversions import Conversion, Copies
 from clew._compile.decorator.deep_recursion import stacks
 from clew._compile.decorator.guards import guards_of
 from clew._compile.decorator.translation import CallTranslation
@@ -35,21 +36,24 @@ class Version:
         self.translation, self.guards = translation, guards_of(translation.environment)
         self.words, self.is_deep = FIRST_WORDS, False
         if not translation.refusal:
+            # The search may take long, whereas the larger code for copying can be optimised later.
+            self.searching = native.load(*_with_digest(translation.searching), quickly=False)
+            self.copying = native.load(*_with_digest(translation.copying), quickly=True)
+            self._known = tuple(
+                each.function() if type(each) is Conversion else each for each in translation.known
+            )
             self.copy_in, self.run = self.function("copy_in"), self.function("run")
             self.copy_out, self.store = self.function("copy_out"), self.function("store")
             self.printed = self.function("printed") if translation.prints else None
 
     def function(self, name: str) -> Callable[[int, Any], int]:
         """One of the entry points that `CallContext.entry_point` describes."""
-        return builtin_function(name, self._address_of(name), self.translation.known)
+        module = self.searching if name == "run" else self.copying
+        return builtin_function(name, module.address_of(name), self._known)
 
-    def last_cause(self) -> Any:
-        """Why the code last left a call to Python."""
-        index = ctypes.PYFUNCTYPE(ctypes.c_int64)(self._address_of("read_last_exit"))()
-        return self.translation.exits[index][1] if index >= 0 else None
 
-    def _address_of(self, name: str) -> int:
-        return native.address_of(self.translation.text, self.translation.digest, name)
+def _with_digest(text: str) -> tuple[str, str]:
+    return text, hashlib.sha256(text.encode()).hexdigest()
 
 
 class _Block:

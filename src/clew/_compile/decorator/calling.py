@@ -1,7 +1,7 @@
 """One compiled call: finding a version that fits, running it, and making its changes."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, redirect_stdout
 from functools import lru_cache
 from time import perf_counter
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from clew._compile.decorator.call_memory import Version
 from clew._compile.decorator.context import MISMATCH
 from clew._compile.decorator.running import Run
-from clew._compile.decorator.translation import translate
+from clew._compile.decorator.translation import CallTranslation, translations
 from clew._compile.decorator.wrapper import ABSENT
 from clew._compile.status import LONG_PRODUCTS, LONG_SHIFTS
 from clew._core.garbage import collection_paused
@@ -37,13 +37,15 @@ def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome
     steps, keywords = (wrapper, *args, *kwargs.values()), tuple(kwargs)
     began, printed = perf_counter(), 0
     versions = _versions_of(id(wrapper.__wrapped__.__code__), len(steps), keywords)
-    untried, longs, has_translated = versions[::-1], frozenset[int](), False
-    while untried or not has_translated:
+    untried, more = versions[::-1], None
+    while True:
         if not untried:
-            untried, has_translated = [_new_version(steps, keywords, longs)], True
+            more = more or translations(steps, keywords, frozenset())
+            if (newest := _next_version(more, steps[0].__name__)) is None:
+                break
             if len(versions) < _MOST_VERSIONS:
                 began = perf_counter()  # the first few are not held against the function
-            versions[:] = untried + versions[: _MOST_VERSIONS - 1]
+            untried, versions[:] = [newest], [newest, *versions[: _MOST_VERSIONS - 1]]
         version = untried.pop()
         if (found := version.guards(steps)) is None:
             continue
@@ -57,21 +59,21 @@ def call(wrapper: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome
             return Outcome(run if is_generator else run.result, cost, run.python_seconds() - cost)
         if status in (LONG_SHIFTS, LONG_PRODUCTS) and status not in version.translation.longs:
             versions[:] = [each for each in versions if each is not version]
-            untried, longs, has_translated = [], version.translation.longs | {status}, False
+            untried, more = [], translations(steps, keywords, version.translation.longs | {status})
         elif status != MISMATCH:
             break
     cost = perf_counter() - began
     return Outcome(ABSENT, cost, -cost, printed)
 
 
-def _new_version(steps: Sequence[Any], keywords: tuple[str, ...], longs: frozenset[int]) -> Version:
+def _next_version(more: Iterator[CallTranslation], name: str) -> Version | None:
     with collection_paused():
-        version = Version(translate(steps, keywords, longs))
-    if refusal := version.translation.refusal:
-        name = steps[0].__name__
+        if (translation := next(more, None)) is None:
+            return None
+    if refusal := translation.refusal:
         advice = f"clew.explain({name}, ...) lists what does not compile."
         warn_interpreted(f"`{name}`", refusal.reason, advice, refusal.filename, refusal.line)
-    return version
+    return Version(translation)
 
 
 @lru_cache(maxsize=256)

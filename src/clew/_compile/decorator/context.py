@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clew._compile.decorator.object_layout import TUPLE_ITEMS
+from clew._compile.decorator.object_layout import LIST_ITEMS, TUPLE_ITEMS
 from clew._compile.frontend.context import Context, Inference, Line
 from clew._compile.frontend.environment import Read
 from clew._compile.lowering import arena, subroutines
@@ -251,7 +251,9 @@ class CallContext(Context):
 
     def new(self, function: str, *arguments: tuple[str, Word]) -> str:
         """Call a function of the C API that gives a new reference, or raises."""
-        made = self.call("ptr", function, *arguments)
+        return self.checked_new(self.call("ptr", function, *arguments))
+
+    def checked_new(self, made: str) -> str:
         self.require(self.negate(self.is_same(made, "null")), INTERRUPTED)
         return made
 
@@ -279,7 +281,14 @@ class CallContext(Context):
         return made
 
     def set_item(self, kind: str, sequence: str, index: Word, item: str) -> None:
-        self.call("i32", f"{kind}_SetItem", ("ptr", sequence), ("i64", index), ("ptr", item))
+        """Fill an empty place of a new "PyList" or "PyTuple"."""
+        is_list = kind == "PyList"
+        items = (
+            self.field("ptr", sequence, LIST_ITEMS)
+            if is_list
+            else self.offset(sequence, TUPLE_ITEMS)
+        )
+        self.store("ptr", item, self.offset(items, index))
 
     def call_python(self, function: Any, argument: str) -> str:
         """Call `function(copies, argument)`, and give a new reference."""

@@ -80,7 +80,21 @@ class Converter(NamedTuple):
     make: Callable[[Copies, Parts], Any]
 
 
-def converter_for(shape: Scalar | Grid | Record) -> Converter:
+class Conversion(NamedTuple):
+    """Names a function of a `Converter`, among the objects that stored code refers to."""
+
+    shape: Scalar | Grid | Record
+    name: str
+
+    @classmethod
+    def of(cls, shape: Scalar | Grid | Record, name: str) -> "Conversion":
+        return cls(shape._replace(items=()) if isinstance(shape, Record) else shape, name)
+
+    def function(self) -> Any:
+        return getattr(_converter_for(self.shape), self.name)
+
+
+def _converter_for(shape: Scalar | Grid | Record) -> Converter:
     match shape:
         case Scalar("long"):
             return Converter(_halves, lambda _, parts: _wrapped(parts[0] + (parts[1] << 64), 128))

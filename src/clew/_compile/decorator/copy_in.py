@@ -33,6 +33,8 @@ from clew._compile.types.values import Num, Value, Word
 
 #: A copied list's header has a fourth word: the address of the container that it came from.
 ORIGIN = 3
+#: The second part of a deque that has just been copied.
+NO_CHANGES = [0, 0, 0]
 #: The first word of a variable: whether it is unbound, assigned by compiled code, or as copied.
 UNBOUND, ASSIGNED, COPIED = range(3)
 
@@ -116,7 +118,7 @@ class _Copier:
         code = self.code
         answer = code.variable("i1", 0)
         with code.when(is_of_kind):
-            parts = code.call_python(code.inferred.converter(shape).take_apart, thing)
+            parts = code.call_python(conversions.Conversion.of(shape, "take_apart"), thing)
             code.store("i1", code.negate(code.is_same(parts, code.known(MISSING))), answer)
             code.release(parts)
         return code.load("i1", answer)
@@ -214,7 +216,7 @@ class _Copier:
 
     def _taken_apart(self, shape: Scalar | Grid | Record, thing: str) -> str:
         code = self.code
-        parts = self._kept(code.call_python(code.inferred.converter(shape).take_apart, thing))
+        parts = self._kept(code.call_python(conversions.Conversion.of(shape, "take_apart"), thing))
         code.require(code.negate(code.is_same(parts, code.known(MISSING))), MISMATCH)
         return parts
 
@@ -340,7 +342,7 @@ class _Copier:
         for i, place in enumerate((0, -1) if shape.family is dict else (0,)):
             self._fill(sites[place], headers[place], code.field("ptr", parts, TUPLE_ITEMS + i))
         if shape.family is deque:  # how often it has changed
-            self._fill(sites[1], headers[1], code.known(_NO_CHANGES))
+            self._fill(sites[1], headers[1], code.known(NO_CHANGES))
         elif shape.family is not bytearray:
             self._index(shape, address)
 
@@ -357,6 +359,3 @@ class _Copier:
         self._container(draft, thing, words, headers)
         for header, target in zip(headers, addresses_of(code, shape, address), strict=True):
             memory.move_words(code, header, target, 2)
-
-
-_NO_CHANGES = [0, 0, 0]

@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from clew._compile.decorator import conversions, scalar_lists
+from clew._compile.decorator import conversions, object_layout, scalar_lists
 from clew._compile.decorator.context import CallContext
 from clew._compile.decorator.copy_in import ASSIGNED, ORIGIN, addresses_of, is_container
 from clew._compile.lowering import memory
@@ -146,16 +146,7 @@ def _either(code: CallContext, shape: Either, address: str) -> str:
 
 def _text(code: CallContext, address: str) -> str:
     start, length = code.load("ptr", address), code.field("i64", address, 1)
-    top, left = code.load("ptr", "%top"), code.load("i64", "%left")
-    narrow = allocate(code, length)
-    with code.loop(length, is_long=True) as (index, _):
-        point = code.value(f"trunc i64 {code.field('i64', start, index)} to i32")
-        code.lines.append(
-            f"store i32 {point}, ptr {code.value(f'getelementptr i32, ptr {narrow}, i64 {index}')}"
-        )
-    code.store("ptr", top, "%top")
-    code.store("i64", left, "%left")
-    return code.new("PyUnicode_FromKindAndData", ("i32", 4), ("ptr", narrow), ("i64", length))
+    return code.checked_new(object_layout.new_text(code, start, length))
 
 
 def _sequence(code: CallContext, kind: str, item: Shape, address: str) -> str:
@@ -184,7 +175,7 @@ def _converted(code: CallContext, function: str, reference: str) -> str:
 
 
 def _made(code: CallContext, shape: Scalar | Grid | Record, parts: str) -> str:
-    made = code.call_python(code.inferred.converter(shape).make, parts)
+    made = code.call_python(conversions.Conversion.of(shape, "make"), parts)
     code.release(parts)
     is_made = code.negate(code.is_same(made, code.known(MISSING)))
     code.require(is_made, cause="it hands out a part of an array, or of an object")

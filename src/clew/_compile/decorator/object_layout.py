@@ -1,10 +1,11 @@
-"""Code that reads CPython's objects where they lie, without calling the C API for each item.
+"""Code that reads and fills CPython's objects in place, without a call of the C API for each item.
 
 The layouts of integers and strings differ between releases. So they are first tried on some known
 objects, and if one is not as expected the C API is used after all.
 """
 
 import ctypes
+import sys
 
 from clew._compile.lowering.emitter import Emitter
 from clew._compile.types.values import Word
@@ -67,12 +68,36 @@ def read_characters(code: Emitter, text: str, count: Word, target: str) -> None:
     kind = code.value(f"and i64 {flags}, {_COMPACT_ASCII}")
     is_ascii = int(_HAS_PLAIN_ASCII) and code.test("eq", kind, _COMPACT_ASCII)
     with code.when(is_ascii), code.loop(count, is_long=True) as (index, _):
-        address = code.value(f"getelementptr i8, ptr {text}, i64 {code.add(index, _ASCII_START)}")
-        byte = code.value(f"load i8, ptr {address}")
+        byte = code.value(f"load i8, ptr {_ascii_address(code, text, index)}")
         code.store("i64", code.value(f"zext i8 {byte} to i64"), code.offset(target, index))
     with code.when(code.negate(is_ascii), rarely=True), code.loop(count) as (index, _):
         point = code.call("i32", "PyUnicode_ReadChar", ("ptr", text), ("i64", index))
         code.store("i64", code.value(f"zext i32 {point} to i64"), code.offset(target, index))
+
+
+def new_text(code: Emitter, start: str, count: str) -> str:
+    """A new `str` of the characters at an address, or null."""
+    bits = code.variable("i64", 0)
+    with code.loop(count, is_long=True) as (index, _):
+        point = code.load("i64", code.offset(start, index))
+        code.store("i64", code.value(f"or i64 {code.load('i64', bits)}, {point}"), bits)
+    # Python's kinds of string end at powers of two, so the bits tell which is needed.
+    highest = code.least(code.load("i64", bits), sys.maxunicode)
+    narrow = code.value(f"trunc i64 {highest} to i32")
+    text = code.call("ptr", "PyUnicode_New", ("i64", count), ("i32", narrow))
+    is_ascii = int(_HAS_PLAIN_ASCII) and code.test("ult", highest, 128)
+    with code.when(code.value(f"icmp ne ptr {text}, null")):
+        with code.when(is_ascii), code.loop(count, is_long=True) as (index, _):
+            byte = code.value(f"trunc i64 {code.load('i64', code.offset(start, index))} to i8")
+            code.lines.append(f"store i8 {byte}, ptr {_ascii_address(code, text, index)}")
+        with code.when(code.negate(is_ascii), rarely=True), code.loop(count) as (index, _):
+            point = code.value(f"trunc i64 {code.load('i64', code.offset(start, index))} to i32")
+            code.call("i32", "PyUnicode_WriteChar", ("ptr", text), ("i64", index), ("i32", point))
+    return text
+
+
+def _ascii_address(code: Emitter, text: str, index: str) -> str:
+    return code.value(f"getelementptr i8, ptr {text}, i64 {code.add(index, _ASCII_START)}")
 
 
 def prefetch(code: Emitter, address: str) -> None:

@@ -78,19 +78,28 @@ def variable_of(read: Read, parent: Any) -> Variable | None:
 
 
 class CallEnvironment(Environment):
-    """While translating, `assigned` has the keys of the variables that are assigned to."""
+    """The variables that are assigned to are given by their keys, or else by their `sources`."""
 
-    def __init__(self, assigned: Collection[tuple[int, str]]) -> None:
+    def __init__(self, keys: Collection[tuple[int, str]], sources: Collection[int] = ()) -> None:
         super().__init__()
-        self._assigned = assigned
+        self._assigned, self._assigned_sources = set(keys), sources
         #: By source, the name in the key of each variable that is read.
         self.variable_names: dict[int, str] = {}
+
+    def emptied(self) -> Environment:
+        kinds = [each.kind for each in self.descriptions]
+        return CallEnvironment((), [i for i, kind in enumerate(kinds) if kind == "variable"])
+
+    def new_reading(self, steps: Sequence[Any]) -> Reading:
+        return CallReading(steps)
 
     def fetch(self, read: Read, reading: Reading) -> Any:
         value = super().fetch(read, reading)
         if read.parent is None or not (variable := variable_of(read, reading.objects[read.parent])):
             return value
         self.variable_names[len(reading.objects)] = variable.key[1]
+        if len(reading.objects) in self._assigned_sources:
+            self._assigned.add(variable.key)
         return Assigned(variable, value) if variable.key in self._assigned else value
 
     @property

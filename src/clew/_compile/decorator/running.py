@@ -71,7 +71,8 @@ class Run:
     def _makes_room(self) -> bool:
         """Whether the code ran out of stack or memory, and will now have more."""
         version = self._version
-        cause = version.last_cause()
+        index = self._module.last_exit()
+        cause = self._translation.exits[index][1] if index >= 0 else None
         if cause == subroutines.TOO_DEEP:
             version.is_deep = not version.is_deep
             if not version.is_deep:
@@ -99,6 +100,9 @@ class Run:
         self._memory = memory = CallMemory.of(self._version, self._is_watched)
         memory.copies.changes_arrays = translation.changes_arrays
         memory.copies.named_objects = set(map(id, found)) if translation.changes_objects else ()
+        self._module = self._version.copying  # the one whose code has run last
+        if not self._module.is_optimised:
+            self._module.note_use(self)
         self._began = perf_counter()
         try:
             return self._version.copy_in(memory.address, found) or self._run(memory)
@@ -118,6 +122,7 @@ class Run:
         if self._translation.uses_cache:
             memory.copies.kept.append(store := memoisation.new_store())
             memory.set_slot(0, store.ctypes.data)
+        self._module = self._version.searching
         began, status = perf_counter(), LEFT_TO_PYTHON
         try:
             try:
@@ -154,7 +159,7 @@ class Run:
             return
         if self._differs(self._version.guards(self._steps)):
             raise _OutsideChanged
-        # The interpreter may yet take over, and must then print the same text, from the start.
+        # The interpreter may yet take over, and must then print the same text from the start.
         if not (self._translation.has_own_order or self._translation.is_generator):
             self._print(is_flushed=True)
 
@@ -179,6 +184,7 @@ class Run:
     def _write_back(self, memory: CallMemory, tables: Sequence[MemoTable]) -> int:
         translation, copies, copy_out = self._translation, memory.copies, self._version.copy_out
         given: list[Any] = []
+        self._module = self._version.copying
         if self.seconds > _SECONDS_TO_MAKE_MANY:
             copy_out = collection_paused()(copy_out)
         if status := copy_out(memory.address, given):

@@ -1,6 +1,5 @@
 """A decorated function, for arguments and outside values of certain types, to an LLVM module."""
 
-import hashlib
 import inspect
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,13 +8,14 @@ from typing import Any, NamedTuple
 
 from clew._compile.decorator import copy_out, memo_table, output, scalar_lists
 from clew._compile.decorator.context import CallContext, SharedScratch, Source
-from clew._compile.decorator.conversions import Converter, converter_for
-from clew._compile.decorator.copy_in import UNBOUND, copy_contents_in, copy_in
+from clew._compile.decorator.conversions import Conversion, Copies
+from clew._compile.decorator.copy_in import NO_CHANGES, UNBOUND, copy_contents_in, copy_in
 from clew._compile.decorator.outside import CallEnvironment, CallReading, variable_of
 from clew._compile.decorator.shapes import Field, Observer
 from clew._compile.frontend.context import Inference, Line, Runner
 from clew._compile.frontend.environment import HEADER_WORDS, Contents, Read
 from clew._compile.frontend.translation import LAST_EXIT, run, until_settled
+from clew._compile.frontend.translation_cache import StoredTranslation
 from clew._compile.lowering import boxes, generators, memory, subroutines
 from clew._compile.lowering.arena import allocate
 from clew._compile.lowering.emitter import METADATA
@@ -23,9 +23,10 @@ from clew._compile.lowering.library import primitive
 from clew._compile.status import Cause, Restart, Uncompilable, Unsupported
 from clew._compile.types import shapes, tables
 from clew._compile.types.classes import MISSING
-from clew._compile.types.shapes import Constant, Grid, Record, Scalar, Shape, Site, width
+from clew._compile.types.shapes import Constant, Record, Shape, Site, width
 from clew._compile.types.values import NONE, Box, Call, Choice, Outcome, Static, Value, check_known
 
+_OWN_OBJECTS = (MISSING, NO_CHANGES, Copies.watch, Copies.fill)  # which stored code may refer to
 _CONSUMER_FIX = "decorate the function that consumes it, or return a list"
 
 
@@ -77,7 +78,6 @@ class CallInference(Inference):
         self.yields_within_try, self.frame_words = False, 0
         self.words = HEADER_WORDS
         self._slots: dict[Hashable, int] = {}
-        self._converters: dict[Hashable, Converter] = {}
         self._drafts: dict[Shape, Record] = {}
         self._first_reads: dict[Hashable, int] = {}
         super().__init__(steps, [], longs, runner)
@@ -109,7 +109,7 @@ class CallInference(Inference):
 
     def number_of(self, thing: Any) -> int:
         for number, each in enumerate(self.known):
-            if each is thing:
+            if each is thing or (type(each) is Conversion is type(thing) and each == thing):
                 return number
         self.known.append(thing)
         return len(self.known) - 1
@@ -127,10 +127,6 @@ class CallInference(Inference):
 
     def object_of(self, shape: Constant) -> Any:
         return Source(shape.value) if shape.origin == "read" else shape.value
-
-    def converter(self, shape: Scalar | Grid | Record) -> Converter:
-        key = (shape.family, shape.names) if isinstance(shape, Record) else shape
-        return self._converters.setdefault(key, converter_for(shape))
 
     def set_of(self, item: Shape) -> Record:
         """The shape in which a frozenset is built."""
@@ -202,13 +198,13 @@ class _Learned(Exception):
 
 @dataclass
 class CallTranslation:
-    """The functions that `_module` lists, or else a `refusal`."""
+    """The texts of two modules, for `run` and for all else in `_modules`; or else a `refusal`."""
 
     environment: CallEnvironment
     longs: frozenset[int]
     refusal: Uncompilable | None = None
-    text: str = ""
-    digest: str = ""
+    searching: str = ""
+    copying: str = ""
     exits: Sequence[tuple[Line, Cause]] = ()
     known: tuple[Any, ...] = ()
     #: The sources of the functions and objects that values may stand for.
@@ -227,25 +223,43 @@ class CallTranslation:
     uses_cache: bool = False
 
 
+def translations(
+    steps: Sequence[Any], keywords: tuple[str, ...], longs: frozenset[int]
+) -> Iterator[CallTranslation]:
+    """Those in the cache that may suit a call, and then a new one.
+
+    Only their code can tell whether they do, since it checks the types of the data.
+    """
+    given = len(steps), keywords, longs, _OWN_OBJECTS
+    stored = StoredTranslation(__name__, steps, given)
+    for environment, parts in stored.load():
+        yield CallTranslation(environment, *parts)
+    yield translate(steps, keywords, longs, stored=stored)
+
+
 def translate(
-    steps: Sequence[Any], keywords: tuple[str, ...], longs: frozenset[int], runner: Runner = run
+    steps: Sequence[Any],
+    keywords: tuple[str, ...],
+    longs: frozenset[int],
+    runner: Runner = run,
+    stored: StoredTranslation | None = None,
 ) -> CallTranslation:
     assumed = Assumptions()
     while True:
         inferred = CallInference(steps, keywords, longs, assumed, runner)
         try:
-            text = until_settled(inferred, _module)
+            searching, copying = until_settled(inferred, _modules)
         except _Learned:
             continue
         except Uncompilable as refusal:
             if _learns_fields(inferred):
                 continue
             return CallTranslation(inferred.environment, longs, refusal.with_traceback(None))
-        return CallTranslation(
+        made = CallTranslation(
             inferred.environment,
             longs,
-            text=text,
-            digest=hashlib.sha256(text.encode()).hexdigest(),
+            searching=searching,
+            copying=copying,
             exits=list(inferred.exits),
             known=tuple(inferred.known),
             sources=sorted(inferred.sources),
@@ -263,6 +277,9 @@ def translate(
             has_own_order=inferred.loops_over_sets,
             uses_cache=inferred.uses_cache,
         )
+        if stored:
+            stored.store(made.environment, inferred.reading, list(vars(made).values())[1:])
+        return made
 
 
 def _learns_fields(inferred: CallInference) -> bool:
@@ -272,17 +289,17 @@ def _learns_fields(inferred: CallInference) -> bool:
     return bool(more)
 
 
-def _module(inferred: Any) -> str:
+def _modules(inferred: Any) -> tuple[str, str]:
     if _learns_fields(inferred):
         raise _Learned
-    definitions: dict[str, str] = {}
-    code = CallContext(inferred, definitions)
+    code, copying = CallContext(inferred, {}), CallContext(inferred, {})
+    copying.declare_poll()
     code.declare_poll(reads_memory=inferred.output is not None)
     if inferred.is_generator:
         inferred.frame_words = _resume(code)
     else:
         inferred.run(code, Call(_drive, []), "done", True)
-    functions = [code.entry_point("run")]
+    search = code.entry_point("run")
     if inferred.current.is_stale:
         raise Restart
     if inferred.is_generator:
@@ -307,11 +324,16 @@ def _module(inferred: Any) -> str:
             memo_table.copy_entries_out(inner, *layout[1:])
 
         bodies[f"copy_out_memo{i}"] = entries_out
-    functions += [code.entry_point(name, body) for name, body in bodies.items()]
+    copying.origin = code.origin
+    others = [copying.entry_point(name, body) for name, body in bodies.items()]
     late = [
-        f"@late{i} = private constant i64 {word()}" for i, word in enumerate(inferred.late_words)
+        f"@late{i} = private constant i64 {each()}" for i, each in enumerate(inferred.late_words)
     ]
-    return "\n".join([*functions, LAST_EXIT, *late, *definitions.values(), METADATA])
+    common = [LAST_EXIT, *late, METADATA]
+    return (
+        "\n".join([search, *code.definitions.values(), *common]),
+        "\n".join([*others, *copying.definitions.values(), *common]),
+    )
 
 
 def _drive() -> None:

@@ -178,6 +178,13 @@ class Environment:
         self.offsets: dict[int, int] = {}  # where each read of data lies in the data array
         self._words = HEADER_WORDS
 
+    def emptied(self) -> "Environment":
+        """One in which the same reads can be made again, in another process too."""
+        return Environment()
+
+    def new_reading(self, steps: Sequence[Any]) -> Reading:
+        return Reading(steps)
+
     def source(self, read: Read, reading: Reading) -> int:
         """Make a read unless it has been made. All reads of one object give one source."""
         if read not in self.reads:

@@ -54,7 +54,7 @@ def run(code: Context, call: Call, exit_label: str, _is_for_real: bool) -> None:
 def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[int]) -> Translation:
     """Translate the steps, unless the cache holds a translation that is still true."""
     stored = StoredTranslation(__name__, steps, (len(steps), tuple(fields), longs))
-    if found := stored.load():
+    if found := next(stored.load(), None):
         return Translation(found[0], *found[1])
     inferred = Inference(steps, list(fields), longs, run)
     try:

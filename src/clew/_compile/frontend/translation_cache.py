@@ -47,13 +47,14 @@ class StoredTranslation:
             name = hint, versions, platform.machine(), vectors.HAS_MASKS
             self._keys = [repr((name, i)) for i in range(_ENTRIES_PER_NAME)]
 
-    def load(self) -> tuple[Environment, Any] | None:
-        """The environment and the result that were stored, if they hold for these steps."""
+    def load(self) -> Iterator[tuple[Any, Any]]:
+        """Each environment and result that was stored, and that holds for these steps."""
         for key in filter(cache.holds, self._keys):
+            found = None
             with suppress(*_MISMATCHES):
-                if (entry := cache.load(key)) and (found := self._replayed(entry)):
-                    return found
-        return None
+                found = (entry := cache.load(key)) and self._replayed(entry)
+            if found:
+                yield found
 
     def store(self, environment: Environment, reading: Reading, result: Any) -> None:
         """Keep the result of a translation, unless a later process could not check it."""
@@ -66,7 +67,8 @@ class StoredTranslation:
     def _entry(self, environment: Environment, reading: Reading, result: Any) -> bytes:
         seen = StructureHash()
         pickler = _Pickler(buffer := io.BytesIO(), seen)
-        pickler.dump((seen.add(self._given), len(environment.reads)))
+        pickler.dump(seen.add(self._given))
+        pickler.dump((len(environment.reads), environment.emptied()))
         for read, source in environment.reads.items():
             constants = [environment.constants[read.name]] if read.how == "constant" else []
             pickler.dump((read, constants))
@@ -78,11 +80,12 @@ class StoredTranslation:
 
     def _replayed(self, entry: bytes) -> tuple[Environment, Any] | None:
         """Stop at the first difference, after which a read might run the user's code."""
-        seen, environment, reading = StructureHash(), Environment(), Reading(self._steps)
+        seen = StructureHash()
         load = _Unpickler(io.BytesIO(entry), seen).load
-        digest, count = load()
-        if digest != seen.add(self._given):
+        if load() != seen.add(self._given):
             return None
+        count, environment = load()
+        reading = environment.new_reading(self._steps)
         for source in range(count):
             read, constants = load()
             environment.constants += constants

@@ -24,6 +24,7 @@ from clew._compile.status import Raises, Unsupported
 from clew._compile.types import classes
 from clew._compile.types.shapes import ORDINAL, SETS, Scalar, is_one_word
 from clew._compile.types.values import (
+    NONE,
     Choice,
     Keywords,
     Label,
@@ -372,6 +373,18 @@ def matches(code: Context, items: Value, wanted: Value) -> Word | None:
     if _vector_kind(span, span.length) != wanted.kind:
         return None
     return vectors.matches(code, span.start, int(span.length), arithmetic.whole(code, wanted))
+
+
+@primitive
+def position_by_vectors(code: Context, items: Value, wanted: Value) -> Value:
+    """Where a number or character first is among others of its kind, or -1; or else None."""
+    if not (vectors.HAS_MASKS and isinstance(items, Span | List) and isinstance(wanted, Num)):
+        return NONE
+    span = items if isinstance(items, Span) else memory.contents(code, items)
+    if _vector_kind(span, 1) != wanted.kind or wanted.dtype or span.item != Scalar(wanted.kind):
+        return NONE
+    code.count(span.length)
+    return integer(vectors.position(code, span.start, span.length, arithmetic.whole(code, wanted)))
 
 
 def _vector_kind(span: Span, count: Word) -> str | None:

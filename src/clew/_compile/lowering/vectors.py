@@ -46,8 +46,9 @@ def _listed(llvm_type: str, numbers: range) -> str:
 
 def _covered(code: Emitter, skipped: Word, size: Word, order: range) -> str:
     """Which lanes fall within a piece, of which `skipped` words lie before the first lane."""
-    numbers = code.value(f"add {_VECTOR} {_splat(code, skipped)}, {_listed('i64', order)}")
-    return code.value(f"icmp ult {_VECTOR} {numbers}, {_splat(code, size)}")
+    lanes, vector = len(order), f"<{len(order)} x i64>"
+    numbers = code.value(f"add {vector} {_splat(code, skipped, lanes)}, {_listed('i64', order)}")
+    return code.value(f"icmp ult {vector} {numbers}, {_splat(code, size, lanes)}")
 
 
 def _chunk(code: Emitter, pieces: Sequence[Piece], first: Word) -> str:
@@ -116,6 +117,28 @@ def matches(code: Emitter, start: str, count: int, wanted: Word) -> Word:
     """A bit for each of `count` words that equals `wanted`."""
     mask = _equal_lanes(code, start, _splat(code, wanted, count), count)
     return mask if count == LONGEST else code.value(f"zext i{count} {mask} to i64")
+
+
+def position(code: Emitter, start: str, count: Word, wanted: Word) -> Word:
+    """Where the first of `count` words that equals `wanted` is, or -1.
+
+    A short search takes one turn, and so has no branch for the processor to guess wrongly.
+    """
+    found, lanes = code.variable("i64", -1), 2 * LANES
+    vector, flags = f"<{lanes} x i64>", f"<{lanes} x i1>"
+    with code.loop(code.most(count, 1), step=lanes) as (first, done):
+        is_within = _covered(code, first, count, range(lanes))
+        arguments = ("ptr", code.offset(start, first)), ("i32", 8), (flags, is_within)
+        absent = vector, _splat(code, code.value(f"xor i64 {wanted}, 1"), lanes)
+        words = code.call(vector, f"llvm.masked.load.v{lanes}i64.p0", *arguments, absent)
+        are_equal = code.value(f"icmp eq {vector} {words}, {_splat(code, wanted, lanes)}")
+        bits = code.value(f"bitcast {flags} {are_equal} to i{lanes}")
+        mask = code.value(f"zext i{lanes} {bits} to i64")
+        with code.when(code.test("ne", mask, 0)):
+            lane = code.call("i64", "llvm.cttz.i64", ("i64", mask), ("i1", 1))
+            code.store("i64", code.add(first, lane), found)
+        code.leave_if(code.test("ne", mask, 0), done)
+    return code.load("i64", found)
 
 
 def _equal_lanes(code: Emitter, start: str, other: str, count: int) -> str:

@@ -5,6 +5,7 @@ import math
 import sys
 from typing import Any
 
+from clew._compile.lowering.comparisons import position_by_vectors
 from clew._compile.lowering.library import implements
 from clew._compile.lowering.primitives import is_plain, selected, throw
 from clew._compile.prelude.iterators import ABSENT
@@ -111,6 +112,8 @@ def _extreme(arguments: Any, key: Any, default: Any, is_greatest: bool) -> Any:
 
 
 def is_among(wanted: Any, items: Any) -> bool:
+    if (at := position_by_vectors(items, wanted)) is not None:
+        return at >= 0  # type: ignore[no-any-return]
     for item in items:  # noqa: SIM110
         if item == wanted:
             return True

@@ -22,13 +22,15 @@ _DIGITS = "0123456789abcdef"
 
 def _digits(number: int, base: int, prefix: str = "") -> Any:
     rest = abs(number.__index__())
-    characters = [_DIGITS[rest % base]]
-    while rest := rest // base:
-        characters.append(_DIGITS[rest % base])
-    characters += prefix[::-1]
-    if number < 0:
-        characters.append("-")
-    characters.reverse()
+    first = size = int(number < 0) + len(prefix)
+    higher = rest
+    while higher := higher // base:
+        size += 1
+    characters = ["-"] * (size + 1)
+    for i in range(size, first - 1, -1):
+        characters[i], rest = _DIGITS[rest % base], rest // base
+    for i in range(len(prefix)):
+        characters[first - len(prefix) + i] = prefix[i]
     return frozen(characters, str)
 
 

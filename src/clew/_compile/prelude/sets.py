@@ -5,7 +5,7 @@ A small one has no index, and is scanned. A set that compiled code makes keeps a
 
 from typing import Any
 
-from clew._compile.lowering.comparisons import keys_match
+from clew._compile.lowering.comparisons import keys_match, position_by_vectors
 from clew._compile.lowering.coordinates import are_coordinates, position_in_box
 from clew._compile.lowering.library import implements
 from clew._compile.lowering.primitives import (
@@ -40,6 +40,8 @@ def find(table: Any, key: Any) -> int:
     if are_coordinates(keys, key) and len(links) > len(keys):
         return position_in_box(keys, links, key)  # type: ignore[no-any-return]
     if not heads:
+        if (at := position_by_vectors(keys, key)) is not None:
+            return at  # type: ignore[no-any-return]
         check_hashable(key)
         at = 0
         for other in keys:

@@ -108,11 +108,6 @@ def load(text: str, digest: str, *, quickly: bool) -> Module:
     return _modules[digest]
 
 
-def address_of(text: str, digest: str, name: str) -> int:
-    """Where a function of a fully optimised module begins."""
-    return load(text, digest, quickly=False).address_of(name)
-
-
 def _load(text: str, digest: str, quickly: bool, _abandoned: object) -> None:
     linker.symbols["clew_check_cancelled"] = id(cancellation.check)
     with linker.lock:
