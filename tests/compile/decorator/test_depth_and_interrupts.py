@@ -37,9 +37,10 @@ def test_deep_recursion_interpreted_and_through_built_ins(memo):
     def depth(n):
         return sum(1 + depth(k) for k in [n - 1]) if n and not_compiled() else 0
 
-    limit, threads = sys.getrecursionlimit(), threading.active_count()
+    limit = sys.getrecursionlimit()
     assert depth(120_000) == 120_000
-    assert (sys.getrecursionlimit(), threading.active_count()) == (limit, threads)
+    assert sys.getrecursionlimit() == limit
+    assert "clew stack" not in [thread.name for thread in threading.enumerate()]
 
 
 @interpreted

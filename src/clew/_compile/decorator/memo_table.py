@@ -14,14 +14,25 @@ from clew._compile.lowering.arena import TOO_LARGE
 from clew._compile.lowering.library import primitive
 from clew._compile.lowering.subroutines import enter, give_result, take_parameters
 from clew._compile.status import Unsupported
-from clew._compile.types.shapes import HIGHEST, Record, Shape, width
-from clew._compile.types.values import NONE, Choice, Outcome, Static, Tup, Value, Word, integer
+from clew._compile.types.shapes import HIGHEST, Record, Shape, is_in_arena, is_one_word, width
+from clew._compile.types.values import (
+    NONE,
+    Choice,
+    Outcome,
+    Span,
+    Static,
+    Tup,
+    Value,
+    Word,
+    integer,
+)
 
 HEADER = (
     *("count", "hits", "misses", "mask", "dict"),
     *("buckets", "entries", "most_entries", "spare", "spare_words"),
 )
 _ABSENT = object()
+_SPREAD = 0x1E3779B97F4A7C15  # an odd number with mixed bits
 _LOW_HALF = 2**32 - 1
 
 
@@ -31,6 +42,7 @@ def run_memoised() -> None:
     hashed = _hash(slots)
     result = _recall(hashed, slots)
     if result is _ABSENT:
+        slots = _kept(slots)
         result = enter(slots)
         _remember(hashed, slots, result)
     give_result(result)
@@ -77,6 +89,18 @@ class _Table:
         code.store("ptr", code.offset(start, words), self.place("spare"))
         return start
 
+    def move_in(self, shape: Shape, address: str) -> None:
+        """What lies in the table already is shared. The `spare` words are its last part."""
+        code = self.code
+
+        def is_within(start: str) -> Word:
+            is_above = code.value(f"icmp uge ptr {start}, {self.get('entries', 'ptr')}")
+            return code.both(
+                is_above, code.value(f"icmp ult ptr {start}, {self.get('spare', 'ptr')}")
+            )
+
+        memoisation.move_in(code, shape, address, self.reserve, is_within)
+
 
 def entry_width(key: Record, result: Shape) -> int:
     return 1 + width(key) + width(result)
@@ -96,7 +120,37 @@ def _table(code: CallContext) -> _Table:
 
 @primitive
 def _hash(code: CallContext, slots: Tup) -> Value:
-    return integer(hashing.emit_hash(code, memoisation.arguments(code, slots)))
+    parts = (_summed(code, each) for each in memoisation.arguments(code, slots).items)
+    return integer(hashing.emit_hash(code, Tup(parts)))
+
+
+def _summed(code: CallContext, argument: Value) -> Value:
+    """For a string or a tuple of numbers, a number that vectors can compute. Others stay as is."""
+    if not (isinstance(argument, Span) and is_one_word(argument.item)):
+        return argument
+    total = code.variable("i64", argument.length)
+    code.count(argument.length)
+    with code.loop(argument.length, is_long=True) as (index, _):
+        word = code.load("i64", memory.item_address(code, argument, index))
+        term = code.multiply(code.add(word, code.multiply(index, _SPREAD)), _SPREAD)
+        term = code.value(f"xor i64 {term}, {code.value(f'lshr i64 {term}, 29')}")
+        code.store("i64", code.add(code.load("i64", total), term), total)
+    return integer(code.load("i64", total))
+
+
+@primitive
+def _kept(code: CallContext, slots: Tup) -> Outcome:
+    """The parameters, with their strings and tuples moved into the table.
+
+    Most calls pass on slices of their own arguments, which then need no copies.
+    """
+    assert code.subroutine is not None
+    table, shape = _table(code), code.subroutine.parameters.item
+    if subroutines.is_mutable(shape) or not is_in_arena(table.key):
+        return slots
+    memory.store(code, shape, words := code.stack_words(width(shape)), slots)
+    table.move_in(table.key, words)
+    return memory.load(code, shape, words)
 
 
 @primitive
@@ -150,7 +204,7 @@ def _remember(code: CallContext, hashed: Value, slots: Tup, result: Value) -> Va
     code.require(code.test("slt", index, table.get("most_entries")), cause=TOO_LARGE)
     pair = code.offset(table.entry(index), 1)
     memory.store(code, shape, pair, Tup([memoisation.arguments(code, slots), result]))
-    memoisation.move_in(code, shape, pair, table.reserve)
+    table.move_in(shape, pair)
     table.link(index, getattr(hashed, "word", 0))
     with code.when(
         code.test("sgt", count := table.increase("count"), table.get("mask")), rarely=True

@@ -380,6 +380,8 @@ def position_by_vectors(code: Context, items: Value, wanted: Value) -> Value:
     """Where a number or character first is among others of its kind, or -1; or else None."""
     if not (vectors.HAS_MASKS and isinstance(items, Span | List) and isinstance(wanted, Num)):
         return NONE
+    if isinstance(items, List) and not items.site.boxed:
+        return NONE  # it has probably just been written, and a vector would wait for that
     span = items if isinstance(items, Span) else memory.contents(code, items)
     if _vector_kind(span, 1) != wanted.kind or wanted.dtype or span.item != Scalar(wanted.kind):
         return NONE

@@ -149,24 +149,31 @@ def _reserve(code: Context, words: Word, if_full: str) -> str:
     return code.offset(_store(code), code.add(used, _ENTRIES))
 
 
-def move_in(code: Context, shape: Shape, address: str, reserve: Callable[[Word], str]) -> None:
-    """Copy all that a value points to into the store, and make it point there."""
+def move_in(
+    code: Context,
+    shape: Shape,
+    address: str,
+    reserve: Callable[[Word], str],
+    is_within: Callable[[str], Word] = lambda _start: 0,
+) -> None:
+    """Copy all that a value points to into the store, unless it `is_within`, and point there."""
     if not any(isinstance(part, Ref) for part in shapes.within(shape)):
         return
     match shape:
         case Record():
             offsets = accumulate(map(width, shape.items), initial=0)
             for part, offset in zip(shape.items, offsets, strict=False):
-                move_in(code, part, code.offset(address, offset), reserve)
+                move_in(code, part, code.offset(address, offset), reserve, is_within)
         case Either():
             for tag, option in enumerate(shape.options):
                 with code.when(code.test("eq", code.load("i64", address), tag)):
-                    move_in(code, option, code.offset(address, 1), reserve)
+                    move_in(code, option, code.offset(address, 1), reserve, is_within)
         case Ref():
-            length = code.load("i64", code.offset(address, 1))
-            start = reserve(words := code.multiply(length, width(shape.item)))
-            memory.move_words(code, code.load("ptr", address), start, words)
-            code.store("ptr", start, address)
-            with code.loop(length) as (index, _):
-                item = code.offset(start, code.multiply(index, width(shape.item)))
-                move_in(code, shape.item, item, reserve)
+            old, length = code.load("ptr", address), code.load("i64", code.offset(address, 1))
+            with code.when(code.negate(is_within(old))):
+                start = reserve(words := code.multiply(length, width(shape.item)))
+                memory.move_words(code, old, start, words)
+                code.store("ptr", start, address)
+                with code.loop(length) as (index, _):
+                    item = code.offset(start, code.multiply(index, width(shape.item)))
+                    move_in(code, shape.item, item, reserve, is_within)
