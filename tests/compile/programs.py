@@ -65,6 +65,7 @@ EXPRESSIONS = {
         ({I} < {I}) ;; ({I} == {I}) ;; ({I} <= {I} < {I})
         ({I} != {F}) ;; ({F} >= {F}) ;; (not {I})
         ({T} == {T}) ;; ({T} < {T}) ;; ({L} >= {L}) ;; ({I} in {T}) ;; ({I} not in {L}) ;; (not {T})
+        ({I} in {{{I}, {I}}}) ;; ({I} not in {{{I}, 2, {B}}})
         ({B} and {B}) ;; ({B} or {B}) ;; ({B} ^ {B}) ;; any({G}) ;; all({G}) ;; ({I} in COSTS)
         (({I}, {I}) in CELLS) ;; ({I} in range(-3, 9, 2)) ;; (({I}, {T}) > ({I}, {T}))
         (set({T}) <= set({T})) ;; (TEXT[{I} % 4] in 'ab')

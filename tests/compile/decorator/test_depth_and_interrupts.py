@@ -196,6 +196,25 @@ def test_a_call_starts_again_with_more_memory(monkeypatch):
     assert len(collect.clew_memo.table) == 19_990
 
 
+def test_a_call_that_returns_an_older_list_frees_what_it_allocated(monkeypatch):
+    monkeypatch.setattr(call_memory, "FIRST_WORDS", 1 << 14)
+    monkeypatch.setattr(call_memory, "_spare", [])
+    monkeypatch.setattr(running, "_GROWTH", 1)  # a call that runs out would be interpreted
+
+    def leaf(board, depth):
+        scratch = [depth] * (50 + depth)
+        if depth == 0:
+            board[0] += len(scratch)
+            return board if board[0] % 7 else None
+        if depth == 11:
+            return [*leaf(board, 10), *leaf(board, 1), sum(scratch)]
+        leaf(board, depth - 1)
+        return leaf(board, depth - 1) or board
+
+    expected, leaf = leaf([0], 11), clew.compiled(leaf)
+    assert calling.call(leaf, ([0], 11), {}).result == expected
+
+
 def test_tiny_calls_are_seldom_tried_and_a_large_one_after_them_is_compiled():
     @clew.compiled
     def leaves(depth):

@@ -2,7 +2,7 @@
 
 That memory is one array: the `SHARED` words, then the slots of the outside variables, then the
 arena. Since the arena is contiguous, an address tells an allocation's age. A subroutine hands back
-all that it allocated, unless it has stored a pointer in something older than itself.
+all that it allocated, unless it returns a part of that, or has stored a pointer in something older.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -15,7 +15,7 @@ from clew._compile.frontend.environment import Read
 from clew._compile.lowering import arena, subroutines
 from clew._compile.lowering.emitter import Emitter, Join
 from clew._compile.status import INTERRUPTED
-from clew._compile.types.shapes import HIGHEST, Either, Record, Ref, Site, is_in_arena
+from clew._compile.types.shapes import HIGHEST, Either, Record, Ref, Site, is_in_arena, width
 from clew._compile.types.values import Call, Choice, FrameCopy, Value, Word
 
 if TYPE_CHECKING:
@@ -64,12 +64,25 @@ class SharedScratch(subroutines.Scratch):
                 return
             changed = code.load("i64", "%oldest_changed")
             code.store("i64", code.least(oldest, changed), "%oldest_changed")
-            if not is_in_arena(callee.result.item):
-                with code.when(code.test("sge", changed, top)):
-                    code.store("i64", top, "%top")
-                    code.store("i64", left, "%left")
+            is_needed = code.either(code.test("slt", changed, top), _returns_new(code, callee, top))
+            with code.when(code.negate(is_needed)):
+                code.store("i64", top, "%top")
+                code.store("i64", left, "%left")
 
         return end
+
+
+def _returns_new(code: Context, callee: subroutines.Subroutine, top: str) -> Word:
+    """Whether a word of the result may point to what the subroutine has allocated, from `top` on."""
+    shape = callee.result.item
+    if not is_in_arena(shape) or callee.routine.is_generator:
+        return int(is_in_arena(shape))
+    size, found = code.subtract(code.load("i64", "%top"), top), code.variable("i64", 0)
+    with code.loop(width(shape)) as (index, _):
+        word = code.value(f"freeze i64 {code.load('i64', code.offset('%result', index))}")
+        with code.when(code.test("ule", code.subtract(word, top), size)):
+            code.store("i64", 1, found)
+    return code.test("ne", code.load("i64", found), 0)
 
 
 class CallContext(Context):

@@ -7,7 +7,7 @@ which pops some operands and pushes the result of the operator that it names.
 import dis
 import sys
 from collections.abc import Iterator
-from itertools import compress, takewhile
+from itertools import compress, pairwise, takewhile
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -142,6 +142,7 @@ def decode(code: CodeType) -> list[Op]:
         **_tuple_displays(instructions, depths),
         **_keyword_displays(instructions, depths),
         **_partial_sums(instructions, depths),
+        **_sets_only_searched(instructions),
     }
     position = {instruction.offset: i for i, instruction in enumerate(instructions)}
     ops: list[Op] = []
@@ -189,6 +190,16 @@ def _partial_sums(instructions: list[dis.Instruction], depths: list[int]) -> dic
             after += 1
         if is_sum[after] and after > at + 1:
             rewritten[at] = [_apply("partial_sum", 2)]
+    return rewritten
+
+
+def _sets_only_searched(instructions: list[dis.Instruction]) -> dict[int, list[Op]]:
+    """Make one operation of `x in {a, b}`, whose set then need not be built."""
+    rewritten = {}
+    for at, (each, test) in enumerate(pairwise(instructions)):
+        if (each.opname, test.opname) == ("BUILD_SET", "CONTAINS_OP") and not test.is_jump_target:
+            rewritten[at] = [_apply("is_in_display", 1 + (each.arg or 0))]
+            rewritten[at + 1] = [_apply("negation", 1)] * (test.arg or 0)
     return rewritten
 
 

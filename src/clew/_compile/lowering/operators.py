@@ -130,6 +130,13 @@ def identical(code: Context, left: Value, right: Value) -> Value:
     return boolean(comparisons.identical(code, left, right))
 
 
+def is_in_display(code: Context, wanted: Value, *items: Value) -> Outcome:
+    """`wanted in {*items}`. Whole numbers and strings are just compared."""
+    if all(each.family in (int, bool, str) for each in (wanted, *items)):
+        return contains(code, wanted, Tup(items))
+    return Call(sets.is_in_set_of, [Tup(items), wanted])
+
+
 def unary(code: Context, value: Value, symbol: str) -> Outcome:
     if method := special(code, value, _UNARY_NAMES[symbol]):
         return Call(method, [value])

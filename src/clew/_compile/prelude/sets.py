@@ -136,6 +136,10 @@ def holds(table: Any, key: Any, /) -> bool:
     return find(table, key) >= 0
 
 
+def is_in_set_of(items: Any, key: Any) -> bool:
+    return holds(new_set(items), key)
+
+
 def in_any_order(items: Any) -> Any:
     """For a loop whose result does not depend on the order."""
     return parts(items)[0] if isinstance(items, (set, frozenset)) else items
