@@ -3,6 +3,7 @@
 import functools
 import random
 import subprocess
+import time
 from contextlib import suppress
 
 import clew
@@ -11,7 +12,7 @@ from benchmarks.rows.judge import is_right, legal_inputs
 from benchmarks.scripts import run_textbook
 from clew import judge
 
-_PATIENCE_SECONDS = 3
+_PATIENCE_SECONDS, _REPEAT_SECONDS = 3, 0.05
 
 
 @row("compiled/textbook", goal=1, cases=judge.NAMES)
@@ -30,11 +31,19 @@ def textbook(bench: Bench, name: str) -> Race:
         answer, _, seconds = output.rstrip().rpartition("\n")
         return Timed(answer, float(seconds))
 
+    def in_python(text: str) -> Timed:
+        """The least of the runs that begin within a short time, which is how C++ times itself."""
+        end = time.perf_counter() + _REPEAT_SECONDS
+        runs = [run_textbook(name, text)]
+        while time.perf_counter() < end:
+            runs.append(run_textbook(name, text))
+        return min(runs, key=lambda run: run.seconds)
+
     text = max(texts, key=lambda text: in_cpp(text, _PATIENCE_SECONDS).seconds)
     with bench.setup("first call"):
         run_textbook(name, text)
     return Race(
-        ours=lambda: run_textbook(name, text),
+        ours=lambda: in_python(text),
         peers={"C++": lambda: in_cpp(text)},
         agree=lambda ours, theirs: is_right(name, text, theirs, ours),
         threads=(1, 1),
