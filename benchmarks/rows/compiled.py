@@ -3,6 +3,7 @@
 import functools
 import random
 import subprocess
+import threading
 import time
 from contextlib import suppress
 
@@ -13,6 +14,15 @@ from benchmarks.scripts import run_textbook
 from clew import judge
 
 _PATIENCE_SECONDS, _REPEAT_SECONDS = 3, 0.05
+
+
+def finish_compiling(bench: Bench, call) -> None:
+    """Call again, and wait for the thread that then optimises the code for copying."""
+    with bench.setup("second call and optimising"):
+        call()
+        for thread in threading.enumerate():
+            if thread.name == "clew-optimise":
+                thread.join()
 
 
 @row("compiled/textbook", goal=1, cases=judge.NAMES)
@@ -42,6 +52,7 @@ def textbook(bench: Bench, name: str) -> Race:
     text = max(texts, key=lambda text: in_cpp(text, _PATIENCE_SECONDS).seconds)
     with bench.setup("first call"):
         run_textbook(name, text)
+    finish_compiling(bench, lambda: run_textbook(name, text))
     return Race(
         ours=lambda: in_python(text),
         peers={"C++": lambda: in_cpp(text)},
@@ -123,5 +134,6 @@ def against_python(bench: Bench, name: str) -> Race:
     ours = JOBS[name](clew.compiled(memo=has_memo))
     with bench.setup("first call"):
         ours()
+    finish_compiling(bench, ours)
     plain = JOBS[name](functools.cache if has_memo else lambda function: function)
     return Race(ours=ours, peers={"Python": plain}, threads=(1, 1))
