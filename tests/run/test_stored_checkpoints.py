@@ -1,4 +1,4 @@
-"""Checkpoints of format version 1, saved midway, which every release must resume.
+"""Checkpoints of format versions 1 and 2, saved midway, which every release must resume.
 
 Never save these files again, and never edit the functions below: their code is fingerprinted.
 """
@@ -15,7 +15,7 @@ import pytest
 import clew
 from clew import backtrack, search
 from clew.solvers import queens, tours
-from tests.run import version1_problems
+from tests.run import version1_problems, version2_problems
 
 SAMPLES = Path(__file__).parent / "version1"
 
@@ -61,12 +61,16 @@ CALLS = {
 
 
 @pytest.mark.filterwarnings("ignore::clew.CompileWarning")
-@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.clew")), ids=lambda path: path.stem)
-def test_a_version_1_checkpoint_resumes(sample, tmp_path):
+@pytest.mark.parametrize(
+    "sample",
+    sorted(SAMPLES.parent.glob("version[12]/*.clew")),
+    ids=lambda path: f"{path.parent.name}-{path.stem}",
+)
+def test_a_stored_checkpoint_resumes(sample, tmp_path):
     name = sample.stem.partition("-")[0]
     if name not in ("queens", "tours") and sys.version_info[:2] != (3, 11):
         pytest.skip("the sample's fingerprint is of Python 3.11's bytecode")
-    call = version1_problems.CALLS.get(name)
+    call = (version1_problems.CALLS | version2_problems.CALLS).get(name)
     call, answer = (call, call(compile=False)) if call else CALLS[name]
     path = Path(shutil.copy(sample, tmp_path))
     assert call(checkpoint=path) == answer
