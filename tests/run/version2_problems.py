@@ -45,7 +45,7 @@ def pour(cups):
 
 
 def spell(state):
-    word, used, last, share, mask = state
+    word, used, last, share, mask = state  # noqa: RUF059
     for digit in range(7):
         if digit not in used:
             yield word + "abcdefg"[digit], used | {digit}, digit, share / 2, mask ^ 1 << 70 + digit

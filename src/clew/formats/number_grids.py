@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
@@ -102,7 +103,7 @@ def _check_dropped_rows(table: Table, shape: tuple[int, ...], size: tuple[int, i
         raise error(table.above[-1][0], f"the table below has {shape[0]} rows of {shape[1]} cells")
 
 
-def _check_first_row(table: Table, numbers: NDArray[Any]) -> None:
+def _check_first_row(table: Table, numbers: NDArray[np.number[Any]]) -> None:
     """Refuse a first row that may be a header or the sizes, and a header that is not a grid's."""
     first, (height, width) = table.sample[0][1], numbers.shape
     if _COORDINATES.fullmatch(",".join(table.titles)):

@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 import clew
-from clew._compile.decorator import call_memory, calling, deep_recursion, running
+from clew._compile.decorator import call_memory, calling, deep_recursion, running, wrapper
 from clew._core.cancellation import checking
 
 interpreted = pytest.mark.filterwarnings("ignore::clew.CompileWarning")
@@ -215,7 +215,9 @@ def test_a_call_that_returns_an_older_list_frees_what_it_allocated(monkeypatch):
     assert calling.call(leaf, ([0], 11), {}).result == expected
 
 
-def test_tiny_calls_are_seldom_tried_and_a_large_one_after_them_is_compiled():
+def test_tiny_calls_are_seldom_tried_and_a_large_one_after_them_is_compiled(monkeypatch):
+    monkeypatch.setattr(wrapper, "_MOST_CREDIT", 1e-3)
+
     @clew.compiled
     def leaves(depth):
         return leaves(depth - 1) + leaves(depth - 1) if depth else 1

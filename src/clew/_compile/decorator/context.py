@@ -73,7 +73,7 @@ class SharedScratch(subroutines.Scratch):
 
 
 def _returns_new(code: Context, callee: subroutines.Subroutine, top: str) -> Word:
-    """Whether a word of the result may point to what the subroutine has allocated, from `top` on."""
+    """Whether a word of the result may point to what has been allocated from `top` on."""
     shape = callee.result.item
     if not is_in_arena(shape) or callee.routine.is_generator:
         return int(is_in_arena(shape))
