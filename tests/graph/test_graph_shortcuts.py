@@ -91,8 +91,9 @@ def random_graph(n, arcs):
 
 @pytest.mark.parametrize("threads", [1, 2, 3])
 @pytest.mark.parametrize("turned", [False, True])
-def test_wide_levels_on_any_number_of_threads(threads, turned):
-    built, matrix = random_graph(50_001, 600_000)
+@pytest.mark.parametrize("arcs", [120_000, 250_000, 600_000])
+def test_wide_levels_on_any_number_of_threads(threads, turned, arcs):
+    built, matrix = random_graph(50_001, arcs)
     if turned:
         built.reversed()
     expected = csgraph.dijkstra(matrix, indices=[0, 5], unweighted=True, min_only=True)
