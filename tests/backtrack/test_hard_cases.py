@@ -412,3 +412,17 @@ def test_solutions_do_not_go_on_from_moves_that_were_listed_before_a_change():
     banned = 3
     with pytest.raises(clew.InputError, match="move generator"):
         list(found)
+
+
+@pytest.mark.parametrize("number", [int, np.int64])
+@pytest.mark.parametrize("stalls_at", [0, 30_000])
+def test_a_generator_that_stalls_after_the_move_to_the_answer(stalls_at, number):
+    def moves(x):
+        yield x + 1
+        while x == stalls_at:
+            pass
+
+    options = {"time_limit": 60, "stats": clew.Stats()}
+    assert backtrack.first(number(0), moves, 60_000, **options) == 60_000
+    assert "far more moves" in options["stats"].reason or number is np.int64
+    assert next(backtrack.solutions(number(0), moves, 60_000, **options)) == 60_000

@@ -17,7 +17,13 @@ from clew._run.padding import PADDING, is_mostly_padding, may_be_padded, spread
 from clew.backtrack import dfs_kernel
 from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH, PAUSED
 from clew.backtrack.growth import grow_in_place
-from clew.backtrack.loaded import SPARE_ROWS, Deoptimised, LoadedProblem, padded_zeros
+from clew.backtrack.loaded import (
+    SPARE_ROWS,
+    UNTRIED_MOVES,
+    Deoptimised,
+    LoadedProblem,
+    padded_zeros,
+)
 from clew.backtrack.memo import LINKS, NEW, Memo
 from clew.backtrack.problem import Aim
 from clew.backtrack.stack import (
@@ -76,7 +82,8 @@ class CompiledDFS:
         self._is_mid_slice = False
         #: How many more states have lately joined the stack than visits could account for.
         self._surplus = 0
-        self._has_stalled = False
+        #: Whether it has stopped short of a state whose moves took too long.
+        self.has_stalled = False
         self._rows_weighed = 0  # how many it held when it was last checked for padding
         self._copy_arrays()
 
@@ -147,9 +154,8 @@ class CompiledDFS:
 
     def waste(self) -> str | None:
         """Why the interpreter would do better from here on, if it plainly would."""
-        is_lazy = self.loaded.problem.aim in (Aim.FIRST, Aim.ALL)
-        if self._has_stalled or (is_lazy and self._surplus > _FEW_WAITING):
-            return "compiled code would list far more moves than the search tries"
+        if self.has_stalled or (self.loaded.problem.is_lazy and self._surplus > _FEW_WAITING):
+            return UNTRIED_MOVES
         held = int(self._levels[self._depth, END]) + (self._memo.size if self._memo else 0)
         if not may_be_padded(self.loaded.width) or held <= 2 * self._rows_weighed:
             return None
@@ -226,16 +232,15 @@ class CompiledDFS:
             if elapsed > 5 * _NS_LONGEST:
                 loaded.budget.check_time()
 
-        hands_out = loaded.problem.aim in (Aim.FIRST, Aim.ALL)
         self._is_mid_slice = True  # for good, if an exception leaves the kernel
         try:
             with checking(on_poll):
                 while (status := loaded.kernel(settings, *arguments, effort)) == PAUSED:
-                    if (hands_out and search["found"]) or monotonic_ns() > until:
+                    if (loaded.problem.is_lazy and search["found"]) or monotonic_ns() > until:
                         break
                     effort *= 3
         except _Stalled:  # the kernel has saved its place, before that state
-            self._has_stalled, status = True, PAUSED
+            self.has_stalled, status = True, PAUSED
         return status
 
     def _least_nanoseconds(self) -> int:

@@ -294,11 +294,12 @@ KERNELS = {
 def step_each(
     settings: NDArray[Any], data: Words, count: int, states: Words, records: Words, registers: Words
 ) -> int:
-    """Call a step that writes one record on each of some states. Return any negative status."""
+    """Call the step on some states, which share `records` equally. Return any negative status."""
     search = settings[0]
+    room = len(records) // (count * search.stride)
     for row in range(count):
-        at, to = row * search.width, row * search.stride
-        made: int = call_recursive_step(search.address, data, states, at, records, to, 1, registers)
+        at, to = row * search.width, row * room * search.stride
+        made = call_recursive_step(search.address, data, states, at, records, to, room, registers)
         if made < 0:
             return int(passed_on(made))
     return 0

@@ -19,7 +19,7 @@ from clew._run.padding import PADDING, is_mostly_padding, mean_items, spread
 from clew._run.tiering import SLOWER, CompileRefusal, Tiering
 from clew.backtrack.interpreted import InterpretedDFS, TooManyWaiting
 from clew.backtrack.pace import Pace
-from clew.backtrack.problem import Aim, Problem
+from clew.backtrack.problem import Problem
 from clew.backtrack.siblings import Siblings
 from clew.backtrack.stack import (
     CUT_PRUNE,
@@ -123,22 +123,19 @@ class Engines:
     ) -> tuple[Findings, bool]:
         """Do a compiled slice, and say whether its engine should do the next."""
         may_stop = not (self.tiers.compile or engine.loaded.program.loses_dtypes)
-        is_lazy = may_stop and self.problem.aim in (Aim.FIRST, Aim.ALL)
         began = thread_time()
-        findings, status = engine.advance(
-            before, effort, quota, self.pace.patience if is_lazy else inf
-        )
-        waste = engine.waste() if may_stop else None
+        findings, status = engine.advance(before, effort, quota, self._patience)
+        waste = engine.waste() if may_stop or engine.has_stalled else None
         with self._lock:
             self.pace.note_compiled(findings.counters[EXPANDED], thread_time() - began)
             if may_stop and self.pace.is_losing(self.problem, engine.sample, before):
                 waste = waste or SLOWER
             self._stays_in_order |= not engine.can_be_shared
             self.is_parallel = not self._stays_in_order
-            if status < 0:
+            if status < 0 or waste:
                 self.has_lost_dtypes |= engine.loaded.program.loses_dtypes
-                if engine.loaded is self.loaded:
-                    self._widen(status)
+            if status < 0 and engine.loaded is self.loaded:
+                self._widen(status)
             if waste:
                 self.stop_compiling(waste)
         return findings, status >= 0 and not waste
@@ -159,6 +156,11 @@ class Engines:
         """Get ready to interpret the whole tree, after `RestartInterpreted`."""
         self.stop_compiling("compiled code cannot hand states with NumPy scalars back to Python")
         self.has_lost_dtypes = False
+
+    @property
+    def _patience(self) -> float:
+        """How long compiled code may spend on moves that the interpreter might never try."""
+        return self.pace.patience if self.problem.is_lazy and not self.tiers.compile else inf
 
     @cached_property
     def _siblings(self) -> Siblings:
@@ -197,7 +199,8 @@ class Engines:
             from clew.backtrack.loaded import Deoptimised
 
             try:
-                return self._handed_over(self.program, *self._parts(unit))
+                rehearsed = self._rehearsed(self.program, unit)
+                return self._handed_over(self.program, rehearsed, *self._parts(unit))
             except Deoptimised as stop:
                 self._widen(stop.status)
             except (Unsaveable, CompileRefusal) as obstacle:
@@ -213,7 +216,28 @@ class Engines:
             self.stop_compiling(obstacle)
         return self.program is not None
 
-    def _handed_over(self, program: "Program", stack: Stack, entries: Entries) -> "CompiledDFS":
+    def _rehearsed(self, program: "Program", unit: Unit) -> "LoadedProblem | None":
+        """Load a program to see that a unit's generators end, before Python runs them that far."""
+        from clew.backtrack.loaded import LoadedProblem
+
+        if not isinstance(unit, InterpretedDFS) or self._patience == inf:
+            return None
+        if not (states := unit.mid_generator()):
+            return None
+        program = program if program.holds(states) else self._refitted(states)
+        loaded = LoadedProblem(self.problem, program, self._budget)
+        loaded.rehearse(states, (1 + _LISTED_PER_VISIT) * self._visited, self._patience)
+        return loaded
+
+    def _refitted(self, states: list[State]) -> "Program":
+        """Translate again, for states that grew while the search was interpreted."""
+        self.program, self.loaded = self._translate(states), None
+        self.tiers.use(self.program)
+        return self.program
+
+    def _handed_over(
+        self, program: "Program", rehearsed: "LoadedProblem | None", stack: Stack, entries: Entries
+    ) -> "CompiledDFS":
         from clew.backtrack.compiled import CompiledDFS
         from clew.backtrack.loaded import LoadedProblem
 
@@ -223,15 +247,14 @@ class Engines:
         if entries.shape is None or entries.shape != program.shape:
             entries = entries.decoded(self.classes)
             states += entries.states
-        if not program.holds(states):  # a tuple grew while the search was interpreted
+        if not program.holds(states):
             entries = entries.decoded(self.classes)
-            self.program, self.loaded = self._translate([*states, *entries.states]), None
-            self.tiers.use(program := self.program)
+            program, rehearsed = self._refitted([*states, *entries.states]), None
         if entries.shape is None and entries.states and not self.tiers.compile:
             sample = entries.states[spread(len(entries.states))]
             if is_mostly_padding(program.width, [sample]):
                 raise Unsaveable(PADDING)
-        self.loaded = self.loaded or LoadedProblem(self.problem, program, self._budget)
+        self.loaded = self.loaded or rehearsed or LoadedProblem(self.problem, program, self._budget)
         return CompiledDFS(self.loaded, stack, entries)
 
     def _widen(self, status: int) -> None:

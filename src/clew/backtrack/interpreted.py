@@ -60,6 +60,12 @@ class InterpretedDFS:
         route = _route(self.levels[-1][1])[::-1] if self.levels else []
         return route[spread(len(route))]
 
+    def mid_generator(self) -> list[State]:
+        """The states on the way to the present one whose moves have not all been made yet."""
+        return [
+            node[0] for rest, node, _ in self.levels if node and operator.length_hint(rest, -1) < 0
+        ]
+
     def advance(self, before: Findings, effort: int, seconds: float) -> Findings:
         """Like `steps`, for a search that hands out no solutions on the way."""
         self._is_mid_slice = True  # for good, if one of the user's functions raises

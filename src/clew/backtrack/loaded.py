@@ -1,20 +1,23 @@
 """A problem's machine code, and the way from plain states to the rows that it works on."""
 
+from time import thread_time
+
 import numpy as np
 
 from clew._compile import DEOPT, Program
+from clew._core.cancellation import checking
 from clew._core.hash_table import Words
+from clew._core.problem import State
+from clew._run.job import Unsaveable
 from clew._run.limits import Budget
 from clew.backtrack import dfs_kernel
 from clew.backtrack.memo import LINKS, Memo
 from clew.backtrack.problem import Aim, Problem
-from clew.backtrack.stack import (
-    Entries,
-    Stack,
-)
+from clew.backtrack.stack import Entries, Stack
 from clew.backtrack.step import INNER, KEY_ONLY, REGISTERS, record_maker
 
 SPARE_ROWS = 512
+UNTRIED_MOVES = "compiled code would list far more moves than the search tries"
 _KEYS_AT_ONCE, _MARGIN_WORDS = 1 << 14, 16
 
 
@@ -61,6 +64,23 @@ class LoadedProblem:
         """Go on to a problem that differs only in its `max_depth`."""
         self.problem, depth = problem, problem.max_depth
         self.settings["max_depth"] = -1 if depth is None else min(depth, 1 << 62)
+
+    def rehearse(self, states: list[State], most_moves: int, patience: float) -> None:
+        """List the moves of some states, or raise `Unsaveable` after `patience` seconds.
+
+        Unlike a Python generator, compiled code can be stopped between two moves without harm.
+        """
+        records = np.empty(most_moves * self.program.width, np.int64)
+        registers, rows = padded_zeros(REGISTERS), self.program.encode(states)
+        busy_until = thread_time() + patience
+
+        def on_poll() -> None:
+            if thread_time() > busy_until:
+                raise Unsaveable(UNTRIED_MOVES)
+
+        with checking(on_poll):
+            for row in rows:
+                dfs_kernel.step_each(self.settings, self.code.data, 1, row, records, registers)
 
     def records_of(self, stack: Stack) -> Words:
         """Judge a plain stack's waiting states, as the step function would have."""

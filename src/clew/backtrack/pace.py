@@ -29,7 +29,7 @@ class Pace:
 
     @property
     def patience(self) -> float:
-        """How long compiled code may spend on moves that the interpreter might never try."""
+        """The seconds that compiled code may lose at one stretch."""
         worth = self.worth(self._interpreted + self._all_states)
         return max(SECONDS_ON_TRIAL, self._interpreters_pace, SHARE_TO_LOSE * worth)
 

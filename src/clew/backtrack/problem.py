@@ -100,6 +100,11 @@ class Problem:
         return self.memo and self.aim in (Aim.COUNT, Aim.ALL)
 
     @cached_property
+    def is_lazy(self) -> bool:
+        """Whether the answer may come before the later moves of a state are tried."""
+        return self.aim in (Aim.FIRST, Aim.ALL)
+
+    @cached_property
     def has_table(self) -> bool:
         """Whether states are looked up. A state dominates itself, so `dominance` needs no memo."""
         return self.memo or self.dominance is not None
