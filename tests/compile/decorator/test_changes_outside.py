@@ -5,6 +5,42 @@ import pytest
 from tests.compile.decorator.comparing import check
 
 COMPILED = {
+    "queues": """
+        from queue import LifoQueue, PriorityQueue, Queue
+        @compiled
+        def visit(kind):
+            waiting, order = kind(maxsize=50), []
+            waiting.put((0, 1))
+            while waiting and not waiting.empty():
+                cost, node = waiting.get_nowait() if order else waiting.get()
+                order.append((node, waiting.qsize(), waiting.full(), len(waiting.queue)))
+                for child in range(2 * node, min(2 * node + 2, 20)):
+                    waiting.put((cost + child % 5, child))
+            return order
+        results = [visit(kind) for kind in (Queue, LifoQueue, PriorityQueue)]
+    """,
+    "the decorator within a decorated function": """
+        @compiled
+        def outer(n):
+            calls = []
+            @compiled(memo=True)
+            def fib(k):
+                calls.append(k)
+                return k if k < 2 else fib(k - 1) + fib(k - 2)
+            @compiled
+            def total(k):
+                return k and fib(k) + total(k - 1)
+            return total(n), calls
+        result = outer(30)
+    """,
+    "functools.cache above the decorator": """
+        import functools
+        @functools.cache
+        @compiled
+        def fib(k):
+            return k if k < 2 else fib(k - 1) + fib(k - 2)
+        results = fib(80), fib(81)
+    """,
     "numbers": """
         @compiled
         def fib(n):
@@ -256,6 +292,33 @@ COMPILED = {
 }
 
 INTERPRETED = {
+    "an outside queue": """
+        from queue import Queue
+        def run():
+            waiting = Queue()
+            compiled(lambda: waiting.put(1))()
+            return waiting.get_nowait(), compiled(lambda: waiting.empty())()
+        result = run()
+    """,
+    "a queue that is handed out": """
+        from queue import Queue
+        @compiled
+        def filled():
+            made = Queue()
+            made.put(3)
+            return made
+        result = filled().get()
+    """,
+    "an empty queue": """
+        from queue import Empty, Queue
+        @compiled
+        def take():
+            try:
+                return Queue().get_nowait()
+            except (Empty, RuntimeError) as error:
+                return isinstance(error, Empty)
+        result = take()
+    """,
     "an exception after changes": """
         trail, total = [], 0
         @compiled

@@ -114,3 +114,31 @@ def test_random_generators_do_what_python_does(monkeypatch):
 def test_random_programs_leave_what_python_leaves(first):
     ran_compiled = [check(program(seed), compiles=None) for seed in range(first, first + 8)]
     assert sum(ran_compiled) >= 5
+
+
+@pytest.mark.parametrize(
+    ("start", "results"),
+    [
+        ("[1]", ["given", "[*given, n]", "given[1:] or given", "(given.append(n), given)[1]"]),
+        ("'ab'", ["given", "given + str(n)", "given[1:] or 'c'", "(given + 'xy')[n % 3 :]"]),
+        (
+            "{1: (2,)}",
+            ["given", "{n: given[max(given)] + (n,)}", "given.update({n: (n,)}) or given"],
+        ),
+    ],
+)
+def test_results_outlast_the_memory_that_calls_hand_back(start, results):
+    """Each call overwrites what earlier ones freed, and returns an old value or a new one."""
+    cases = " else ".join(f"({each}) if n % 5 == {i}" for i, each in enumerate(results))
+    check(f"""
+        @compiled
+        def walk(given, depth, n):
+            scratch = [str(n) * k for k in range(9)]
+            if depth == 0:
+                return {cases} else given
+            first = walk(given, depth - 1, 3 * n % 17)
+            second = walk(first, depth - 1, (n + len(scratch[n % 9])) % 19)
+            print(len(first), len(second), sorted(second)[-2:])
+            return second if n % 3 else first
+        result = walk({start}, 7, 1)
+    """)

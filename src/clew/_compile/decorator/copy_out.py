@@ -34,7 +34,7 @@ from clew._compile.types.shapes import (
 from clew._compile.types.values import Internal, Word
 
 _ROOM = 2  # this word of a new list's header is free by now, and notes the object made from it
-_FIX = "hand out numbers, strings, plain objects and containers of those"
+_FIX = "return or store only numbers, strings, plain objects and containers of those"
 
 
 def copy_out(code: CallContext, shape: Shape, address: str) -> str:
@@ -71,7 +71,10 @@ def copy_out(code: CallContext, shape: Shape, address: str) -> str:
         case Record() if _can_be_made(shape):
             return _made(code, shape, _parts(code, shape, address))
         case Ref() | Record():
-            raise Unsupported(f"it returns or stores outside a {shape.family.__name__}", _FIX)
+            name = shape.family.__name__
+            raise Unsupported(
+                f"an object of class `{name}` would have to leave compiled code", _FIX
+            )
     raise Raises(OVERFLOW)
 
 

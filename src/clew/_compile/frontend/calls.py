@@ -33,6 +33,7 @@ from clew._compile.prelude import (  # noqa: F401  # some only fill the library
     maths,
     operations,
     protocols,
+    queues,
 )
 from clew._compile.status import GENERAL_FIX, PURITY_FIX, Raises, Unsupported
 from clew._compile.types import classes, tables
@@ -130,6 +131,10 @@ def _call_wrapped(code: Context, callee: Static, call: Call) -> Outcome:
     """Call a function that is under `functools.cache` or `clew.compiled`."""
     inner = code.plain(Read(callee.source, "part", "__wrapped__"))
     has_memo = hasattr(callee.value, "clew_memo")
+    if isinstance(inner, Static) and is_wrapper(inner.value):
+        if has_memo or hasattr(inner.value, "clew_memo"):
+            raise Unsupported("it has two decorators that cache or compile", "remove one of them")
+        inner = code.plain(Read(inner.source, "part", "__wrapped__"))
     if not (has_memo or callee.family is CACHED) or not (
         isinstance(inner, Static) and inner.family is FunctionType and inner.source is not None
     ):

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from clew._compile.decorator.wrapper import compiled
 from clew._compile.lowering.library import PRELUDE, implements
 from clew._compile.lowering.objects import (
     dataclass_arguments,
@@ -170,6 +171,14 @@ def cached(function: Any, most: int | None = None, /) -> Any:
 @implements(functools.lru_cache)
 def lru_cached(maxsize: Any = 128) -> Any:
     return cached(maxsize, 128) if callable(maxsize) else lambda function: cached(function, maxsize)
+
+
+@implements(compiled)
+def compiled_within(function: Any = None, /, *, memo: bool = False) -> Any:
+    """For a function that is defined within compiled code, and so is compiled anyway."""
+    if function is None:
+        return lambda later: cached(later) if memo else later
+    return cached(function) if memo else function
 
 
 @implements(functools.partial)
