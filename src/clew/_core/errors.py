@@ -21,3 +21,14 @@ class CompileWarning(UserWarning):
 
 class MissingExtra(ImportError):
     """An optional dependency is not installed. The message gives the install command."""
+
+
+class Deoptimize(Exception):
+    """A compiled program cannot go on with a search, as when a tuple outgrows its slots.
+
+    `status` is what the compiled step returned. If the engine itself gave up, `reason` says why.
+    """
+
+    def __init__(self, status: int = 0, reason: str | None = None) -> None:
+        super().__init__(status, reason)
+        self.status, self.reason = status, reason

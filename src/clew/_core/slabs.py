@@ -43,6 +43,13 @@ def copied(array: NDArray[Any], dtype: DTypeLike | None = None) -> NDArray[Any]:
     return copy_into(np.empty(array.shape, dtype), array)
 
 
+def with_room(rows: NDArray[Any], room: int) -> NDArray[Any]:
+    """Copy an array into one with `room` more rows. Unlike `resize`, it leaves those untouched."""
+    larger = np.empty((len(rows) + room, *rows.shape[1:]), rows.dtype)
+    copy_into(larger[: len(rows)], rows)
+    return larger
+
+
 def filled(shape: tuple[int, ...], value: float, dtype: DTypeLike) -> NDArray[Any]:
     """Do what `np.full` does."""
     array = np.empty(shape, dtype)

@@ -41,7 +41,7 @@ class Call:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.budget.__exit__()
         if kind is None or issubclass(kind, LimitReached | GeneratorExit):
-            self.job.tiers.finish(self._expanded, self.job.is_compiled)
+            self.job.tiering.finish(self._expanded, self.job.is_compiled)
 
     def run(self, client: Any = None, checkpoint: FilePath | None = None) -> Findings:
         """Search the job's whole tree. The `partial` of a `LimitReached` is a `Findings`."""
@@ -54,7 +54,7 @@ class Call:
         try:
             if client is not None or checkpoint is not None:
                 job.engines.prepare()
-            if client is not None and not job.tiers.may_compile and checkpoint is None:
+            if client is not None and not job.tiering.may_compile and checkpoint is None:
                 SideEffects(*problem.parts, quick=True).check_code()
             findings = run_job(
                 job,
@@ -92,4 +92,4 @@ class Call:
             for place, name in job.problem.cut_names.items():
                 stats.cuts[name] = stats.cuts.get(name, 0) + counters[place]
             stats.compiled, stats.seconds = job.is_compiled, self.budget.elapsed
-            stats.reason = job.tiers.reason(job.is_compiled)
+            stats.reason = job.tiering.reason(job.is_compiled)

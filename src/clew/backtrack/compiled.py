@@ -9,21 +9,16 @@ import numpy as np
 
 from clew._compile import DEOPT, FULL
 from clew._core.cancellation import checking
-from clew._core.errors import LimitReached
+from clew._core.errors import Deoptimize, LimitReached
 from clew._core.hash_table import Words
 from clew._core.problem import State
+from clew._core.slabs import with_room
 from clew._run.job import LONGEST_SLICE_SECONDS, Unsaveable
 from clew._run.padding import PADDING, is_mostly_padding, may_be_padded, spread
 from clew.backtrack import dfs_kernel
 from clew.backtrack.dfs_kernel import CURSOR, END, ENTERED, LEVEL_WIDTH, PAUSED
 from clew.backtrack.growth import grow_in_place
-from clew.backtrack.loaded import (
-    SPARE_ROWS,
-    UNTRIED_MOVES,
-    Deoptimised,
-    LoadedProblem,
-    padded_zeros,
-)
+from clew.backtrack.loaded import SPARE_ROWS, UNTRIED_MOVES, LoadedProblem, padded_zeros
 from clew.backtrack.memo import LINKS, NEW, Memo
 from clew.backtrack.problem import Aim
 from clew.backtrack.stack import (
@@ -62,7 +57,7 @@ class CompiledDFS:
     _depth: int
 
     def __init__(self, loaded: LoadedProblem, stack: Stack, entries: Entries) -> None:
-        """Take over from plain states, or raise `Deoptimised`."""
+        """Take over from plain states, or raise `Deoptimize`."""
         self.loaded = loaded
         words = len(stack.states) * loaded.program.width + len(entries.states) * loaded.width
         if (needed := _COPIES_IN_ENCODING * 8 * words) > _BYTES_UNMEASURED:
@@ -75,10 +70,10 @@ class CompiledDFS:
         try:
             self._set(stack._replace(states=loaded.records_of(stack)))
             self._memo = loaded.memo_of(entries) if loaded.problem.has_table else None
-        except (LimitReached, MemoryError, Deoptimised):
+        except (LimitReached, MemoryError, Deoptimize):
             raise
         except Exception:  # a number is too large, or a function raised out of turn
-            raise Deoptimised from None
+            raise Deoptimize(DEOPT) from None
         self._is_mid_slice = False
         #: How many more states have lately joined the stack than visits could account for.
         self._surplus = 0
@@ -256,8 +251,8 @@ class CompiledDFS:
         """Take arrays of its own, with room to spare."""
         levels = self._levels[: self._depth + 1]
         used = self._records[: levels[:, END].max()]
-        self._records = _with_room(used, self.loaded.room)
-        self._levels = _with_room(levels, SPARE_ROWS)
+        self._records = with_room(used, self.loaded.room)
+        self._levels = with_room(levels, SPARE_ROWS)
         self._found = np.empty((0, self.loaded.width + 1), np.int64)
         self._status = PAUSED
 
@@ -304,9 +299,3 @@ class CompiledDFS:
             return tuple(states)
         starts = np.flatnonzero(found[:, -1] == 0).tolist()
         return tuple(states[a:b] for a, b in zip(starts, [*starts[1:], len(states)], strict=True))
-
-
-def _with_room(rows: Words, room: int) -> Words:
-    copied = np.empty((len(rows) + room, rows.shape[1]), np.int64)
-    copied[: len(rows)] = rows
-    return copied

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from clew._compile import DEOPT, call_recursive_step, passed_on
 from clew._core.bits import unsigned
 from clew._core.clock import nanoseconds
+from clew._core.float_bits import as_float, as_word
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
 from clew._core.state_table import Table
@@ -104,7 +105,7 @@ def _keep(
 @inline
 def _set_registers(registers: Words, fuel: int, search: Any) -> None:
     registers[FUEL], registers[HAS_BEST] = fuel, search.has_best
-    registers[BEST] = np.float64(search.best).view(np.int64)
+    registers[BEST] = as_word(search.best)
     for counter in (UNSPENT, GOALS, DUPLICATES, PRUNES, BOUNDED):
         registers[counter] = 0
 
@@ -125,11 +126,6 @@ def _link_to(levels: Words, depth: int, record: int) -> int:
         return 0
     sibling: int = record - levels[unsigned((depth - 1) * LEVEL_WIDTH + END)]
     return parent + 1 + sibling if sibling < LINKS else 0
-
-
-@inline
-def _as_float(word: int) -> float:
-    return float(np.int64(word).view(np.float64))
 
 
 def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[..., int]:
@@ -216,7 +212,7 @@ def _make_kernel(goals: int, has_table: bool, memo_counts: bool) -> Callable[...
                     memo, search.memo_size, records, key_at, key, link
                 )
                 mark = records[unsigned(at + width + 1)]
-                if _as_float(memo.nodes[entry]) <= _as_float(mark):
+                if as_float(memo.nodes[entry]) <= as_float(mark):
                     counters[CUT_TABLE] += 1
                     continue
                 prefetch_links(memo, entry)

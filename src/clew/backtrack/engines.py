@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from clew import _compile
 from clew._core.cancellation import checking
+from clew._core.errors import Deoptimize
 from clew._core.problem import State
 from clew._run.job import Unsaveable
 from clew._run.limits import Budget
@@ -61,7 +62,7 @@ class Engines:
         self, problem: Problem, budget: Budget, compile: bool | None, keeps_cuts: bool
     ) -> None:
         self.problem, self._budget, self.keeps_cuts = problem, budget, keeps_cuts
-        self.tiers: Tiering[Program] = Tiering(
+        self.tiering: Tiering[Program] = Tiering(
             compile, problem.parts, self._translate, lambda: _compile.table_cost(problem.parts)
         )
         self.program: Program | None = None
@@ -78,14 +79,14 @@ class Engines:
         self._expanded = self._visited = 0  # by the interpreter
         self.pace = Pace(budget)
         self._met: list[State] = []  # some states that the interpreter has reached
-        self._is_due = bool(self.tiers.compile)
+        self._is_due = bool(self.tiering.compile)
         self._lock = threading.Lock()
         if self._is_due:
             self.prepare()
 
     def prepare(self) -> None:
         """Find out now whether the functions compile, and warn or raise if not."""
-        self.program = self.tiers.program()
+        self.program = self.tiering.program()
 
     def for_unit(self, unit: Unit) -> "InterpretedDFS | CompiledDFS":
         """Set up an engine for a unit, or move it to machine code if that is possible and due."""
@@ -96,7 +97,7 @@ class Engines:
                 self.has_lost_dtypes |= unit != Stack.of(self.problem.starts)  # saved, or sent
             # One slice comes first, so that an optimiser has something to show at an early limit.
             if not self._is_due and self._visited:
-                self._is_due = self.tiers.is_due(self._expanded)
+                self._is_due = self.tiering.is_due(self._expanded)
             if self._is_due or self.has_lost_dtypes:
                 with checking(self._budget.check_time):
                     if compiled := self._compiled(unit):
@@ -110,7 +111,7 @@ class Engines:
 
     def capped(self, effort: int) -> int:
         """No more effort for the interpreter than is left before compiling is due."""
-        return min(effort, self.tiers.states_left(self._expanded))
+        return min(effort, self.tiering.states_left(self._expanded))
 
     def note_interpreted(self, findings: Findings, seconds: float) -> None:
         """Count a slice, which took so much processor time, towards compiling."""
@@ -122,7 +123,7 @@ class Engines:
         self, engine: "CompiledDFS", before: Findings, effort: int, quota: int
     ) -> tuple[Findings, bool]:
         """Do a compiled slice, and say whether its engine should do the next."""
-        may_stop = not (self.tiers.compile or engine.loaded.program.loses_dtypes)
+        may_stop = not (self.tiering.compile or engine.loaded.program.loses_dtypes)
         began = thread_time()
         findings, status = engine.advance(before, effort, quota, self._patience)
         waste = engine.waste() if may_stop or engine.has_stalled else None
@@ -148,7 +149,7 @@ class Engines:
 
     def stop_compiling(self, obstacle: str) -> None:
         """Interpret from here on."""
-        self.tiers.stop(obstacle)
+        self.tiering.stop(obstacle)
         self.program = self.loaded = None
         self._stays_in_order, self.is_parallel = True, False
 
@@ -160,7 +161,7 @@ class Engines:
     @property
     def _patience(self) -> float:
         """How long compiled code may spend on moves that the interpreter might never try."""
-        return self.pace.patience if self.problem.is_lazy and not self.tiers.compile else inf
+        return self.pace.patience if self.problem.is_lazy and not self.tiering.compile else inf
 
     @cached_property
     def _siblings(self) -> Siblings:
@@ -192,22 +193,20 @@ class Engines:
         return unit, Entries(parents, depths, values)
 
     def _compiled(self, unit: Stack | StackAndTable | InterpretedDFS) -> "CompiledDFS | None":
-        if isinstance(unit, InterpretedDFS) and self.program is None and self.tiers.may_compile:
+        if isinstance(unit, InterpretedDFS) and self.program is None and self.tiering.may_compile:
             self._met = unit.ancestors()
         self.prepare()
         while self.program and self._may_go_on(self.program):
-            from clew.backtrack.loaded import Deoptimised
-
             try:
                 rehearsed = self._rehearsed(self.program, unit)
                 return self._handed_over(self.program, rehearsed, *self._parts(unit))
-            except Deoptimised as stop:
+            except Deoptimize as stop:
                 self._widen(stop.status)
             except (Unsaveable, CompileRefusal) as obstacle:
                 self.stop_compiling(str(obstacle))
             except TooManyWaiting:
                 self._is_due = False
-                self.tiers.postpone(self._expanded, self._expanded + 1)
+                self.tiering.postpone(self._expanded, self._expanded + 1)
                 break
         return None
 
@@ -232,7 +231,7 @@ class Engines:
     def _refitted(self, states: list[State]) -> "Program":
         """Translate again, for states that grew while the search was interpreted."""
         self.program, self.loaded = self._translate(states), None
-        self.tiers.use(self.program)
+        self.tiering.use(self.program)
         return self.program
 
     def _handed_over(
@@ -250,7 +249,7 @@ class Engines:
         if not program.holds(states):
             entries = entries.decoded(self.classes)
             program, rehearsed = self._refitted([*states, *entries.states]), None
-        if entries.shape is None and entries.states and not self.tiers.compile:
+        if entries.shape is None and entries.states and not self.tiering.compile:
             sample = entries.states[spread(len(entries.states))]
             if is_mostly_padding(program.width, [sample]):
                 raise Unsaveable(PADDING)
@@ -258,7 +257,7 @@ class Engines:
         return CompiledDFS(self.loaded, stack, entries)
 
     def _widen(self, status: int) -> None:
-        self.program, self.loaded = self.tiers.widen(status), None
+        self.program, self.loaded = self.tiering.widen(status), None
         if self.program is None:
             self.stop_compiling("compiled code met a value that needs Python")
 

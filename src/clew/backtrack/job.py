@@ -32,7 +32,7 @@ class BacktrackJob(Job[Unit, Findings]):
     ) -> None:
         self.problem, self._budget = problem, budget
         self.engines = Engines(problem, budget, compile, keeps_cuts)
-        self.tiers = self.engines.tiers
+        self.tiering = self.engines.tiering
         #: How many solutions one compiled slice may collect.
         self.quota = 1
         # Set if the search is saved or shared, which runs generators ahead.
@@ -47,7 +47,7 @@ class BacktrackJob(Job[Unit, Findings]):
     @property
     def is_compiled(self) -> bool:
         is_loaded = self.engines.loaded is not None or self._is_compiled_on_workers
-        return is_loaded and self.tiers.may_compile
+        return is_loaded and self.tiering.may_compile
 
     def advance(self, unit: Unit, before: Findings, effort: int) -> tuple[Findings, "Unit | None"]:
         engine = self.engines.for_unit(unit)
@@ -80,7 +80,7 @@ class BacktrackJob(Job[Unit, Findings]):
     def restart_interpreted(self) -> None:
         """Get ready to interpret the whole tree, after `RestartInterpreted`."""
         self.engines.restart_interpreted()
-        self._was_restarted = self.tiers.compile is not False
+        self._was_restarted = self.tiering.compile is not False
 
     def split(self, unit: Unit) -> list[Unit]:
         is_whole = isinstance(unit, InterpretedDFS | StackAndTable)
@@ -158,12 +158,12 @@ class BacktrackJob(Job[Unit, Findings]):
         if "interpreted" in notes:  # compiled code would fail again, and cost all progress again
             self.restart_interpreted()
             self._was_restarted = True
-        elif "numpy" in notes and not self.tiers.may_compile:
+        elif "numpy" in notes and not self.tiering.may_compile:
             raise RestartInterpreted
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the problem, and loads machine code for itself."""
-        compile = self.tiers.compile if self.tiers.may_compile else False
+        compile = self.tiering.compile if self.tiering.may_compile else False
         return _for_worker, (
             self.problem,
             self._budget.for_worker(),
@@ -174,7 +174,7 @@ class BacktrackJob(Job[Unit, Findings]):
     def run_task(
         self, unit: Unit, before: Findings, seconds: float
     ) -> tuple[Findings, "Unit | None"]:
-        if self.tiers.may_compile:
+        if self.tiering.may_compile:
             return super().run_task(unit, before, seconds)
         with self._interpreting:  # or one task could see the marks that another leaves
             if self._effects is None:
@@ -186,12 +186,12 @@ class BacktrackJob(Job[Unit, Findings]):
             return outcome
 
     def report(self) -> tuple[bool, str | None]:
-        return self.is_compiled, self.tiers.obstacle
+        return self.is_compiled, self.tiering.obstacle
 
     def hear(self, report: tuple[bool, str | None]) -> None:
         self._is_compiled_on_workers |= report[0]
         if report[1] is not None:
-            self.tiers.stop(report[1])
+            self.tiering.stop(report[1])
 
 
 def _for_worker(*arguments: Any) -> BacktrackJob:

@@ -101,7 +101,7 @@ class _LazySearch:
         if len(engine.levels) + len(engine.table) > _SMALL_SEARCH:
             job.check_growth(engine)
         is_tiny = self.done.counters[EXPANDED] < _STATES_UNWATCHED and not self.done.solutions
-        if job.tiers.may_compile and not is_tiny:
+        if job.tiering.may_compile and not is_tiny:
             self._early = early = self._early or Fingerprint(
                 *job.problem.parts, largest=QUICK_ITEMS
             )

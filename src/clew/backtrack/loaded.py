@@ -4,8 +4,9 @@ from time import thread_time
 
 import numpy as np
 
-from clew._compile import DEOPT, Program
+from clew._compile import Program
 from clew._core.cancellation import checking
+from clew._core.errors import Deoptimize
 from clew._core.hash_table import Words
 from clew._core.problem import State
 from clew._run.job import Unsaveable
@@ -19,13 +20,6 @@ from clew.backtrack.step import INNER, KEY_ONLY, REGISTERS, record_maker
 SPARE_ROWS = 512
 UNTRIED_MOVES = "compiled code would list far more moves than the search tries"
 _KEYS_AT_ONCE, _MARGIN_WORDS = 1 << 14, 16
-
-
-class Deoptimised(Exception):
-    """Some states could not be handed to compiled code. `status` is what a step would return."""
-
-    def __init__(self, status: int = DEOPT) -> None:
-        self.status = status
 
 
 class LoadedProblem:
@@ -127,7 +121,7 @@ class LoadedProblem:
                 self.settings, self.code.data, len(part), part.reshape(-1), out, registers
             )
             if status < 0:
-                raise Deoptimised(status)
+                raise Deoptimize(status)
         return records
 
 

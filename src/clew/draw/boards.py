@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from clew._core import array_checks
 from clew._core.errors import InputError
+from clew._core.messages import counted
 from clew.draw import colours
 from clew.draw.canvas import Canvas, captioned
 from clew.draw.documents import Picture
-from clew.draw.text import counted
 from clew.solvers.sudoku import parse
 
 _USUAL_PIXELS = 900

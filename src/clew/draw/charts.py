@@ -6,10 +6,11 @@ from typing import SupportsFloat
 import numpy as np
 
 from clew._core.errors import InputError
+from clew._core.messages import counted
 from clew.draw import colours
 from clew.draw.canvas import Canvas, captioned, font, ticks
 from clew.draw.documents import Picture
-from clew.draw.text import counted, figure
+from clew.draw.text import figure
 from clew.solvers.packing import Packing, to_integers
 
 _WIDTH, _HEIGHT = 960, 360

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
 from clew._core.errors import InputError
+from clew._core.messages import counted
 from clew.draw import colours
 from clew.draw.canvas import Scale, captioned
 from clew.draw.documents import Picture
 from clew.draw.sheet import ground_colours, ground_shades
-from clew.draw.text import counted, figure
+from clew.draw.text import figure
 from clew.draw.view import View
 from clew.grid import Path, Regions, ShortestPathTree
 

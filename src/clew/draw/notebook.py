@@ -8,9 +8,10 @@ import numpy as np
 
 from clew import draw
 from clew._core.errors import MissingExtra
+from clew._core.messages import counted
 from clew.draw import colours
 from clew.draw.canvas import captioned
-from clew.draw.text import counted, figure, state_text
+from clew.draw.text import figure, state_text
 
 _MAX_LINKS = 40
 _MAX_EDGES = 300

@@ -8,14 +8,6 @@ _STATES.maxtuple = _STATES.maxlist = _STATES.maxset = _STATES.maxfrozenset = 24
 _STATES.maxother = _MAX_CHARACTERS = 80
 
 
-def counted(count: int, thing: str) -> str:
-    """
-    >>> counted(1, "step"), counted(1200, "step")
-    ('1 step', '1,200 steps')
-    """
-    return f"{count:,} {thing}{'s' * (count != 1)}"
-
-
 def figure(number: float) -> str:
     """
     >>> figure(1234567), figure(2**0.5), figure(0.00025), figure(3e20)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, select, unsigned
+from clew._core.bits import select, unsigned
 from clew._core.jit import inline, kernel
 from clew._run.threads import in_parallel, share, thread_count
 from clew.graph.csr import CACHED_ARCS, Adjacency, Flags, Indices, poll_at, poll_for_row
@@ -83,7 +83,6 @@ def _sample(
     for node in range(unsigned(first), unsigned(stop)):
         poll_at(node)
         arc, end = unsigned(offsets[node]), unsigned(offsets[node + unsigned(1)])
-        prefetch(heads, arc + unsigned(512))
         samples[node], least = select(arc < end, unsigned(heads[min(arc, last)]), node), node
         for _ in range(3):
             arc += unsigned(1)

@@ -15,6 +15,7 @@ import numpy as np
 from clew._compile import DEOPT, call_step
 from clew._core.atomics import publish
 from clew._core.bits import unsigned
+from clew._core.errors import Deoptimize
 from clew._core.float_bits import as_float, as_word
 from clew._core.hash_table import EMPTY, Words, find_slot
 from clew._core.heap import heap_pop, heap_push
@@ -38,7 +39,6 @@ from clew.search.engine.base import (
     RUNNING,
     TIE_BREAK_BELOW,
     AStarEngine,
-    Deoptimize,
 )
 from clew.search.engine.compiled import CompiledEngine
 from clew.search.engine.expansion import (

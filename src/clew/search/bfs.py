@@ -10,6 +10,7 @@ from clew._compile import call_step
 from clew._core import cancellation
 from clew._core.atomics import publish
 from clew._core.bits import unsigned
+from clew._core.errors import Deoptimize
 from clew._core.hash_table import Words
 from clew._core.jit import inline
 from clew._core.problem import State, Test
@@ -22,7 +23,6 @@ from clew.search.engine.base import (
     RUNNING,
     BFSEngine,
     Block,
-    Deoptimize,
 )
 from clew.search.engine.compiled import LEAST_NODES, CompiledEngine
 from clew.search.engine.expansion import (

@@ -8,7 +8,7 @@ from traceback import clear_frames, walk_tb
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from clew._core.cancellation import checking
-from clew._core.errors import InputError, LimitReached
+from clew._core.errors import Deoptimize, InputError, LimitReached
 from clew._core.problem import State
 from clew._core.stats import Stats, check_stats
 from clew._run.job import SLICE_SECONDS, paced
@@ -16,7 +16,7 @@ from clew._run.limits import Budget
 from clew._run.padding import PADDING, is_mostly_padding
 from clew._run.threads import thread_count
 from clew._run.tiering import CompileRefusal, Tiering
-from clew.search.engine.base import RUNNING, Deoptimize, Engine
+from clew.search.engine.base import RUNNING, Engine
 from clew.search.problem import Problem
 from clew.search.race import Race
 

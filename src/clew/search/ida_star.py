@@ -12,6 +12,7 @@ from clew._core.errors import LimitReached
 from clew._core.float_bits import as_float, as_word
 from clew._core.hash_table import Words, home_slot, mix
 from clew._core.jit import inline, kernel
+from clew._core.slabs import with_room
 from clew._run.job import Job
 from clew._run.runner import run_job
 from clew.search.engine.base import EXHAUSTED, FOUND, NO_NODE, RUNNING, PathEngine, progress_of
@@ -131,7 +132,8 @@ class _Round(Job[Subtrees, Findings]):
         code, room = self._context.code, self._room
         effort += (len(unit.waiting) + len(unit.path)) // 4  # to outweigh copying a deep unit
         self._context.budget.check_memory(4 * (unit.waiting.nbytes + unit.path.nbytes) + 32 * room)
-        waiting, path = _with_room(unit.waiting, 2 * room), _with_room(unit.path, _FIRST_ROOM)
+        waiting = with_room(unit.waiting, len(unit.waiting) + 2 * room)
+        path = with_room(unit.path, len(unit.path) + _FIRST_ROOM)
         counts = np.array([len(unit.waiting), len(unit.path), 0, 0])
         counts.view(np.float64)[_NEXT_LIMIT] = inf
         rows = np.empty((room + 1, code.record), np.int64)
@@ -172,12 +174,6 @@ class _Round(Job[Subtrees, Findings]):
 
     def describe(self, result: Findings, seconds: float) -> str:
         return f"cost {self.limit:g}: {result.expanded:,} states so far"
-
-
-def _with_room(nodes: Words, room: int) -> Words:
-    larger = np.empty((2 * len(nodes) + room, nodes.shape[1]), np.int64)
-    larger[: len(nodes)] = nodes
-    return larger
 
 
 @inline

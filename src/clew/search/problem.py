@@ -6,9 +6,8 @@ from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from clew._core.errors import InputError
+from clew._core.errors import Deoptimize, InputError
 from clew._core.problem import Moves, State, Test, check_goal, checked_function, states_of
-from clew.search.engine.base import Deoptimize
 from clew.search.results import Path
 
 if TYPE_CHECKING:

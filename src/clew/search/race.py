@@ -11,8 +11,9 @@ from collections.abc import Callable
 from time import thread_time
 from typing import Generic, TypeVar
 
+from clew._core.errors import Deoptimize
 from clew._run.tiering import SECONDS_ON_TRIAL, SHARE_TO_LOSE, SLOWER
-from clew.search.engine.base import NEVER, RUNNING, Deoptimize, Engine
+from clew.search.engine.base import NEVER, RUNNING, Engine
 
 Kind = TypeVar("Kind", bound=Engine)
 

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
+from clew._core.messages import counted
 from clew.draw import colours
 from clew.draw.documents import Replay
 from clew.draw.replay.page import packed, page
 from clew.draw.sheet import Sheet, ground_colours, ground_shades
-from clew.draw.text import counted, figure
+from clew.draw.text import figure
 from clew.grid import Trace, trace
 
 _NAMES = {"bfs": "Breadth-first", "dijkstra": "Dijkstra", "astar": "A*"}

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from clew._core.messages import counted
 from clew.draw.documents import Replay
 from clew.draw.replay.page import page
-from clew.draw.text import counted
 from clew.solvers.tiles import NotProved, Solution, is_solvable, play
 
 

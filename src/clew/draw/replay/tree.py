@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError
+from clew._core.messages import counted
 from clew.backtrack import Trace
 from clew.draw.colours import OUTCOMES
 from clew.draw.documents import Replay
 from clew.draw.replay.page import packed, page
-from clew.draw.text import counted, state_text
+from clew.draw.text import state_text
 
 _MAX_NODES = 3000
 _MAX_BOARD_CELLS = 64 * 64

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import signed, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
@@ -216,7 +216,6 @@ def _unpack(
         middle = place + shortcut[FIRST_HOPS]
         path[unsigned(middle)] = shortcut[MIDDLE]
         for half, begin in ((shortcut[FIRST], signed(place)), (shortcut[SECOND], middle)):
-            prefetch(halves, 4 * half)
             queue[unsigned(size)], places[unsigned(size)] = half, begin
             size += half != ORIGINAL
     return count

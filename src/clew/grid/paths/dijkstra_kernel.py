@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from clew._core import bucket_queue
 from clew._core.bits import prefetch, select, unsigned
+from clew._core.float_bits import as_float, as_word
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
@@ -100,7 +101,7 @@ def dijkstra(
         work = poll_after(work + 4)
         if starting_costs[at] == field[unsigned(source)] and floor < math.inf:
             total = starting_costs[at] + estimate(heuristic, source, geometry)
-            item = _stamp(_bits(starting_costs[at])) | source
+            item = _stamp(as_word(starting_costs[at])) | source
             far = _push(queues, far, item, total, (total - floor) * scale, 0, buckets)
     while bucket_queue.size(queue) or far:
         if not bucket_queue.size(queue):
@@ -118,7 +119,7 @@ def dijkstra(
                 break
         else:
             # Until they meet, go on only while both sides have cells left to expand.
-            radius = best / 2 if best < math.inf else _float(min(start_radius, goal_radius))
+            radius = best / 2 if best < math.inf else as_float(min(start_radius, goal_radius))
             if key > (radius - floor) * scale:
                 break
         live = _drop_stale(field, cost, geometry, scratch, taken)
@@ -148,7 +149,7 @@ def dijkstra(
             index = arrival & MAX_INDEX
             if len(parent_moves):
                 parent_moves[unsigned(index)] = arrival >> 32
-            total = _float(bits)
+            total = as_float(bits)
             if heuristic[0]:
                 total += estimate(heuristic, index, geometry)
             bucket = (total - floor) * scale
@@ -174,7 +175,7 @@ def _best_goal(field: Floats, goals: Integers, scratch: Integers, end: int) -> f
     least = math.inf
     for at in range(_IMPROVED, end, 2):
         if is_among(scratch[unsigned(at)] & MAX_INDEX, goals):
-            least = min(least, _float(scratch[unsigned(at + 1)]))
+            least = min(least, as_float(scratch[unsigned(at + 1)]))
     return least
 
 
@@ -188,17 +189,6 @@ def _push(
         bucket_queue.push(queue, int(max(bucket, key)), item)
         return far
     return heap_push(keys, items, far, total, item)
-
-
-@inline
-def _bits(distance: float) -> int:
-    """A float's bits. Those of distances and of WALL compare as the floats do, but quicker."""
-    return int(np.float64(distance).view(np.int64))
-
-
-@inline
-def _float(bits: int) -> float:
-    return float(np.int64(bits).view(np.float64))
 
 
 @inline
@@ -216,7 +206,7 @@ def _drop_stale(
     for at in range(taken):
         item = scratch[unsigned(at)]
         index = item & MAX_INDEX
-        bits = _bits(field[unsigned(index)])
+        bits = as_word(field[unsigned(index)])
         scratch[unsigned(live)] = index
         scratch[unsigned(_FLAT_INDICES + live)] = flat = flat_index(index, geometry)
         _prefetch_neighbours(field, cost, geometry, index, flat)
@@ -254,15 +244,16 @@ def _relax(
             if wrapping is not None:
                 shift, cost_shift = wrap_shifts(here & MAX_INDEX, move, 1, geometry, wrapping)
             arrival = here + step + shift
-            old = _bits(field[unsigned(arrival & MAX_INDEX)])
+            # The bits of distances and of WALL compare as the floats do, but quicker.
+            old = as_word(field[unsigned(arrival & MAX_INDEX)])
             # At a wall or off the grid any cost will do, since nothing without a sign beats WALL.
             price = length * cost[min(unsigned(flat + cost_step + cost_shift), last)]
-            new = _bits(_float(scratch[unsigned(_DISTANCES + at)]) + price) & _NO_SIGN
+            new = as_word(as_float(scratch[unsigned(_DISTANCES + at)]) + price) & _NO_SIGN
             if corner_masks is not None:
                 walls = scratch[unsigned(_WALLS + at)]
                 new = select(walls & corner_masks[unsigned(move)] != 0, old, new)
                 scratch[unsigned(_WALLS + at)] = walls | (old < 0) << move
-            field[unsigned(arrival & MAX_INDEX)] = _float(select(new < old, new, old))
+            field[unsigned(arrival & MAX_INDEX)] = as_float(select(new < old, new, old))
             scratch[unsigned(end)], scratch[unsigned(end + 1)] = arrival, new
             end += 2 * (new < old)
     return end

@@ -7,7 +7,7 @@ shortest path that open ground would allow between them is clear and passes no o
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from clew._core.bits import unsigned
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
-from clew._core.slabs import copy_into
+from clew._core.slabs import with_room
 from clew.grid.paths.bitmaps import (
     Bitmaps,
     can_step,
@@ -55,19 +55,12 @@ def build_graph(
     done = 0
     while done < nodes:
         room = 2 * len(targets) + 4 * len(points) + most
-        targets = _grown(targets[: firsts[done]], room)
-        lengths = _grown(lengths[: firsts[done]], room)
+        targets = with_room(targets[: firsts[done]], room - int(firsts[done]))
+        lengths = with_room(lengths[: firsts[done]], room - int(firsts[done]))
         done = link(bitmaps, diagonal, (points, firsts, targets, lengths), done, room - most)
     targets.resize(firsts[-1], refcheck=False)
     lengths.resize(firsts[-1], refcheck=False)
     return points, firsts, targets, lengths
-
-
-def _grown(edges: NDArray[Any], room: int) -> NDArray[Any]:
-    """Unlike `resize`, this leaves the new part untouched, and hears Ctrl-C."""
-    larger = np.empty(room, edges.dtype)
-    copy_into(larger[: len(edges)], edges)
-    return larger
 
 
 @kernel

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, select, signed, unsigned
+from clew._core.bits import select, signed, unsigned
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
 from clew._core.simd import vector
@@ -98,7 +98,6 @@ def _read_band(
         tiles = vector.splat(0, np.uint64, 8)
         if rows == 8 and first + 7 * width + 64 <= len(cells):
             for row in range(8):
-                prefetch(cells, first + row * width + 256)
                 bits = _in_range(vector.load(cells, first + row * width, 64), ranges)
                 tiles |= (vector.splat(bits, np.uint64, 8) >> shifts & 255) << 8 * row
         else:

@@ -30,17 +30,6 @@ TIE_BREAK_BELOW = 1 << 30
 Block = Any
 
 
-class Deoptimize(Exception):
-    """This program cannot finish the search: a tuple outgrew its slots, say.
-
-    `status` is what the compiled step returned. If the engine itself gave up, `reason` says why.
-    """
-
-    def __init__(self, status: int = 0, reason: str | None = None) -> None:
-        super().__init__(status, reason)
-        self.status, self.reason = status, reason
-
-
 def progress_of(expanded: int, visited: int) -> int:
     """One measure of work. States that are found count a little, since one may have very many."""
     return 16 * expanded + visited

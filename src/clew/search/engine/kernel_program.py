@@ -12,6 +12,7 @@ from clew._compile import DEOPT, Program, call_step
 from clew._core import cancellation
 from clew._core.bits import unsigned
 from clew._core.clock import nanoseconds
+from clew._core.errors import Deoptimize
 from clew._core.float_bits import as_float
 from clew._core.hash_table import Words
 from clew._core.jit import inline
@@ -19,7 +20,7 @@ from clew._core.polling import poll
 from clew._core.problem import State, Test
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
-from clew.search.engine.base import RUNNING, Deoptimize
+from clew.search.engine.base import RUNNING
 from clew.search.problem import Problem
 
 #: Costs are added as floats, which hold every whole number below this.
