@@ -100,6 +100,7 @@ RICHER = {
         {K}.value ;; len({K}) ;; sum(each.value ** 2 for each in {K})
         {P}.scaled({I}) ;; depth({I} % 5, {T}) ;; cached({I} % 9, {S}) ;; counter.step({I})
         len(list(itertools.combinations({T}[:5], {I} % 4))) ;; collections.Counter({T})[{I}]
+        collections.Counter[int]({T})[{I}] ;; sum(bytes({S}, "ascii"))
     """,
     "B": """
         ({S} < {S}) ;; ({S} in {S}) ;; ({I} in {E}) ;; ({E} <= {E}) ;; ({P} == {P}) ;; ({P} < {P})
@@ -115,7 +116,7 @@ RICHER = {
     """,
     "E": """
         set({G}) ;; frozenset({T}) ;; ({E} | {E}) ;; ({E} - {E}) ;; ({E} & {E}) ;; ({E} ^ {{{I}}})
-        {{{I} for {v} in sorted({E})}} ;; set({M})
+        {{{I} for {v} in sorted({E})}} ;; set({M}) ;; frozenset[int]({T})
     """,
     "M": "{{{I}: {I}, 1: 2}} ;; {{{v}: {I} for {v} in {T}}} ;; ({M} | {M}) ;; dict(enumerate({G}))",
     "P": "Point({I}, {I}) ;; ({P} + {P}) ;; dataclasses.replace({P}, b={I}) ;; max({P}, {P})",

@@ -81,6 +81,7 @@ DEQUE_OPERATIONS = """
     a.append(k) ;; a.appendleft(k) ;; a.pop() ;; a.popleft() ;; a.extend(b) ;; a.rotate(n - 40)
     [a.appendleft(key) for key in b] ;; [a.popleft() for _ in range(n % 9)]
     a.clear() ;; seen = k in a ;; seen = number(a[n % 7 - 3]) ;; seen = len(a) + bool(a)
+    c = a.copy(); c.append(k); seen = number(c.popleft()) + len(c)
 """
 OBSERVATIONS = {
     set: "sum(number(key) ** 2 for key in a), sum(i for i in range(KEY_COUNT) if key_of(i) in a)",

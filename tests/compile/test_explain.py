@@ -42,7 +42,7 @@ def test_every_obstacle_is_listed_with_its_line_and_a_fix():
         "`print`",
         "`CALLS`",
         "side effect",
-        "`findall`",
+        "`re.findall`",
         "random`",
         r"`state\[0\]\[1\]` is a float",
     ]

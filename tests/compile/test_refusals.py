@@ -1,6 +1,8 @@
 """What does not compile is refused with the user's own line."""
 
 import dataclasses
+import hashlib
+import heapq
 import math
 import random
 
@@ -28,6 +30,8 @@ NAMES = {
     "MEMO": {},
     "ARRAY": np.zeros(3, int),
     "SINGLES": np.zeros(3, np.float32),
+    "hashlib": hashlib,
+    "heapq": heapq,
     "THINGS": [object()],
 }
 
@@ -52,7 +56,10 @@ NAMES = {
         ("x = int(SINGLES[x])", "`SINGLES` has the dtype float32"),
         ("x = len(THINGS)", "`THINGS` holds a value of type object"),
         ("x = int((ARRAY[0] > x) + (ARRAY[1] > x))", "two NumPy booleans"),
-        ("x = math.trunc(ARRAY[0])", "calls `trunc`"),
+        ("x = math.trunc(ARRAY[0])", "calls `math.trunc`"),
+        ("x = len(hashlib.md5(b'').digest())", "calls `hashlib.md5`"),
+        ("x = max(heapq.merge([x], [1]))", "calls `heapq.merge`"),
+        ("x = len(vars(Plain()))", "an object's `__dict__`"),
         ("it = iter((x, x)); x = len([*zip(*(it for _ in range(x)))])", "it keeps"),
         ("x = int((x,) is (x,))", "`is`"),
     ],
@@ -90,6 +97,26 @@ def test_types_that_never_settle_are_refused():
 
     with pytest.raises(Uncompilable):
         successors(moves, [3])
+
+
+@pytest.mark.parametrize("end", [None, ()])
+@pytest.mark.parametrize(("branches", "length"), [(2, 13), (5, 7)])
+def test_a_path_kept_as_a_linked_list_is_left_to_python(end, branches, length):
+    def moves(state):
+        depth, path = state
+        return [(depth + 1, (i, path)) for i in range(branches)]
+
+    stats = clew.Stats()
+    with pytest.warns(clew.CompileWarning, match="a state is nested"):
+        count = clew.backtrack.count((0, end), moves, lambda s: s[0] == length, stats=stats)
+    assert (count, stats.compiled) == (branches**length, False)
+
+
+def test_layouts_stop_following_states_that_deepen():
+    stats = clew.Stats()
+    with pytest.warns(clew.CompileWarning, match="deeper as the search goes on"):
+        found = clew.search.explore((0, None), lambda s: [(1, s)], 30, compile=True, stats=stats)
+    assert (found.total, stats.compiled) == (31, False)
 
 
 @pytest.mark.parametrize("statement", ["print(x)", "yield x / 2"])

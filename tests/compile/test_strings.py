@@ -48,7 +48,7 @@ GROUPS = {
     """,
     "bytes": """
         list(s.encode() + DATA[i:] + b'x'), s.encode() < DATA, s.encode()[::-1].decode()
-        97 in DATA[j:]
+        97 in DATA[j:], list(bytes(s, 'utf-8')), t.encode('ascii').decode(encoding='utf8')
         list(bytes([abs(i), 200]) * j), DATA.find(t.encode()), s.encode().count(97)
         list(bytearray(DATA)[i:])
     """,

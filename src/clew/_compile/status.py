@@ -19,6 +19,7 @@ INTERRUPTED = -(1 << 40)
 """A poll raised. `call_step` passes the exception on, so no engine sees this code."""
 
 GENERAL_FIX = "write this step with numbers, strings, tuples, lists, sets, dicts and plain classes"
+CALL_FIX = "write out what it does, or compute a table of its results before the search"
 PURITY_FIX = "return what it computes in place of storing it, and count with `stats=`"
 
 

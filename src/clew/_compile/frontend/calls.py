@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from types import CodeType, FunctionType, GenericAlias, MethodType
@@ -35,7 +36,7 @@ from clew._compile.prelude import (  # noqa: F401  # some only fill the library
     protocols,
     queues,
 )
-from clew._compile.status import GENERAL_FIX, PURITY_FIX, Raises, Unsupported
+from clew._compile.status import CALL_FIX, PURITY_FIX, Raises, Unsupported
 from clew._compile.types import classes, tables
 from clew._compile.types.values import (
     NONE,
@@ -72,6 +73,8 @@ def resolve(code: Context, call: Call) -> Outcome:
             return _enter(code, callee.routine, callee.scope, slots, callee.cells.items)
         case Struct() if callee.family is MethodType:
             return _prefixed(call, *callee.items)
+        case Struct(items=(origin,)) if callee.family is GenericAlias:
+            return call._replace(function=origin)
         case Object() if method := objects.special(code, callee, "__call__"):
             return _prefixed(call, method, callee)
         case Static(source=int()) if is_wrapper(callee.value):
@@ -109,12 +112,23 @@ def not_compiled(function: Any, manner: str = "") -> Unsupported:
     name = getattr(function, "__name__", type(function).__name__)
     owner = getattr(function, "__objclass__", function)
     module = (getattr(owner, "__module__", None) or type(function).__module__).partition(".")[0]
-    title = getattr(function, "__qualname__", name)
+    title = _public_name(function, module) or getattr(function, "__qualname__", name)
     if name in _IMPURE or module in ("random", "_random"):
         return Unsupported(
             f"it calls `{title}`, a side effect", f"remove the call; or {PURITY_FIX}"
         )
-    return Unsupported(f"it calls `{title}`{manner}", _FIXES.get(module, GENERAL_FIX))
+    return Unsupported(f"it calls `{title}`{manner}", _FIXES.get(module, CALL_FIX))
+
+
+def _public_name(function: Any, module: str) -> str | None:
+    """Such as `hashlib.md5`, for what calls itself `openssl_md5` of `_hashlib`."""
+    module = module.lstrip("_")
+    members = (
+        {} if module in ("builtins", "io") else getattr(sys.modules.get(module), "__dict__", {})
+    )
+    names = [name for name, each in list(members.items()) if each is function]
+    own = getattr(function, "__name__", None)
+    return f"{module}.{own if own in names else names[0]}" if names else None
 
 
 def _call_partial(code: Context, callee: Static, call: Call) -> Call:

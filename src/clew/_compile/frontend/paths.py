@@ -75,8 +75,9 @@ class Paths:
         """Blame the user's line. If it called a library of Python's, name that call alone."""
         code = self.code
         inner = list(takewhile(lambda frame: not code.users_line(frame), reversed(code.frames)))
-        if inner and len(inner) < len(code.frames) and (scope := inner[-1].scope) is not None:
-            function = code.inferred.objects[scope]
+        scopes = [frame.scope for frame in inner if frame.scope is not None]
+        if scopes and len(inner) < len(code.frames):
+            function = code.inferred.objects[scopes[-1]]
             if str(function.__module__).partition(".")[0] in _UNCOMPILED_MODULES:
                 refusal = calls.not_compiled(function)
         return Uncompilable(refusal.reason, refusal.fix, *code.blame())

@@ -12,7 +12,7 @@ from clew._compile.lowering import objects
 from clew._compile.lowering.library import EMITTED, PRELUDE
 from clew._compile.lowering.objects import bound
 from clew._compile.prelude import instances
-from clew._compile.status import Raises, Unsupported
+from clew._compile.status import CALL_FIX, Raises, Unsupported
 from clew._compile.types import tables
 from clew._compile.types.shapes import within
 from clew._compile.types.values import (
@@ -64,7 +64,7 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
         raise Raises(AttributeError)
     if owner.family is Keywords:
         raise Unsupported("it looks into its `**` arguments", "name them as parameters")
-    raise Unsupported(f"it uses `.{name}` of {named(owner)}")
+    raise Unsupported(f"it uses `.{name}` of {named(owner)}", CALL_FIX)
 
 
 def may_have_been_real(code: Context, value: Value) -> bool:

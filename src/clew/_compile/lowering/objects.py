@@ -57,6 +57,8 @@ _FUNCTIONS = (FunctionType, MethodDescriptorType, WrapperDescriptorType, CACHED)
 class Attributes(Internal):
     """The family of an object's `__dict__`."""
 
+    title = "an object's `__dict__`"
+
 
 def is_custom(value: Value) -> bool:
     """Whether a value's class may give operators a meaning of its own."""

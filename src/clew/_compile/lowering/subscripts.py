@@ -1,5 +1,6 @@
 """Indexing, assigning and deleting items, and `in`, for values of any type."""
 
+from collections import Counter, defaultdict, deque
 from enum import EnumType
 from types import GenericAlias, UnionType
 
@@ -35,6 +36,7 @@ from clew._compile.types.values import (
 
 # What `tuple[int, int]` comes to, in a nested function's signature.
 ANNOTATION = Struct((), GenericAlias)
+_GENERIC = (tuple, list, dict, *SETS, deque, defaultdict, Counter)  # as in `set[int]()`
 
 
 def contains(code: Context, wanted: Value, items: Value) -> Outcome:
@@ -79,6 +81,8 @@ def get_item(code: Context, items: Value, key: Value) -> Outcome:
             dicts.value_of,
             [code.plain(Read(code.source_of_constant(items.value), "part", "_member_map_")), key],
         )
+    if isinstance(items, Static) and any(items.value is each for each in _GENERIC):
+        return Struct([items], GenericAlias)
     if is_annotation(items):
         return ANNOTATION
     raise type_error(f"it indexes {named(items)}", items)

@@ -18,6 +18,8 @@ from clew._compile.lowering.primitives import (
     version,
 )
 from clew._compile.prelude.editing import pop
+from clew._compile.prelude.iterators import ABSENT
+from clew._compile.prelude.text import encoded
 
 
 @implements(deque)
@@ -71,6 +73,11 @@ def pop_left(queue: Any, /) -> Any:
 @implements(deque.clear)
 def clear(queue: Any, /) -> None:
     _changing(queue).clear()
+
+
+@implements(deque.copy)
+def copied(queue: Any, /) -> Any:
+    return new_deque(parts(queue)[0])
 
 
 @implements(deque.rotate)
@@ -135,7 +142,11 @@ def _bytes_of(source: Any) -> Any:
 
 
 @implements(bytes)
-def new_bytes(source: Any = (), /) -> Any:
+def new_bytes(source: Any = (), /, encoding: Any = ABSENT) -> Any:
+    if encoding is not ABSENT:
+        if not isinstance(source, str):
+            raise TypeError
+        return encoded(source, encoding)
     return frozen(_bytes_of(source), bytes)
 
 

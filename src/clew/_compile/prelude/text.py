@@ -358,13 +358,20 @@ def join(separator: str, pieces: Any, /) -> Any:
     return frozen(characters, str)
 
 
+def _check_encoding(name: str) -> None:
+    if _text(name) not in ("utf-8", "utf8", "UTF-8", "ascii", "latin-1"):
+        leave_to_python("it uses an encoding other than UTF-8, ASCII or Latin-1")
+
+
 @implements(str.encode)
-def encoded(text: str, /) -> Any:
+def encoded(text: str, /, encoding: str = "utf-8") -> Any:
+    _check_encoding(encoding)
     return frozen([ascii_code(character) for character in text], bytes)
 
 
 @implements(bytes.decode)
-def decoded(data: Any, /) -> Any:
+def decoded(data: Any, /, encoding: str = "utf-8") -> Any:
+    _check_encoding(encoding)
     return frozen([chr(ascii_code(chr(number))) for number in data], str)
 
 

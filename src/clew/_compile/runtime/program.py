@@ -1,7 +1,6 @@
 """A step function made ready to run, and the layout of its records."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -138,7 +137,11 @@ class Program:
             fitter = state_layout.Fitter(is_key=field > 0, is_eager=True)
             fields[field] = fitter.widened(fields[field], path, wanted)
             if tuple(fields) != self._translation.fields:
-                return _prepare(self._steps, tuple(fields), longs)
+                wider = _prepare(self._steps, tuple(fields), longs)
+                state_layout.check_deepening(
+                    self._translation.fields[0], wider._translation.fields[0]
+                )
+                return wider
         except (Uncompilable, Unsupported) as refusal:
             self._refusal = str(refusal)
         return None
@@ -177,18 +180,26 @@ def prepare(
     has `met` are a hint, which may save compiling for lengths that it has outgrown already.
     """
     try:
-        shape = state_layout.shape_of_states(starts)
+        shape = _first_layout(starts, met)
     except Unsupported as refusal:
         raise Uncompilable(*refusal.args) from None
-    except RecursionError:
-        raise Uncompilable("a state is nested too deep") from None
-    if not _holds(shape, met):
-        with suppress(Unsupported, RecursionError):
-            longer = state_layout.shape_of_states([*starts, *met])
-            # Which places may hold several types is better inferred from the code.
-            shape = shape if any(map(_has_options, within(longer))) else longer
     longs = frozenset([LONG_SHIFTS] if LONG in within(shape) else [])
     return _prepare((step, *also), (shape,), longs)
+
+
+def _first_layout(starts: Sequence[Any], met: Sequence[Any]) -> Shape:
+    shape = state_layout.shape_of_states(starts)
+    if width(shape) > state_layout.MOST_WORDS or _holds(shape, met):
+        return shape
+    try:
+        longer = state_layout.shape_of_states([*starts, *met])
+    except state_layout.TooDeep:
+        raise
+    except Unsupported:  # translating will find the line to blame
+        return shape
+    state_layout.check_deepening(shape, longer)
+    # Which places may hold several types is better inferred from the code.
+    return shape if any(map(_has_options, within(longer))) else longer
 
 
 def _holds(shape: Shape, states: Sequence[Any]) -> bool:

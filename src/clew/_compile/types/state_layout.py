@@ -49,10 +49,13 @@ from clew._compile.types.shapes import (
 CAPACITIES = (8, 16, 32, 64, 256, 1024, 4096)
 MOST_WORDS = 2**14  # in one record
 NO_VALUE = Constant(None)
+_DEEPEST = 10
+_DEEPEST_GROWN = 6  # beyond this, deeper states are taken to be linked lists or trees
 _LONGEST_MIXED = 4  # a longer tuple with some Nones in it is taken for a board
 _KEY_KINDS: list[Shape] = [BOOL, INT, FLOAT]  # each holds those before it
 _NAMES = {"int": "an integer", "long": "an integer", "bool": "a boolean", "char": "a string"}
 _STATE_FIX = "build states of numbers, strings, tuples, frozensets, enums and frozen dataclasses"
+_FLAT_FIX = "keep a flat tuple in place of a linked list or a tree; a search finds the path itself"
 
 
 class LayoutError(Unsupported):
@@ -63,11 +66,18 @@ class LayoutError(Unsupported):
         self.what, self.place = what, place
 
 
+class TooDeep(LayoutError):
+    """States link to others. Each further link would need a layout, and code, of its own."""
+
+    def __init__(self, what: str, fix: str = _FLAT_FIX, _place: str = "") -> None:
+        super().__init__(what, fix)
+
+
 def _at(place: str, find: Callable[..., Shape], *arguments: Any) -> Shape:
     try:
         return find(*arguments)
     except LayoutError as error:
-        raise LayoutError(error.what, error.fix, place + error.place) from None
+        raise type(error)(error.what, error.fix, place + error.place) from None
 
 
 def _places(record: Record) -> list[str]:
@@ -83,21 +93,40 @@ def shape_of_states(states: Sequence[Any], errors: list[LayoutError] | None = No
     return _Starts(errors).shape(states, "")
 
 
+def check_deepening(layout: Shape, wider: Shape) -> None:
+    """Refuse to follow states that are nested ever deeper."""
+    if _depth(wider) > max(_depth(layout), _DEEPEST_GROWN):
+        raise TooDeep("is nested deeper than the start, and deeper as the search goes on")
+
+
+def _depth(shape: Shape) -> int:
+    if isinstance(shape, Either):
+        return max(map(_depth, shape.options), default=0)
+    if not isinstance(shape, Record | Growing) or shape.family is str:
+        return 0
+    return 1 + max(map(_depth, set(_items_of(shape)[0])), default=0)
+
+
 class _Starts:
     def __init__(self, errors: list[LayoutError] | None) -> None:
-        self._errors = errors
+        self._errors, self._depth = errors, 0
 
     def shape(self, values: Sequence[Any], place: str) -> Shape:
         kinds = set(map(type, values))
         shape: Shape = NOTHING
         for kind in sorted(kinds, key=repr):
             group = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
+            self._depth += 1
             try:
+                if self._depth > _DEEPEST + 1:
+                    raise TooDeep(f"is nested more than {_DEEPEST} deep")
                 shape = _at(place, _EAGER.fit, shape, self._of_kind(kind, group, place))
             except LayoutError as error:
                 if self._errors is None:
                     raise
                 self._errors.append(error)
+            finally:
+                self._depth -= 1
         return shape
 
     def _of_kind(self, kind: type, values: Sequence[Any], place: str) -> Shape:

@@ -332,13 +332,19 @@ class Enter(NamedTuple):
 class Internal:
     """The base of the families that stand for no class of Python's."""
 
+    title = "an attribute of an object that it compares"  # what a message calls such a value
+
 
 class Label(Internal):
     """The family of a formatted string that is not built, so it can only be passed on."""
 
+    title = "a formatted string"
+
 
 class Keywords(Internal):
     """The family of an `Object` whose fields are a call's `**` arguments."""
+
+    title = "its `**` arguments"
 
 
 class Opaque(Internal):
@@ -408,6 +414,8 @@ def named(value: Value) -> str:
     check_known(value)
     if isinstance(value, Num) and value.dtype:
         return f"a NumPy {value.kind}"
-    name = "formatted string" if value.family is Label else value.family.__name__
+    if issubclass(value.family, Internal):
+        return value.family.title
+    name = value.family.__name__
     name = "array" if name == "ndarray" else name
     return "None" if name == "NoneType" else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
