@@ -1,6 +1,7 @@
 """A sum of costs that overflows is an error, and is never taken for a missing move."""
 
 import math
+from decimal import Decimal
 from functools import partial
 
 import pytest
@@ -72,6 +73,16 @@ def test_a_cost_and_an_estimate_that_overflow_together(find, compile):
     with pytest.raises(clew.InputError, match="more than any float"):
         ask(heuristic=lambda x: HUGE if x == 1 else 0.0)
     assert ask(heuristic=lambda x: math.inf if x == 2 else 0.0) is None
+
+
+@pytest.mark.parametrize("cost", [10**400, Decimal("1e400")], ids=["int", "Decimal"])
+@pytest.mark.parametrize("find", [search.shortest_path, search.anytime_path])
+def test_exact_costs_beyond_any_float(find, cost):
+    def moves(x):
+        return [(x + step, cost) for step in (10, 20, 1) if x < 3]
+
+    path = find(0, moves, 3, weighted=True, heuristic=lambda x: cost * (x == 0))
+    assert (path.states, path.cost) == ([0, 1, 2, 3], 3 * cost)
 
 
 @both_ways

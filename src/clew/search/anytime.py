@@ -209,7 +209,10 @@ class InterpretedBeam(Interpreted, Beam):
         self._narrow_layers += self._narrow_layers > 0 or len(useful) > self.width
         room = self.width if self._narrow_layers <= self.patience else 0
         if len(useful) > room:
-            ranks = [float(estimate) + weight * float(node[COST]) for _, node, estimate in useful]
+            try:
+                ranks = [float(left) + weight * float(node[COST]) for _, node, left in useful]
+            except OverflowError:  # integers or fractions beyond any float
+                ranks = list(map(_total, useful))
             order = sorted(range(len(useful)), key=ranks.__getitem__)
             self._least_dropped = min(
                 self._least_dropped, *(_total(useful[i]) for i in order[room:])

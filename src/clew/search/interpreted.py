@@ -234,7 +234,7 @@ class InterpretedAStar(Interpreted, AStarEngine):
             if (estimate := self.problem.estimate(node[STATE])) == inf:
                 return False
             total += estimate
-            tie_break = estimate // 1 if not total % 1 and total < TIE_BREAK_BELOW else 0
+            tie_break = estimate // 1 if total < TIE_BREAK_BELOW and not total % 1 else 0
         if rival is not None:
             self._replacements[rival] = number
         self._seen[key] = number
