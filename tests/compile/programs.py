@@ -31,6 +31,8 @@ TABLES = {
     "SMALL": np.array([100, -7, 0, 127], np.int8),
     "WIDE": np.array([[3, 200], [0, 2**40]]),
     "TEXT": "a#bA",
+    "LETTERS": np.array([list("a#"), list("bA")]),
+    "DOORS": dict(zip(np.array(["a", "ba1", "b"]), (3, -1, 4), strict=True)),
     "FULL": 2**64 - 1,
     "MASKS": (2**63, -(2**90), 5),
     "SMALL_SET": {1, 4},
@@ -100,7 +102,7 @@ RICHER = {
         {K}.value ;; len({K}) ;; sum(each.value ** 2 for each in {K})
         {P}.scaled({I}) ;; depth({I} % 5, {T}) ;; cached({I} % 9, {S}) ;; counter.step({I})
         len(list(itertools.combinations({T}[:5], {I} % 4))) ;; collections.Counter({T})[{I}]
-        collections.Counter[int]({T})[{I}] ;; sum(bytes({S}, "ascii"))
+        collections.Counter[int]({T})[{I}] ;; sum(bytes({S}, "ascii")) ;; DOORS.get({S}, {I})
     """,
     "B": """
         ({S} < {S}) ;; ({S} in {S}) ;; ({I} in {E}) ;; ({E} <= {E}) ;; ({P} == {P}) ;; ({P} < {P})
@@ -113,6 +115,7 @@ RICHER = {
         ({S} + {S}) ;; {S}[{I}:{I}] ;; str({I}) ;; f"{{-x}}:{{word}}"
         {S}.replace({S}, {S}) ;; {S}[::-1]
         {S}.join(map(str, {T})) ;; ({S} if {B} else {S}) ;; {S}.split("a")[-1] ;; min({S}, {S})
+        LETTERS[{I} % 2, 1] ;; LETTERS[0, {I} % 2].item() ;; list(DOORS)[{I} % 3]
     """,
     "E": """
         set({G}) ;; frozenset({T}) ;; ({E} | {E}) ;; ({E} - {E}) ;; ({E} & {E}) ;; ({E} ^ {{{I}}})

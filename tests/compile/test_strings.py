@@ -5,8 +5,10 @@ import math
 import os
 import random
 
+import numpy as np
 import pytest
 
+import clew
 from clew._compile.status import DEOPT
 from tests.compile.stepping import check, successors
 
@@ -125,3 +127,17 @@ def test_distances_between_floats_are_rounded_as_python_rounds_them():
         ],
         points,
     )
+
+
+def test_a_search_goes_on_compiled_once_its_states_hold_numpys_strings():
+    letters = np.array(list("abcdefghijkl"))
+    weights = {letter: i % 3 + 1 for i, letter in enumerate(letters)}
+
+    def moves(state):
+        last, taken = state
+        return [(each, taken | {each}) for each in weights if weights[each] != weights[last]]
+
+    start, stats = ("a", frozenset("a")), clew.Stats()
+    found = clew.search.explore(start, moves, stats=stats)
+    assert stats.compiled
+    assert found.sizes == clew.search.explore(start, moves, compile=False).sizes

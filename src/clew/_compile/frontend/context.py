@@ -22,6 +22,8 @@ from clew._compile.types.shapes import (
     Pass,
     Shape,
     Site,
+    holds_numpy_strings,
+    with_plain_strings,
     within,
 )
 from clew._compile.types.values import (
@@ -78,6 +80,7 @@ class Inference:
         self.ignored_fields: dict[tuple[type, tuple[str, ...]], list[str] | None] = {}
         self.defaultdict_uses: set[str] = set()
         self.has_labels = self.builds_text = False
+        self._has_numpy_strings = self._relies_on_plain_strings = False
         self.makes_sets = self.loops_over_sets = self.uses_cache = self.dicts_have_gaps = False
         self.begin_pass()
 
@@ -111,6 +114,20 @@ class Inference:
         self.builds_text = True
         self.forget(Label)
         return True
+
+    def note_numpy_strings(self) -> None:
+        """Note that an outside value holds NumPy's strings, which are compiled as plain ones."""
+        self.current.is_stale |= self._relies_on_plain_strings and not self._has_numpy_strings
+        self._has_numpy_strings = True
+
+    def require_plain_string(self, action: str) -> None:
+        """Refuse what would tell NumPy's strings from Python's, if the code has both."""
+        self._relies_on_plain_strings = True
+        if self._has_numpy_strings:
+            raise Unsupported(
+                f"it {action} a string that may be one of NumPy's",
+                "convert its tables to plain strings first, as `.tolist()` does",
+            )
 
     def note_defaultdict(self, use: str) -> None:
         """Note that an outside defaultdict is "inspected", or that a missing key is "defaulted".
@@ -373,6 +390,9 @@ class Context(Emitter):
 
         match kind:
             case "data":
+                if holds_numpy_strings(detail):
+                    self.inferred.note_numpy_strings()
+                    detail = with_plain_strings(detail)
                 return memory.load(self, detail, self.offset("%data", environment.offsets[source]))
             case "constant" if value is MISSING:
                 raise Raises(AttributeError if self._read_of(source).how == "attribute" else None)

@@ -36,7 +36,9 @@ def item(code: Emitter, array: Array, index: Word) -> Value:
     word: Word = code.value(f"load {llvm_type}, ptr {address}")
     if dtype.kind == "U":
         code.require(code.value(f"icmp ne i32 {word}, 0"))  # which is the empty string
-        return Num("char", code.value(f"zext i32 {word} to i64"))
+        character = Num("char", code.value(f"zext i32 {word} to i64"))
+        character.is_from_array = True
+        return character
     scalar = shapes.INT if array.family is not np.ndarray else tables.scalar_of(dtype)
     if dtype.kind == "b":
         word = code.value(f"icmp ne i8 {word}, 0")

@@ -35,7 +35,7 @@ from clew._compile.types.values import (
 )
 
 REPLACE = Static("_replace")
-_CONVERSIONS = {"int": int, "bool": bool, "float": float}
+_CONVERSIONS = {"int": int, "bool": bool, "float": float, "char": str}
 
 
 def attribute(code: Context, owner: Value, name: str) -> Outcome:
@@ -60,6 +60,8 @@ def attribute(code: Context, owner: Value, name: str) -> Outcome:
         return bound(Static(method), owner)
     if name == "__index__" and hasattr(owner.family, name):
         return bound(Static(operator.index), owner)
+    if owner.family is str and hasattr(np.str_, name) and not hasattr(str, name):
+        code.inferred.require_plain_string(f"uses `.{name}` of")
     if is_built_in(owner) and not hasattr(owner.family, name):
         raise Raises(AttributeError)
     if owner.family is Keywords:
@@ -79,6 +81,8 @@ def class_of(code: Context, value: Value) -> Value:
     is_vague = is_vague or may_have_been_real(code, value)
     if (is_vague and value.family not in (bytes, bytearray)) or issubclass(value.family, Internal):
         raise Unsupported(f"it asks for the type of {named(value)}", "use `isinstance`")
+    if value.family is str:
+        code.inferred.require_plain_string("asks for the type of")
     return Static(value.family)
 
 
@@ -90,7 +94,7 @@ def _of_built_in(code: Context, owner: Value, name: str) -> Value | None:
             return integer(
                 len(owner.sizes) if name == "ndim" else reduce(code.multiply, owner.sizes)
             )
-    if isinstance(owner, Num) and owner.dtype and owner.dtype.sure and name == "item":
+    if isinstance(owner, Num) and name == "item" and _is_surely_numpys(owner):
         return bound(Static(_CONVERSIONS[owner.kind]), owner)
     if isinstance(owner, Num) and owner.family in (int, float) and not owner.dtype:
         return {"real": owner, "imag": code.literal(owner.family())}.get(name)
@@ -102,6 +106,10 @@ def _of_built_in(code: Context, owner: Value, name: str) -> Value | None:
         if name == "_make" and isinstance(owner, Tup):
             return bound(Static(instances.make_named_tuple), Static(owner.family))
     return None
+
+
+def _is_surely_numpys(value: Num) -> bool:
+    return value.dtype.sure if value.dtype else value.is_from_array
 
 
 def _of_static(code: Context, owner: Static, name: str) -> Outcome:

@@ -104,6 +104,12 @@ def may_skip_insertion(code: Context) -> Value:
 
 
 @primitive
+def require_plain_string(code: Context, action: Value) -> Value:
+    code.inferred.require_plain_string(str(code.text_of(action)))
+    return NONE
+
+
+@primitive
 def read_only(code: Context, value: Value) -> Outcome:
     is_mutable = any(isinstance(part, Site) for part in shapes.within(memory.shape_of(value)))
     return memory.read_only(code, value) if is_mutable else value

@@ -48,6 +48,8 @@ def is_instance(code: Context, value: Value, kinds: Value) -> Value:
         is_vague = any(
             code.is_subclass(each, Iterator) and each is not Iterator for each in classes
         )
+    elif value.family is str and any(issubclass(each, np.generic) for each in classes):
+        code.inferred.require_plain_string("asks for the type of")
     elif isinstance(value, Num) and value.dtype:
         # NumPy's doubles are floats, and its other scalars are of no built-in type.
         vague = [each for each in classes if is_numeric(each) or issubclass(each, np.generic)]

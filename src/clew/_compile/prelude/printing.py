@@ -10,6 +10,7 @@ from clew._compile.lowering.primitives import (
     is_plain,
     parts,
     refuse,
+    require_plain_string,
     special_method,
     throw,
     underlying,
@@ -75,6 +76,7 @@ def represented(value: Any, /) -> Any:
     if is_plain(value, int):
         return _digits(value, 10)
     if isinstance(value, str):
+        require_plain_string("takes the `repr` of")
         return _quoted(value)
     if not isinstance(value, (tuple, list)):
         refuse(

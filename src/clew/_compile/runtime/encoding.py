@@ -89,12 +89,13 @@ def _texts(words: Rows, lengths: Sequence[int]) -> list[Any]:
 def _is_stored_as(kind: type, family: type) -> bool:
     """Whether a value of one type has the row of an equal value of the other, as a goal may."""
     are_tuples = all(each is tuple or classes.is_named_tuple(each) for each in (kind, family))
-    return kind is family or are_tuples or (kind in SETS and family in SETS)
+    are_sets, are_strings = kind in SETS and family in SETS, kind is np.str_ and family is str
+    return kind is family or are_tuples or are_sets or are_strings
 
 
 def _encode_scalars(shape: Scalar, states: Sequence[Any], kinds: set[type]) -> Rows:
     if shape == CHAR:
-        _require(kinds == {str} and set(map(len, states)) == {1})
+        _require(kinds <= {str, np.str_} and set(map(len, states)) == {1})
         return code_points(states)[:, None]
     if shape.kind == "packed":
         _require(kinds <= {float, np.float64} and all(each == each for each in states))

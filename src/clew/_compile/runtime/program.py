@@ -192,7 +192,7 @@ def _first_layout(starts: Sequence[Any], met: Sequence[Any]) -> Shape:
     if width(shape) > state_layout.MOST_WORDS or _holds(shape, met):
         return shape
     try:
-        longer = state_layout.shape_of_states([*starts, *met])
+        longer = state_layout.shape_as_search_goes_on([*starts, *met])
     except state_layout.TooDeep:
         raise
     except Unsupported:  # translating will find the line to blame

@@ -278,5 +278,5 @@ def _tag(shape: Either, sample: Any) -> int:
     if tables.is_constant_kind(type(sample)):
         keys = [isinstance(o, Constant) and tables.constant_key(o.value) for o in shape.options]
         return keys.index(tables.constant_key(sample))
-    own = HUGE if _variety(sample) == HUGE else tables.common_shape([sample])
+    own = HUGE if _variety(sample) == HUGE else tables.shape_of_item(sample)
     return [merged(option, own) is not None for option in shape.options].index(True)

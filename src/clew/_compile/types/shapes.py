@@ -148,6 +148,7 @@ INDEX = Ref(list, INT)  # either half of the hash index of a set or dict
 HUGE = Constant(math.inf)  # a table's integer that is too large to load
 INT64 = Dtype(LOWEST, HIGHEST)
 OTHER_DTYPE = Dtype(0, 1)  # for NumPy's booleans and doubles, which need no range
+NUMPY_CHAR = Scalar("char", OTHER_DTYPE)  # only in a table's shape: see `with_plain_strings`
 
 
 @lru_cache(maxsize=1024)
@@ -234,8 +235,11 @@ def merged(first: Shape, second: Shape) -> Shape | None:
             if first.dtype or second.dtype:
                 raise Unsupported("it mixes NumPy's integers with others beyond 64 bits")
             return LONG
-        case (Scalar("char"), Ref() as text) | (Ref() as text, Scalar("char")):
-            return TEXT if text.family is str else None
+        case (Scalar("char") as character, Ref() as text) | (
+            Ref() as text,
+            Scalar("char") as character,
+        ):
+            return Ref(str, join(character, text.item)) if text.family is str else None
         case Record() | Ref(), Record() | Ref() if first.family is not second.family:
             return None
         case Site(), Site() if first.family is second.family:
@@ -294,6 +298,29 @@ def unbounded(shape: Shape) -> Shape:
         case Scalar("packed"):
             return Scalar("float", shape.dtype)
     return shape
+
+
+def holds_numpy_strings(shape: Shape) -> bool:
+    return any(
+        part.dtype == "U1" if isinstance(part, Grid) else part != _plain_character(part)
+        for part in within(shape)
+    )
+
+
+def _plain_character(shape: Shape) -> Shape:
+    return CHAR if isinstance(shape, Scalar) and shape.kind == "char" else shape
+
+
+def with_plain_strings(shape: Shape) -> Shape:
+    """A table's shape for compiled code, to which NumPy's strings are Python's."""
+    match shape:
+        case Ref():
+            return shape._replace(item=with_plain_strings(shape.item))
+        case Record():
+            return shape._replace(items=tuple(map(with_plain_strings, shape.items)))
+        case Either():
+            return Either(tuple(map(with_plain_strings, shape.options)))
+    return _plain_character(shape)
 
 
 def immutable(shape: Shape) -> Shape:

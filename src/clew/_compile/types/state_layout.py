@@ -93,6 +93,11 @@ def shape_of_states(states: Sequence[Any], errors: list[LayoutError] | None = No
     return _Starts(errors).shape(states, "")
 
 
+def shape_as_search_goes_on(states: Sequence[Any]) -> Shape:
+    """The same, for states that may have taken NumPy's strings from the tables."""
+    return _Starts(None, takes_numpy_strings=True).shape(states, "")
+
+
 def check_deepening(layout: Shape, wider: Shape) -> None:
     """Refuse to follow states that are nested ever deeper."""
     if _depth(wider) > max(_depth(layout), _DEEPEST_GROWN):
@@ -108,8 +113,8 @@ def _depth(shape: Shape) -> int:
 
 
 class _Starts:
-    def __init__(self, errors: list[LayoutError] | None) -> None:
-        self._errors, self._depth = errors, 0
+    def __init__(self, errors: list[LayoutError] | None, takes_numpy_strings: bool = False) -> None:
+        self._errors, self._takes_numpy_strings, self._depth = errors, takes_numpy_strings, 0
 
     def shape(self, values: Sequence[Any], place: str) -> Shape:
         kinds = set(map(type, values))
@@ -136,6 +141,8 @@ class _Starts:
             if any(each != each for each in values):
                 raise LayoutError("is a NaN", "use None for a missing number", place)
             return tables.common_shape(values[:1])
+        if kind is np.str_ and self._takes_numpy_strings:
+            return self._of_sequences(str, values, place)
         if kind is complex:
             return Record(complex, (FLOAT, FLOAT))
         if kind in SETS:
@@ -185,6 +192,8 @@ def _refused(kind: type, place: str = "") -> LayoutError:
         fix = "hold a plain dict in its place"
     elif kind is np.ndarray:
         fix = "hold a tuple in its place"
+    elif kind is np.str_:
+        what, fix = "holds one of NumPy's strings from the start", "convert it with str()"
     elif kind is CellType:
         what = "is assigned after its object has been put in a state or a container"
         fix = "assign to a `copy.copy` of the object, before handing that on"
@@ -226,7 +235,7 @@ def category(family: type) -> str:
     """Values of different categories are never equal, so a tag can tell them apart."""
     if issubclass(family, int | float | complex):
         return "number"
-    if base := classes.base_of(family):
+    if base := str if family is np.str_ else classes.base_of(family):
         return "set" if base in SETS else base.__name__
     if classes.is_enum(family) or classes.has_generated_equality(family):
         return f"class {family.__qualname__}"

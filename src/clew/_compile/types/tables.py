@@ -23,9 +23,9 @@ from clew._compile.types.shapes import (
     HUGE,
     INDEX,
     INT,
+    NUMPY_CHAR,
     OTHER_DTYPE,
     SETS,
-    TEXT,
     Constant,
     Dtype,
     Either,
@@ -54,12 +54,19 @@ def shape_of_table(table: Any, base: type | None = None) -> Shape:
 
     A tuple's length is left out of the shape if its items are alike.
     """
+    if type(table) is np.str_:
+        return shape_of_item(table)
     if (base or type(table)) is not tuple:
         return _shape_of_contents(base, [table], ()) if base else common_shape([table])
-    item = common_shape(table)
+    item = common_shape(table, (tuple,))
     if len(shapes.options(item)) > 1 and len(table) <= 2 * _LONGEST_RECORD:
-        return Record(tuple, tuple(common_shape([each]) for each in table))
+        return Record(tuple, tuple(map(shape_of_item, table)))
     return Ref(tuple, item)
+
+
+def shape_of_item(item: Any) -> Shape:
+    """The shape of one value within a table."""
+    return common_shape([item], (tuple,))
 
 
 def common_shape(items: Collection[Any], enclosing: tuple[type, ...] = ()) -> Shape:
@@ -117,8 +124,9 @@ def _shape_of_kind(kind: type, items: Collection[Any], enclosing: tuple[type, ..
         return BOOL
     if kind is type(None):
         return Constant(None)
-    if kind is str:
-        return CHAR if set(map(len, items)) == {1} else TEXT
+    if kind is str or (kind is np.str_ and enclosing):
+        character = CHAR if kind is str else NUMPY_CHAR
+        return character if set(map(len, items)) == {1} else Ref(str, character)
     if kind is list:
         return Ref(list, inner(items))
     if kind in SETS:

@@ -36,6 +36,9 @@ class Value:
 class Num(Value):
     """An integer, a boolean, a float or one character."""
 
+    #: Whether it is a character that has just been read from an array, and so surely NumPy's.
+    is_from_array = False
+
     def __init__(self, kind: str, word: Word, dtype: Dtype | None = None) -> None:
         self.kind, self.word, self.dtype = kind, word, dtype
         self.family = _SCALAR_FAMILIES[kind]
