@@ -16,6 +16,8 @@ SOURCE = Path(__file__).parents[1] / "src"
 SHARED = ("_core", "_run")
 #: The one exception, through which results draw themselves in a notebook.
 NOTEBOOK_HOOK = ("_core", "clew.draw.notebook")
+#: Of the standard library's named tuples and queues.
+STANDARD_NAMES = ("_asdict", "_fields", "_replace", "_get", "_put")
 
 
 def violations(source: Path = SOURCE) -> list[str]:
@@ -62,8 +64,8 @@ def _foreign_uses(
 
 
 def _is_private(attribute: str) -> bool:
-    """Protocols, such as `__len__`, Jupyter's `_repr_html_` and a named tuple's, are public."""
-    is_protocol = attribute.endswith("_") or attribute in ("_asdict", "_fields", "_replace")
+    """Protocols, such as `__len__` and Jupyter's `_repr_html_`, are public."""
+    is_protocol = attribute.endswith("_") or attribute in STANDARD_NAMES
     return attribute.startswith("_") and not is_protocol
 
 

@@ -122,7 +122,9 @@ def test_a_path_kept_as_a_linked_list_is_left_to_python(end, branches, length):
 
 def test_layouts_stop_following_states_that_deepen():
     stats = clew.Stats()
-    with pytest.warns(clew.CompileWarning, match="deeper as the search goes on"):
+    with pytest.warns(
+        clew.CompileWarning, match="nested to any depth|deeper as the search goes on"
+    ):
         found = clew.search.explore((0, None), lambda s: [(1, s)], 30, compile=True, stats=stats)
     assert (found.total, stats.compiled) == (31, False)
 

@@ -5,6 +5,49 @@ import pytest
 from tests.compile.decorator.comparing import check
 
 COMPILED = {
+    "nodes that link to their parents": """
+        class Node:
+            def __init__(self, cost, parent=None):
+                self.cost, self.parent, self.visits = cost, parent, 0
+            def __lt__(self, other):
+                return self.cost < other.cost
+        @compiled
+        def path(start, goal):
+            waiting = [Node(1, start)]
+            while (node := heapq.heappop(waiting)).cost < goal:
+                for step in (3, 4):
+                    heapq.heappush(waiting, Node(node.cost + step, node))
+                while node.parent is not start:
+                    node.visits, node = node.visits + 1, node.parent
+            found = []
+            while node is not None:
+                found.append((node.cost, node.visits))
+                node = node.parent
+            return found
+        result = path(Node(0), 26)
+    """,
+    "a binary search tree": """
+        class Tree:
+            def __init__(self, key):
+                self.key, self.left, self.right = key, None, None
+        def insert(tree, key):
+            if tree is None:
+                return Tree(key)
+            if key < tree.key:
+                tree.left = insert(tree.left, key)
+            else:
+                tree.right = insert(tree.right, key)
+            return tree
+        def preorder(tree):
+            return [tree.key, *preorder(tree.left), *preorder(tree.right)] if tree else []
+        @compiled
+        def build(count):
+            tree = None
+            for i in range(count):
+                tree = insert(tree, i * 37 % 101)
+            return preorder(tree)
+        result = build(99)
+    """,
     "queues": """
         from queue import LifoQueue, PriorityQueue, Queue
         @compiled
@@ -292,6 +335,21 @@ COMPILED = {
 }
 
 INTERPRETED = {
+    "an outside tree": """
+        class Tree:
+            def __init__(self, depth):
+                self.left, self.right = (Tree(depth - 1), Tree(depth - 1)) if depth else (None, None)
+        @compiled
+        def size(tree):
+            return 1 + size(tree.left) + size(tree.right) if tree else 0
+        result = size(Tree(14))
+    """,
+    "tuples nested to any depth": """
+        @compiled
+        def tree(depth):
+            return (tree(depth - 1), tree(depth - 1)) if depth else 0
+        result = tree(4)
+    """,
     "an outside queue": """
         from queue import Queue
         def run():

@@ -13,7 +13,7 @@ from clew._compile.lowering.emitter import METADATA, Join
 from clew._compile.lowering.records import check_equality, emit, read_state
 from clew._compile.lowering.recursive_steps import recursive_step
 from clew._compile.status import DEOPT, Cause, Restart, Uncompilable, Unsupported
-from clew._compile.types.shapes import Shape
+from clew._compile.types.shapes import NESTING_FIX, Shape
 from clew._compile.types.values import Call
 
 Result = TypeVar("Result")
@@ -21,7 +21,6 @@ Result = TypeVar("Result")
 _MISTAKES = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _MOST_PASSES = 40
 _PARAMETERS = "ptr noalias readonly %data, ptr noalias readonly %state, ptr noalias %out, i64 %room"
-_NESTING_FIX = "nest no tuple or object in another of its kind; keep a flat tuple or list"
 
 
 class Translation(NamedTuple):
@@ -88,7 +87,7 @@ def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) 
         except Restart:
             continue
         except RecursionError:
-            raise Uncompilable("its values are nested too deep", _NESTING_FIX) from None
+            raise Uncompilable("its values are nested too deep", NESTING_FIX) from None
         except (Uncompilable, Unsupported, *_MISTAKES) as error:
             if inferred.current.is_stale or inferred.build_text():
                 continue
@@ -97,7 +96,7 @@ def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) 
             raise Uncompilable(f"clew's compiler failed on it ({error!r})") from error
         if not inferred.current.is_stale:
             return result
-    raise Uncompilable("the types of its values never settle", _NESTING_FIX)
+    raise Uncompilable("the types of its values never settle", NESTING_FIX)
 
 
 def _module(inferred: Inference) -> str:

@@ -249,19 +249,36 @@ def set_field(code: Context, owner: Value, name: str, value: Value) -> None:
             boxes.assign(code, old, value)
             return
         if not owner.is_stored:
+            if _nesting(owner.family, value) > 1:
+                _box_field(code, owner, name)  # a link, as to a node's parent
             made = boxes.new_variable(code, (owner.family, name), value)
             kept = value if old is None else value.generalised()
             owner.fields[name] = kept if isinstance(made, Cell) else made
             return
-        if old is not None and not (site := code.site_of((owner.family, name), Box.family)).boxed:
-            site.set_flag("boxed")
-            code.inferred.forget(owner.family)
-            raise Restart
+        if old is not None:
+            _box_field(code, owner, name)
     raise Unsupported(
         f"it assigns to the attribute `{name}` of {named(owner)} "
         "that it did not make, a side effect",
         f"assign to a `copy.copy` of it; or {PURITY_FIX}",
     )
+
+
+def _box_field(code: Context, owner: Object, name: str) -> None:
+    """From now on, keep that field of all the class's instances behind a pointer."""
+    if not (site := code.site_of((owner.family, name), Box.family)).boxed:
+        site.set_flag("boxed")
+        code.inferred.forget(owner.family)
+        raise Restart
+
+
+def _nesting(family: type, value: Value) -> int:
+    """How deep a value holds instances of a class within one another."""
+    if isinstance(value, Object) and value.source is None:
+        inner = (_nesting(family, each) for each in value.fields.values())
+        return (value.family is family) + max(inner, default=0)
+    items = value.items if isinstance(value, Struct) else ()
+    return max((_nesting(family, each) for each in items), default=0)
 
 
 # Primitives for copying. Only the attributes of an object that compiled code holds are all known.

@@ -14,15 +14,18 @@ def _rise(heap: Any, top: int, at: int, item: Any) -> None:
     heap[at] = item
 
 
-def _sink(heap: Any, top: int, item: Any) -> None:
-    """Move the gap at `top` down to a leaf, and let the item rise from there."""
+def _sink(heap: Any, top: int, size: int) -> None:
+    """Move the gap at `top` down to a leaf, and let the item at `size` rise from there.
+
+    Items wait beyond the heap's end, since a loop is compiled anew for each type of a variable.
+    """
     at, child = top, 2 * top + 1
-    while child < len(heap):
-        if child + 1 < len(heap):
+    while child < size:
+        if child + 1 < size:
             child += not heap[child] < heap[child + 1]
         heap[at] = heap[child]
         at, child = child, 2 * child + 1
-    _rise(heap, top, at, item)
+    _rise(heap, top, at, heap[size])
 
 
 @implements(heapq.heappush)
@@ -33,17 +36,19 @@ def push(heap: Any, item: Any, /) -> None:
 
 @implements(heapq.heappop)
 def pop(heap: Any, /) -> Any:
-    last = heap.pop()
-    return replace(heap, last) if heap else last
+    if (size := len(heap) - 1) > 0:
+        heap.append(heap[0])
+        _sink(heap, 0, size)
+        heap[size] = heap.pop()
+    return heap.pop()
 
 
 @implements(heapq.heapreplace)
 def replace(heap: Any, item: Any, /) -> Any:
     if not heap:
         throw(IndexError)
-    least = heap[0]
-    _sink(heap, 0, item)
-    return least
+    heap.append(item)
+    return pop(heap)
 
 
 @implements(heapq.heappushpop)
@@ -54,7 +59,9 @@ def push_then_pop(heap: Any, item: Any, /) -> Any:
 @implements(heapq.heapify)
 def heapify(items: Any, /) -> None:
     for i in range(len(items) // 2 - 1, -1, -1):
-        _sink(items, i, items[i])
+        items.append(items[i])
+        _sink(items, i, len(items) - 1)
+        items.pop()
 
 
 @implements(heapq.nsmallest)

@@ -10,6 +10,9 @@ from clew._compile.status import Unsupported
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 SETS = (set, frozenset)
 SEQUENCES = (tuple, list, str, bytes)
+NESTING_FIX = "nest no tuple or object in another of its kind; keep a flat tuple or list"
+LINKS_FIX = "number the objects, and link the numbers"
+_DEEPEST, _MOST_OBJECTS = 14, 32
 
 # Fields that objects have besides their attributes.
 CONTENTS = "<contents>"  # of a subclass of a built-in container: the plain container
@@ -117,6 +120,7 @@ class Site:
     def admit(self, shape: "Shape") -> "Shape":
         """Make room for values of `shape`, and return the shape of the items."""
         while (wider := join(self.item, shape)) != self.item:
+            _check_growth(wider)
             self.item = wider
             self.current.is_stale |= self.relied_on
         self.relied_on = True
@@ -203,6 +207,19 @@ def within(shape: Shape) -> Iterator[Shape]:
     elif isinstance(shape, Record | Either):
         for part in shape.items if isinstance(shape, Record) else shape.options:
             yield from within(part)
+
+
+def _check_growth(shape: Shape, depth: int = 0) -> None:
+    """A linked structure would make a shape larger in each pass, and every pass slower."""
+    if depth > _DEEPEST:
+        raise Unsupported("its values may be nested to any depth", NESTING_FIX)
+    if sum(getattr(each, "origin", "") == "read" for each in options(shape)) > _MOST_OBJECTS:
+        raise Unsupported("it follows links from one outside object to another", LINKS_FIX)
+    depth += 3 if isinstance(shape, Either) else 1  # each choice of shapes multiplies the code
+    for option in options(shape):
+        if isinstance(option, Record | Ref):
+            for part in option.items if isinstance(option, Record) else [option.item]:
+                _check_growth(part, depth)
 
 
 def join(first: Shape, second: Shape) -> Shape:

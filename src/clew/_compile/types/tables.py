@@ -183,9 +183,7 @@ def check_objects(kind: type, enclosing: tuple[type, ...]) -> None:
     if not (classes.is_enum(kind) or classes.is_plain_class(kind)):
         raise Unsupported(f"holds a value of type {kind.__name__}", _TABLE_FIX)
     if kind in enclosing and not classes.base_of(kind):
-        raise Unsupported(
-            f"links one {kind.__name__} to another", "number the objects, and link the numbers"
-        )
+        raise Unsupported(f"links one {kind.__name__} to another", shapes.LINKS_FIX)
 
 
 def _shape_of_contents(base: type, items: list[Any], enclosing: tuple[type, ...]) -> Shape:
