@@ -5,6 +5,19 @@ import pytest
 from tests.compile.decorator.comparing import check
 
 COMPILED = {
+    "a trie of dicts": """
+        trie = {}
+        for word in ["ab", "abc", "b", "bca", "bcacbacbacbacba"]:
+            node = trie
+            for letter in word:
+                node = node.setdefault(letter, {})
+            node["$"] = word
+        @compiled
+        def words(node):
+            below = [word for key in "abc" if key in node for word in words(node[key])]
+            return [node["$"], *below] if "$" in node else below
+        result = words(trie)
+    """,
     "nodes that link to their parents": """
         class Node:
             def __init__(self, cost, parent=None):
@@ -338,7 +351,7 @@ INTERPRETED = {
     "an outside tree": """
         class Tree:
             def __init__(self, depth):
-                self.left, self.right = (Tree(depth - 1), Tree(depth - 1)) if depth else (None, None)
+                self.left, self.right = (Tree(depth - 1) if depth else None for _ in "lr")
         @compiled
         def size(tree):
             return 1 + size(tree.left) + size(tree.right) if tree else 0

@@ -28,7 +28,7 @@ from clew._compile.types.shapes import (
 
 CONTAINERS = (list, set, dict, deque, bytearray)
 
-_DEEPEST = 10
+_DEEPEST = 40  # enough for a trie of words
 _LONGEST_RECORD = 4
 
 Field = tuple[type, str]

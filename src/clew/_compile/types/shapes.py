@@ -119,7 +119,10 @@ class Site:
 
     def admit(self, shape: "Shape") -> "Shape":
         """Make room for values of `shape`, and return the shape of the items."""
-        while (wider := join(self.item, shape)) != self.item:
+        while (wider := join(old := self.item, shape)) != self.item:
+            if self.item is not old:  # joining has unified this very site with another
+                shape = wider
+                continue
             _check_growth(wider)
             self.item = wider
             self.current.is_stale |= self.relied_on
