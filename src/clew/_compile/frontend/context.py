@@ -79,7 +79,7 @@ class Inference:
         self.subroutines: dict[tuple[Any, ...], int] = {}
         self.ignored_fields: dict[tuple[type, tuple[str, ...]], list[str] | None] = {}
         self.defaultdict_uses: set[str] = set()
-        self.has_labels = self.builds_text = False
+        self.has_labels = self.builds_text = self.is_too_large = False
         self._has_numpy_strings = self._relies_on_plain_strings = False
         self.makes_sets = self.loops_over_sets = self.uses_cache = self.dicts_have_gaps = False
         self.begin_pass()

@@ -6,6 +6,8 @@ from collections import Counter
 from functools import lru_cache
 from types import CodeType
 
+import numpy as np
+
 import clew
 from clew._compile.frontend.bytecode import Op, begins_finally, decode
 
@@ -13,6 +15,7 @@ _ENDS = ("jump", "leave", "fail", "throw", "refuse")
 _READS = ("load", "take", "delete", "load_cell", "make_cell")
 _WRITES = ("store", "store_cell")
 _PACKAGE = os.path.dirname(clew.__file__)
+_NUMPY = os.path.join(os.path.dirname(np.__file__), "")
 _LIBRARIES = (
     *(os.path.join(_PACKAGE, name, "") for name in ("_compile", "_core", "search", "backtrack")),
     os.path.join(os.path.dirname(os.__file__), ""),
@@ -116,9 +119,9 @@ class Routine:
 
 
 def _is_library(filename: str) -> bool:
-    """Whether code is clew's or Python's, so that no message should point to it."""
+    """Whether code is clew's, Python's or NumPy's, so that no message should point to it."""
     is_installed = "-packages" in filename.removeprefix(_PACKAGE)
-    return filename.startswith(_LIBRARIES) and not is_installed
+    return filename.startswith(_NUMPY) or (filename.startswith(_LIBRARIES) and not is_installed)
 
 
 def routine_of(code: CodeType) -> Routine:

@@ -26,7 +26,7 @@ from clew._compile.types.values import (
 )
 from clew._core import cancellation
 
-_UNCOMPILED_MODULES = sys.stdlib_module_names - {"collections", "functools"}
+_UNCOMPILED_MODULES = sys.stdlib_module_names - {"collections", "functools"} | {"numpy"}
 _MOST_LINES = 200_000
 _DEEPEST = 120
 _MOST_REENTRIES = 3  # a function may be passed to itself, but it cannot be inlined for ever
@@ -120,6 +120,7 @@ class Paths:
         self._has_returned = False
         if at_loop_head or frame.forks_before != code.forks:  # else no other path can come here
             if len(code.lines) > _MOST_LINES:
+                code.inferred.is_too_large = True
                 raise TooComplex(
                     "it is too large once its calls are inlined",
                     "call each large helper from one place, in a loop",

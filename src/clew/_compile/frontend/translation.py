@@ -79,6 +79,7 @@ def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) 
     """Repeat a pass until it infers nothing new. Only then does a refusal count.
 
     A stale pass goes on with wrong code, so as to infer all that it can, and may trip over that.
+    But one that has grown too large is the last, since each further one would take seconds.
     """
     for _ in range(_MOST_PASSES):
         inferred.begin_pass()
@@ -89,7 +90,7 @@ def until_settled(inferred: Inference, one_pass: Callable[[Inference], Result]) 
         except RecursionError:
             raise Uncompilable("its values are nested too deep", NESTING_FIX) from None
         except (Uncompilable, Unsupported, *_MISTAKES) as error:
-            if inferred.current.is_stale or inferred.build_text():
+            if not inferred.is_too_large and (inferred.current.is_stale or inferred.build_text()):
                 continue
             if isinstance(error, Uncompilable | Unsupported):
                 raise Uncompilable(*error.args[:4]) from None
