@@ -120,6 +120,17 @@ def test_a_path_kept_as_a_linked_list_is_left_to_python(end, branches, length):
     assert (count, stats.compiled) == (branches**length, False)
 
 
+@dataclasses.dataclass(frozen=True)
+class Term:
+    parts: tuple
+
+
+def test_a_tree_of_objects_is_named_as_the_obstacle():
+    tree = Term((Term(()), Term(())))
+    (obstacle,) = clew.explain(lambda term: [Term((term,))], tree)
+    assert obstacle.cause == "a state links one Term to another"
+
+
 def test_layouts_stop_following_states_that_deepen():
     stats = clew.Stats()
     with pytest.warns(

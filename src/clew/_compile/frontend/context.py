@@ -22,7 +22,6 @@ from clew._compile.types.shapes import (
     Pass,
     Shape,
     Site,
-    holds_numpy_strings,
     with_plain_strings,
     within,
 )
@@ -390,10 +389,9 @@ class Context(Emitter):
 
         match kind:
             case "data":
-                if holds_numpy_strings(detail):
+                if (shape := with_plain_strings(detail)) != detail:
                     self.inferred.note_numpy_strings()
-                    detail = with_plain_strings(detail)
-                return memory.load(self, detail, self.offset("%data", environment.offsets[source]))
+                return memory.load(self, shape, self.offset("%data", environment.offsets[source]))
             case "constant" if value is MISSING:
                 raise Raises(AttributeError if self._read_of(source).how == "attribute" else None)
             case "constant":

@@ -1,6 +1,6 @@
 """The items of NumPy arrays and of bytes, which keep their own width in memory."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from clew._compile.lowering.emitter import Emitter
 from clew._compile.status import Unsupported
 from clew._compile.types import shapes, tables
 from clew._compile.types.values import Array, Num, Value, Word, named
+
+if TYPE_CHECKING:
+    from clew._compile.frontend.context import Context
 
 
 def _types(array: Array) -> tuple[np.dtype[Any], str]:
@@ -27,7 +30,7 @@ def rows(code: Emitter, array: Array, first: Word, count: Word) -> Array:
     return Array(array.family, array.dtype, _address(code, array, first), [count, *array.sizes[1:]])
 
 
-def item(code: Emitter, array: Array, index: Word) -> Value:
+def item(code: "Context", array: Array, index: Word) -> Value:
     """A number, or a row, by an index that is in range."""
     dtype, llvm_type = _types(array)
     address = _address(code, array, index)
@@ -36,6 +39,7 @@ def item(code: Emitter, array: Array, index: Word) -> Value:
     word: Word = code.value(f"load {llvm_type}, ptr {address}")
     if dtype.kind == "U":
         code.require(code.value(f"icmp ne i32 {word}, 0"))  # which is the empty string
+        code.inferred.note_numpy_strings()
         character = Num("char", code.value(f"zext i32 {word} to i64"))
         character.is_from_array = True
         return character

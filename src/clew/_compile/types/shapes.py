@@ -320,17 +320,6 @@ def unbounded(shape: Shape) -> Shape:
     return shape
 
 
-def holds_numpy_strings(shape: Shape) -> bool:
-    return any(
-        part.dtype == "U1" if isinstance(part, Grid) else part != _plain_character(part)
-        for part in within(shape)
-    )
-
-
-def _plain_character(shape: Shape) -> Shape:
-    return CHAR if isinstance(shape, Scalar) and shape.kind == "char" else shape
-
-
 def with_plain_strings(shape: Shape) -> Shape:
     """A table's shape for compiled code, to which NumPy's strings are Python's."""
     match shape:
@@ -340,7 +329,9 @@ def with_plain_strings(shape: Shape) -> Shape:
             return shape._replace(items=tuple(map(with_plain_strings, shape.items)))
         case Either():
             return Either(tuple(map(with_plain_strings, shape.options)))
-    return _plain_character(shape)
+        case Scalar("char"):
+            return CHAR
+    return shape
 
 
 def immutable(shape: Shape) -> Shape:

@@ -114,16 +114,17 @@ def _depth(shape: Shape) -> int:
 
 class _Starts:
     def __init__(self, errors: list[LayoutError] | None, takes_numpy_strings: bool = False) -> None:
-        self._errors, self._takes_numpy_strings, self._depth = errors, takes_numpy_strings, 0
+        self._errors, self._takes_numpy_strings = errors, takes_numpy_strings
+        self._enclosing: list[type] = []
 
     def shape(self, values: Sequence[Any], place: str) -> Shape:
         kinds = set(map(type, values))
         shape: Shape = NOTHING
         for kind in sorted(kinds, key=repr):
             group = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
-            self._depth += 1
+            self._enclosing.append(kind)
             try:
-                if self._depth > _DEEPEST + 1:
+                if len(self._enclosing) > _DEEPEST + 1:
                     raise TooDeep(f"is nested more than {_DEEPEST} deep")
                 shape = _at(place, _EAGER.fit, shape, self._of_kind(kind, group, place))
             except LayoutError as error:
@@ -131,7 +132,7 @@ class _Starts:
                     raise
                 self._errors.append(error)
             finally:
-                self._depth -= 1
+                self._enclosing.pop()
         return shape
 
     def _of_kind(self, kind: type, values: Sequence[Any], place: str) -> Shape:
@@ -161,6 +162,8 @@ class _Starts:
         names = classes.field_names(values[0])
         if IDENTITY in names:
             raise _refused(kind, place)
+        if not base and self._enclosing.count(kind) > 1:
+            raise TooDeep(f"links one {kind.__name__} to another")
         if len(set(map(classes.field_names, values))) > 1:
             raise _different_fields(kind, place)
         fields = (
