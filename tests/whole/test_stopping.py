@@ -116,6 +116,18 @@ def test_backtracking_keeps_near_its_memory_limit(case):
     assert int(subprocess.check_output([sys.executable, "-c", GROWING % case])) < 150e6
 
 
+STARTING = """
+from clew import backtrack
+def moves(x):
+    return [2 * x, 2 * x + 1] if x < 1 << 20 else []
+print(backtrack.count(1, moves, lambda x: x >= 1 << 20, memo=False, memory_limit=10e6))
+"""
+
+
+def test_loading_the_compiler_does_not_count_against_the_memory_limit():
+    assert int(subprocess.check_output([sys.executable, "-c", STARTING])) == 1 << 20
+
+
 @pytest.mark.parametrize("call", [backtrack.count, lambda *p: list(backtrack.solutions(*p))])
 def test_memory_that_runs_out_is_a_limit(call):
     def moves(x):

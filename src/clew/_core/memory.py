@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -41,6 +43,14 @@ class Growth:
             self._start = self._start or resident
             self._bytes, self._due = resident - self._start, now + _SECONDS_BETWEEN_READINGS
         return self._bytes
+
+    @contextmanager
+    def excusing(self) -> Iterator[None]:
+        """Leave out what the process grows meanwhile."""
+        before = self._start and resident_memory()
+        yield
+        if before:
+            self._start += max(0, resident_memory() - before)
 
 
 @lru_cache(maxsize=1)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Self
 
 from clew._core.checks import not_negative
@@ -29,7 +29,7 @@ class Budget:
         self._seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
         self._bytes = None if memory_limit is None else not_negative("memory_limit", memory_limit)
         self._memory_limit, self._growth = memory_limit, Growth()
-        self._uncounted, self._grown, self._grown_earlier = 0.0, 0, 0
+        self._uncounted, self._grown = 0.0, 0
         self._line = ProgressLine() if progress else None
 
     def __enter__(self) -> Self:
@@ -88,12 +88,12 @@ class Budget:
         `coming` is the bytes that may be taken at one stroke before the next.
         """
         if self._memory_limit is not None or self.elapsed > _SECONDS_UNMEASURED:
-            self._grown = self._grown_earlier + self._growth.bytes()
+            self._grown = self._growth.bytes()
         self.check_memory(self._grown + coming)
 
-    def excuse_growth(self) -> None:
-        """Do not count what the process has grown since the last check, as by loading LLVM."""
-        self._grown_earlier, self._growth = self._grown, Growth()
+    def excusing_growth(self) -> AbstractContextManager[None]:
+        """Leave what the process grows meanwhile, as by loading LLVM, out of the memory limit."""
+        return self._growth.excusing()
 
     def show(self, describe: Callable[[], str], fraction: float | None = None) -> None:
         """Report progress. It is cheap: `describe` is called only when a new line is due."""

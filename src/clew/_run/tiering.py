@@ -151,10 +151,10 @@ class Tiering(Generic[Program]):
     def _states_needed(self, table_share: float) -> float:
         return self._states + table_share * self._tables * STATES_PER_TABLE_COST
 
-    def postpone(self, done: int, states: int) -> None:
-        """Interpret `states` more after `done`, since moving to machine code would cost as much."""
-        self._states, self._expected, self._tables = done + states, 0, 0
-        self._seconds = thread_time() - self._began + states * SECONDS_PER_STATE
+    def postpone(self, done: int) -> None:
+        """Interpret as much again, since moving to machine code would cost more than is `done`."""
+        self._states, self._expected, self._tables = 2 * done + 1, 0, 0
+        self._seconds = 2 * (thread_time() - self._began)
 
     def program(self) -> Program | None:
         """The program, due or not, or None if the search must be interpreted.

@@ -26,7 +26,8 @@ class LoadedProblem:
     """A problem's step function in machine code, with the kernel that suits it."""
 
     def __init__(self, problem: Problem, program: Program, budget: Budget) -> None:
-        self.program, self.code, self.budget = program, program.load(), budget
+        with budget.excusing_growth():
+            self.program, self.code, self.budget = program, program.load(), budget
         self.width = program.fields[0].width
         #: The field of a record by which the table knows it.
         self.key = program.fields[-1 if problem.dominance else 0]
@@ -52,7 +53,6 @@ class LoadedProblem:
         }.items():
             self.settings[name] = value
         self.limit_depth(problem)
-        budget.excuse_growth()
 
     def limit_depth(self, problem: Problem) -> None:
         """Go on to a problem that differs only in its `max_depth`."""
