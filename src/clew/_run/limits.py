@@ -29,7 +29,7 @@ class Budget:
         self._seconds = math.inf if time_limit is None else not_negative("time_limit", time_limit)
         self._bytes = None if memory_limit is None else not_negative("memory_limit", memory_limit)
         self._memory_limit, self._growth = memory_limit, Growth()
-        self._uncounted, self._grown = 0.0, 0
+        self._uncounted = 0.0
         self._line = ProgressLine() if progress else None
 
     def __enter__(self) -> Self:
@@ -87,9 +87,8 @@ class Budget:
 
         `coming` is the bytes that may be taken at one stroke before the next.
         """
-        if self._memory_limit is not None or self.elapsed > _SECONDS_UNMEASURED:
-            self._grown = self._growth.bytes()
-        self.check_memory(self._grown + coming)
+        is_measured = self._memory_limit is not None or self.elapsed > _SECONDS_UNMEASURED
+        self.check_memory(coming + (self._growth.bytes() if is_measured else 0))
 
     def excusing_growth(self) -> AbstractContextManager[None]:
         """Leave what the process grows meanwhile, as by loading LLVM, out of the memory limit."""

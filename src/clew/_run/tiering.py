@@ -152,7 +152,7 @@ class Tiering(Generic[Program]):
         return self._states + table_share * self._tables * STATES_PER_TABLE_COST
 
     def postpone(self, done: int) -> None:
-        """Interpret as much again, since moving to machine code would cost more than is `done`."""
+        """Interpret as much again, since `done` states do not repay moving to machine code."""
         self._states, self._expected, self._tables = 2 * done + 1, 0, 0
         self._seconds = 2 * (thread_time() - self._began)
 
