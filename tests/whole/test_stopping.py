@@ -128,6 +128,21 @@ def test_loading_the_compiler_does_not_count_against_the_memory_limit():
     assert int(subprocess.check_output([sys.executable, "-c", STARTING])) == 1 << 20
 
 
+COMPILING_KERNELS = """
+from clew import backtrack
+from clew.backtrack import job
+job._SECONDS_UNMEASURED = 0  # so that growth is measured from before the compiler loads
+def moves(x):
+    return [2 * x, 2 * x + 1] if x < 1 << 16 else []
+print(backtrack.count(1, moves, lambda x: x >= 1 << 16, memo=True, memory_limit=30e6))
+"""
+
+
+def test_compiling_kernels_does_not_count_against_the_memory_limit(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLEW_CACHE_DIR", str(tmp_path))
+    assert int(subprocess.check_output([sys.executable, "-c", COMPILING_KERNELS])) == 1 << 16
+
+
 @pytest.mark.parametrize("call", [backtrack.count, lambda *p: list(backtrack.solutions(*p))])
 def test_memory_that_runs_out_is_a_limit(call):
     def moves(x):

@@ -18,6 +18,7 @@ from clew._core.background import interruptibly
 from clew._core.kernels.loading import python_function
 from clew._core.kernels.signature import Signature, classes_in, normalised, type_of
 from clew._core.lazy import lazy_module
+from clew._core.memory import Growth
 from clew._core.source_stamps import source_stamp
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -115,7 +116,8 @@ class Kernel:
         arguments = normalised((*given, *defaults[len(defaults) - missing :]))
         signature = tuple(map(type_of, arguments))
         if signature not in self._loaded:
-            self._load(signature)
+            with Growth.excused():
+                self._load(signature)
         return self._loaded[signature](*arguments)
 
     def machine_code(self, signature: Signature) -> bytes | None:

@@ -31,26 +31,32 @@ def resident_memory() -> int:
 
 
 class Growth:
-    """How far the memory that this process holds has risen since it was first asked."""
+    """How far this process's memory has risen since it was first asked, bar what is `excused`."""
 
     _start = _bytes = 0
     _due = 0.0
+    _is_in_use, _excused = False, 0  # for the whole process
 
     def bytes(self) -> int:
         """It is cheap, since the answer may be some milliseconds old."""
         if (now := time.perf_counter()) >= self._due:
-            resident = resident_memory()
-            self._start = self._start or resident
-            self._bytes, self._due = resident - self._start, now + _SECONDS_BETWEEN_READINGS
+            Growth._is_in_use, counted = True, self._counted()
+            self._start = self._start or counted
+            self._bytes, self._due = counted - self._start, now + _SECONDS_BETWEEN_READINGS
         return self._bytes
 
+    @staticmethod
     @contextmanager
-    def excusing(self) -> Iterator[None]:
-        """Leave out what the process grows meanwhile."""
-        before = self._start and resident_memory()
+    def excused() -> Iterator[None]:
+        """Leave out what the process grows meanwhile, as by loading LLVM. It may be nested."""
+        before = Growth._is_in_use and Growth._counted()  # importing psutil would slow start-up
         yield
         if before:
-            self._start += max(0, resident_memory() - before)
+            Growth._excused += max(0, Growth._counted() - before)
+
+    @staticmethod
+    def _counted() -> int:
+        return resident_memory() - Growth._excused
 
 
 @lru_cache(maxsize=1)

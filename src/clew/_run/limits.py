@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any, Self
 
 from clew._core.checks import not_negative
@@ -89,10 +89,6 @@ class Budget:
         """
         is_measured = self._memory_limit is not None or self.elapsed > _SECONDS_UNMEASURED
         self.check_memory(coming + (self._growth.bytes() if is_measured else 0))
-
-    def excusing_growth(self) -> AbstractContextManager[None]:
-        """Leave what the process grows meanwhile, as by loading LLVM, out of the memory limit."""
-        return self._growth.excusing()
 
     def show(self, describe: Callable[[], str], fraction: float | None = None) -> None:
         """Report progress. It is cheap: `describe` is called only when a new line is due."""

@@ -18,6 +18,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 from clew._core.checks import one_of
 from clew._core.errors import CompileWarning, InputError
 from clew._core.garbage import collection_paused
+from clew._core.memory import Growth
 
 #: States to interpret before loading machine code, and before starting code that is loaded.
 STATES_BEFORE_LOADING, STATES_BEFORE_STARTING = 2000, 500
@@ -141,7 +142,8 @@ class Tiering(Generic[Program]):
             return False
         if self._has_weighed_tables:
             return True
-        self._has_weighed_tables, self._tables = True, self._table_cost()
+        with Growth.excused():  # it imports the compiler
+            self._has_weighed_tables, self._tables = True, self._table_cost()
         return self.is_due(done)
 
     def _is_enough(self, states: float, seconds: float, table_share: float) -> bool:
@@ -163,7 +165,8 @@ class Tiering(Generic[Program]):
         """
         if self._program is None and self.may_compile:
             try:
-                with collection_paused():  # it imports and makes many objects, but little garbage
+                # It imports and makes many objects, but little garbage.
+                with collection_paused(), Growth.excused():
                     self._program = self._prepare()
             except CompileRefusal as refusal:
                 if self.compile:

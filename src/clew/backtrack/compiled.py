@@ -213,7 +213,7 @@ class CompiledDFS:
         stack = records, records.view(np.float64), self._levels.reshape(-1)
         arguments = loaded.code.data, *stack, self._found.reshape(-1), table, counters, registers
         if not loaded.has_kernel:  # a limit that comes while it is built leaves the search whole
-            with checking(loaded.budget.check_time), loaded.budget.excusing_growth():
+            with checking(loaded.budget.check_time):
                 loaded.kernel(settings, *arguments, 0)
             loaded.has_kernel = True
         began, busy_until = monotonic_ns(), thread_time() + patience

@@ -63,7 +63,7 @@ class Engines:
     ) -> None:
         self.problem, self._budget, self.keeps_cuts = problem, budget, keeps_cuts
         self.tiering: Tiering[Program] = Tiering(
-            compile, problem.parts, self._translate, self._table_cost
+            compile, problem.parts, self._translate, lambda: _compile.table_cost(problem.parts)
         )
         self.program: Program | None = None
         #: The machine code in use, if any.
@@ -167,16 +167,11 @@ class Engines:
     def _siblings(self) -> Siblings:
         return Siblings(self.problem, self._budget)
 
-    def _table_cost(self) -> int:
-        with self._budget.excusing_growth():  # it imports the compiler
-            return _compile.table_cost(self.problem.parts)
-
     def _translate(self, states: list[State] | None = None) -> "Program":
-        with self._budget.excusing_growth():
-            from clew.backtrack.step import step_function
+        from clew.backtrack.step import step_function
 
-            step = step_function(self.problem, self.keeps_cuts)
-            return _compile.prepare(step, [*self.problem.starts, *(states or ())], met=self._met)
+        step = step_function(self.problem, self.keeps_cuts)
+        return _compile.prepare(step, [*self.problem.starts, *(states or ())], met=self._met)
 
     def _parts(self, unit: Stack | StackAndTable | InterpretedDFS) -> tuple[Stack, Entries]:
         if isinstance(unit, InterpretedDFS):

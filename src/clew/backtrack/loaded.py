@@ -8,6 +8,7 @@ from clew._compile import Program
 from clew._core.cancellation import checking
 from clew._core.errors import Deoptimize
 from clew._core.hash_table import Words
+from clew._core.memory import Growth
 from clew._core.problem import State
 from clew._run.job import Unsaveable
 from clew._run.limits import Budget
@@ -26,7 +27,7 @@ class LoadedProblem:
     """A problem's step function in machine code, with the kernel that suits it."""
 
     def __init__(self, problem: Problem, program: Program, budget: Budget) -> None:
-        with budget.excusing_growth():
+        with Growth.excused():
             self.program, self.code, self.budget = program, program.load(), budget
         self.width = program.fields[0].width
         #: The field of a record by which the table knows it.
