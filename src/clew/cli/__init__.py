@@ -54,20 +54,20 @@ class _Commands(click.Group):
             finally:
                 sys.stdout.flush()  # so that a failure to write is met here
         except (InputError, MissingExtra) as error:
-            _fail(str(error), BAD_INPUT)
+            fail(str(error), BAD_INPUT)
         except OSError as error:
             if _is_closed_pipe(error):
                 # The reader has all it wants. Python would complain again as it flushes at exit.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 ctx.exit(0)
             place = f"{error.filename}: " if error.filename else ""
-            _fail(f"{place}{error.strerror or error}", BAD_INPUT)
+            fail(f"{place}{error.strerror or error}", BAD_INPUT)
         except LimitReached as error:
-            _fail(str(error), LIMIT_REACHED)
+            fail(str(error), LIMIT_REACHED)
         except MemoryError:
-            _fail("out of memory", LIMIT_REACHED)
+            fail("out of memory", LIMIT_REACHED)
         except KeyboardInterrupt:
-            _fail("interrupted", INTERRUPTED)
+            fail("interrupted", INTERRUPTED)
 
 
 def _is_closed_pipe(error: OSError) -> bool:
@@ -88,7 +88,8 @@ def _prepare_streams() -> None:
             sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def fail(message: str, status: int) -> NoReturn:
+    """End the command with one line on standard error."""
     click.echo(f"clew: {message}", err=True)
     raise click.exceptions.Exit(status)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from clew import draw, formats, grid
 from clew._core.errors import InputError
 from clew.cli.common.drawing import plot_option
 from clew.cli.common.maps import (
@@ -60,7 +61,7 @@ def command(
     for the cells not reached. With --output they are saved, and a summary is printed.
     With --nearest, each cell's source takes the place of its distance; --json gives both.
     """
-    from clew import draw, formats, grid
+    from clew.cli.common.arrays import print_json
 
     if cells and sources is not None:
         raise InputError("give either --from or --sources, not both")
@@ -100,18 +101,9 @@ def command(
         if output not in (None, "-"):
             _print_summary(results["distances"], as_json)
         elif as_json:
-            _print_json(results)
+            print_json(results, are_distances=True)
         else:
             _print_table(passable, shown)
-
-
-def _print_json(results: dict[str, NDArray[Any]]) -> None:
-    from clew.cli.common.arrays import write_json
-
-    for number, (name, field) in enumerate(results.items()):
-        sys.stdout.buffer.write(f'{", " if number else "{"}"{name}": '.encode())
-        write_json(field, null=b"inf" if field.dtype.kind == "f" else b"-1")
-    sys.stdout.buffer.write(b"}\n")
 
 
 def _print_summary(field: NDArray[Any], as_json: bool) -> None:
@@ -125,7 +117,6 @@ def _print_summary(field: NDArray[Any], as_json: bool) -> None:
 
 def _print_table(passable: NDArray[Any], field: NDArray[Any]) -> None:
     from clew.cli.common.terminal import Screen, distances_text
-    from clew.formats import write_rows
 
     screen = Screen.of(sys.stdout)
     if screen.is_terminal and (picture := distances_text(passable, field, screen)):
@@ -133,4 +124,4 @@ def _print_table(passable: NDArray[Any], field: NDArray[Any]) -> None:
         return
     for number, layer in enumerate(field if field.ndim == 3 else [field]):
         sys.stdout.buffer.write(b"\n" if number else b"")
-        write_rows(sys.stdout.buffer, layer)
+        formats.write_rows(sys.stdout.buffer, layer)

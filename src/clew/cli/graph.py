@@ -2,47 +2,26 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 import clew
 from clew import draw, formats, graph
-from clew.cli import graph_routing, graph_structure
+from clew.cli import NO_SOLUTION, fail, graph_routing, graph_structure  # noqa: F401
 from clew.cli.common.graph_questions import (
-    exit_without_path,
+    group,
     node_typed,
     print_column,
     print_facts,
     print_path,
-    print_rows,
     print_table,
     question,
 )
-from clew.cli.common.graphs import Weights
-from clew.cli.common.options import Command
 from clew.cli.common.progress import working
 
-
-class _SummaryByDefault(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*self.commands, *ctx.help_option_names):
-            args = ["summary", *args]
-        return super().parse_args(ctx, args)
-
-
-@click.group("graph", cls=_SummaryByDefault, subcommand_metavar="[COMMAND] [FILE]")
-def command() -> None:
-    """Summarise the graph in FILE, or find its paths, distances, components and more.
-
-    FILE is an edge list (blanks, tabs or CSV; names or numbers), an adjacency list or matrix,
-    GraphML, DIMACS or Matrix Market. Results use the file's own node ids.
-    """
-
-
-def _question(weights: Weights = "needed") -> Callable[[Command], None]:
-    return lambda answer: command.add_command(question(weights)(answer))
+command = group  # importing `graph_routing` and `graph_structure` adds their subcommands to it
 
 
 def _distance(typed: str) -> float:
@@ -53,7 +32,7 @@ def _distance(typed: str) -> float:
     return number
 
 
-@_question(weights="if clear")
+@question(weights="if clear")
 def summary(network: "formats.GraphFile", style: str) -> None:
     """Count the nodes, edges and components. This is the default."""
     facts: dict[str, Any] = {
@@ -71,7 +50,7 @@ def summary(network: "formats.GraphFile", style: str) -> None:
     print_facts(facts, style)
 
 
-@_question()
+@question()
 @click.option("--from", "source", required=True, metavar="NODE", help="Where the path begins.")
 @click.option(
     "--to",
@@ -86,7 +65,7 @@ def path(network: "graph.Graph", style: str, source: str, targets: Sequence[str]
     print_path(_path(network, source, targets), source, " or ".join(targets), style)
 
 
-@_question()
+@question()
 @click.option(
     "--from", "sources", required=True, multiple=True, metavar="NODE", help="A source; may repeat."
 )
@@ -131,7 +110,7 @@ def distances(
         print_table(titles, zip(*columns.values(), strict=True), style)
 
 
-@_question(weights="unused")
+@question(weights="unused")
 @click.option("--strong", is_flag=True, help="Join only nodes that can reach each other.")
 def components(network: "graph.Graph", style: str, strong: bool) -> None:
     """List each node's component, numbered from 0."""
@@ -143,19 +122,19 @@ def components(network: "graph.Graph", style: str, strong: bool) -> None:
         print_column(network, "component", parts.labels, style)
 
 
-@_question(weights="unused")
+@question(weights="unused")
 def centroid(network: "graph.Graph", style: str) -> None:
     """Find the node of a tree whose removal leaves the smallest largest piece."""
     with working("searching"):
         found = graph.centroid(network)
     if style == "csv":
         rows = [(node, found.largest_piece) for node in found.nodes]
-        print_rows([("node", "largest_piece"), *rows], ",")
+        print_table(["node", "largest_piece"], rows, style)
     else:
         print_facts({"nodes": found.nodes, "largest_piece": found.largest_piece}, style)
 
 
-@_question()
+@question()
 @click.option("--from", "source", metavar="NODE", help="Mark a shortest path from this node.")
 @click.option("--to", "target", metavar="NODE", help="Where that path ends.")
 def dot(network: "graph.Graph", style: str, source: str | None, target: str | None) -> None:
@@ -169,7 +148,7 @@ def dot(network: "graph.Graph", style: str, source: str | None, target: str | No
         text = bytes(draw.dot(network, found))
     sys.stdout.buffer.write(text)
     if source is not None and found is None:
-        exit_without_path(source, target)
+        fail(f"there is no path from {source} to {target}", NO_SOLUTION)
 
 
 def _components(network: "graph.Graph", strong: bool) -> "graph.Components":
@@ -183,7 +162,3 @@ def _path(network: "graph.Graph", source: str, targets: Sequence[str]) -> "graph
         start = node_typed(network, source, "--from")
         goals = clew.AnyOf(*(node_typed(network, target, "--to") for target in targets))
         return graph.shortest_path(network, start, goals)
-
-
-for each in (*graph_structure.COMMANDS, *graph_routing.COMMANDS):
-    command.add_command(each)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import sys
@@ -16,15 +15,18 @@ from clew._core.cancellation import checking
 from clew._core.messages import counted
 from clew._run.limits import Budget
 from clew.cli.common.graph_questions import (
+    READING,
+    Weights,
     node_typed,
     print_column,
     print_facts,
     print_path,
     print_rows,
+    print_table,
     question,
+    read_graph,
     rows_text,
 )
-from clew.cli.common.graphs import Weights, read_graph
 from clew.cli.common.options import time_limit_option
 from clew.cli.common.progress import printing, reading, say_read, working
 
@@ -34,9 +36,6 @@ if TYPE_CHECKING:
 _MAX_LIST_BYTES = 64 << 20
 _NUMBERS_PER_BLOCK = 1 << 17
 _TITLES = {"id", "name", "node", "source", "target", "origin", "destination", "from", "to", "osmid"}
-_READING_OPTIONS = (
-    "format source_column target_column weight_column directed header names unweighted"
-)
 
 
 def _graph_or_router(
@@ -44,7 +43,7 @@ def _graph_or_router(
 ) -> graph.Graph | graph.Router:
     if not (os.path.isfile(file) and graph.Router.is_saved_in(file)):
         return read_graph(file, options, weights, threads)
-    for name in _READING_OPTIONS.split():
+    for name in (*READING, "unweighted"):
         given = options.pop(name)
         if given or (given is False and name in ("directed", "header")):
             raise click.UsageError(f"{file} is a saved router, so it takes no options for reading")
@@ -107,10 +106,9 @@ def route(
         known = [cost if 0 <= cost < math.inf else None for cost in costs.tolist()]
         print_facts({"starts": starts, "goals": goals, "distances": known}, style)
         return
-    with printing():
-        titles = [("start", "goal", "distance")] if style == "csv" else []
-        rows = zip(starts, goals, costs.tolist(), strict=True)
-        print_rows([*titles, *rows], "," if style == "csv" else "\t")
+    print_table(
+        ["start", "goal", "distance"], zip(starts, goals, costs.tolist(), strict=True), style
+    )
 
 
 @question(read=_graph_or_router)
@@ -155,9 +153,6 @@ def closeness(network: graph.Graph, style: str, time_limit: float | None) -> Non
 def betweenness(network: graph.Graph, style: str, time_limit: float | None) -> None:
     """List each node's betweenness centrality. Weights are lengths."""
     _print_scores(network, graph.betweenness, style, time_limit)
-
-
-COMMANDS = (prepare, route, matrix, closeness, betweenness)
 
 
 def _read_once(*files: str | None) -> None:
@@ -230,22 +225,18 @@ def _read_pairs(network: graph.Graph | graph.Router, file: str) -> list[list[Any
 
 
 def _print_matrix(rows: list[Any], columns: list[Any], found: NDArray[Any], style: str) -> None:
-    from clew.cli.common.arrays import write_json
+    from clew.cli.common.arrays import print_json
 
-    write = sys.stdout.buffer.write
     if style == "json":
-        write(json.dumps({"sources": rows, "targets": columns})[:-1].encode() + b', "distances": ')
-        write_json(found, null=b"inf" if found.dtype.kind == "f" else b"-1")
-        write(b"}\n")
+        print_json({"sources": rows, "targets": columns, "distances": found}, are_distances=True)
         return
     separator, step = "," if style == "csv" else "\t", 1 + _NUMBERS_PER_BLOCK // (1 + len(columns))
     print_rows([["source", *columns]], separator)
     for first in range(0, len(rows), step):
-        lines = formats.format_rows(found[first : first + step], separator).splitlines(
-            keepends=True
-        )
-        for name, line in zip(rows[first : first + step], lines, strict=True):
-            write(rows_text([[name, ""]], separator)[:-1].encode() + line)
+        some = slice(first, first + step)
+        lines = formats.format_rows(found[some], separator).splitlines(keepends=True)
+        for name, line in zip(rows[some], lines, strict=True):
+            sys.stdout.buffer.write(rows_text([[name, ""]], separator)[:-1].encode() + line)
 
 
 def _print_scores(

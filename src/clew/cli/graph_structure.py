@@ -4,14 +4,15 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 import clew
 from clew import graph
-from clew.cli import NO_SOLUTION
+from clew.cli import NO_SOLUTION, fail
 from clew.cli.common.graph_questions import (
+    batches,
     node_typed,
     print_column,
     print_facts,
@@ -21,8 +22,6 @@ from clew.cli.common.graph_questions import (
     question,
 )
 from clew.cli.common.progress import printing, working
-
-_LISTED_AT_ONCE = 1024
 
 _from_option = click.option(
     "--from", "source", required=True, metavar="NODE", help="Where the paths begin."
@@ -76,7 +75,7 @@ def bipartition(network: "graph.Graph", style: str) -> None:
     elif sides is not None:
         print_column(network, "side", sides.astype(int), style)
     if sides is None:
-        _exit_without("two-colouring, since the graph has a cycle of odd length")
+        fail("there is no two-colouring, since the graph has a cycle of odd length", NO_SOLUTION)
 
 
 @question()
@@ -127,7 +126,7 @@ def shortest_paths(network: "graph.Graph", style: str, source: str, target: str,
         for path in found:
             print_rows([path.nodes], " ", str(path.cost))
     if not found:
-        _exit_without(f"path from {source} to {target}")
+        fail(f"there is no path from {source} to {target}", NO_SOLUTION)
 
 
 @question(weights="unused")
@@ -150,7 +149,7 @@ def simple_paths(
     goals = clew.AnyOf(*(node_typed(network, target, "--to") for target in targets))
     found = graph.simple_paths(network, start, goals, max_edges=max_edges)
     if not _print_lists("path", islice(found, first), style):
-        _exit_without(f"such path from {source} to {' or '.join(targets)}")
+        fail(f"there is no such path from {source} to {' or '.join(targets)}", NO_SOLUTION)
 
 
 @question(weights="unused")
@@ -162,7 +161,7 @@ def simple_cycles(
     """List the cycles that repeat no node, one a line. If there is none, the exit status is 1."""
     found = graph.simple_cycles(network, max_edges=max_edges)
     if not _print_lists("cycle", islice(found, first), style):
-        _exit_without("such cycle")
+        fail("there is no such cycle", NO_SOLUTION)
 
 
 def _print_nodes(nodes: "graph.Nodes", style: str) -> None:
@@ -185,36 +184,13 @@ def _print_lists(noun: str, lists: Iterator[list[Any]], style: str) -> bool:
         if style == "json":
             _stream_json(f"{noun}s", every)
         else:
-            for some in _batches(every):
+            for some in batches(every):
                 print_rows(some, " ")
     return bool(head)
 
 
 def _stream_json(key: str, lists: Iterable[list[Any]]) -> None:
     sys.stdout.write(f'{{"{key}": [')
-    for number, some in enumerate(_batches(lists)):
+    for number, some in enumerate(batches(lists)):
         sys.stdout.write(", " * (number > 0) + json.dumps(some)[1:-1])
     sys.stdout.write("]}\n")
-
-
-def _batches(lists: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
-    rest = iter(lists)
-    return iter(lambda: list(islice(rest, _LISTED_AT_ONCE)), [])
-
-
-def _exit_without(what: str) -> NoReturn:
-    click.echo(f"clew: there is no {what}", err=True)
-    sys.exit(NO_SOLUTION)
-
-
-COMMANDS = [
-    ancestors,
-    articulation_points,
-    bipartition,
-    bridges,
-    descendants,
-    longest_path,
-    shortest_paths,
-    simple_cycles,
-    simple_paths,
-]

@@ -7,11 +7,12 @@ import json
 import math
 import os
 import sys
+from operator import contains
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from clew import draw, grid
+from clew import draw, formats, grid
 from clew._core.errors import InputError
 from clew.cli import NO_SOLUTION
 from clew.cli.common.drawing import plot_option, replay_option
@@ -21,7 +22,6 @@ from clew.cli.common.maps import (
     movement_options,
     read_map,
     start_mark_option,
-    terrain_at,
 )
 from clew.cli.common.options import file_argument, json_option, threads_option
 from clew.cli.common.progress import say_read, working
@@ -122,8 +122,10 @@ class _Trip:
         self.is_in_metres = self._spacing is not None
         self.passable = level.passable  # any doubt about the walls comes before one about the ends
         self._ends = self._end("start", "--from", start), self._end("goal", "--to", goal)
-        if level.water is not None:
-            self.passable = terrain_at(level, self._ends[0])
+        water, first = level.water, self._ends[0]
+        is_inside = len(first) == 2 and all(map(contains, map(range, self.passable.shape), first))
+        if water is not None and is_inside and water[first]:  # a path that starts there stays there
+            self.passable = water
 
     def _end(self, role: str, option: str, text: str | None) -> tuple[int, ...]:
         cell: tuple[int, ...] | None = getattr(self._level, role)
@@ -185,26 +187,17 @@ class _Trip:
 
 
 def _print_json(path: Path | None, trip: _Trip) -> None:
-    from clew.cli.common.arrays import write_json
+    from clew.cli.common.arrays import print_json
 
-    if path is None:
-        keys = ["cost", "cells", "directions", *["points"] * trip.is_in_metres]
-        print(json.dumps(dict.fromkeys(keys)))
-        return
-    write = sys.stdout.buffer.write
-    write(f'{{"cost": {json.dumps(path.cost)}, "cells": '.encode())
-    write_json(path.cells)
-    write(f', "directions": {json.dumps(path.directions)}'.encode())
+    fields = {name: path and getattr(path, name) for name in ("cost", "cells", "directions")}
     if trip.is_in_metres:
-        write(b', "points": ')
-        write_json(trip.points(path.cells))
-    write(b"}\n")
+        fields["points"] = path and trip.points(path.cells)
+    print_json(fields)
 
 
 def _print_path(trip: _Trip, path: Path, shown: Path) -> None:
     """Draw the path if the map is small, and describe `shown`: the path itself or its waypoints."""
     from clew.cli.common.terminal import Screen, route_text
-    from clew.formats import format_rows
 
     screen = Screen.of(sys.stdout)
     picture = route_text(trip.passable, path.cells, screen)
@@ -225,7 +218,7 @@ def _print_path(trip: _Trip, path: Path, shown: Path) -> None:
     else:
         label = "cells"
     rows = trip.points(shown.cells) if trip.is_in_metres else shown.cells
-    print(f"{label}:", format_rows(rows, ",").decode().strip().replace("\n", " "))
+    print(f"{label}:", formats.format_rows(rows, ",").decode().strip().replace("\n", " "))
 
 
 def _print_lengths(
@@ -234,9 +227,7 @@ def _print_lengths(
     """Answer a scenario's queries, and tell whether each has a path."""
     import numpy as np
 
-    from clew.formats import read_scenario
-
-    queries = read_scenario(scenario, level.passable.shape)
+    queries = formats.read_scenario(scenario, level.passable.shape)
     say_read(scenario, queries.description)
     lengths: list[float | None] = [None] * len(queries)
     with working("preparing the map") as work:

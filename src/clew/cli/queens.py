@@ -3,12 +3,13 @@
 import json
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 import click
 
 from clew import backtrack, draw
 from clew._core.errors import LimitReached
-from clew.cli import NO_SOLUTION
+from clew.cli import NO_SOLUTION, fail
 from clew.cli.common import options
 from clew.cli.common.boards import framed
 from clew.cli.common.drawing import plot_option, replay_option
@@ -37,10 +38,8 @@ def command(
     plot: str | None,
     replay: str | None,
     as_json: bool,
-    threads: int | None,
-    time_limit: float | None,
-    checkpoint: str | None,
     scheduler: str | None,
+    **running: Any,
 ) -> None:
     """Count the ways to place N queens so that none attacks another.
 
@@ -48,7 +47,7 @@ def command(
     """
     if first and every:
         raise click.UsageError("choose --first or --all")
-    if (first or every) and {threads, time_limit, checkpoint, scheduler} != {None}:
+    if (first or every) and {scheduler, *running.values()} != {None}:
         raise click.UsageError(
             "--threads, --time-limit, --checkpoint and --scheduler are for counting"
         )
@@ -65,25 +64,20 @@ def command(
             print(json.dumps({"n": n, "placement": placement}))
         elif placement is not None:
             print(_written(placement))
-        _require(placement is not None, n)
+        any_found = placement is not None
     elif every:
         with printing():
             any_found = _print_all(n, queens.solutions(n), as_json)
-        _require(any_found, n)
     else:
         with options.connected(scheduler) as client:
             try:
-                count = queens.count(
-                    n,
-                    threads=threads,
-                    time_limit=time_limit,
-                    progress=True,
-                    client=client,
-                    checkpoint=checkpoint,
-                )
+                count = queens.count(n, progress=True, client=client, **running)
             except LimitReached as limit:
                 raise LimitReached(f"{limit}, with {limit.partial:,} counted") from None
         print(json.dumps({"n": n, "count": count}) if as_json else count)
+        return
+    if not any_found:
+        fail(f"{n} queens cannot be placed", NO_SOLUTION)
 
 
 def _save_replay(n: int, file: str) -> None:
@@ -131,9 +125,3 @@ def _written(placement: tuple[int, ...]) -> str:
     if sys.stdout.isatty() and 0 < n <= _LARGEST_DRAWN:
         return framed(["·" * column + "Q" + "·" * (n - 1 - column) for column in placement])
     return " ".join(["%d"] * n) % placement  # no string for each of millions of queens
-
-
-def _require(found: bool, n: int) -> None:
-    if not found:
-        click.echo(f"clew: {n} queens cannot be placed", err=True)
-        raise click.exceptions.Exit(NO_SOLUTION)

@@ -1,5 +1,6 @@
 """Printing arrays of millions of numbers: as JSON, side by side, and in aligned columns."""
 
+import json
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,20 @@ from numpy.typing import NDArray
 from clew.formats import format_rows
 
 _BLOCK = 1 << 17  # numbers that are spelled at once
+
+
+def print_json(fields: dict[str, Any], are_distances: bool = False) -> None:
+    """Print an object that may hold arrays, in which `inf` and a distance of -1 become null."""
+    write = sys.stdout.buffer.write
+    for number, (name, value) in enumerate(fields.items()):
+        write(f'{", " if number else "{"}"{name}": '.encode())
+        if isinstance(value, np.ndarray):
+            write_json(
+                value, b"inf" if value.dtype.kind == "f" else b"-1" if are_distances else None
+            )
+        else:
+            write(json.dumps(value).encode())
+    write(b"}\n")
 
 
 def write_json(array: NDArray[Any], null: bytes | None = None) -> None:

@@ -3,29 +3,52 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from clew import formats
 from clew._core.errors import InputError
-from clew.cli.common.options import Command, with_options
+from clew.cli.common.options import option_group
 from clew.cli.common.progress import reading, say_read
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from clew.formats import GridFile
-
-
-metres_option = click.option(
-    "--metres",
-    "--meters",
-    is_flag=True,
-    help="On a ROS map, take and print positions as X,Y in its frame, and lengths in metres.",
+#: The options that say what a grid's cells mean, which `read_grid` takes.
+grid_options = option_group(
+    click.option(
+        "--wall", metavar="VALUES", help="The walls: characters, numbers or 0xRRGGBB colours."
+    ),
+    click.option("--open", metavar="VALUES", help="The open cells, in place of --wall."),
+    click.option(
+        "--header/--no-header", default=None, help="Whether a table's first row is labels."
+    ),
+    click.option(
+        "--index/--no-index", default=None, help="Whether a table's first column is labels."
+    ),
+    click.option("--channel", metavar="N", help="A TIFF file's channel, from 1, or all."),
+    click.option("--unknown-free", is_flag=True, help="Open a ROS map's unknown cells."),
 )
+#: The options that `read_map` takes.
+movement_options = option_group(
+    grid_options,
+    click.option(
+        "--moves",
+        type=click.Choice(["sides", "king", "octile", "knight"], case_sensitive=False),
+        help="[default: octile on a Moving AI map, otherwise sides]",
+    ),
+    click.option("--cost", metavar="FILE", help="A grid of what entering each cell costs."),
+    click.option("--cut-corners", is_flag=True, help="Let diagonals pass beside walls."),
+    click.option(
+        "--metres",
+        "--meters",
+        is_flag=True,
+        help="On a ROS map, take and print positions as X,Y in its frame, and lengths in metres.",
+    ),
+)
+start_mark_option = click.option("--start-mark", metavar="VALUE", help="What marks the start.")
+goal_mark_option = click.option("--goal-mark", metavar="VALUE", help="What marks the goal.")
 
 
-def cell_typed(level: GridFile, text: str, option: str, metres: bool) -> tuple[int, ...]:
+def cell_typed(level: formats.GridFile, text: str, option: str, metres: bool) -> tuple[int, ...]:
     """Give the cell that an option names: by its row and column, or by a point in metres."""
     try:
         numbers = [(float if metres else int)(it) for it in text.strip("()[] ").split(",")]
@@ -41,50 +64,9 @@ def cell_typed(level: GridFile, text: str, option: str, metres: bool) -> tuple[i
     return tuple(map(int, numbers))
 
 
-def grid_options(command: Command) -> Command:
-    """Add the options that say what a grid's cells mean, which `read_grid` takes."""
-    return with_options(
-        command,
-        click.option(
-            "--wall", metavar="VALUES", help="The walls: characters, numbers or 0xRRGGBB colours."
-        ),
-        click.option("--open", metavar="VALUES", help="The open cells, in place of --wall."),
-        click.option(
-            "--header/--no-header", default=None, help="Whether a table's first row is labels."
-        ),
-        click.option(
-            "--index/--no-index", default=None, help="Whether a table's first column is labels."
-        ),
-        click.option("--channel", metavar="N", help="A TIFF file's channel, from 1, or all."),
-        click.option("--unknown-free", is_flag=True, help="Open a ROS map's unknown cells."),
-    )
-
-
-start_mark_option = click.option("--start-mark", metavar="VALUE", help="What marks the start.")
-goal_mark_option = click.option("--goal-mark", metavar="VALUE", help="What marks the goal.")
-
-
-def movement_options(command: Command) -> Command:
-    """Add the options that `read_map` takes, those of `grid_options` among them."""
-    return with_options(
-        command,
-        grid_options,
-        click.option(
-            "--moves",
-            type=click.Choice(["sides", "king", "octile", "knight"], case_sensitive=False),
-            help="[default: octile on a Moving AI map, otherwise sides]",
-        ),
-        click.option("--cost", metavar="FILE", help="A grid of what entering each cell costs."),
-        click.option("--cut-corners", is_flag=True, help="Let diagonals pass beside walls."),
-        metres_option,
-    )
-
-
-def read_grid(file: str, channel: str | None = None, **keywords: Any) -> GridFile:
+def read_grid(file: str, channel: str | None = None, **keywords: Any) -> formats.GridFile:
     """Read a grid with the keywords of `formats.read_grid`, and say what was read."""
     with reading(file):
-        from clew import formats
-
         number = int(channel) if channel and channel.isdecimal() else channel
         threads = click.get_current_context().params.get("threads")
         level = formats.read_grid(file, channel=number, threads=threads, **keywords)
@@ -92,17 +74,15 @@ def read_grid(file: str, channel: str | None = None, **keywords: Any) -> GridFil
     return level
 
 
-def read_companion(file: str, keywords: dict[str, Any]) -> GridFile:
+def read_companion(file: str, keywords: dict[str, Any]) -> formats.GridFile:
     """Read a second grid. What `keywords` deny of a table's labels holds for it too."""
-    denied: dict[str, Any] = {
-        name: False for name in ("header", "index") if keywords[name] is False
-    }
+    denied: Any = {name: False for name in ("header", "index") if keywords[name] is False}
     return read_grid(file, entrances=False, **denied)
 
 
 def read_map(
     file: str, moves: str | None, cost: str | None, cut_corners: bool, metres: bool, **keywords: Any
-) -> tuple[GridFile, dict[str, Any]]:
+) -> tuple[formats.GridFile, dict[str, Any]]:
     """Read a map, and give the keyword arguments for searching it."""
     level = read_grid(file, **keywords)
     costs = None if cost is None else level.costs
@@ -112,12 +92,3 @@ def read_map(
     if metres and level.resolution is None:
         raise InputError("--metres needs a ROS map's YAML file, which gives its resolution")
     return level, options | ({"spacing": level.resolution} if metres else {})
-
-
-def terrain_at(level: GridFile, cell: tuple[int, ...]) -> NDArray[Any]:
-    """The cells that a path from this one may use: a Moving AI map's water, or else the ground."""
-    water = level.water
-    is_inside = len(cell) == 2 and all(
-        map(range.__contains__, map(range, level.values.shape), cell)
-    )
-    return water if water is not None and is_inside and water[cell] else level.passable

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import click
@@ -29,11 +30,9 @@ scheduler_option = click.option(
 )
 
 
-def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
-    """Add options to a command, to be listed in this order."""
-    for option in reversed(options):
-        command = option(command)
-    return command
+def option_group(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for several options, which are listed in this order."""
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
 @contextmanager

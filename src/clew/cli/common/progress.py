@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
 from typing import IO, cast
 
@@ -72,11 +72,9 @@ def working(text: str, *, shown: bool = True) -> Iterator[Work]:
         work.stop()
 
 
-@contextmanager
-def reading(*files: str | None) -> Iterator[Work]:
+def reading(file: str) -> AbstractContextManager[Work]:
     """`working`, unless the input is being typed at the terminal."""
-    with working("reading", shown=not ("-" in files and os.isatty(0))) as work:
-        yield work
+    return working("reading", shown=not (file == "-" and os.isatty(0)))
 
 
 def say_read(file: str, description: str) -> None:
@@ -87,11 +85,9 @@ def say_read(file: str, description: str) -> None:
         print("".join(it if it.isprintable() else "?" for it in line), file=sys.stderr)
 
 
-@contextmanager
-def printing() -> Iterator[Work]:
+def printing() -> AbstractContextManager[Work]:
     """`working`, for printing: it shows only if the output goes to a file."""
-    with working("writing", shown=_prints_to_a_file()) as work:
-        yield work
+    return working("writing", shown=_prints_to_a_file())
 
 
 def _prints_to_a_file() -> bool:

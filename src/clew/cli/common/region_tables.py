@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew import formats, grid
-from clew.cli.common.arrays import aligned, write_beside, write_json
+from clew.cli.common.arrays import aligned, print_json, write_beside
 
 Columns = dict[str, NDArray[Any]]
 
@@ -27,7 +27,10 @@ def print_regions(table: Columns, shape: tuple[int, ...], form: str) -> None:
         _, sizes, *edges = whole.values()
         lists = {"sizes": sizes, "boxes": np.column_stack(edges)}
         lists["centroids"] = np.column_stack(list(centroids.values()))
-        _print_json(f'"count": {count}, "shape": {list(shape)}', lists | added)
+        for name, column in (lists | added).items():
+            is_finite = np.isfinite(column)
+            lists[name] = column if is_finite.all() else np.where(is_finite, column, np.inf)
+        print_json({"count": count, "shape": shape, **lists})
     elif form == "csv":
         click.echo(",".join(table).encode())
         for block in _blocks(table):
@@ -44,7 +47,7 @@ def print_contacts(found: grid.Contacts, form: str) -> None:
     """Print each two labels that touch, and how many pairs of their cells do."""
     table = {"label": found.pairs[:, 0], "neighbour": found.pairs[:, 1], "count": found.counts}
     if form == "json":
-        _print_json(f'"count": {len(found.pairs)}', found._asdict())
+        print_json({"count": len(found.pairs), **found._asdict()})
     elif form == "csv":
         click.echo(",".join(table).encode())
         for block in _blocks(table):
@@ -84,13 +87,3 @@ def _width(column: NDArray[Any]) -> int:
     if column.dtype.kind == "U":
         return column.itemsize // 4
     return len(format(column.max(), ".2f" if column.dtype.kind == "f" else "d"))
-
-
-def _print_json(head: str, lists: Columns) -> None:
-    write = sys.stdout.buffer.write
-    write(f"{{{head}".encode())
-    for name, array in lists.items():
-        write(f', "{name}": '.encode())
-        is_finite = np.isfinite(array)
-        write_json(array if is_finite.all() else np.where(is_finite, array, np.nan), null=b"nan")
-    write(b"}\n")
