@@ -32,15 +32,14 @@ def take(queue, items):
 @pytest.mark.parametrize("batch", [1, 50])
 def test_items_come_out_by_key_then_in_order(max_cost, batch):
     rng = random.Random(max_cost)
-    queue, model, key = bucket_queue.new(max_cost, 1, first_key=7), [], 7
+    queue, model, key = bucket_queue.new(max_cost, 1 << 14), [], 0
     items, serial = np.empty(batch, np.int64), 0
     for turn in range(3000):
         for _ in range(rng.choice([0, 0, 1, 70]) if turn % 1000 < 100 else not model):
             serial += 1
             entry = key + rng.choice([0, max_cost, rng.randint(0, max_cost)]), serial
             heapq.heappush(model, entry)
-            while not push(queue, *entry):
-                queue = bucket_queue.grown(queue)
+            assert push(queue, *entry)
         if model:
             count, key, size = take(queue, items)
             assert [(key, item) for item in items[:count]] == [

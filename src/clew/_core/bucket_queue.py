@@ -31,29 +31,16 @@ _PAGE = 32
 _LINK = _PAGE - 1  # a page's last slot holds the place of the next page
 
 
-def new(max_cost: int, capacity: int, first_key: int = 0) -> Queue:
+def new(max_cost: int, capacity: int) -> Queue:
     """Make an empty queue for at most `capacity` items at a time."""
     ring = max(16, 1 << int(max_cost).bit_length())
     pages = _ENDS + 2 * ring
-    queue = np.empty(_length(ring, capacity), np.int64)
+    # Each bucket may hold a part-used page at either end.
+    queue = np.empty(pages + (capacity // _LINK + 2 * ring + 1) * _PAGE, np.int64)
     queue[:_ENDS] = 0
-    queue[: _FRESH + 1] = first_key, 0, capacity, ring - 1, 0, pages + ring * _PAGE
+    queue[: _FRESH + 1] = 0, 0, capacity, ring - 1, 0, pages + ring * _PAGE
     queue[_ENDS:pages:2] = queue[_ENDS + 1 : pages : 2] = np.arange(pages, queue[_FRESH], _PAGE)
     return queue
-
-
-def grown(queue: Queue, extra: int = 0) -> Queue:
-    """Copy a queue into one with twice the capacity, plus `extra`."""
-    capacity = 2 * int(queue[_CAPACITY]) + extra
-    larger = np.empty(_length(int(queue[_MASK]) + 1, capacity), np.int64)
-    larger[: queue[_FRESH]] = queue[: queue[_FRESH]]
-    larger[_CAPACITY] = capacity
-    return larger
-
-
-def _length(ring: int, capacity: int) -> int:
-    # Each bucket may hold a part-used page at either end.
-    return _ENDS + 2 * ring + (capacity // _LINK + 2 * ring + 1) * _PAGE
 
 
 @inline
@@ -64,7 +51,7 @@ def size(queue: Queue) -> int:
 
 @inline
 def room(queue: Queue) -> int:
-    """Count the pushes that are safe. With too few, return to Python and call `grown`."""
+    """Count the pushes that are safe."""
     return int(queue[_CAPACITY] - queue[_SIZE])
 
 

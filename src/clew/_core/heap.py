@@ -40,9 +40,7 @@ def _rise(keys: NDArray[Any], items: NDArray[Any], hole: int, key: Any, item: An
         parent = (hole - 1) >> 1
         if keys[unsigned(parent)] <= key:
             break
-        keys[unsigned(hole)], items[unsigned(hole)] = (
-            keys[unsigned(parent)],
-            items[unsigned(parent)],
-        )
+        keys[unsigned(hole)] = keys[unsigned(parent)]
+        items[unsigned(hole)] = items[unsigned(parent)]
         hole = parent
     keys[unsigned(hole)], items[unsigned(hole)] = key, item

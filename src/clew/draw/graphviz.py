@@ -67,15 +67,12 @@ def _graph_lines(graph: Graph, path: Path | None) -> Iterator[str]:
 def _territory_lines(tree: ShortestPathTree) -> Iterator[str]:
     palette, nodes, steps = colours.distinct(), {}, {}
     for node in np.flatnonzero(tree.reached).tolist():
-        colour, parent = (
-            colours.named(palette[tree.nearest[node] % len(palette)]),
-            tree.parents.item(node),
-        )
+        colour = colours.named(palette[tree.nearest[node] % len(palette)])
+        parent = tree.parents.item(node)
         nodes[node] = f'color="{colour}", fillcolor="{colour}50"' + ", peripheries=2" * (parent < 0)
         if parent >= 0:
-            steps[(node, parent) if tree.reverse else (parent, node)] = (
-                f'color="{colour}", penwidth=2.5'
-            )
+            step = (node, parent) if tree.reverse else (parent, node)
+            steps[step] = f'color="{colour}", penwidth=2.5'
     return _styled_lines(tree.graph, nodes, steps)
 
 

@@ -24,13 +24,12 @@ def spell(block: NDArray[Any], separator: str) -> bytes:
     text, is_float = np.empty(block.size * _LONGEST, np.uint8), block.dtype == np.float64
     is_odd = np.zeros(block.shape, np.bool_)
     if is_float:
-        size = np.abs(block)
-        is_odd = ~((size >= _SMALLEST) & (size < _LARGEST) | (size == np.inf))
+        sizes = np.abs(block)
+        is_odd = ~((sizes >= _SMALLEST) & (sizes < _LARGEST) | (sizes == np.inf))
         is_odd &= block.view(np.int64) != 0
     odd = np.frombuffer("".join([f"{it!r}\n" for it in block[is_odd].tolist()]).encode(), np.uint8)
-    return text[
-        : _spell(block.view(np.int64), is_float, is_odd, odd, ord(separator), text)
-    ].tobytes()
+    size = _spell(block.view(np.int64), is_float, is_odd, odd, ord(separator), text)
+    return text[:size].tobytes()
 
 
 @kernel

@@ -109,17 +109,14 @@ def _refuse_other_formats(table: Table) -> None:
     is_square = not titles and widths == {len(rows)} and all(map(is_number, firsts))
     is_hollow = all(without_point(row[k]) == "0" for k, row in enumerate(rows) if k < len(row))
     is_labelled = len(rows) > 1 and titles[1 : len(rows) + 1] == firsts
+    is_wide = width > 4 and not titles
     if all(first.endswith(":") for first in firsts) or (is_ragged and not titles):
         other = "an adjacency list; give --format adjacency"
     elif all(row[1:] and _ARROW.fullmatch(row[1]) for row in rows):
         other = "a list of arrows; give --source-column 1 --target-column 3"
     elif all(map(_OPENED.fullmatch, firsts)):
         other = "a list in brackets; remove them"
-    elif (
-        is_labelled
-        or (is_square and width > 3 - is_hollow)
-        or (is_hollow and width > 4 and not titles)
-    ):
+    elif is_labelled or (is_square and width > 3 - is_hollow) or (is_hollow and is_wide):
         other = "an adjacency matrix; give --format matrix"
     else:
         return

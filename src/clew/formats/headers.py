@@ -115,8 +115,5 @@ def counts_from(first: int, fields: list[str]) -> bool:
 def _is_numeral(field: str) -> bool:
     """Whether a field is a number or stands for one, as `12kg`, `$5`, `n/a` and `TRUE` do."""
     is_priced = not field[:1].isalpha() and is_number(field[1:])
-    return (
-        is_priced
-        or field.lower() in TRUTHS
-        or bool(NUMBER.match(field) or MISSING.fullmatch(field))
-    )
+    is_word = field.lower() in TRUTHS or MISSING.fullmatch(field)
+    return bool(is_priced or is_word or NUMBER.match(field))

@@ -49,11 +49,8 @@ def decode(
             return list(netpbm.pictures(content))
         content = content[:]
         with _raising_logged_errors():
-            return (
-                tiff.read(content, channel, upright)
-                if content[:2] in (b"II", b"MM")
-                else [_flat(content, upright)]
-            )
+            is_tiff = content[:2] in (b"II", b"MM")
+            return tiff.read(content, channel, upright) if is_tiff else [_flat(content, upright)]
     except (MissingExtra, MemoryError):
         raise
     except OverflowError:
@@ -126,9 +123,7 @@ def with_entrances(grid: GridFile) -> GridFile:
         return grid
     inside, box = np.zeros_like(ground), np.s_[rows[0] : rows[1] + 1, columns[0] : columns[1] + 1]
     inside[box] = ground[box]
-    notes = (
-        (*grid._notes, "the margin is closed") if inside[box].size < ground.size else grid._notes
-    )
+    notes = grid._notes + ("the margin is closed",) * (inside[box].size < ground.size)
     return replace(grid, _ground=inside, starts=(min(ends),), goals=(max(ends),), _notes=notes)
 
 

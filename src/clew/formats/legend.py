@@ -67,11 +67,8 @@ class Legend:
             grid = replace(grid, _ground=ground, _notes=(*grid._notes[:-1], *self.notes))
         for role, mark in zip(("start", "goal"), self.marks, strict=True):
             if mark is not None:
-                where = (
-                    marked[mark]
-                    if marked and mark in marked
-                    else _matching(grid, mark, f"--{role}-mark")
-                )
+                where = (marked or {}).get(mark)
+                where = _matching(grid, mark, f"--{role}-mark") if where is None else where
                 cells = _middle(where) if grid.kind == "image" else cells_of(where)
                 ground = grid._ground if isinstance(grid._ground, str) else grid._ground | where
                 grid = replace(grid, _ground=ground, **{f"{role}s": cells})  # type: ignore[arg-type]
@@ -88,11 +85,9 @@ def cells_of(where: Mask) -> Cells:
 def _middle(where: Mask) -> Cells:
     """The pixel that stands for a patch of colour."""
     cells = np.argwhere(where)
-    return (
-        (tuple(cells[((cells - cells.mean(0)) ** 2).sum(1).argmin()].tolist()),)
-        if len(cells)
-        else ()
-    )
+    if not len(cells):
+        return ()
+    return (tuple(cells[((cells - cells.mean(0)) ** 2).sum(1).argmin()].tolist()),)
 
 
 def _spelled(values: Values) -> str | None:

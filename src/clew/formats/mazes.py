@@ -21,12 +21,8 @@ def read_characters(document: Document, legend: Legend) -> GridFile:
     """Read the grid, without any titles, margins or line of sizes."""
     lines = _without_notes(list(document.lines()), legend)
     size = _SIZE.fullmatch(lines[0][1]) if len(lines) > 1 else None
-    if (
-        size
-        and not size[2]
-        and len(size[1]) == len(lines[1][1].strip())
-        and re.search(r"\d", lines[1][1])
-    ):
+    second = lines[1][1].strip() if size else ""
+    if size and not size[2] and len(size[1]) == len(second) and re.search(r"\d", second):
         size = None  # it is a row of digits
     grid = Characters(document, _rows(lines[bool(size) :], legend))
     height, width = grid.shape

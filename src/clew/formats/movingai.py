@@ -17,11 +17,8 @@ _FIELD = re.compile(r"(type|height|width)[\s:]+(\S+)", re.IGNORECASE)
 
 def is_map(document: Document) -> bool:
     """Tell whether the lines begin like a Moving AI map."""
-    head = [
-        line.split()[:2]
-        for line in document.content[document.start : 4096].lower().splitlines()
-        if line.strip()
-    ]
+    lines = document.content[document.start : 4096].lower().splitlines()
+    head = [line.split()[:2] for line in lines if line.strip()]
     return [b"type", b"octile"] in head[:_HEADER_LINES] or [b"map"] in head[2:_HEADER_LINES]
 
 

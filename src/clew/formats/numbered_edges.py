@@ -51,12 +51,8 @@ def read_matrix_market(document: Document, choices: Choices) -> Edges:
         raise document.error(at, "expected '%%MatrixMarket matrix coordinate FIELD SYMMETRY'")
     form, field, symmetry = words[2:]
     values, is_dense = _VALUES_AN_ENTRY.get(field), form == "array"
-    symmetries = ("general", "symmetric", "skew-symmetric", "hermitian")
-    if (
-        values is None
-        or symmetry not in symmetries
-        or not (is_dense * values or form == "coordinate")
-    ):
+    is_known = symmetry in ("general", "symmetric", "skew-symmetric", "hermitian")
+    if values is None or not is_known or not (is_dense * values or form == "coordinate"):
         raise document.error(at, f"Matrix Market has no {shown(' '.join(words[2:]))} matrices")
     if choices.weighted is not False and values and (values > 1 or symmetry == "skew-symmetric"):
         cause = f"{field} {symmetry} entries cannot be weights; give {UNWEIGHTED}"
@@ -103,12 +99,10 @@ def _read_dense(table: Table, at: int, n: int, symmetry: str, choices: Choices) 
     is_skew = symmetry == "skew-symmetric"
     (cells,) = table.read([(list(range(table.width)), "numbers")], choices.threads)
     values = table.numbers(cells, "entry {text}")
-    if len(values) != (
-        promised := n * n if symmetry == "general" else n * (n + 1) // 2 - n * is_skew
-    ):
-        raise table.document.error(
-            at, f"promises {promised:,} entries, but the file has {len(values):,}"
-        )
+    promised = n * n if symmetry == "general" else n * (n + 1) // 2 - n * is_skew
+    if len(values) != promised:
+        cause = f"promises {promised:,} entries, but the file has {len(values):,}"
+        raise table.document.error(at, cause)
     values = values[:, 0] if table.width == 1 else np.hypot(*values.T)
     columns = values.reshape(n, n) if symmetry == "general" else np.zeros((n, n), values.dtype)
     if symmetry != "general":

@@ -17,11 +17,8 @@ _LONGEST_ID = 12
 def scan(block: bytes) -> tuple[bytes, NDArray[np.bool_], NDArray[np.int32]]:
     """The plain puzzles, with a line end each. For each line, whether it has one, and its end."""
     text, size = np.frombuffer(block + _PADDING, np.uint8), len(block)
-    puzzles, is_plain, ends = (
-        np.empty(size, np.uint8),
-        np.empty(size, bool),
-        np.empty(size, np.int32),
-    )
+    puzzles, is_plain = np.empty(size, np.uint8), np.empty(size, bool)
+    ends = np.empty(size, np.int32)
     used, lines = _scan(text, size, puzzles, is_plain, ends)
     return puzzles[:used].tobytes(), is_plain[:lines], ends[:lines]
 

@@ -114,11 +114,8 @@ def _without_sizes(rows: list[Row]) -> list[Row]:
         )
         below = [row for _, row in rows[index + 1 : index + 1 + height]]
         is_size = len(words) <= 2 and len(words) < width and len(below) == height > 0
-        if not (
-            is_size
-            and {len(row) for row in below} == {width}
-            and _is_whole([it or "0" for row in below for it in row])
-        ):
+        is_size = is_size and {len(row) for row in below} == {width}
+        if not (is_size and _is_whole([it or "0" for row in below for it in row])):
             kept.append((place, words))
     return kept
 

@@ -14,9 +14,8 @@ from clew.graph.interruptible import in_blocks
 from clew.graph.model import Graph
 from clew.graph.validate import LARGEST_INTEGER
 
-_FEW_NODES = (
-    16  # up to so many, a list of 0s and 1s as long as the graph may well be a list of nodes
-)
+# Up to so many, a list of 0s and 1s as long as the graph may well be a list of nodes.
+_FEW_NODES = 16
 
 
 class Sources(NamedTuple):

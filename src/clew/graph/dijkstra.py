@@ -77,10 +77,8 @@ def bidirectional_search(
     arcs: Adjacency, back: Adjacency, source: int, target: int
 ) -> tuple[int, Search, Search]:
     """Return the node where the searches from both ends met, or -1, and those searches."""
-    sides, (unreached, limit) = (
-        (_new_search(arcs, 1), _new_search(back, 1)),
-        cost_type(arcs.weights),
-    )
+    sides = _new_search(arcs, 1), _new_search(back, 1)
+    unreached, limit = cost_type(arcs.weights)
     return _bidirectional(arcs, back, *sides, source, target, limit, unreached), *sides
 
 

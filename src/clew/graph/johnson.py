@@ -4,7 +4,6 @@ A node from which no goal was found stays blocked until a node that it leads to 
 having found one. So no dead end is searched twice in vain.
 """
 
-import math
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
@@ -64,12 +63,8 @@ def simple_cycles(graph: Graph, *, max_edges: int | None = None) -> Iterator[lis
 
 
 def _limit(graph: Graph, max_edges: int | None) -> int:
-    return int(
-        min(
-            math.inf if max_edges is None else whole_number("max_edges", max_edges),
-            graph.node_count,
-        )
-    )
+    n = graph.node_count
+    return n if max_edges is None else min(whole_number("max_edges", max_edges), n)
 
 
 def _cycles(graph: Graph, limit: int) -> Iterator[Batch]:

@@ -140,10 +140,8 @@ def bidirectional_search(
     >>> bidirectional_search(Graph.from_edges([[0, 1], [1, 2]]), 0, 2).path.tolist()
     [0, 1, 2]
     """
-    start, goal = (
-        position_of(checked(graph), source, "source"),
-        position_of(graph, target, "target"),
-    )
+    start = position_of(checked(graph), source, "source")
+    goal = position_of(graph, target, "target")
     if backward is not None and repr(checked(backward)) != repr(graph):
         raise InputError(f"backward must be {graph!r} turned round, not {backward!r}")
     back = graph._back if backward is None else backward._arcs

@@ -44,10 +44,8 @@ def k_shortest_paths(
     Raises:
         CycleError: the source leads to a negative cycle.
     """
-    start, goal = (
-        position_of(checked(graph), source, "source"),
-        position_of(graph, target, "target"),
-    )
+    start = position_of(checked(graph), source, "source")
+    goal = position_of(graph, target, "target")
     k, weighted = whole_number("k", k), uses_weights(graph, weighted)
     sources = Sources(np.array([start], np.uint32))
     tree = tree_from(graph, sources, math.inf, False, weighted)

@@ -73,10 +73,7 @@ def dag_longest_path(
 def dag_longest_path_length(
     G: Snapshot, weight: Hashable = "weight", default_weight: Any = 1
 ) -> Any:
-    length = 0
-    for step in pairwise(dag_longest_path(G, weight, default_weight)):
-        length += G.weight(*step, weight)
-    return length
+    return G.length(pairwise(dag_longest_path(G, weight, default_weight)), weight)
 
 
 def _directed(G: Snapshot) -> Graph:

@@ -94,7 +94,7 @@ def dijkstra_path(G: Snapshot, source: Any, target: Any, weight: Hashable = "wei
 def dijkstra_path_length(G: Snapshot, source: Any, target: Any, weight: Hashable = "weight") -> Any:
     if not (path := _dijkstra_path(G, [source], target, None, weight)):
         raise nx.NetworkXNoPath(f"Node {target} not reachable from {source}")
-    return _length(G, pairwise(path), weight)
+    return G.length(pairwise(path), weight)
 
 
 def single_source_dijkstra(
@@ -127,7 +127,7 @@ def multi_source_dijkstra(
         return _lengths(G, tree, weight), _paths(G, tree)
     if not (path := _dijkstra_path(G, sources, target, cutoff, weight)):
         raise nx.NetworkXNoPath(f"No path to {target}.")
-    return _length(G, pairwise(path), weight), path
+    return G.length(pairwise(path), weight), path
 
 
 def multi_source_dijkstra_path(
@@ -155,7 +155,7 @@ def bidirectional_dijkstra(
         raise nx.NetworkXNoPath(f"No path between {source} and {target}.")
     steps = list(pairwise(path))
     there, back = steps[: meeting.middle], steps[meeting.middle :]
-    return _length(G, there, weight) + _length(G, back[::-1], weight), path
+    return G.length(there, weight) + G.length(back[::-1], weight), path
 
 
 def all_pairs_shortest_path_length(G: Snapshot, cutoff: Limit = None) -> Iterator[tuple[Any, Any]]:
@@ -289,13 +289,6 @@ def _dijkstra_path(
     G.nodes([target])
     tree = _dijkstra(G, sources, weight, cutoff, target)
     return G.at(tree.path(-1)) if tree.order[-1] == G.names.index(target) else []
-
-
-def _length(G: Snapshot, steps: Any, weight: Hashable) -> Any:
-    length = 0
-    for tail, head in steps:
-        length += G.weight(tail, head, weight)  # not `sum`, which rounds more carefully
-    return length
 
 
 def _lengths(G: Snapshot, tree: SearchTree, weight: Hashable, reverse: bool = False) -> Lengths:

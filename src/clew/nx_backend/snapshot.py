@@ -76,9 +76,8 @@ class Snapshot:
         if not any(map(len, doubtful)):
             return
         for block in blocks(np.unique(np.concatenate(doubtful))):
-            live, kinds = weights_of(
-                conversion.live_edges(conversion.live_rows(block, reverse)), attribute
-            )
+            levels = conversion.live_edges(conversion.live_rows(block, reverse))
+            live, kinds = weights_of(levels, attribute)
             edges, _ = _ranges(conversion.rows(reverse).offsets, block)
             if not (kinds <= kept.kinds and (live == kept.array.take(edges)).all()):
                 raise StaleWeights
@@ -90,14 +89,18 @@ class Snapshot:
             return min(parallel.get(attribute, 1) for parallel in edge.values())
         return edge.get(attribute, 1)
 
+    def length(self, steps: Iterable[tuple[Any, Any]], attribute: Hashable) -> Any:
+        length = 0
+        for tail, head in steps:
+            length += self.weight(tail, head, attribute)  # not `sum`, which rounds more carefully
+        return length
+
     def _compare_rows(self, positions: NDArray[Any] | None, reverse: bool) -> NDArray[Any]:
         """Raise `Stale` if a row differs. Return the nodes whose rows had to be read."""
         self.graph(reverse)
         conversion, kept = self.conversion, self.conversion.rows(reverse)
-        is_whole, positions = (
-            positions is None,
-            conversion.positions if positions is None else positions,
-        )
+        is_whole = positions is None
+        positions = conversion.positions if positions is None else positions
         edited = kept.versions.may_differ(np.append(positions, len(self.names)))
         if not edited[-1] and conversion.adjacency(reverse) is kept.adjacency:
             positions = positions[edited[:-1]]

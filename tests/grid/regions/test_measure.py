@@ -91,7 +91,7 @@ def test_contacts_of_regions_and_of_nothing():
         (lambda: grid.contacts([[True]]), "labels is a mask"),
         (lambda: grid.measure([[0.5]], [[1]]), "labels must hold whole numbers"),
         (lambda: grid.measure([[math.inf]]), "labels must hold whole numbers"),
-        (lambda: grid.measure([[1, 1]], [[1], [1]]), "shape of labels, 1 × 2, not 2 × 1"),
+        (lambda: grid.measure([[1, 1]], [[1], [1]]), "intensity is 2 × 1, but labels is 1 × 2"),
         (lambda: grid.measure([[1]], [[1j]]), "real numbers"),
         (lambda: grid.measure([[1, 2]], [[0, math.nan]]), r"intensity is NaN at \(0, 1\)"),
         (lambda: grid.measure([[1]], (1, 1)), "intensity must have 2 or 3 dimensions"),

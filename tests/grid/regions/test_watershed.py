@@ -101,8 +101,8 @@ def test_without_markers_nothing_is_labelled(shape):
         ((np.float32([[-math.nan, 0]]), [[1, 0]]), r"heights is NaN at \(0, 0\)"),
         (([[1j]], [[1]]), "real numbers"),
         (([[0, 1]], [[True, False]]), "markers is a mask"),
-        (([[0, 1, 2]], [(0, 1)]), "markers must have the shape of heights"),
-        (([[0, 1]], [[1, 0]], [[1]]), "mask must have the shape of heights"),
+        (([[0, 1, 2]], [(0, 1)]), "markers is 1 × 2, but heights is 1 × 3"),
+        (([[0, 1]], [[1, 0]], [[1]]), "mask is 1 × 1, but heights is 1 × 2"),
         (([[0, 1]], [[1, 0]], 8), "mask must have 2 or 3 dimensions"),
     ],
 )

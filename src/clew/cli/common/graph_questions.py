@@ -1,4 +1,4 @@
-"""What the subcommands of `clew graph` share: their group, reading, nodes as typed, and printing."""
+"""What the subcommands of `clew graph` share: their group, reading, typed nodes and printing."""
 
 import csv
 import functools

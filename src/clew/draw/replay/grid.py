@@ -93,12 +93,8 @@ def _notes(is_unit: bool, ndim: int, sheet: Sheet, stride: int) -> list[str]:
 def _ground(shades: Shades, sheet: Sheet) -> dict[str, Any]:
     """The map: how much of each square is open, and the shade of its dearest ground."""
     shades = sheet.flat(shades)
-    cells = np.outer(
-        *(
-            np.diff(np.arange(0, side, step), append=side)
-            for side, step in zip(sheet.shape, sheet.block, strict=True)
-        )
-    )
+    axes = zip(sheet.shape, sheet.block, strict=True)
+    cells = np.outer(*(np.diff(np.arange(0, side, step), append=side) for side, step in axes))
     eighths = -(-8 * sheet.merged(shades != 0, np.add, np.int32) // cells)
     return {
         "rows": sheet.squares[0],
@@ -121,9 +117,8 @@ def _search(search: Trace, sheet: Sheet, stride: int) -> dict[str, Any]:
     count = len(search.settled)
     steps = np.arange(1, count // stride + 2, dtype=np.int16).repeat(stride)[:count]
     expanded[tuple(search.settled.T)] = steps
-    found = np.where(search.discovered < 0, _NEVER, -(-search.discovered // stride)).astype(
-        np.int16
-    )
+    found = np.where(search.discovered < 0, _NEVER, -(-search.discovered // stride))
+    found = found.astype(np.int16)
     found, expanded = (sheet.merged(sheet.flat(it, _NEVER), np.minimum) for it in (found, expanded))
     found[found == _NEVER], expanded[expanded == _NEVER] = -1, -1
     result, strokes = "no path", []

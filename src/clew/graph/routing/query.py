@@ -49,13 +49,8 @@ def distances(hierarchy: Hierarchy, sources: Indices, targets: Indices) -> Float
 def path(hierarchy: Hierarchy, source: int, target: int) -> tuple[float, Numbers]:
     """The cost and the nodes of a shortest path between two of the graph's nodes, if any."""
     scratch = take_scratch(hierarchy)
-    tables = (
-        hierarchy.arcs,
-        hierarchy.core,
-        (hierarchy.hops, hierarchy.halves),
-        hierarchy.nodes,
-        hierarchy.ranks,
-    )
+    shortcuts = hierarchy.hops, hierarchy.halves
+    tables = hierarchy.arcs, hierarchy.core, shortcuts, hierarchy.nodes, hierarchy.ranks
     cost, count = _path(*tables, source, target, scratch)
     if count > scratch.unpacking.shape[1]:  # before its loops are erased
         scratch = scratch._replace(unpacking=np.empty((3, count), np.int32))

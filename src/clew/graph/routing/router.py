@@ -83,10 +83,8 @@ class Router:
         >>> Router(Graph.from_edges([[0, 1], [1, 2]])).path(0, 2)
         Path(nodes=[0, 1, 2], cost=2)
         """
-        source, target = (
-            position_of(self._graph, start, "start"),
-            position_of(self._graph, goal, "goal"),
-        )
+        source = position_of(self._graph, start, "start")
+        target = position_of(self._graph, goal, "goal")
         if self._hierarchy is None:
             return shortest_path(self._graph, start, goal)
         cost, nodes = query.path(self._hierarchy, source, target)
@@ -118,10 +116,8 @@ class Router:
                 " for the distance from each to each, use matrix"
             )
         sources, targets = np.broadcast_arrays(np.atleast_1d(sources), targets)
-        out, is_missing = (
-            np.empty(len(sources), distance_type(self._graph)),
-            np.ones(len(sources), bool),
-        )
+        out = np.empty(len(sources), distance_type(self._graph))
+        is_missing = np.ones(len(sources), bool)
         step = _PAIRS_PER_BLOCK if self._hierarchy else 1
         unreached = np.inf if out.dtype.kind == "f" else -1
 

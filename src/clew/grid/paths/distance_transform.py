@@ -114,10 +114,8 @@ def _across_rows(steps: Steps, length: int, stride: int, first: int, end: int) -
     work = 0
     while first < end:
         block, line = divmod(first, stride)
-        start, width = (
-            block * length * stride + line,
-            min(end - first, stride - line, _LONGEST_SIDE),
-        )
+        start = block * length * stride + line
+        width = min(end - first, stride - line, _LONGEST_SIDE)
         for at in range(start + stride, start + length * stride, stride):
             _step_from(steps, at - stride, at, width, np.int32(1))
             work = poll_after(work + 1 + width // 8)

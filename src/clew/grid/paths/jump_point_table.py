@@ -64,10 +64,8 @@ class JumpPointTable:
         try:
             scratch, waypoints = self._idle.pop()
         except IndexError:
-            scratch, waypoints = (
-                self._scratch(self._corners),
-                np.empty(self._corners + 4096, np.int64),
-            )
+            scratch = self._scratch(self._corners)
+            waypoints = np.empty(self._corners + 4096, np.int64)
         done = used = 0
         while True:
             done, used, is_heap_full = _answer(
@@ -220,10 +218,8 @@ def _search(
             key, node = keys[0], signed(items[0])
             size = heap_pop(keys, items, size)
             corner = node >> 2
-            distance, estimate = (
-                rows[unsigned(corner), _DISTANCE],
-                rows[unsigned(corner), _ESTIMATE],
-            )
+            distance = rows[unsigned(corner), _DISTANCE]
+            estimate = rows[unsigned(corner), _ESTIMATE]
             if key == distance + estimate:
                 break
         point = points[unsigned(corner)]

@@ -62,10 +62,8 @@ def memory_layout(shape: Shape) -> tuple[int, int]:
 
 @inline
 def _arrays(memory: Bytes, tiles: int, filled_at: int) -> Flood:
-    fillable, queue = (
-        memory[: 8 * tiles].view(np.uint64),
-        memory[8 * tiles : 12 * tiles].view(np.uint32),
-    )
+    fillable = memory[: 8 * tiles].view(np.uint64)
+    queue = memory[8 * tiles : 12 * tiles].view(np.uint32)
     return fillable, memory[filled_at:].view(np.uint64), memory[12 * tiles : 13 * tiles], queue
 
 
@@ -232,11 +230,8 @@ def flood_tiles(
     band, layer, margin, tiles = _tiling(shape)
     fillable, filled, states, queue = flood = _arrays(memory, tiles, filled_at)
     if seed == BORDER:
-        low, high, tail = (
-            margin,
-            margin + depth * layer - 1,
-            _seed_border(cells, shape, ranges, flood),
-        )
+        low, high = margin, margin + depth * layer - 1
+        tail = _seed_border(cells, shape, ranges, flood)
     else:
         z, y, x = seed // (height * width), seed // width % height, seed % width
         low = high = margin + z * layer + (y >> 3) * band + (x >> 3)
@@ -270,11 +265,8 @@ def flood_tiles(
                 tail = _spread(flood, tail, last - band + 1, east << _SEVEN_ROWS)
                 tail = _spread(flood, tail, first + band - 1, west >> _SEVEN_ROWS)
                 tail = _spread(flood, tail, last + band + 1, east >> _SEVEN_ROWS)
-                wide, east, west = (
-                    _grow_sideways(reached),
-                    _grow_vertically(east),
-                    _grow_vertically(west),
-                )
+                wide = _grow_sideways(reached)
+                east, west = _grow_vertically(east), _grow_vertically(west)
             if dz:
                 tail = _spread_over(
                     flood, tail, first, last, _grow_vertically(wide) | _grow_sideways(reached)
@@ -310,10 +302,8 @@ def unpack_tiles(mask: Bytes, shape: Shape, filled_at: int, extent: Extent) -> N
             first, stop = width, 0
             for left in range(0, width, 64):
                 reached = vector.load(filled, tile + (left >> 3), 8) != 0
-                first, stop = (
-                    select(reached != 0, min(first, left), first),
-                    select(reached != 0, left + 1, stop),
-                )
+                first = select(reached != 0, min(first, left), first)
+                stop = select(reached != 0, left + 1, stop)
             for y in range(top, min(top + 8, height)):
                 # What overruns a row is zero, and the next row is written after it.
                 for left in range(first, stop, 64):

@@ -74,10 +74,3 @@ def with_ids(labels: Labels, ids: NDArray[Any]) -> NDArray[Any]:
 def cell_at(index: int, shape: array_checks.Shape) -> tuple[int, ...]:
     """Name a cell by its flat index, for a message."""
     return tuple(map(int, np.unravel_index(index, shape)))
-
-
-def check_same_shape(grid: NDArray[Any], name: str, other: NDArray[Any], other_name: str) -> None:
-    """Refuse two arguments that should lie over one another and do not."""
-    if grid.shape != other.shape:
-        one, two = array_checks.size_text(grid.shape), array_checks.size_text(other.shape)
-        raise InputError(f"{name} must have the shape of {other_name}, {two}, not {one}")

@@ -13,7 +13,7 @@ from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
 from clew._core.simd import vector
 from clew._core.slabs import copied, filled
-from clew.grid.regions.label_images import cell_at, check_same_shape, label_image
+from clew.grid.regions.label_images import cell_at, label_image
 from clew.grid.regions.moments import Measures, moments_of
 from clew.grid.regions.ranks import off_thread
 from clew.grid.regions.result import Regions
@@ -78,7 +78,7 @@ def _table(ids: NDArray[Any], measures: Measures, spacing: Any, intensities: Col
 def _intensities(labels: Labels, count: int, intensity: ArrayLike) -> Columns:
     """The sum, the least and the greatest intensity of each label from 1 on."""
     image = array_checks.values(intensity, "intensity", finds_nan=False)
-    check_same_shape(image, "intensity", labels, "labels")
+    array_checks.same_shape(image, "intensity", labels, "labels")
     if image.dtype.kind == "c":
         raise InputError("intensity must be real numbers, not complex ones")
     if image.dtype.kind == "b" or not array_checks.is_compiled(image):

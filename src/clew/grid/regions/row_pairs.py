@@ -39,12 +39,8 @@ _LAST = np.uint64(63)
 def label_row_pairs(grid: NDArray[Any], labels: Labels, parts: int) -> int | None:
     """Label and count the regions, or give None unless this is a wide 2-D mask of bytes."""
     height, width = grid.shape[-2:]
-    if (
-        grid.ndim != 2
-        or grid.itemsize != 1
-        or not _LEAST_WIDTH <= width <= _MOST_WIDTH
-        or height < 2
-    ):
+    is_wide = _LEAST_WIDTH <= width <= _MOST_WIDTH
+    if grid.ndim != 2 or grid.itemsize != 1 or not is_wide or height < 2:
         return None
     cells = array_checks.flat(grid, np.dtype(np.uint8))
     spans, parts = np.empty((height // 2 + 1, 2), np.int64), min(parts, height // 2)
@@ -107,12 +103,8 @@ def _join(
         for left in range(0, width, 64):
             at = min(left, width - 64)
             overlap = unsigned(left - at)
-            either_before, upper_before, above_before, touching_before = (
-                either,
-                upper,
-                either_above,
-                touching,
-            )
+            either_before, upper_before = either, upper
+            above_before, touching_before = either_above, touching
             prefetch(cells, top + at + 2 * width)
             prefetch(cells, top + at + 3 * width)
             upper, lower = _nonzero(cells, top + at), _nonzero(cells, bottom + at)

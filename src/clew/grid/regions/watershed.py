@@ -22,7 +22,7 @@ from clew._core.simd import vector
 from clew._core.slabs import copied, slabs
 from clew.grid.regions import radix_heap, segments
 from clew.grid.regions.connectivity import hops_of
-from clew.grid.regions.label_images import cell_at, check_same_shape, label_image, with_ids
+from clew.grid.regions.label_images import cell_at, label_image, with_ids
 from clew.grid.regions.radix_heap import LANES, Entries, Heap
 from clew.grid.regions.ranks import ranked
 from clew.grid.regions.result import Regions
@@ -57,10 +57,10 @@ def watershed(
     if grid.dtype.kind == "c":
         raise InputError("heights must be real numbers, not complex ones")
     seeds, ids = label_image(markers, "markers")
-    check_same_shape(seeds, "markers", grid, "heights")
+    array_checks.same_shape(seeds, "markers", grid, "heights")
     inside = None if mask is None else array_checks.mask(mask, "mask")
     if inside is not None:
-        check_same_shape(inside, "mask", grid, "heights")
+        array_checks.same_shape(inside, "mask", grid, "heights")
     shape, steps = segments.layout(grid.shape, hops_of(connectivity, grid.ndim))
     # One wall parts each row from the next, and one row of walls each layer.
     depth, height, width = shape

@@ -48,7 +48,7 @@ def filled(
     """Fill `times[i]` bins with pattern `chosen[i]` while items last. Also count the rest."""
     counts = instance.counts.copy()
     kinds, bins = np.empty((2, int(counts.sum())), np.int64)
-    items, used = _fill(*patterns, chosen, times, counts, kinds, bins)
+    items, used = _fill(patterns, chosen, times, counts, kinds, bins)
     return Assignment(instance.sizes[kinds[:items]], bins[:items], used), counts
 
 
@@ -68,7 +68,7 @@ def carried(
     """
     kept = Patterns.blank(len(chosen), len(patterns.kinds) + len(chosen))
     places = np.empty(len(chosen), np.int64)
-    count = _carry(*patterns, chosen, renamed, *pair, *instance, conflicts, waste, *kept, places)
+    count = _carry(patterns, chosen, renamed, pair, instance, conflicts, waste, kept, places)
     return kept.first(count), places[:count]
 
 
@@ -83,24 +83,18 @@ def clashes(conflicts: Conflicts, kinds: Ints, begin: int, end: int, kind: int, 
 
 @kernel
 def _carry(
-    starts: Ints,
-    kinds: Ints,
-    copies: Ints,
+    patterns: Patterns,
     chosen: Ints,
     renamed: Ints,
-    left: int,
-    right: int,
-    joined: int,
-    sizes: Ints,
-    counts: Ints,
-    capacity: int,
+    pair: tuple[int, int, int],
+    instance: Instance,
     conflicts: Conflicts,
     waste: int,
-    new_starts: Ints,
-    new_kinds: Ints,
-    new_copies: Ints,
+    new: Patterns,
     places: Ints,
 ) -> int:
+    (starts, kinds, copies), (sizes, counts, capacity) = patterns, instance
+    left, right, joined = pair
     kept = 0
     for place in range(len(chosen)):
         first, last = starts[chosen[place]], starts[chosen[place] + 1]
@@ -111,7 +105,7 @@ def _carry(
             joins += copies[entry] * (renamed[kinds[entry]] == joined)
         joining = int(lefts > (left == right) and rights > 0)
 
-        begin = end = new_starts[kept]
+        begin = end = new.starts[kept]
         room, valid = capacity, True
         for entry in range(first, last + 1):
             if entry < last:
@@ -123,28 +117,22 @@ def _carry(
                 kind, many = joined, joins + joining
             if kind >= 0 and many > 0:
                 many = min(many, counts[kind])
-                valid &= not clashes(conflicts, new_kinds, begin, end, kind, many)
-                new_kinds[end], new_copies[end] = kind, many
+                valid &= not clashes(conflicts, new.kinds, begin, end, kind, many)
+                new.kinds[end], new.copies[end] = kind, many
                 end += 1
                 room -= many * sizes[kind]
         if valid and end > begin and room <= waste:
             places[kept] = place
             kept += 1
-            new_starts[kept] = end
+            new.starts[kept] = end
     return kept
 
 
 @kernel
 def _fill(
-    starts: Ints,
-    kinds: Ints,
-    copies: Ints,
-    chosen: Ints,
-    times: Ints,
-    counts: Ints,
-    placed: Ints,
-    bins: Ints,
+    patterns: Patterns, chosen: Ints, times: Ints, counts: Ints, placed: Ints, bins: Ints
 ) -> tuple[int, int]:
+    starts, kinds, copies = patterns
     items = used = 0
     for place in range(len(chosen)):
         entries = range(starts[chosen[place]], starts[chosen[place] + 1])

@@ -16,6 +16,8 @@ from clew.solvers.packing.instance import Floats, Instance, Ints, first_fitting
 from clew.solvers.packing.patterns import Conflicts, Patterns, clashes
 
 Table = NDArray[np.int32]
+#: For each kind its size, most copies and value; the capacity and waste; the table's shift, and it.
+Knapsack = tuple[Ints, Ints, Ints, int, int, int, Table]
 
 _MAX_WORTH = 1 << 29
 _UNFILLED = -(1 << 30)  # stays negative whatever is added
@@ -65,10 +67,10 @@ class Pricer:
         while True:
             # Coarse cells cannot tell how full a bin is. Allowing any waste is a relaxation.
             waste = capacity if self._shift else self._waste
-            problem = sizes, self._most, values, capacity, waste, self._shift, self._table
-            _tabulate(*problem)
+            knapsack = sizes, self._most, values, capacity, waste, self._shift, self._table
+            _tabulate(knapsack)
             found, ceiling, steps, cut_short = _best_patterns(
-                *problem, self._conflicts, one_bin + 1, *self._stack, *self._found
+                knapsack, self._conflicts, one_bin + 1, *self._stack, self._found
             )
             work += self._table.size // 8 + 4 * steps
             refinable = self._shift > 0 and 4 * self._table.size <= _MAX_TABLE_ENTRIES
@@ -91,10 +93,9 @@ def _add_item(without: Table, within: Table, size: int, value: int) -> None:
 
 
 @kernel
-def _tabulate(
-    sizes: Ints, most: Ints, values: Ints, capacity: int, waste: int, shift: int, table: Table
-) -> None:
+def _tabulate(knapsack: Knapsack) -> None:
     """Make `table[k, room >> shift]` at least what kinds from k on can gain in that room."""
+    sizes, most, values, _, waste, shift, table = knapsack
     kinds, steps = len(sizes), 0
     for cell in range(table.shape[1]):
         table[kinds, cell] = 0 if cell <= waste else _UNFILLED
@@ -117,22 +118,10 @@ def _tabulate(
 
 @kernel
 def _best_patterns(
-    sizes: Ints,
-    most: Ints,
-    values: Ints,
-    capacity: int,
-    waste: int,
-    shift: int,
-    table: Table,
-    conflicts: Conflicts,
-    threshold: int,
-    path: Ints,
-    taken: Ints,
-    starts: Ints,
-    kinds: Ints,
-    copies: Ints,
+    knapsack: Knapsack, conflicts: Conflicts, threshold: int, path: Ints, taken: Ints, out: Patterns
 ) -> tuple[int, int, int, bool]:
     """Return the number of patterns, a bound on any one's worth, the steps, and if any ran out."""
+    (sizes, most, values, capacity, waste, shift, table), (starts, kinds, copies) = knapsack, out
     found = steps = unpolled = 0
     ceiling, cut_short = threshold, False
     for largest in range(len(sizes)):

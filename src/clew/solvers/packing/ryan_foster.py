@@ -7,6 +7,7 @@ import numpy as np
 from clew._core.jit import kernel
 from clew.solvers.packing.column_generation import INTEGRALITY_TOLERANCE, LPSolution, Node
 from clew.solvers.packing.instance import Floats, Ints
+from clew.solvers.packing.patterns import Patterns
 
 Pair = tuple[int, int]
 
@@ -44,7 +45,7 @@ class PairChooser:
                     credits[kind_of[one], kind_of[other]] = _CREDIT_PER_DEAD_END * times
         used, amounts = solution.used()
         balance = _BALANCE * self._proving
-        pair = _best_pair(*solution.columns, used, amounts, sizes, credits, balance, together)
+        pair = _best_pair(solution.columns, used, amounts, sizes, credits, balance, together)
         if pair[0] >= 0:
             return pair
         allowed = ~node.conflicts & (sizes[:, None] + sizes <= capacity)
@@ -54,9 +55,7 @@ class PairChooser:
 
 @kernel
 def _best_pair(
-    starts: Ints,
-    kinds: Ints,
-    copies: Ints,
+    patterns: Patterns,
     used: Ints,
     amounts: Floats,
     sizes: Ints,
@@ -65,6 +64,7 @@ def _best_pair(
     together: Floats,
 ) -> Pair:
     """Go through the pairs in use twice: to add up how often each is together, then to compare."""
+    starts, kinds, copies = patterns
     best, first, second = -np.inf, -1, -1
     for adding in (True, False):
         for place in range(len(used)):

@@ -5,6 +5,8 @@ small programmes, each close to the last, where a general solver's set-up would 
 the pivots. Nothing is proved from its floating point: see `pricing`.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 
 from clew._core.bits import unsigned
@@ -12,6 +14,9 @@ from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
 from clew.solvers.packing.instance import Floats, Ints, Resumable
 from clew.solvers.packing.patterns import Patterns
+
+#: The basis, its amounts, the prices, the inverse, and room for a direction.
+State: TypeAlias = tuple[Ints, Floats, Floats, Floats, Floats]
 
 _TOLERANCE = 1e-9
 _MIN_PIVOT = 1e-7
@@ -43,17 +48,15 @@ class MasterProblem:
 
     def start_from(self, wanted: Ints) -> None:
         """Bring as many as possible of the `wanted` columns into the first basis."""
-        starts, kinds, copies = self.columns
-        _crash(starts, kinds, copies, *self._state(), wanted)
+        _crash(self.columns, self._state(), wanted)
 
     def optimise(self) -> Resumable[None]:
         rows = len(self.basis)
         work_a_pivot = rows * rows // 8 + 8 * _COLUMNS_PER_SCAN
         allowed = 1 + _WORK_PER_SLICE // work_a_pivot
-        starts, kinds, copies = self.columns
         # The search is exact without an optimum, so a programme that stalls is given up.
         for _ in range(1 + 100 * rows // allowed):
-            pivots = _improve(starts, kinds, copies, *self._state(), allowed)
+            pivots = _improve(self.columns, self._state(), allowed)
             yield pivots * work_a_pivot
             if pivots < allowed:
                 return
@@ -64,7 +67,7 @@ class MasterProblem:
         costs: Floats = 1 - np.add.reduceat(self.prices[kinds] * copies, starts[:-1])
         return costs
 
-    def _state(self) -> tuple[Ints, Floats, Floats, Floats, Floats]:
+    def _state(self) -> State:
         return self.basis, self.amounts, self.prices, self._inverse, self._direction
 
 
@@ -75,10 +78,9 @@ def _add_multiple(target: Floats, factor: float, source: Floats) -> None:
 
 
 @inline
-def _express(
-    starts: Ints, kinds: Ints, copies: Ints, column: int, inverse: Floats, direction: Floats
-) -> None:
+def _express(patterns: Patterns, column: int, inverse: Floats, direction: Floats) -> None:
     """Write a column in terms of the basis."""
+    starts, kinds, copies = patterns
     for place in range(len(direction)):
         direction[place] = 0.0
     for entry in range(starts[column], starts[column + 1]):
@@ -97,21 +99,12 @@ def _pivot(leaving: int, amounts: Floats, inverse: Floats, direction: Floats) ->
 
 
 @kernel
-def _crash(
-    starts: Ints,
-    kinds: Ints,
-    copies: Ints,
-    basis: Ints,
-    amounts: Floats,
-    prices: Floats,
-    inverse: Floats,
-    direction: Floats,
-    wanted: Ints,
-) -> None:
+def _crash(patterns: Patterns, state: State, wanted: Ints) -> None:
+    basis, amounts, prices, inverse, direction = state
     rows, steps = len(basis), 0
     for column in wanted:
         steps = poll_after(steps + rows * rows // 8)
-        _express(starts, kinds, copies, column, inverse, direction)
+        _express(patterns, column, inverse, direction)
         leaving, largest = -1, _MIN_CRASH_PIVOT
         for place in range(rows):
             if basis[place] == rows + place and abs(direction[place]) > largest:
@@ -135,18 +128,9 @@ def _crash(
 
 
 @kernel
-def _improve(
-    starts: Ints,
-    kinds: Ints,
-    copies: Ints,
-    basis: Ints,
-    amounts: Floats,
-    prices: Floats,
-    inverse: Floats,
-    direction: Floats,
-    allowed: int,
-) -> int:
+def _improve(patterns: Patterns, state: State, allowed: int) -> int:
     """Pivot until no column helps, or `allowed` times. Return the number of pivots."""
+    (starts, kinds, copies), (basis, amounts, prices, inverse, direction) = patterns, state
     rows, columns = len(basis), len(starts) - 1
     column = 0
     for pivots in range(allowed):
@@ -163,7 +147,7 @@ def _improve(
         if entering < 0:
             return pivots
 
-        _express(starts, kinds, copies, entering, inverse, direction)
+        _express(patterns, entering, inverse, direction)
         leaving, step = -1, np.inf
         for place in range(rows):
             if direction[place] > _MIN_PIVOT:

@@ -131,11 +131,8 @@ def _expand(boards: Boards, sizes: Numbers, level: int, gap: int, allowed: int) 
         vector.compress_store(boards, kept + _FALLING, falling, more)
         kept += vector.compress_store(boards, kept + _RISING, rising, more)
 
-        columns, falling, rising = (
-            columns | queen,
-            (falling | queen) << gap,
-            (rising | queen) >> gap,
-        )
+        columns |= queen
+        falling, rising = (falling | queen) << gap, (rising | queen) >> gap
         free = allowed & ~(columns | falling | rising)
         alive = signed(free != 0) & real
         vector.compress_store(boards, added + _UNTRIED, free, alive)
