@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import slabs
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import signed, unsigned
 from clew._core.hash_table import Words, home_slot, mix, next_slot
 from clew._core.jit import kernel
 from clew._core.polling import poll_after
@@ -45,8 +45,7 @@ def _intern(
         steps = poll_after(steps + 1)
         if 2 * count >= len(table):
             return place, count
-        soon, key = keys[unsigned(min(place + 24, len(keys) - 1))], keys[unsigned(place)]
-        prefetch(table, 2 * home_slot(mix(soon), len(table)))
+        key = keys[unsigned(place)]
         row = unsigned(home_slot(mix(key), len(table)))
         while table[row, _NUMBER] and table[row, _KEY] != key:
             row = unsigned(next_slot(signed(row), len(table)))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, select, signed, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.errors import InputError
 from clew._core.jit import inline, kernel
 from clew._core.polling import STEPS_PER_POLL, poll, poll_after
@@ -104,7 +104,7 @@ def build(
     if len(shares) * n > m and len(shares) > 1:  # each thread needs a count for every node
         shares = shared_among(max(m // n, 1))
     parts = len(shares)
-    counts, offsets = np.zeros((parts, n + 1), np.uint32), np.empty(n + 1, np.uint32)
+    counts, offsets = np.zeros((parts, n), np.uint32), np.empty(n + 1, np.uint32)
     in_parallel(lambda part: _count(shares[part], both_ways, counts[part]), parts)
     _prefix_sums(counts, offsets)
     heads = np.empty(arcs, np.uint32)
@@ -209,25 +209,16 @@ def _scatter(
     heads: Indices,
     placed: NDArray[np.uint64],
 ) -> None:
-    prefetching_until = len(ends) - 128 if len(heads) > 4 * CACHED_ARCS else 0
-    spare = last = unsigned(len(places) - 1)
-    arc, shift = 0, 0 if both_ways else 1
+    shift = 0 if both_ways else 1
     for step in range(len(ends) >> shift):
         end = step << shift
-        if end < prefetching_until:
-            poll_at(step)
-            prefetch(places, ends[unsigned(end + 128)])
-            soon = places[unsigned(ends[unsigned(end + 64)])]
-            prefetch(heads, soon)
-            if len(placed):
-                prefetch(placed, soon)
+        poll_at(step)
         tail = unsigned(ends[unsigned(end)])
-        # Within a run of one node's edges, reading back the place just written would be a wait.
-        arc = select(tail == last, arc, signed(places[select(tail == last, spare, tail)]))
+        arc = places[tail]
         heads[unsigned(arc)] = ends[unsigned(end ^ 1)]
         if len(placed):
             placed[unsigned(arc)] = weights[unsigned(end >> 1)]
-        places[tail], last = (arc := arc + 1), tail
+        places[tail] = arc + 1
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import signed, unsigned
 from clew._core.jit import kernel
 from clew._core.polling import poll_after
 from clew.graph.csr import Adjacency, Flags, Indices, Steps, poll_at
@@ -80,6 +80,5 @@ def _search(
             depth -= 1
             if parents is not None:
                 place = parents[unsigned(place)]
-            prefetch(heads, stack[unsigned(max(depth - 16, 0))] >> half)
             arc, stop = stack[unsigned(depth)] >> half, stack[unsigned(depth)] << half >> half
     return count

@@ -5,7 +5,7 @@ It stops short of the nodes that a cycle leads to.
 
 import numpy as np
 
-from clew._core.bits import prefetch, unsigned
+from clew._core.bits import unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
@@ -113,7 +113,6 @@ def _least_order(
                 head = heads[arc]
                 in_degrees[head] -= 1
                 if in_degrees[head] == 0 and ranks[head] < scanned:
-                    prefetch(offsets, head)
                     size = heap_push(keys, items, size, ranks[head], head)
     return count
 

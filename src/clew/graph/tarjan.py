@@ -9,7 +9,7 @@ nodes that no cycle leads to, each a component of its own.
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import signed, unsigned
 from clew._core.jit import kernel
 from clew._core.polling import poll_after
 from clew.graph import bfs, kahn
@@ -170,7 +170,6 @@ def _tarjan(
             if depth == 0:
                 break
             depth -= 1
-            prefetch(heads, frames[unsigned(max(depth - 16, 0)), _ARC])
             frame = frames[unsigned(depth)]
             node, arc, stop = unsigned(frame[_NODE]), unsigned(frame[_ARC]), unsigned(frame[_STOP])
             least, rank = min(least, low[node]), frame[_RANK]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch
 from clew._core.errors import InputError
 from clew._core.jit import kernel
 from clew._core.slabs import filled
@@ -75,8 +74,6 @@ def _add_up(
     """Add each node to its parent, deepest first. Return a node on a cycle, or -1."""
     steps = 0
     for place in range(len(order) - 1, -1, -1):
-        prefetch(offsets, order[max(place - 24, 0)])
-        prefetch(heads, offsets[order[max(place - 12, 0)]])
         node, parent = order[place], -1
         steps = poll_for_row(steps, offsets, node)
         for arc in range(offsets[node], offsets[node + 1]):
