@@ -54,10 +54,7 @@ class Characters:
         table = np.full(256 if self._is_ascii else sys.maxunicode + 1, other, np.uint8)
         for listed, meaning in legend:
             table[[ord(it) for it in listed if ord(it) < len(table)]] = meaning
-        if not self._is_ascii:
-            return self._joined([table[self._codes(piece)] for piece in self.pieces])
-        # Several times quicker than indexing.
-        return self._joined([memoryview(it.encode().translate(table.data)) for it in self.pieces])
+        return self._joined([table[self._codes(piece)] for piece in self.pieces])
 
     def _codes(self, piece: str) -> NDArray[Any]:
         encoding, dtype = ("ascii", "u1") if self._is_ascii else ("utf-32-le", "<u4")

@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import signed, unsigned
 from clew._core.hash_table import Words, mix
 from clew._core.interning import intern
 from clew._core.jit import inline, kernel
@@ -86,13 +86,11 @@ def _all_match(text: Text, spans: Words, numbers: NDArray[np.int32], distinct: W
     steps = 0
     for token in range(len(spans)):
         steps = poll_after(steps + 1)
-        prefetch(distinct, numbers[unsigned(min(token + 32, len(spans) - 1))])
         first, stop = bounds(spans[token])
         other, other_stop = bounds(distinct[unsigned(numbers[token])])
         if stop - first != other_stop - other:
             return False
         if stop - first > 8:  # the hash of one word is one to one
-            prefetch(text, bounds(distinct[numbers[min(token + 16, len(spans) - 1)]])[0])
             for k in range(0, stop - first, 8):
                 if _word_before(text, first + k, stop) != _word_before(text, other + k, other_stop):
                     return False
