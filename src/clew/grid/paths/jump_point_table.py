@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import prefetch, signed, unsigned
+from clew._core.bits import signed, unsigned
 from clew._core.heap import heap_pop, heap_push
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
@@ -211,9 +211,6 @@ def _search(
             if not row[_HEADINGS] & 1 << (arrival & 3):
                 row[_HEADINGS] |= 1 << (arrival & 3)
                 size = heap_push(keys, items, size, new + row[_ESTIMATE], arrival)
-                first = firsts[unsigned(arrival)]
-                prefetch(targets, first)
-                prefetch(lengths, first)
         while True:  # the goal is in this region, so the heap does not run out
             key, node = keys[0], signed(items[0])
             size = heap_pop(keys, items, size)
