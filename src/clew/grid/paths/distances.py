@@ -12,7 +12,7 @@ from clew._core import array_checks
 from clew._core.path_tree import checked_limit
 from clew._run.threads import thread_count
 from clew.grid.moves import checked
-from clew.grid.paths import distance_transform
+from clew.grid.paths import chamfer
 from clew.grid.paths.distance_field import search_within
 from clew.grid.paths.sources import Sources, SourcesLike, checked_sources
 
@@ -62,10 +62,10 @@ def distances(
     seeds = checked_sources(sources, grid.shape)
     thread_count(threads, 1)
     is_plain = cost is None and seeds.starting_costs is None and limit == math.inf
-    if is_plain and not any(wraps) and distance_transform.suits(grid.shape, kind):
+    if is_plain and not any(wraps) and chamfer.suits(grid.shape, kind):
         grid = array_checks.mask(grid, "passable")
         if grid.all() and (marks := _as_mask(seeds, grid.shape)).any():
-            return distance_transform.chamfer_distances(marks, kind, threads)
+            return chamfer.chamfer_distances(marks, kind, threads)
     field = search_within(grid, seeds, kind.reversed if reverse else kind, cost, wraps, limit)
     return field.distances(is_last_use=True)
 
