@@ -1,6 +1,7 @@
 """The slice runner, on a job simple enough to check by eye: collecting a range of numbers."""
 
 import os
+import sys
 import time
 
 import pytest
@@ -52,6 +53,19 @@ def test_the_earliest_exception_or_answer_wins(threads):
         run_job(Collect(failing=range(70, 200)), [(0, 200)], Budget(), threads=threads)
     job = Collect(failing=range(120, 200), wanted=range(70, 200))
     assert run_job(job, [(0, 200)], Budget(), threads=threads) == tuple(range(71))
+
+
+def test_waiting_does_not_shrink_slices():
+    """A slice waits so long for the GIL whenever another thread runs Python."""
+
+    class Waiting(Collect):
+        first_effort = 1000
+
+        def advance(self, unit, before, effort):
+            time.sleep(sys.getswitchinterval())
+            return (effort,), unit - 1 or None
+
+    assert run_job(Waiting(), [30], Budget(), threads=1)[-1] >= Waiting.first_effort
 
 
 def test_a_limit_saves_and_any_thread_count_resumes(tmp_path):

@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from clew._core.errors import LimitReached
@@ -18,6 +18,19 @@ _MOST_EFFORT = 1 << 24  # in case slices keep ending early for reasons of their 
 
 class Unsaveable(LimitReached):
     """A unit has no plain form just now. The search can go on, and the last checkpoint holds."""
+
+
+def slice_timer() -> Callable[[], float]:
+    """Start timing a slice, and return a function that gives its seconds for `paced`.
+
+    They are this thread's processor time, since less effort would not shorten a wait for the GIL or
+    for a core. Waiting counts only so far as to keep a slice within `LONGEST_SLICE_SECONDS`.
+    """
+    began, busy_from = time.perf_counter(), time.thread_time()
+    return lambda: max(
+        time.thread_time() - busy_from,
+        (time.perf_counter() - began) * SLICE_SECONDS / LONGEST_SLICE_SECONDS,
+    )
 
 
 def paced(effort: int, seconds: float, was_spent: bool = True) -> int:
@@ -114,9 +127,8 @@ class Job(ABC, Generic[Unit, Result]):
 
     def run_slice(self, unit: Unit, before: Result) -> tuple[Result, Unit | None]:
         """Advance `unit` for a few milliseconds."""
-        effort, began = self._effort or self.first_effort, time.perf_counter()
+        effort, seconds = self._effort or self.first_effort, slice_timer()
         result, rest = self.advance(unit, before, effort)
-        seconds = time.perf_counter() - began
-        if (changed := paced(effort, seconds, was_spent=rest is not None)) != effort:
+        if (changed := paced(effort, seconds(), was_spent=rest is not None)) != effort:
             self._effort = changed  # otherwise keep what another thread has learned meanwhile
         return result, rest
