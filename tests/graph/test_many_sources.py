@@ -77,6 +77,14 @@ def test_limits_and_empty_graphs(call):
     assert call(Graph.from_edges([])).size == 0
 
 
+@pytest.mark.parametrize(
+    ("call", "memory_limit"), [(distance_matrix, 7e6), (closeness, 3e5), (betweenness, 1e6)]
+)
+def test_a_memory_limit_that_suits_one_thread_suits_many(call, memory_limit):
+    alone, shared = (call(streets(30), threads=n, memory_limit=memory_limit) for n in (1, 64))
+    assert np.array_equal(alone, shared)
+
+
 @settings(max_examples=200)
 @given(graphs())
 def test_closeness_matches_networkx(case):

@@ -91,6 +91,10 @@ def test_limits_and_checkpoint(tmp_path):
     assert tours.count(6, 6, (1, 2), checkpoint=saved) == 49578
 
 
+def test_a_memory_limit_that_suits_one_thread_suits_many():
+    assert tours.count(5, 6, (0, 0), threads=64, memory_limit=2 * 10**7) == 4542
+
+
 def test_on_a_cluster():
     distributed = pytest.importorskip("distributed")
     with distributed.Client(

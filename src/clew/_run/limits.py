@@ -82,6 +82,11 @@ class Budget:
                 f"the memory limit of {self._bytes / 1e6:,.1f} MB was reached ({needed})", partial
             )
 
+    def affordable_threads(self, most: int, total: Callable[[int], int]) -> int:
+        """How many threads fit, if they hold `total(threads)` bytes. It raises if one does not."""
+        self.check_memory(total(1))
+        return next((count for count in range(most, 1, -1) if self.affords(total(count))), 1)
+
     def check_growth(self, coming: int = 0) -> None:
         """For Python objects, of unknown size: limit the process's growth since the first check.
 

@@ -58,9 +58,14 @@ def betweenness(
     given = with_weights_if(weighted, graph, "betweenness")
     n = given.node_count
     threads, groups = threads_for(given, n, threads), min(_MAX_GROUPS, -(-n // _MIN_GROUP))
+
+    def bytes_for(count: int) -> int:
+        sums = 8 * n * min(groups, _GROUPS_PER_THREAD * count)
+        return sums + (count + 2) * (48 * n + 24 * given.edge_count)
+
     with Budget(time_limit, memory_limit, progress) as budget:
+        threads = budget.affordable_threads(threads, bytes_for)
         held = min(groups, _GROUPS_PER_THREAD * threads)
-        budget.check_memory(8 * n * held + (threads + 2) * (48 * n + 24 * given.edge_count))
         simple, total, sums = _simplified(given), np.zeros(n), np.empty((held, n))
         for first in range(0, groups, max(held, 1)):
 

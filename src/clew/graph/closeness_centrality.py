@@ -46,7 +46,8 @@ def closeness(
     with Budget(time_limit, memory_limit, progress) as budget:
         try:
             rows = rows_for(graph, nodes, nodes, threads, budget, may_contract=True)
-            budget.check_memory(threads * (rows.bytes_per_thread + 8 * rows.at_once * n))
+            each = rows.bytes_per_thread + 8 * rows.at_once * n
+            threads = budget.affordable_threads(threads, lambda count: count * each)
             for_each_block(work, -(-n // rows.at_once), threads, budget, "closeness")
         except LimitReached as limit:
             raise LimitReached(str(limit), result.copy()) from None

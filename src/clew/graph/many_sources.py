@@ -135,7 +135,9 @@ def filled_matrix(
         if size:
             rows = prepare()
             blocks = -(-len(starts) // rows.at_once)
-            budget.check_memory(size + min(threads, blocks) * rows.bytes_per_thread)
+            threads = budget.affordable_threads(
+                min(threads, blocks), lambda count: size + count * rows.bytes_per_thread
+            )
             for_each_block(work, blocks, threads, budget, "distance matrix")
     except LimitReached as limit:
         mask = np.broadcast_to(is_missing.copy()[:, None], matrix.shape)

@@ -37,6 +37,7 @@ Mask = NDArray[np.bool_]
 _CANDIDATE_SHARE = 0.5
 _PAIRS_PER_BLOCK = 1 << 12
 _BYTES_PER_ARC, _BYTES_PER_NODE = 24, 120
+_SCRATCH_BYTES_PER_NODE = 16  # for each thread
 
 _SAMPLE = 256
 # The arcs that a witness search may scan, for each arc that an average node has.
@@ -60,7 +61,10 @@ def build_hierarchy(
     Distances are held as floats, so integer weights also give None if a sum might be inexact.
     """
     n, (offsets, heads, weights) = graph.node_count, graph._arcs
-    budget.check_memory(_BYTES_PER_NODE * n + 4 * _BYTES_PER_ARC * len(heads))
+    alone = _BYTES_PER_NODE * n + 4 * _BYTES_PER_ARC * len(heads)
+    threads = budget.affordable_threads(
+        threads, lambda count: alone + (count - 1) * _SCRATCH_BYTES_PER_NODE * n
+    )
     costs = np.ones(len(heads)) if weights is None else weights.astype(np.float64)
     heaviest = float(costs.max(initial=0, where=costs < np.inf))
     if graph.weight_type is float:

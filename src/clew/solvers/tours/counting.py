@@ -53,21 +53,32 @@ class FrontierCount(Job[Sweep, int]):
                 return sum(total(rows, self._words) for rows, _ in parts), None
             buckets = len(parts[0][1]) - 1
             held = sum(rows.nbytes for rows, _ in parts + made)
-            self._memory.check_memory(held + 8 * self._threads * held // buckets)
-            share = max(self._threads, effort * buckets // rows // self._threads * self._threads)
+            threads = self._threads_for(held, buckets)
+            share = max(threads, effort * buckets // rows // threads * threads)
             batch = range(len(made), min(buckets, len(made) + share))
             end = weights.get(step, 0), step == ends[-1][0]
             coming = len(made[0][1]) - 1 if made else _buckets_for(held)
-            made = made + self._step(parts, batch, step, end, coming)
+            made = made + self._step(parts, batch, step, end, coming, threads)
             effort -= 256 + rows * len(batch) // buckets
             if len(made) == buckets:
                 step, parts, made = step + 1, made, []
         return 0, (ends, step, parts, made)
 
+    def _threads_for(self, held: int, buckets: int) -> int:
+        return self._memory.affordable_threads(
+            min(self._threads, buckets), lambda count: held + 8 * count * held // buckets
+        )
+
     def _step(
-        self, parts: list[Partitioned], batch: range, step: int, end: tuple[int, bool], buckets: int
+        self,
+        parts: list[Partitioned],
+        batch: range,
+        step: int,
+        end: tuple[int, bool],
+        buckets: int,
+        threads: int,
     ) -> list[Partitioned]:
-        threads = min(self._threads, len(batch))
+        threads = min(threads, len(batch))
 
         def work(thread: int) -> list[Partitioned]:
             added = (summed(parts, bucket, self._words) for bucket in batch[thread::threads])
