@@ -17,7 +17,7 @@ _PATIENCE_SECONDS, _REPEAT_SECONDS = 3, 0.05
 
 
 def finish_compiling(bench: Bench, call) -> None:
-    """Call again, and wait for the thread that then optimises the code for copying."""
+    """Call again, and wait for the thread that then optimises the code."""
     with bench.setup("second call and optimising"):
         call()
         for thread in threading.enumerate():

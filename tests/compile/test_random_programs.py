@@ -28,8 +28,8 @@ def outcome(function, *arguments, **options):
 
 @pytest.mark.parametrize("is_quick", [True, False])
 def test_each_step_is_pythons_or_is_left_to_python(monkeypatch, is_quick):
-    load = native.load
-    monkeypatch.setattr(native, "load", lambda *module, quickly: load(*module, quickly=is_quick))
+    if not is_quick:
+        monkeypatch.setattr(native.Module, "note_use", lambda module, _: module.optimise())
     answered = asked = 0
     for seed in range(is_quick, PROGRAMS, 2):
         moves, source = random_moves(seed)

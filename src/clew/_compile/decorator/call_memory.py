@@ -36,9 +36,8 @@ class Version:
         self.translation, self.guards = translation, guards_of(translation.environment)
         self.words, self.is_deep = FIRST_WORDS, False
         if not translation.refusal:
-            # The search may take long, whereas the larger code for copying can be optimised later.
-            self.searching = native.load(*_with_digest(translation.searching), quickly=False)
-            self.copying = native.load(*_with_digest(translation.copying), quickly=True)
+            self.searching = native.load(*_with_digest(translation.searching))
+            self.copying = native.load(*_with_digest(translation.copying), is_hot=False)
             self._known = tuple(
                 each.function() if type(each) is Conversion else each for each in translation.known
             )

@@ -101,7 +101,8 @@ class Run:
         memory.copies.changes_arrays = translation.changes_arrays
         memory.copies.named_objects = set(map(id, found)) if translation.changes_objects else ()
         self._module = self._version.copying  # the one whose code has run last
-        if not self._module.is_optimised:
+        if not (self._version.searching.is_optimised and self._module.is_optimised):
+            self._version.searching.note_use(self)
             self._module.note_use(self)
         self._began = perf_counter()
         try:

@@ -1,8 +1,8 @@
 """An LLVM module's text to machine code in this process, by way of the disk cache.
 
-Full optimisation takes four times as long as a few passes and LLVM's fast instruction selector,
-and gains up to a half. So a module may be compiled quickly at first, and again on another thread
-once it has been in use for a while. Both come from one text, so no result depends on which ran.
+Full optimisation takes more than twice as long as a few passes, and gains little but in small,
+tight loops. So a module is compiled quickly at first, and again on another thread once it has been
+in use for a while. Both come from one text, so no result depends on which ran.
 """
 
 import atexit
@@ -20,8 +20,8 @@ from clew._core import cache, cancellation, linker
 from clew._core.background import interruptibly
 from clew._core.source_stamps import source_stamp
 
-#: How long quick code runs, for each line of its text: thrice what optimising that line will take.
-_SECONDS_PER_LINE = 130e-6
+#: How long quick code runs, for each line of its text: six times what optimising that line takes.
+_SECONDS_PER_LINE = 250e-6
 _QUICK_PASSES = ("simplify_cfg", "sroa", "instruction_combine", "simplify_cfg")
 _EXPORT = re.compile(r"^define (i64|ptr) @(\w+)\((.+?)\) nounwind \{", re.MULTILINE)
 
@@ -32,9 +32,9 @@ _exiting = threading.Event()
 class Module:
     """The machine code of a text. Its functions keep their addresses when it is optimised."""
 
-    def __init__(self, text: str, digest: str, *, quickly: bool) -> None:
-        self._text, self._digest = text, digest
-        self.is_optimised = not quickly or cache.holds(_key(digest, quickly=False))
+    def __init__(self, text: str, digest: str, *, is_hot: bool) -> None:
+        self._text, self._digest, self._is_hot = text, digest, is_hot
+        self.is_optimised = cache.holds(_key(digest, quickly=False))
         self._engine = self._linked(quickly=not self.is_optimised)
         self._addresses: dict[str, int] = {}
         self._exit_readers = [self.address_of("read_last_exit")]
@@ -84,7 +84,8 @@ class Module:
     def _linked(self, *, quickly: bool) -> Any:
         key = _key(self._digest, quickly=quickly)
         if (machine_code := cache.load(key)) is None:
-            cache.store(key, machine_code := _compile(self._text, quickly=quickly))
+            machine_code = _compile(self._text, quickly=quickly, is_hot=self._is_hot)
+            cache.store(key, machine_code)
         return linker.link(machine_code)
 
 
@@ -101,18 +102,21 @@ def loaded(digest: str) -> Module | None:
     return _modules.get(digest)
 
 
-def load(text: str, digest: str, *, quickly: bool) -> Module:
-    """The module with this text, and this hash of it. To load it `quickly`, `note_use` of it."""
+def load(text: str, digest: str, *, is_hot: bool = True) -> Module:
+    """The module with this text, and this hash of it. `note_use` of it, to have it optimised.
+
+    Code that is not hot may at first run at half the speed, and is compiled in two thirds the time.
+    """
     if digest not in _modules:
-        interruptibly(partial(_load, text, digest, quickly), "clew-compile")
+        interruptibly(partial(_load, text, digest, is_hot), "clew-compile")
     return _modules[digest]
 
 
-def _load(text: str, digest: str, quickly: bool, _abandoned: object) -> None:
+def _load(text: str, digest: str, is_hot: bool, _abandoned: object) -> None:
     linker.symbols["clew_check_cancelled"] = id(cancellation.check)
     with linker.lock:
         if digest not in _modules:
-            _modules[digest] = Module(text, digest, quickly=quickly)
+            _modules[digest] = Module(text, digest, is_hot=is_hot)
 
 
 def _key(digest: str, *, quickly: bool) -> str:
@@ -132,7 +136,7 @@ def _redirected(export: re.Match[str]) -> str:
 define internal {result} @{name}.quick({parameters}) nounwind {{"""
 
 
-def _compile(text: str, *, quickly: bool) -> bytes:
+def _compile(text: str, *, quickly: bool, is_hot: bool) -> bytes:
     llvm, machine = linker.llvm(), linker.target_machine()
     text = _EXPORT.sub(_redirected, text) if quickly else text
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
@@ -140,18 +144,18 @@ def _compile(text: str, *, quickly: bool) -> bytes:
         module.verify()
         builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
         if quickly:
-            _optimise_quickly(module, builder)
+            _optimise_quickly(module, builder, is_hot=is_hot)
         else:
             builder.getModulePassManager().run(module, builder)
         return bytes(machine.emit_object(module))
 
 
-def _optimise_quickly(module: Any, builder: Any) -> None:
+def _optimise_quickly(module: Any, builder: Any, *, is_hot: bool) -> None:
     passes = linker.llvm().create_new_module_pass_manager()
     for name in _QUICK_PASSES:
         getattr(passes, f"add_{name}_pass")()
     passes.run(module, builder)
-    for function in module.functions:
+    for function in () if is_hot else module.functions:
         # This picks the fast instruction selector. A machine without optimisation would too, but
         # with a register allocator whose code takes twice as long.
         if not function.is_declaration:

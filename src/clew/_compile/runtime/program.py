@@ -47,7 +47,7 @@ class Loaded:
         self._steps, self._environment = steps, translation.environment
         self._reading = self._environment.replay(steps)
         names = [f"step{i}" if self._reading else "deopt" for i in range(len(steps))]
-        module = native.load(translation.text, translation.digest, quickly=True)
+        module = native.load(translation.text, translation.digest)
         self.address, *others = map(module.address_of, names)
         self.also = tuple(others)  # the addresses of the further step functions
         self._snapshots = self._environment.snapshots(self._reading) if self._reading else []
