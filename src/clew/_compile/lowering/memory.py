@@ -54,6 +54,8 @@ from clew._compile.types.values import (
 if TYPE_CHECKING:
     from clew._compile.frontend.context import Context
 
+#: Either half of the hash index of a set or dict that is always scanned.
+NO_INDEX = Tup((), list)
 _LONGEST_APART = 4
 _MOST_PADDED = 32  # slots that are quicker to copy whole than to count
 _MOST_BLENDED = 3  # items held apart that join a span in registers
@@ -117,9 +119,9 @@ def load(code: Context, shape: Shape, address: str, *, in_state: bool = False) -
         case Record() if shape.family in (list, str, bytes) or (in_state and _is_long(shape)):
             return Span(shape.family, shape.items[0], address, len(shape.items))
         case Record(items=(Growing() as keys, Growing() as values)) if shape.family is dict:
-            no_index, after = Span(list, shapes.INT, address, 0), code.offset(address, width(keys))
+            after = code.offset(address, width(keys))
             held = _load_growing(code, keys, address), _load_growing(code, values, after)
-            return Struct([held[0], no_index, no_index, held[1]], dict)
+            return Struct([held[0], NO_INDEX, NO_INDEX, held[1]], dict)
         case Record():
             return _load_rest(code, shape, address, (), in_state)
         case Ref():
@@ -163,8 +165,7 @@ def _load_growing(code: Context, shape: Growing, address: str) -> Value:
     if shape.family not in shapes.SETS:
         return items
     code.inferred.makes_sets = True
-    no_index = Span(list, shapes.INT, address, 0)
-    return Struct([items, no_index, no_index], shape.family)
+    return Struct([items, NO_INDEX, NO_INDEX], shape.family)
 
 
 def _load_rest(

@@ -158,6 +158,13 @@ def is_own(_code: Context, items: Value) -> Value:
 
 
 @primitive
+def lacks_index(_code: Context, table: Value) -> Value:
+    """Whether a set is known to have no hash index, as one within a state has none."""
+    heads = memory.parts_of(contents_of(table))[1]
+    return boolean(isinstance(heads, Tup))
+
+
+@primitive
 def is_iterator(_code: Context, value: Value) -> Value:
     return boolean(value.family is GeneratorType)
 
@@ -227,6 +234,11 @@ def is_character(_code: Context, value: Value) -> Value:
 def is_integer(_code: Context, value: Value) -> Value:
     """Whether a value is one of Python's or NumPy's integers, and not a boolean."""
     return boolean(value.family is int)
+
+
+@primitive
+def no_index(_code: Context) -> Value:
+    return memory.NO_INDEX
 
 
 @primitive

@@ -319,35 +319,29 @@ def _write_growing(
 
 def _sort_rows(code: Context, rows: Span) -> None:
     """Shell sort by signed words. Most sets are a sorted one with a member or two changed."""
-    size = width(rows.item)
     gap = code.variable("i64", code.value(f"lshr i64 {rows.length}, 4"))
     code.count(rows.length)
     with code.loop("64") as (_, is_sorted):
         step = code.value(f"or i64 {code.load('i64', gap)}, 1")
-        with (
-            code.loop(str(code.subtract(rows.length, step))) as (first, _),
-            code.loop(str(rows.length)) as (moved, is_placed),
-        ):
-            low = code.subtract(first, code.multiply(moved, step))
-            code.leave_if(code.test("slt", low, 0), is_placed)
-            one, other = (memory.item_address(code, rows, i) for i in (low, code.add(low, step)))
-            code.leave_if(code.negate(_is_above(code, one, other, size)), is_placed)
-            with code.loop(size) as (i, _):
-                places = code.offset(one, i), code.offset(other, i)
-                words = [code.load("i64", place) for place in places]
-                for place, word in zip(places, reversed(words), strict=True):
-                    code.store("i64", word, place)
+        with code.loop(str(code.subtract(rows.length, step))) as (first, _):
+            _sink_row(code, rows, first, step)
         code.leave_if(code.test("eq", step, 1), is_sorted)
         code.store("i64", code.value(f"udiv i64 {step}, 3"), gap)
 
 
-def _is_above(code: Context, one: str, other: str, size: int) -> Word:
-    result = code.variable("i1", 0)
-    with code.loop(size) as (i, done):
-        first, second = (code.load("i64", code.offset(row, i)) for row in (one, other))
-        code.store("i1", code.test("sgt", first, second), result)
-        code.leave_if(code.test("ne", first, second), done)
-    return code.load("i1", result)
+def _sink_row(code: Context, rows: Span, first: Word, step: Word) -> None:
+    """Move the row that is a `step` after `first` down by steps, past all that are above it."""
+    size, place = width(rows.item), code.variable("i64", first)
+    held = code.stack_words(size)
+    memory.move_words(code, memory.item_address(code, rows, code.add(first, step)), held, size)
+    with code.loop(str(rows.length)) as (_, is_placed):
+        low = code.load("i64", place)
+        one, other = (memory.item_address(code, rows, i) for i in (low, code.add(low, step)))
+        code.leave_if(code.negate(vectors.is_above(code, one, held, size)), is_placed)
+        memory.move_words(code, one, other, size)
+        memory.move_words(code, held, one, size)
+        code.store("i64", code.subtract(low, step), place)
+        code.leave_if(code.test("slt", low, step), is_placed)
 
 
 def _is_verbatim(span: Span, shape: Shape) -> bool:

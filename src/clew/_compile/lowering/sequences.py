@@ -59,7 +59,8 @@ def length(code: Context, value: Value) -> Word:
             return value.sizes[0]
         case Struct() if value.family is dict and code.inferred.dicts_have_gaps:
             size, heads = length(code, value.items[0]), memory.sequence(code, value.items[1])
-            assert isinstance(heads, Span)
+            if isinstance(heads, Tup):
+                return size
             result = code.variable("i64", size)
             with code.when(code.test("ne", heads.length, 0)):  # see `dicts`
                 code.store(

@@ -113,6 +113,25 @@ def are_equal(code: Emitter, first: str, second: str, count: int) -> Word:
     return code.value(f"icmp eq i{count} {mask}, -1")
 
 
+def is_above(code: Emitter, first: str, second: str, count: int) -> Word:
+    """Whether, of `count` words at each address, the first that differs is greater in `first`."""
+    if count == 1:
+        return code.test("sgt", code.load("i64", first), code.load("i64", second))
+    result, lanes = code.variable("i1", 0), min(count, LANES)
+    vector, mask = f"<{lanes} x i64>", f"i{lanes}"
+    with code.loop(count, step=lanes) as (at, done):
+        start = code.least(at, count - lanes)
+        one, other = (code.load(vector, code.offset(each, start)) for each in (first, second))
+        places = []
+        for predicate in ("sgt", "slt"):
+            flags = code.value(f"icmp {predicate} {vector} {one}, {other}")
+            bits = mask, code.value(f"bitcast <{lanes} x i1> {flags} to {mask}")
+            places.append(code.call(mask, f"llvm.cttz.{mask}", bits, ("i1", 0)))
+        code.store("i1", code.value(f"icmp ult {mask} {places[0]}, {places[1]}"), result)
+        code.leave_if(code.value(f"icmp ne {mask} {places[0]}, {places[1]}"), done)
+    return code.load("i1", result)
+
+
 def matches(code: Emitter, start: str, count: int, wanted: Word) -> Word:
     """A bit for each of `count` words that equals `wanted`."""
     mask = _equal_lanes(code, start, _splat(code, wanted, count), count)

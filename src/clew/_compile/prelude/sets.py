@@ -16,8 +16,10 @@ from clew._compile.lowering.primitives import (
     is_exactly,
     is_held_apart,
     is_own,
+    lacks_index,
     new_index,
     new_version,
+    no_index,
     note,
     parts,
     shorten,
@@ -31,13 +33,13 @@ from clew._compile.lowering.sequences import ITEMS, KEYS
 from clew._compile.lowering.subroutines import call_apart
 
 _MOST_SCANNED = 12
-_MOST_UNINDEXED = 32  # of a set that is made all at once, and may never be searched
+_MOST_UNINDEXED = 48  # of a set that is made all at once, and may never be searched
 
 
 def find(table: Any, key: Any) -> int:
     """Where a key is, or -1."""
     keys, heads, links = parts(table)[:3]
-    if are_coordinates(keys, key) and len(links) > len(keys):
+    if are_coordinates(keys, key) and links and len(links) > len(keys):
         return position_in_box(keys, links, key)  # type: ignore[no-any-return]
     if not heads:
         if (at := position_by_vectors(keys, key)) is not None:
@@ -175,6 +177,8 @@ def _as_frozen(items: Any) -> Any:
 
 def _like(model: Any, distinct: Any) -> Any:
     note("makes_sets")
+    if isinstance(model, frozenset) and lacks_index(model):  # it is most likely for the next state
+        return struct(frozenset, frozen(distinct, list), no_index(), no_index())
     made = struct(set, distinct, new_index(()), new_index(()))
     if len(distinct) > _MOST_UNINDEXED:
         extend_index(made)
@@ -189,6 +193,9 @@ def new_set(items: Any = (), /) -> Any:
     ):
         keys, heads, links = parts(items)[:3]
         return struct(set, list(keys), new_index(heads), new_index(view(links)[: len(keys)]))
+    if is_held_apart(items) and len(items) == 1:
+        check_hashable(items[0])
+        return struct(set, [items[0]], new_index(()), new_index(()))
     made = struct(set, [], new_index(()), new_index(()))
     for key in items:
         add(made, key)
@@ -256,6 +263,8 @@ def _as_set(items: Any) -> Any:
 
 @implements(set.union, frozenset.union)
 def union(items: Any, /, *others: Any) -> Any:
+    if lacks_index(items) and is_held_apart(others) and len(others) == 1:
+        return _like(items, parts(items)[0] + _chosen(_as_set(others[0]), items, False))
     made = new_set(items)
     update(made, *others)
     return _as_frozen(made) if isinstance(items, frozenset) else made
