@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import unsigned
+from clew._core.bits import prefetch, unsigned
 from clew._core.jit import inline
 from clew._core.simd import vector
 
@@ -70,12 +70,21 @@ def _canonical(values: vector.Vector, cells: Cells, alias: int) -> vector.Vector
 
 @inline
 def mark_unequal(
-    work: Words, plane: int, cells: Cells, block: int, stop: int, value: int, alias: int
+    work: Words,
+    plane: int,
+    cells: Cells,
+    block: int,
+    stop: int,
+    value: int,
+    alias: int,
+    ahead: int,
 ) -> None:
-    """Mark the cells before `stop` that differ from `value`."""
+    """Mark the cells before `stop` that differ from `value`, and prefetch `ahead` cells on."""
     whole = min(WORDS, (stop - block) >> 6)
     for word in range(whole):
         first = block + 64 * word
+        for line in range(0, 64, 512 // np.iinfo(cells.dtype).bits):
+            prefetch(cells, first + ahead + line)
         work[unsigned(plane + word)] = (
             _canonical(vector.load(cells, first, 64), cells, alias) != value
         )

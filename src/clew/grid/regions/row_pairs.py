@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core import array_checks
-from clew._core.bits import popcount, signed, trailing_zeros, unsigned
+from clew._core.bits import popcount, prefetch, signed, trailing_zeros, unsigned
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
 from clew._core.simd import vector
@@ -105,6 +105,8 @@ def _join(
             overlap = unsigned(left - at)
             either_before, upper_before = either, upper
             above_before, touching_before = either_above, touching
+            prefetch(cells, top + at + 2 * width)
+            prefetch(cells, top + at + 3 * width)
             upper, lower = _nonzero(cells, top + at), _nonzero(cells, bottom + at)
             if not value and upper | lower:
                 column = at + trailing_zeros(upper | lower)
@@ -131,10 +133,8 @@ def _join(
                 is_joined = unsigned(contacts >= changes & ~contacts) & unsigned(
                     contacts | is_joined != 0
                 )
-                while fresh:
-                    lane = trailing_zeros(fresh)
-                    fresh &= fresh - ONE
-                    unite(parents, _run_at(run, starts, lane), _run_at(above, starts_above, lane))
+                copying = unsigned(0) if seam else _first_contacts(contacts, starts)
+                _link(parents, run, starts, above, starts_above, copying, fresh & ~copying)
                 above += popcount(starts_above)
             run += popcount(starts)
         if mixed:
@@ -158,6 +158,22 @@ def _list_lows(parents: Labels, low: int, run: int, starts: Any, ends: Any) -> i
     return low
 
 
+@inline
+def _link(
+    parents: Labels, run: int, starts: Any, above: int, starts_above: Any, copying: Any,
+    uniting: Any,
+) -> None:  # fmt: skip
+    """Act on a word's contacts. At its first, a new run is a root and can just copy a parent."""
+    while copying:
+        lane = trailing_zeros(copying)
+        copying &= copying - ONE
+        parents[_run_at(run, starts, lane)] = parents[_run_at(above, starts_above, lane)]
+    while uniting:
+        lane = trailing_zeros(uniting)
+        uniting &= uniting - ONE
+        unite(parents, _run_at(run, starts, lane), _run_at(above, starts_above, lane))
+
+
 @kernel
 def _label_lows(labels: Labels, low: int, stop: int) -> None:
     """Numbering reached a low run before its stand-in, and so left it the stand-in's parent."""
@@ -177,11 +193,18 @@ def _paint(cells: Bytes, labels: Labels, spans: Spans, width: int, first: int, s
         bottom, run = min(top + width, stop - width), spans[top // (2 * width), 1]
         for left in range((width - 1) & -64, -1, -64):
             at = min(left, width - 64)
+            prefetch(cells, top + at - width)
+            prefetch(cells, top + at - 2 * width)
             upper, lower = _nonzero(cells, top + at), _nonzero(cells, bottom + at)
             before = at > 0 and cells[unsigned(top + at - 1)] | cells[unsigned(bottom + at - 1)] > 0
             starts = (upper | lower) & ~((upper | lower) << ONE | unsigned(before))
-            for lane in range(56, -1, -8):
-                eight = eight_labels(labels, run - popcount(starts), starts, lane)
-                paint_eight(labels, bottom + at, lane, eight, lower)
-                paint_eight(labels, top + at, lane, eight, upper)
+            if starts:
+                for lane in range(56, -1, -8):
+                    eight = eight_labels(labels, run - popcount(starts), starts, lane)
+                    paint_eight(labels, bottom + at, lane, eight, lower)
+                    paint_eight(labels, top + at, lane, eight, upper)
+            else:
+                alike = vector.splat(labels[unsigned(run - 1)], np.int32, 64)
+                vector.store(labels, bottom + at, vector.select(lower, alike, 0))
+                vector.store(labels, top + at, vector.select(upper, alike, 0))
             run -= popcount(starts >> unsigned(left - at))

@@ -152,7 +152,8 @@ def _mark_block(
         period, length = (width, 1) if edge < 2 else (area, width)
         first = (edge & 1) * (period - length) - block % period
         mark_periodic(work, _FIRST_COLUMN + edge * WORDS, first, period, length, stop - block)
-    mark_unequal(work, _FOREGROUND, cells, block, stop, plan[_BACKGROUND], alias)
+    ahead = -BLOCK if painting else BLOCK
+    mark_unequal(work, _FOREGROUND, cells, block, stop, plan[_BACKGROUND], alias, ahead)
     if not plan[_HAS_BACKGROUND]:
         mark_periodic(work, _FOREGROUND, 0, BLOCK, BLOCK, stop - block)
     vector.store(work, _NOWHERE, vector.splat(0, np.uint64, WORDS))
@@ -221,6 +222,13 @@ def _join(
                 one, other = plan[rule + 1], plan[rule + 2]
                 contacts &= ~(vector.load(work, one, WORDS) & vector.load(work, other, WORDS))
                 rule += 3
+            if link == 1 and not seam:
+                # Until the unions begin, a run is a root, so its first cell can just copy a parent.
+                continuing = vector.load(work, _EQUAL, WORDS)
+                for index in range(_list_places(contacts & ~continuing, work, found)):
+                    cell = block + signed(found[unsigned(index)])
+                    parents[_run_of(work, ring, cell)] = parents[_run_of(work, ring, cell + step)]
+                contacts &= continuing
             for index in range(_list_places(contacts, work, found)):
                 cell = block + signed(found[unsigned(index)])
                 unite(parents, _run_of(work, ring, cell), _run_of(work, ring, cell + step))
@@ -248,10 +256,12 @@ def _paint(
                     own = max(0, run - 1 + popcount(starts << unsigned(63 - lane)))
                     is_inside = inside >> unsigned(lane) & ONE
                     labels[unsigned(cell + lane)] = labels[unsigned(own)] * is_inside
+            elif not starts:
+                alike = vector.splat(labels[unsigned(max(0, run - 1))], np.int32, 64)
+                vector.store(labels, cell, vector.select(inside, alike, 0))
             else:
                 for lane in range(56, -1, -8):
-                    eight = eight_labels(labels, max(run, 1), starts, lane)
-                    paint_eight(labels, cell, lane, eight, inside)
+                    paint_eight(labels, cell, lane, eight_labels(labels, run, starts, lane), inside)
         steps = poll_after(steps + BLOCK // 8)
 
 
