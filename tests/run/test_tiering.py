@@ -7,10 +7,16 @@ import pytest
 import clew
 from clew._compile import Uncompilable
 from clew._run import tiering
-from clew._run.tiering import STATES_BEFORE_LOADING, STATES_BEFORE_STARTING, Tiering
+from clew._run.tiering import STATES_BEFORE_LOADING, STATES_BEFORE_STARTING, Tiering, TooLong
 
 
 class Program:
+    def __init__(self, most_lines):
+        if most_lines < self.lines:
+            raise TooLong
+
+    lines = 100
+
     def widened(self, status):
         return None
 
@@ -64,7 +70,7 @@ def test_slow_states_count_as_many(clock):
     assert tiers.is_due(3)
 
 
-def refuse():
+def refuse(most_lines):
     raise Uncompilable("it prints")
 
 
@@ -92,3 +98,19 @@ def test_compile_true_says_that_it_ended_interpreted():
     assert tiers.widen(-2) is None
     with pytest.warns(clew.CompileWarning, match="runs interpreted"):
         tiers.finish(10, is_compiled=False)
+
+
+def test_long_code_waits_until_the_interpreter_has_taken_as_long(clock, monkeypatch):
+    monkeypatch.setattr(Program, "lines", 3 * tiering.LINES_AT_ONCE)
+    attempts = []
+    for second in range(30):
+        tiers = Tiering(None, [abs], Program)
+        clock[0] += 1
+        if tiers.is_due(10**6):
+            attempts.append(second)
+            if tiers.program(may_wait=True):
+                break
+        assert tiers.may_compile
+        tiers.finish(10**6, is_compiled=False)
+    assert attempts == [0, 5, 15]
+    assert Tiering(True, [len], Program).program(may_wait=True)

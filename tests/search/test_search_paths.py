@@ -1,5 +1,6 @@
 """Every method, compiled and interpreted, against NetworkX on random graphs."""
 
+import functools
 import math
 from collections import deque, namedtuple
 
@@ -309,3 +310,14 @@ def test_threads_agree_on_states_that_widen_to_several_words(weighted):
             search.shortest_path(*problem, weighted=weighted, threads=threads, compile=True)
             == plain
         )
+
+
+def test_a_compiled_path_with_whole_costs_does_not_call_moves_again():
+    @functools.cache
+    def steps(x):
+        return (x + 1, 2), (2 * x, 3)
+
+    path = search.shortest_path(1, steps, 20, weighted=True, compile=True)
+    assert steps.cache_info().misses == 0
+    assert path == search.shortest_path(1, steps, 20, weighted=True, compile=False)
+    assert type(path.cost) is int

@@ -35,7 +35,7 @@ from clew._core.lazy import lazy_exports
 if TYPE_CHECKING:
     from clew._compile.frontend.environment import Fixed
     from clew._compile.frontend.explainer import explain
-    from clew._compile.lowering.records import emit, keyed
+    from clew._compile.lowering.records import as_cost, emit, keyed
     from clew._compile.lowering.recursive_steps import (
         FIRST_FREE_REGISTER,
         add_to_register,
@@ -60,6 +60,7 @@ __all__ = [
     "Step",
     "Uncompilable",
     "add_to_register",
+    "as_cost",
     "call_recursive_step",
     "call_step",
     "can_recurse",
@@ -80,7 +81,7 @@ __getattr__, __dir__ = lazy_exports(
     __name__,
     {
         "clew._compile.frontend.environment": ["Fixed"],
-        "clew._compile.lowering.records": ["emit", "keyed"],
+        "clew._compile.lowering.records": ["as_cost", "emit", "keyed"],
         "clew._compile.lowering.recursive_steps": [
             "FIRST_FREE_REGISTER",
             "add_to_register",

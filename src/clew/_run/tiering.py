@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil
+from math import ceil, inf
 from time import thread_time
 from typing import Any, Generic, Protocol, Self, TypeVar
 
@@ -32,6 +32,8 @@ STATES_OF_SHORT_SEARCHES = 20_000
 MOST_EXPECTED = 16
 #: Tables count for less against work that is expected, since such a bet is seldom lost.
 TABLE_SHARE_IF_EXPECTED = 0.4
+#: Code of more lines than this is compiled only after a second in the interpreter for so many more.
+LINES_AT_ONCE, LINES_PER_SECOND = 12_000, 3000
 #: Compiled code runs for this long before it can be judged slower than the interpreter.
 SECONDS_ON_TRIAL = 0.04
 #: At any one stretch, it may lose this share of what its work would have cost the interpreter.
@@ -49,6 +51,10 @@ class CompileRefusal(Exception):
     reason: str
     filename: str | None
     line: int
+
+
+class TooLong(Exception):
+    """What preparing a program raises when its code passes the number of lines allowed."""
 
 
 class Compiled(Protocol):
@@ -72,6 +78,9 @@ class _History:
     short_states: int = 0
     #: The states to interpret since compiled code has proved slower.
     bar: int = 0
+    #: The lines that have proved too few for their code, and the seconds interpreted since then.
+    lines: float = 0
+    seconds: float = 0
 
 
 @lru_cache(maxsize=256)
@@ -92,7 +101,7 @@ class Tiering(Generic[Program]):
 
     Args:
         functions: the user's, by whose code earlier searches are recognised.
-        prepare: translates them, or raises `CompileRefusal`. It is called at most once.
+        prepare: translates them into so many lines at most, or raises `TooLong` or a refusal.
         table_cost: estimates what converting their tables would take, in tenths of a microsecond.
     """
 
@@ -100,7 +109,7 @@ class Tiering(Generic[Program]):
         self,
         compile: bool | None,
         functions: Iterable[object],
-        prepare: Callable[[], Program],
+        prepare: Callable[[float], Program],
         table_cost: Callable[[], int] = lambda: 0,
     ) -> None:
         self.compile = one_of("compile", compile, (None, True, False))
@@ -123,7 +132,7 @@ class Tiering(Generic[Program]):
 
     def states_left(self, done: int) -> int:
         """How many more states to interpret, after `done`, before asking `is_due` again."""
-        if not self.may_compile:
+        if not self.may_compile or self._is_waiting():
             return _NEVER
         if self._expected >= (states := self._states_needed(TABLE_SHARE_IF_EXPECTED)):
             return max(1, ceil(states / MOST_EXPECTED) - done)
@@ -131,7 +140,7 @@ class Tiering(Generic[Program]):
 
     def is_due(self, done: int) -> bool:
         """Whether to compile, now that the interpreter has expanded `done` states in this call."""
-        if not self.may_compile:
+        if not self.may_compile or self._is_waiting():
             return False
         seconds = thread_time() - self._began
         growth = min(self._expected / max(1, done), MOST_EXPECTED)
@@ -146,6 +155,11 @@ class Tiering(Generic[Program]):
             self._has_weighed_tables, self._tables = True, self._table_cost()
         return self.is_due(done)
 
+    def _is_waiting(self) -> bool:
+        """Whether the code has proved too long, and twice as many lines are not yet earned."""
+        lines = self._history.lines
+        return bool(lines) and not self.compile and self._lines_earned() < 2 * lines
+
     def _is_enough(self, states: float, seconds: float, table_share: float) -> bool:
         seconds_needed = self._seconds + table_share * self._tables * SECONDS_PER_TABLE_COST
         return states >= self._states_needed(table_share) or seconds >= seconds_needed
@@ -158,16 +172,20 @@ class Tiering(Generic[Program]):
         self._states, self._expected, self._tables = 2 * done + 1, 0, 0
         self._seconds = 2 * (thread_time() - self._began)
 
-    def program(self) -> Program | None:
+    def program(self, *, may_wait: bool = False) -> Program | None:
         """The program, due or not, or None if the search must be interpreted.
 
         What cannot be compiled gets one `CompileWarning`, or with `compile=True` an `InputError`.
+        If the search `may_wait`, code that is too long to repay compiling it yet gives None too.
         """
+        lines = self._lines_earned() if may_wait and not self.compile else inf
         if self._program is None and self.may_compile:
             try:
                 # It imports and makes many objects, but little garbage.
                 with collection_paused(), Growth.excused():
-                    self._program = self._prepare()
+                    self._program, self._history.lines = self._prepare(lines), 0
+            except TooLong:
+                self._history.lines = lines
             except CompileRefusal as refusal:
                 if self.compile:
                     raise InputError(f"cannot compile: {refusal}") from None
@@ -175,6 +193,12 @@ class Tiering(Generic[Program]):
                 self._history.short_states = 0
                 _warn(refusal.reason, refusal.filename, refusal.line)
         return self._program
+
+    def _lines_earned(self) -> float:
+        if self._history.is_loaded:
+            return inf
+        seconds = self._history.seconds + thread_time() - self._began
+        return LINES_AT_ONCE + LINES_PER_SECOND * seconds
 
     def use(self, program: Program) -> None:
         """Go on with another program, such as one that was prepared for longer states."""
@@ -202,6 +226,8 @@ class Tiering(Generic[Program]):
         history = self._history
         history.last_states = states if self.may_compile else 0
         history.is_loaded |= is_compiled
+        if history.lines:
+            history.seconds += thread_time() - self._began
         has_lost = self.obstacle == SLOWER
         history.bar = BAR_AFTER_LOSING * states if has_lost else int(BAR_KEPT * history.bar)
         if self.may_compile and not is_compiled:

@@ -4,7 +4,7 @@ It moves back wherever only Python knows the answer. Either way it carries on fr
 """
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from math import inf
 from time import perf_counter, thread_time
@@ -167,11 +167,12 @@ class Engines:
     def _siblings(self) -> Siblings:
         return Siblings(self.problem, self._budget)
 
-    def _translate(self, states: list[State] | None = None) -> "Program":
+    def _translate(self, most_lines: float, states: Sequence[State] = ()) -> "Program":
         from clew.backtrack.step import step_function
 
         step = step_function(self.problem, self.keeps_cuts)
-        return _compile.prepare(step, [*self.problem.starts, *(states or ())], met=self._met)
+        starts = [*self.problem.starts, *states]
+        return _compile.prepare(step, starts, met=self._met, most_lines=most_lines)
 
     def _parts(self, unit: Stack | StackAndTable | InterpretedDFS) -> tuple[Stack, Entries]:
         if isinstance(unit, InterpretedDFS):
@@ -195,7 +196,8 @@ class Engines:
     def _compiled(self, unit: Stack | StackAndTable | InterpretedDFS) -> "CompiledDFS | None":
         if isinstance(unit, InterpretedDFS) and self.program is None and self.tiering.may_compile:
             self._met = unit.ancestors()
-        self.prepare()
+        self.program = self.tiering.program(may_wait=not self.has_lost_dtypes)
+        self._is_due &= self.program is not None
         while self.program and self._may_go_on(self.program):
             try:
                 rehearsed = self._rehearsed(self.program, unit)
@@ -230,7 +232,7 @@ class Engines:
 
     def _refitted(self, states: list[State]) -> "Program":
         """Translate again, for states that grew while the search was interpreted."""
-        self.program, self.loaded = self._translate(states), None
+        self.program, self.loaded = self._translate(inf, states), None
         self.tiering.use(self.program)
         return self.program
 

@@ -135,7 +135,9 @@ class CompiledAStar(CompiledEngine, AStarEngine):
     def path_to(self, node: int) -> Path:
         states = self.states(self.chain_to(node))
         if (costs := self.problem.start_costs) is None:
-            return self.problem.path(states)
+            if self.problem.labelled or self.context.program.has_float_costs:
+                return self.problem.path(states)
+            return Path(states, int(self.store.column(COST).view(np.float64)[node]))
         if self.problem.labelled:
             return self.problem.path(states, costs[self.source(node)])
         return Path(states, *self.costs([node]))

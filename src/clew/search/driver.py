@@ -100,7 +100,7 @@ class Driver(Generic[Kind]):
                 if self.problem.key is None:  # a key is not called before it is known to be pure
                     self.problem.met = tuple(engine.sample())
                 with checking(self._check_amid_work):
-                    if tiering.program() is not None:
+                    if tiering.program(may_wait=True) is not None:
                         return RUNNING
         return status
 

@@ -194,14 +194,15 @@ class Problem:
         states = table_cost((self.starts, self.goals))  # each is converted more than once
         return table_cost((*self.functions, back)) + 3 * states
 
-    def prepare(self) -> "Program":
-        """Translate the step functions, or raise `Uncompilable`."""
+    def prepare(self, most_lines: float = inf) -> "Program":
+        """Translate the step functions, or raise `Uncompilable` or `TooLong`."""
         from clew._compile import keyed, prepare
 
         first, *others = self.step_functions.values()
         first = first if self.key is None else keyed(first)
         states = self.compiled_form(self.starts + self.goals + self.samples)
-        program = prepare(first, states[: len(self.starts)], also=others, met=self.met)
+        starts = states[: len(self.starts)]
+        program = prepare(first, starts, also=others, met=self.met, most_lines=most_lines)
         # The other states may have longer tuples or larger integers than the starts suggest.
         if len(states) > len(self.starts) and not program.holds(states):
             return prepare(first, states, also=others)
@@ -275,6 +276,8 @@ def _without_lists(key: Key) -> Key:
 
 
 def _moves_step(problem: Problem) -> "Step":
+    from clew._compile import as_cost
+
     moves, key = problem.moves, problem.key_of
     labelled, weighted = problem.labelled, problem.weighted
     has_costs, is_tree = problem.has_costs, problem.start_costs is not None
@@ -293,7 +296,7 @@ def _moves_step(problem: Problem) -> "Step":
             if is_tree:
                 yield child, 1.0 * cost, isinstance(cost, float)
             elif has_costs:
-                yield child, 1.0 * cost
+                yield child, as_cost(cost)
             elif not weighted:
                 yield (child,)
             elif not cost >= 0:

@@ -2,6 +2,7 @@
 
 from abc import ABCMeta
 from collections.abc import Callable, Sequence
+from math import inf
 from types import CodeType, MethodType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -62,6 +63,8 @@ class Inference:
 
     #: How subroutines share memory, if not as within a step.
     scratch: "Scratch | None" = None
+    #: Of one function. The translation is put off if it needs more.
+    most_lines = inf
 
     def __init__(
         self, steps: Sequence[Any], fields: list[Shape], longs: frozenset[int], run: Runner
@@ -81,6 +84,7 @@ class Inference:
         self.has_labels = self.builds_text = self.is_too_large = False
         self._has_numpy_strings = self._relies_on_plain_strings = False
         self.makes_sets = self.loops_over_sets = self.uses_cache = self.dicts_have_gaps = False
+        self.has_float_costs = self.deep_copies_states = False
         self.begin_pass()
 
     def begin_pass(self) -> None:

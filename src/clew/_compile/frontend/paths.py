@@ -25,6 +25,7 @@ from clew._compile.types.values import (
     Value,
 )
 from clew._core import cancellation
+from clew._run.tiering import TooLong
 
 _UNCOMPILED_MODULES = sys.stdlib_module_names - {"collections", "functools"} | {"numpy"}
 _MOST_LINES = 200_000
@@ -119,6 +120,8 @@ class Paths:
         frame.has_branched &= self._has_returned
         self._has_returned = False
         if at_loop_head or frame.forks_before != code.forks:  # else no other path can come here
+            if len(code.lines) > code.inferred.most_lines:
+                raise TooLong
             if len(code.lines) > _MOST_LINES:
                 code.inferred.is_too_large = True
                 raise TooComplex(

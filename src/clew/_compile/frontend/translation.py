@@ -36,6 +36,8 @@ class Translation(NamedTuple):
     exits: Sequence[tuple[Line, Cause]] = ()
     has_own_order: bool = False
     uses_cache: bool = False
+    has_float_costs: bool = False
+    deep_copies_states: bool = False
     text: str = ""
     digest: str = ""
     refusal: tuple[Any, ...] = ()
@@ -50,12 +52,15 @@ def run(code: Context, call: Call, exit_label: str, _is_for_real: bool) -> None:
     AbstractInterpreter(code).run(call, exit_label)
 
 
-def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[int]) -> Translation:
+def translate(
+    steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[int], most_lines: float
+) -> Translation:
     """Translate the steps, unless the cache holds a translation that is still true."""
     stored = StoredTranslation(__name__, steps, (len(steps), tuple(fields), longs))
     if found := next(stored.load(), None):
         return Translation(found[0], *found[1])
     inferred = Inference(steps, list(fields), longs, run)
+    inferred.most_lines = most_lines
     try:
         text = until_settled(inferred, _module)
     except Uncompilable as refusal:
@@ -68,6 +73,8 @@ def translate(steps: Sequence[Any], fields: Sequence[Shape], longs: frozenset[in
         list(inferred.exits),
         has_own_order=inferred.makes_sets and inferred.loops_over_sets,
         uses_cache=inferred.uses_cache,
+        has_float_costs=inferred.has_float_costs,
+        deep_copies_states=inferred.deep_copies_states,
         text=text,
         digest=hashlib.sha256(text.encode()).hexdigest(),
     )

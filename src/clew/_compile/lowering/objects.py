@@ -327,6 +327,20 @@ def with_fields(code: Context, model: Object, values: Tup) -> Value:
 
 
 @primitive
+def place_if_assigned(code: Context, model: Object, copy: Object) -> Value:
+    """A number that tells `model` from all other objects, or 0 if there is none.
+
+    It is None if nothing is ever assigned to the `copy`, which from now on counts as stored.
+    """
+    copy.is_stored = True
+    name = next((name for name, each in copy.fields.items() if isinstance(each, Box)), None)
+    if name is None:
+        return NONE
+    box = model.fields[name]
+    return integer(code.value(f"ptrtoint ptr {box.address} to i64") if isinstance(box, Box) else 0)
+
+
+@primitive
 def dataclass_arguments(code: Context, owner: Value, changes: Object) -> Value:
     """The keywords with which `dataclasses.replace` calls the class."""
     values = _attributes(code, owner)

@@ -1,5 +1,6 @@
 """What the prelude needs that Python has no way to say."""
 
+from collections.abc import Sequence
 from types import GeneratorType
 
 from clew._compile.frontend.context import Context
@@ -7,7 +8,7 @@ from clew._compile.lowering import arithmetic, hashing, lists, memory, objects, 
 from clew._compile.lowering.library import primitive
 from clew._compile.status import Raises, Thrown, Unsupported
 from clew._compile.types import shapes
-from clew._compile.types.shapes import Site
+from clew._compile.types.shapes import Shape, Site
 from clew._compile.types.values import (
     NONE,
     Call,
@@ -130,6 +131,32 @@ def version(code: Context, items: Value) -> Value:
 
 
 @primitive
+def place_in_state(code: Context, items: Value) -> Value:
+    """A number that tells one of the state's lists from the rest, or 0 for a list from a table.
+
+    It is None if that cannot be known. Rows hold no list twice, once this has been asked.
+    """
+    inferred = code.inferred
+    if code.subroutine or not isinstance(items, Span) or not _holds_containers(inferred.fields):
+        return NONE
+    inferred.current.is_stale |= not inferred.deep_copies_states
+    inferred.deep_copies_states = True
+    start, state = (code.value(f"ptrtoint ptr {each} to i64") for each in (items.start, "%state"))
+    is_within = code.test("ult", code.subtract(start, state), 8 * shapes.width(inferred.fields[0]))
+    # A list begins where its first item does, so add how many containers that holds.
+    inner = sum(map(_is_mutable, shapes.within(items.item)))
+    return integer(code.select(is_within, "i64", code.add(start, min(inner + 1, 7)), 0))
+
+
+def _holds_containers(fields: Sequence[Shape]) -> bool:
+    return any(map(_is_mutable, [part for layout in fields[:1] for part in shapes.within(layout)]))
+
+
+def _is_mutable(shape: Shape) -> bool:
+    return getattr(shape, "family", None) in (list, set, dict)
+
+
+@primitive
 def new_version(code: Context, items: Value) -> Value:
     lists.give_up_room(code, lists.own(code, items))
     return NONE
@@ -155,6 +182,12 @@ def hashed(code: Context, key: Value) -> Value:
 def is_own(_code: Context, items: Value) -> Value:
     """Whether compiled code made this list."""
     return boolean(isinstance(items, List))
+
+
+@primitive
+def is_slow_to_compare(_code: Context, value: Value) -> Value:
+    """Whether a value is a string or tuple whose length is known only at run time."""
+    return boolean(isinstance(value, Span) and isinstance(value.length, str))
 
 
 @primitive

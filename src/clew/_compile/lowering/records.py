@@ -1,5 +1,6 @@
 """Compiled code's side of records: reading the state, and writing what the step yields."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,13 @@ from clew._compile.lowering import (
     int128,
     lists,
     memory,
+    operators,
     sequences,
     value_classes,
     vectors,
 )
 from clew._compile.lowering.library import Function, primitive
+from clew._compile.prelude import instances
 from clew._compile.prelude.dicts import GAP
 from clew._compile.status import FULL, WIDER, Raises, Unsupported
 from clew._compile.types import state_layout
@@ -48,11 +51,13 @@ from clew._compile.types.state_layout import (
 from clew._compile.types.values import (
     NONE,
     AlreadyReported,
+    Call,
     List,
     Num,
     Object,
     Outcome,
     Span,
+    Static,
     Struct,
     Tup,
     Unknown,
@@ -78,10 +83,29 @@ def read_state(code: Context) -> Outcome:
 
 
 @primitive
-def emit(code: Context, record: Value) -> Value:
+def as_cost(code: Context, cost: Value) -> Outcome:
+    """A move's cost as a float. `Program.has_float_costs` tells whether it may have been one."""
+    code.inferred.has_float_costs |= cost.family is not int
+    return operators.binary(code, code.literal(1.0), cost, "*")
+
+
+@primitive
+def emit(code: Context, record: Value) -> Outcome:
     """Append a record to the step's results."""
     if not isinstance(record, Tup):
         raise Unsupported(f"a step yields {named(record)} in place of a record")
+    return handed_on(code, _append, record)
+
+
+def handed_on(code: Context, action: Callable[..., Outcome], record: Tup) -> Outcome:
+    """Apply a primitive to a record, once it is sure that `deepcopy` could copy its state."""
+    if code.inferred.deep_copies_states:
+        return Call(instances.after_checking_state, [Static(action), record])
+    return action(code, record)
+
+
+@primitive
+def _append(code: Context, record: Tup) -> Value:
     fields = learn_fields(code, record)
     count = code.load("i64", "%count")
     out, room = code.output()

@@ -15,7 +15,7 @@ from clew._compile.lowering.library import primitive
 from clew._compile.lowering.records import read_state
 from clew._compile.lowering.vectors import LANES
 from clew._compile.types.shapes import Growing, Record, Shape, width
-from clew._compile.types.values import NONE, Call, Num, Tup, Value, boolean, integer
+from clew._compile.types.values import NONE, Call, Num, Outcome, Tup, Value, boolean, integer
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -60,8 +60,13 @@ def can_recurse(code: Context) -> Value:
 
 
 @primitive
-def recurse(code: Context, record: Tup) -> Value:
+def recurse(code: Context, record: Tup) -> Outcome:
     """Run the step on the state that begins `record`. Its failure is this step's failure."""
+    return records.handed_on(code, _recurse, record)
+
+
+@primitive
+def _recurse(code: Context, record: Tup) -> Value:
     shape = records.learn_fields(code, record)[0]
     place, skew = f"%{code.label()}", -_first_slot(shape) % LANES
     code.prologue.append(f"{place} = alloca [{skew + width(shape)} x i64], align 64{_CHILD}")

@@ -19,6 +19,7 @@ from clew._compile.lowering.objects import (
     is_instance_object,
     new_flag,
     new_object,
+    place_if_assigned,
     set_fields,
     with_fields,
 )
@@ -28,6 +29,7 @@ from clew._compile.lowering.primitives import (
     is_unchanging,
     leave_to_python,
     parts,
+    place_in_state,
     refuse,
     special_method,
     version,
@@ -119,21 +121,22 @@ def deep_copy(value: Any, /) -> Any:
 
 
 def _deep_copy(value: Any, seen: Any, is_nested: bool) -> Any:
-    """A list that is met twice would be copied once, and is left to Python."""
+    """A list or object that is met twice would be copied once, and is left to Python."""
     if special_method(value, "__deepcopy__") is not None:
         refuse("it copies an object that has a `__deepcopy__`", "call that method")
     if is_instance_object(value):
-        return with_fields(value, _deep_copies(field_values(value), seen))
+        made = with_fields(value, _deep_copies(field_values(value), seen))
+        if is_nested and (place := place_if_assigned(value, made)) is not None:
+            _meet(place, seen)
+        return made
     if isinstance(value, (list, set, dict)):
         items = value if isinstance(value, list) else parts(value)[0]
         if is_own(items):
-            if version(items) in seen:
-                raise ValueError
-            seen.append(version(items))
+            _meet(version(items), seen)
         elif is_nested:
-            refuse(
-                "it deep-copies nested lists that it did not make", "use [row[:] for row in rows]"
-            )
+            if (place := place_in_state(items)) is None:
+                refuse("it deep-copies nested lists from outside", "use [row[:] for row in rows]")
+            _meet(place, seen)
     if isinstance(value, list):
         return [_deep_copy(item, seen, True) for item in value]
     if isinstance(value, dict):
@@ -145,9 +148,22 @@ def _deep_copy(value: Any, seen: Any, is_nested: bool) -> Any:
     return value.copy() if isinstance(value, set) else _unchanging(value)
 
 
+def _meet(place: int, seen: Any) -> None:
+    """`seen` begins with 0, the place of what comes from a table and so may be there twice."""
+    if place in seen:
+        leave_to_python("it uses `deepcopy`, and a value may hold one list or object twice")
+    seen.append(place)
+
+
+def after_checking_state(action: Any, record: Any) -> None:
+    """A row would not show that its state holds one list twice, but a deep copy would."""
+    deep_copy(record[0])
+    action(record)
+
+
 def _deep_copies(values: Any, seen: Any) -> Any:
     return (
-        prepended(_deep_copy(values[0], seen, False), _deep_copies(values[1:], seen))
+        prepended(_deep_copy(values[0], seen, True), _deep_copies(values[1:], seen))
         if values
         else ()
     )

@@ -16,6 +16,7 @@ from clew._compile.lowering.primitives import (
     is_exactly,
     is_held_apart,
     is_own,
+    is_slow_to_compare,
     lacks_index,
     new_index,
     new_version,
@@ -41,19 +42,29 @@ def find(table: Any, key: Any) -> int:
     keys, heads, links = parts(table)[:3]
     if are_coordinates(keys, key) and links and len(links) > len(keys):
         return position_in_box(keys, links, key)  # type: ignore[no-any-return]
+    if is_own(keys) and is_slow_to_compare(key):  # so a call costs little, and saves much code
+        return call_apart(_scan_or_look_up, view(keys), view(heads), view(links), key)  # type: ignore[no-any-return]
     if not heads:
-        if (at := position_by_vectors(keys, key)) is not None:
-            return at  # type: ignore[no-any-return]
-        check_hashable(key)
-        at = 0
-        for other in keys:
-            if keys_match(other, key):
-                return at
-            at += 1  # noqa: SIM113  # which is less code than `enumerate`
-        return -1
+        return _scan(keys, key)
     if is_own(keys):  # which is most often small
         return call_apart(_look_up, view(keys), view(heads), view(links), key)  # type: ignore[no-any-return]
     return _look_up(keys, heads, links, key)
+
+
+def _scan_or_look_up(keys: Any, heads: Any, links: Any, key: Any) -> int:
+    return _look_up(keys, heads, links, key) if heads else _scan(keys, key)
+
+
+def _scan(keys: Any, key: Any) -> int:
+    if (at := position_by_vectors(keys, key)) is not None:
+        return at  # type: ignore[no-any-return]
+    check_hashable(key)
+    at = 0
+    for other in keys:
+        if keys_match(other, key):
+            return at
+        at += 1  # noqa: SIM113  # which is less code than `enumerate`
+    return -1
 
 
 def _bucket(key: Any, heads: Any) -> int:

@@ -13,6 +13,7 @@ from clew._compile.types import classes, state_layout, tables
 from clew._compile.types.shapes import (
     CHAR,
     CONTENTS,
+    IDENTITY,
     LONG,
     SEQUENCES,
     SETS,
@@ -66,6 +67,22 @@ def encode(shape: Shape, states: Sequence[Any]) -> Rows:
                 items = items[np.lexsort([*items.T[::-1], owners])]
             rows[:, 1:][_used(shape, rows)] = items.ravel()
     return rows
+
+
+def shares_parts(state: Any) -> bool:
+    """Whether a state holds the very same list, set or dict in two places."""
+    waiting, met = [state], set()
+    for part in waiting:
+        if isinstance(part, list | set | dict):
+            if id(part) in met:
+                return True
+            met.add(id(part))
+        if isinstance(part, list | tuple | dict):
+            waiting += dict.values(part) if isinstance(part, dict) else part
+        if classes.is_plain_class(type(part)) and not classes.is_named_tuple(type(part)):
+            names = set(classes.field_names(part)) - {CONTENTS, IDENTITY}
+            waiting += (classes.column([part], name)[0] for name in names)
+    return False
 
 
 def _encode_items(family: type, item: Shape, states: Sequence[Any]) -> Rows:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from math import inf
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -103,6 +104,11 @@ class Program:
         """Whether a step loops over a set in another order than the interpreter may."""
         return self._translation.has_own_order
 
+    @property
+    def has_float_costs(self) -> bool:
+        """Whether anything but an integer may be given to `as_cost`."""
+        return self._translation.has_float_costs
+
     @cached_property
     def loses_dtypes(self) -> bool:
         """Whether a state may hold NumPy scalars, which `decode` returns as plain numbers."""
@@ -114,7 +120,10 @@ class Program:
 
     def encode(self, states: Iterable[Any]) -> NDArray[np.int64]:
         """One row for each state. Raises OverflowError if a state has no row."""
-        return encoding.encode(self._translation.fields[0], list(states))
+        states = list(states)
+        if self._translation.deep_copies_states and any(map(encoding.shares_parts, states)):
+            raise OverflowError("a row cannot show that a state holds one list twice")
+        return encoding.encode(self._translation.fields[0], states)
 
     def holds(self, states: Sequence[Any]) -> bool:
         """Whether each of these states has a row."""
@@ -171,20 +180,26 @@ def _kind(shape: Shape) -> Any:
 
 
 def prepare(
-    step: Step, starts: Sequence[Any], *, also: Sequence[Step] = (), met: Sequence[Any] = ()
+    step: Step,
+    starts: Sequence[Any],
+    *,
+    also: Sequence[Step] = (),
+    met: Sequence[Any] = (),
+    most_lines: float = inf,
 ) -> Program:
     """Check that `step` compiles for states like `starts`, or raise `Uncompilable`.
 
     The steps in `also` yield the same extras, and share the layout and the data. If no step can
     ever yield, the extras are unknown and `fields` holds the state alone. States that the search
     has `met` are a hint, which may save compiling for lengths that it has outgrown already.
+    It raises `TooLong` rather than make a new translation of more than `most_lines`.
     """
     try:
         shape = _first_layout(starts, met)
     except Unsupported as refusal:
         raise Uncompilable(*refusal.args) from None
     longs = frozenset([LONG_SHIFTS] if LONG in within(shape) else [])
-    return _prepare((step, *also), (shape,), longs)
+    return _prepare((step, *also), (shape,), longs, most_lines)
 
 
 def _first_layout(starts: Sequence[Any], met: Sequence[Any]) -> Shape:
@@ -214,11 +229,13 @@ def _has_options(shape: Shape) -> bool:
     return len(options(shape)) > 1
 
 
-def _prepare(steps: Sequence[Step], fields: tuple[Shape, ...], longs: frozenset[int]) -> Program:
+def _prepare(
+    steps: Sequence[Step], fields: tuple[Shape, ...], longs: frozenset[int], most_lines: float = inf
+) -> Program:
     global _kept
     key = len(steps), fields, longs
     usable = (each for each in _kept if each[0] == key and each[1].environment.replay(steps))
-    entry = next(usable, None) or (key, translate(steps, fields, longs))
+    entry = next(usable, None) or (key, translate(steps, fields, longs, most_lines))
     _kept = [entry, *(each for each in _kept if each is not entry)][:_MOST_KEPT]
     if entry[1].refusal:
         raise Uncompilable(*entry[1].refusal)
