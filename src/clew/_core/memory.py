@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from clew._core import cgroups
-
 _SECONDS_BETWEEN_READINGS = 0.01
 
 
 def free_memory() -> int:
     """The least of what the machine, its control groups and `ulimit -v` leave, in bytes."""
     import psutil
+
+    from clew._core import cgroups
 
     free = [psutil.virtual_memory().available, cgroups.free_memory()]
     if hasattr(psutil, "RLIMIT_AS"):

@@ -22,8 +22,6 @@ from itertools import islice
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from clew._run.packages import Origin, module_of, origin
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes})
@@ -101,7 +99,10 @@ class Hasher:
             return []  # a `Fingerprint` takes the variables that the code names
         if isinstance(thing, _LOCKS) or (isinstance(thing, io.IOBase) and _is_output(thing)):
             return []
-        if kind in (np.ndarray, np.memmap, memoryview) or isinstance(thing, np.generic):
+        is_array = kind in (*numpy_classes("ndarray", "memmap"), memoryview)
+        if is_array or isinstance(thing, numpy_classes("generic")):
+            import numpy as np
+
             array = np.asarray(thing)
             flat = array.ravel()
             content = (
@@ -170,7 +171,8 @@ class Hasher:
             elif type(thing) in (set, frozenset):
                 digest.update(b"set %d;%b" % (len(thing), self._set_digest(thing, sets_left)))
             else:
-                if not isinstance(thing, tuple | CodeType | np.generic):  # shared by chance
+                shared_by_chance = tuple, CodeType, *numpy_classes("generic")
+                if not isinstance(thing, shared_by_chance):
                     seen[id(thing)] = len(seen), thing
                 parts = [(part, self._variable) for part in self.parts(thing)]
                 digest.update(f"{type(thing).__qualname__}({len(parts)});".encode())
@@ -217,10 +219,16 @@ class _PlainPickler(pickle.Pickler):
         raise pickle.PicklingError
 
 
+def numpy_classes(*names: str) -> tuple[Any, ...]:
+    """Some of NumPy's classes, or none if nothing has imported it. A tiny search does not."""
+    numpy = sys.modules.get("numpy")
+    return tuple(getattr(numpy, name) for name in names if hasattr(numpy, name))
+
+
 def _size(thing: Any, depth: int = 4) -> int:
     """About how many items a table has, if all its rows are like the first few."""
-    if isinstance(thing, np.ndarray):
-        return thing.size
+    if isinstance(thing, numpy_classes("ndarray")):
+        return int(thing.size)
     if not depth or not isinstance(thing, (dict, *_SEQUENCES)) or not len(thing):
         return 1
     rows = [*islice(dict.values(thing) if isinstance(thing, dict) else thing, 3)]

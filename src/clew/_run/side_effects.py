@@ -12,11 +12,9 @@ from itertools import chain, count, islice, repeat
 from types import FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from clew._core.errors import InputError
 from clew._run.fingerprint import Fingerprint
-from clew._run.hashing import Hasher, Variable
+from clew._run.hashing import Hasher, Variable, numpy_classes
 from clew._run.name_usage import usage_of, writes_in_place
 from clew._run.packages import module_of
 
@@ -25,7 +23,7 @@ QUICK_ITEMS = 2000
 _MOST_UNWOUND, _WIDEST_GAP, _CLOSELY_WATCHED = 1 << 16, 1 << 10, 256
 _LIST_ITERATORS = (type(iter([0])), type(iter((0,))), type(iter(range(0))))
 _UNCHANGING = frozenset({bool, int, str, type(None), FunctionType, ModuleType, type})
-_CONTAINERS = (list, dict, set, deque, bytearray, np.ndarray)
+_CONTAINERS = (list, dict, set, deque, bytearray)
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")  # they may have run before the search
 
 
@@ -203,7 +201,8 @@ def _is_constant(factory: Callable[[], Any] | None) -> bool:
 def _written_and_read(reach: Fingerprint) -> list[str]:
     """The variables and the attributes of outside objects that the code both writes and reads."""
     attributes = reach.attribute_names | {v.name for v in reach.variables if v.name[0] == "."}
-    mutable = attributes | {v.name for v in reach.variables if isinstance(v.read(), _CONTAINERS)}
+    containers = *_CONTAINERS, *numpy_classes("ndarray")
+    mutable = attributes | {v.name for v in reach.variables if isinstance(v.read(), containers)}
     usages = [usage_of(f.__code__) for f in reach.functions if f.__name__ not in _CONSTRUCTORS]
     written = {name for usage in usages for name in usage.assigned | (usage.mutated & mutable)}
     return sorted(
@@ -224,6 +223,7 @@ def _generators(reach: Fingerprint) -> list[Variable]:
     """The hidden state behind `random.random()` and its like."""
     name = "the state of a random number generator"
     found = [Variable(name, "random", random.getstate)] if random in reach.modules else []
+    np: Any = sys.modules.get("numpy")
     is_named = np in reach.modules and "random" in reach.own_words
     if is_named or sys.modules.get("numpy.random") in reach.modules:
         found.append(Variable(name, "numpy", np.random.get_state))

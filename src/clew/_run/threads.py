@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from clew._core import cgroups
 from clew._core.cancellation import checking
 from clew._core.checks import whole_number
 
@@ -25,6 +24,8 @@ def thread_count(threads: int | None, parts: int | None = None) -> int:
     if parts is not None and parts <= 1:
         return 1
     if threads is None:
+        from clew._core import cgroups  # which a tiny search has no time for
+
         known = hasattr(os, "sched_getaffinity")
         threads = len(os.sched_getaffinity(0)) if known else os.cpu_count() or 1
         threads = math.ceil(min(threads, cgroups.cpu_quota()))
