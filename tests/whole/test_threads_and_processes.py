@@ -91,3 +91,15 @@ def test_tiny_calls_leave_nothing_behind(name):
     resident, blocks = workload.growth(workload.CALLS[name], calls)
     assert blocks < calls / 2
     assert resident < 4 << 20
+
+
+@pytest.mark.parametrize(
+    "call", ["search.explore(0, moves).total", "backtrack.count(0, moves, lambda x: x == 5)"]
+)
+def test_a_tiny_search_does_not_import_numpy(call):
+    program = (
+        "import sys\nfrom clew import backtrack, search\n"
+        "def moves(x): return [x + 1, x + 2] if x < 5 else []\n"
+        f"assert {call} in (7, 8)\nassert 'numpy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from time import perf_counter
 from traceback import clear_frames, walk_tb
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -11,7 +10,7 @@ from clew._core.cancellation import checking
 from clew._core.errors import Deoptimize, InputError, LimitReached
 from clew._core.problem import State
 from clew._core.stats import Stats, check_stats
-from clew._run.job import SLICE_SECONDS, paced
+from clew._run.job import SLICE_SECONDS, paced, slice_timer
 from clew._run.limits import Budget
 from clew._run.padding import PADDING, is_mostly_padding
 from clew._run.threads import thread_count
@@ -160,10 +159,10 @@ class Driver(Generic[Kind]):
         referee = race and race.referee(engine, partial(self._has_room_for, race.interpreter))
         with checking(referee) if referee else nullcontext():
             while True:
-                began, before = perf_counter(), engine.expanded
+                seconds, before = slice_timer(), engine.expanded
                 if status := engine.advance(effort):
                     return status
-                effort = paced(effort, perf_counter() - began, engine.expanded - before >= effort)
+                effort = paced(effort, seconds(), engine.expanded - before >= effort)
                 if engine.expanded > at_first:
                     self._after_slice(engine)
                 else:  # it is still making room
