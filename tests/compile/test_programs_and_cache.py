@@ -17,6 +17,7 @@ from clew._compile.runtime import encoding, native
 from clew._compile.runtime.program import prepare
 from clew._compile.status import DEOPT
 from clew._core import cache, linker
+from clew._run.tiering import TooLong
 from tests.compile.stepping import check, rows_of, run, successors
 
 Place = namedtuple("Place", "row lit")
@@ -225,3 +226,23 @@ def test_code_that_ran_once_and_briefly_is_not_optimised():
     assert not _module_after_its_timer().is_optimised
     program.load()
     assert _module_after_its_timer().is_optimised
+
+
+def test_a_layout_that_an_earlier_search_widened_is_used_again():
+    def step(state):
+        yield ((*state, 1),)
+
+    wide = prepare(step, [(1,), (1,) * 20])
+    assert prepare(step, [(1, 2)], most_lines=0).shape == wide.shape
+    assert prepare(step, [(1, 2)]).width < wide.width
+    with pytest.raises(TooLong):
+        prepare(step, [(1.5, "a")], most_lines=0)
+
+
+def test_a_layout_of_complex_numbers_is_not_used_again_for_integers():
+    def step(state):
+        yield ((state[0] + 1, state[1]),)
+
+    prepare(step, [(1j, 1j)])
+    program = prepare(step, [(1j, 2)], most_lines=10**6)
+    assert repr(program.decode(program.encode([(1j, 2)]))) == "[(1j, 2)]"

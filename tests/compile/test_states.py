@@ -449,3 +449,13 @@ def test_states_that_were_met_lengthen_a_layout_but_add_no_types(start, met, is_
     hinted, plain = prepare(same, [start], met=met), prepare(same, [start])
     assert hinted.shape == (prepare(same, [start, *met]) if is_used else plain).shape
     assert is_used == (hinted.shape != plain.shape)
+
+
+@pytest.mark.parametrize("size", [5, 40, 700])
+def test_a_shuffled_set_has_the_row_of_a_sorted_one(size):
+    def scatters(state):
+        numbers, pairs = state
+        yield frozenset(n * 7919 % 1009 for n in numbers), frozenset((-b, a) for a, b in pairs)
+
+    state = frozenset(range(size)), frozenset((n % 3, n) for n in range(size))
+    assert successors(scatters, [state]) == [list(scatters(state))]

@@ -12,7 +12,7 @@ from clew._run.tiering import STATES_BEFORE_LOADING, STATES_BEFORE_STARTING, Tie
 
 class Program:
     def __init__(self, most_lines):
-        if most_lines < self.lines:
+        if most_lines is not None and most_lines < self.lines:
             raise TooLong
 
     lines = 100
@@ -45,6 +45,8 @@ def test_counted_work_decides():
     assert interpreted(10**6) == STATES_BEFORE_LOADING
     assert interpreted(10**6) == 32
     assert interpreted(15) == 15
+    assert interpreted(10**6) == 32
+    assert [interpreted(15) for _ in range(12)] == [15] * 12
     assert interpreted(10**6) == STATES_BEFORE_STARTING
 
 

@@ -28,7 +28,7 @@ SECONDS_PER_STATE = 25e-6
 STATES_PER_TABLE_COST, SECONDS_PER_TABLE_COST = 1, 0.5e-6
 #: Short searches with the same functions add up, and after this many states their code is loaded.
 STATES_OF_SHORT_SEARCHES = 20_000
-#: A search is expected to be as long as the last, but at most this many times what it has done.
+#: A search is expected to be as long as recent ones, but at most this many times what it has done.
 MOST_EXPECTED = 16
 #: Tables count for less against work that is expected, since such a bet is seldom lost.
 TABLE_SHARE_IF_EXPECTED = 0.4
@@ -73,7 +73,7 @@ class _History:
     """How the searches with the same functions have gone in this process."""
 
     is_loaded: bool = False
-    last_states: int = 0
+    expected_states: int = 0
     #: The states of the searches that were too short to compile.
     short_states: int = 0
     #: The states to interpret since compiled code has proved slower.
@@ -101,7 +101,8 @@ class Tiering(Generic[Program]):
 
     Args:
         functions: the user's, by whose code earlier searches are recognised.
-        prepare: translates them into so many lines at most, or raises `TooLong` or a refusal.
+        prepare: translates them, or raises `CompileRefusal`. It may be given the most lines to
+            translate, past which it raises `TooLong`.
         table_cost: estimates what converting their tables would take, in tenths of a microsecond.
     """
 
@@ -109,7 +110,7 @@ class Tiering(Generic[Program]):
         self,
         compile: bool | None,
         functions: Iterable[object],
-        prepare: Callable[[float], Program],
+        prepare: Callable[[float | None], Program],
         table_cost: Callable[[], int] = lambda: 0,
     ) -> None:
         self.compile = one_of("compile", compile, (None, True, False))
@@ -122,7 +123,7 @@ class Tiering(Generic[Program]):
         states = STATES_BEFORE_STARTING if is_cheap else STATES_BEFORE_LOADING
         self._states = 0 if self.compile else max(states, history.bar)
         self._seconds = self._states * SECONDS_PER_STATE
-        self._expected, self._began = history.last_states, thread_time()
+        self._expected, self._began = history.expected_states, thread_time()
         self._has_weighed_tables, self._tables = bool(self.compile), 0
 
     @property
@@ -178,14 +179,14 @@ class Tiering(Generic[Program]):
         What cannot be compiled gets one `CompileWarning`, or with `compile=True` an `InputError`.
         If the search `may_wait`, code that is too long to repay compiling it yet gives None too.
         """
-        lines = self._lines_earned() if may_wait and not self.compile else inf
+        lines = self._lines_earned() if may_wait and not self.compile else None
         if self._program is None and self.may_compile:
             try:
                 # It imports and makes many objects, but little garbage.
                 with collection_paused(), Growth.excused():
                     self._program, self._history.lines = self._prepare(lines), 0
             except TooLong:
-                self._history.lines = lines
+                self._history.lines = lines or 0
             except CompileRefusal as refusal:
                 if self.compile:
                     raise InputError(f"cannot compile: {refusal}") from None
@@ -224,7 +225,10 @@ class Tiering(Generic[Program]):
     def finish(self, states: int, is_compiled: bool) -> None:
         """Learn from a search that has given its answer or reached a limit, after `states`."""
         history = self._history
-        history.last_states = states if self.may_compile else 0
+        # A short search among long ones should not make the next start slowly.
+        history.expected_states = (
+            max(states, history.expected_states // 2) if self.may_compile else 0
+        )
         history.is_loaded |= is_compiled
         if history.lines:
             history.seconds += thread_time() - self._began

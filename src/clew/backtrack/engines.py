@@ -167,7 +167,7 @@ class Engines:
     def _siblings(self) -> Siblings:
         return Siblings(self.problem, self._budget)
 
-    def _translate(self, most_lines: float, states: Sequence[State] = ()) -> "Program":
+    def _translate(self, most_lines: float | None, states: Sequence[State] = ()) -> "Program":
         from clew.backtrack.step import step_function
 
         step = step_function(self.problem, self.keeps_cuts)
@@ -232,7 +232,7 @@ class Engines:
 
     def _refitted(self, states: list[State]) -> "Program":
         """Translate again, for states that grew while the search was interpreted."""
-        self.program, self.loaded = self._translate(inf, states), None
+        self.program, self.loaded = self._translate(None, states), None
         self.tiering.use(self.program)
         return self.program
 

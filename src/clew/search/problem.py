@@ -194,7 +194,7 @@ class Problem:
         states = table_cost((self.starts, self.goals))  # each is converted more than once
         return table_cost((*self.functions, back)) + 3 * states
 
-    def prepare(self, most_lines: float = inf) -> "Program":
+    def prepare(self, most_lines: float | None = None) -> "Program":
         """Translate the step functions, or raise `Uncompilable` or `TooLong`."""
         from clew._compile import keyed, prepare
 

@@ -17,6 +17,8 @@ from clew.search.engine.base import NEVER, RUNNING, Engine
 
 Kind = TypeVar("Kind", bound=Engine)
 
+_SECONDS_TO_SETTLE = 0.15  # wide states begin slowly, while their packing is still being widened
+
 
 class Race(Generic[Kind]):
     """The interpreted engine, and how compiled code stands against it, in processor time."""
@@ -69,7 +71,8 @@ class Race(Generic[Kind]):
 
     def _take_turn(self, may_go_on: Callable[[], bool]) -> None:
         is_ahead = self._progress[-1] >= self._compiled_progress
-        if is_ahead and self._worth(self._compiled_progress) < self._compiled_seconds:
+        worth = max(self._worth(self._compiled_progress), _SECONDS_TO_SETTLE)
+        if is_ahead and worth < self._compiled_seconds:
             raise Deoptimize(reason=SLOWER)
         until, self._credit = self._seconds[-1] - self._credit / SHARE_TO_LOSE, 0.0
         self._is_off = True  # in case the user's functions poll

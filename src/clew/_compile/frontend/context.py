@@ -169,6 +169,8 @@ class Context(Emitter):
         self.forks = 0  # how often paths have parted or met
         #: Gives the address for records, and how many fit there.
         self.output: Callable[[], tuple[str, str]] = lambda: ("%out", "%room")
+        #: The address and width of the row that the state is read from, in a step.
+        self.state: tuple[str, int] | None = None
         self.is_comparing_keys = False
         self.answers: list[int | None] = []  # what a trial has found
         #: In a generator that is not inlined: each label to resume at, and the words that it saves.

@@ -57,7 +57,7 @@ if TYPE_CHECKING:
 #: Either half of the hash index of a set or dict that is always scanned.
 NO_INDEX = Tup((), list)
 _LONGEST_APART = 4
-_MOST_PADDED = 32  # slots that are quicker to copy whole than to count
+MOST_PADDED = 32  # slots that are quicker to copy whole than to count
 _MOST_BLENDED = 3  # items held apart that join a span in registers
 
 
@@ -158,7 +158,7 @@ def _is_long(shape: Record) -> bool:
 
 
 def _load_growing(code: Context, shape: Growing, address: str) -> Value:
-    is_short = shapes.is_one_word(shape.item) and shape.capacity <= _MOST_PADDED
+    is_short = shapes.is_one_word(shape.item) and shape.capacity <= MOST_PADDED
     start, length = code.offset(address, 1), code.load("i64", address)
     family = list if shape.family in shapes.SETS else shape.family
     items = Span(family, shape.item, start, length, padded=shape.capacity * is_short)

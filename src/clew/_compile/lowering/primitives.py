@@ -137,12 +137,13 @@ def place_in_state(code: Context, items: Value) -> Value:
     It is None if that cannot be known. Rows hold no list twice, once this has been asked.
     """
     inferred = code.inferred
-    if code.subroutine or not isinstance(items, Span) or not _holds_containers(inferred.fields):
+    if not code.state or not isinstance(items, Span) or not _holds_containers(inferred.fields):
         return NONE
     inferred.current.is_stale |= not inferred.deep_copies_states
     inferred.deep_copies_states = True
-    start, state = (code.value(f"ptrtoint ptr {each} to i64") for each in (items.start, "%state"))
-    is_within = code.test("ult", code.subtract(start, state), 8 * shapes.width(inferred.fields[0]))
+    row, words = code.state
+    start, state = (code.value(f"ptrtoint ptr {each} to i64") for each in (items.start, row))
+    is_within = code.test("ult", code.subtract(start, state), 8 * words)
     # A list begins where its first item does, so add how many containers that holds.
     inner = sum(map(_is_mutable, shapes.within(items.item)))
     return integer(code.select(is_within, "i64", code.add(start, min(inner + 1, 7)), 0))

@@ -10,6 +10,7 @@ from clew._compile.lowering import (
     int128,
     lists,
     memory,
+    narrow_text,
     operators,
     sequences,
     value_classes,
@@ -79,7 +80,10 @@ def keyed(step: Function) -> Function:
 
 @primitive
 def read_state(code: Context) -> Outcome:
-    return memory.load(code, code.inferred.fields[0], "%state", in_state=True)
+    layout = code.inferred.fields[0]
+    row, layout = narrow_text.expand(code, layout, "%state"), narrow_text.expanded(layout)
+    code.state = row, width(layout)
+    return memory.load(code, layout, row, in_state=True)
 
 
 @primitive
@@ -277,7 +281,7 @@ def _write_fixed(
 ) -> None:
     parts = shape.items if isinstance(shape, Record) else [shape]
     has_length = code.test("eq", memory.length_of(value), len(parts))
-    _check(code, has_length, path, Growing(NOTHING, 0, family_of(shape)))
+    _check(code, has_length, path, Growing(NOTHING, 0, family_of(shape), is_narrow=True))
     if isinstance(value, Span) and all(_is_verbatim(value, part) for part in parts):
         whole = Span(tuple, value.item, value.start, len(parts), value.stride)
         memory.copy(code, whole, value.item, address)
@@ -313,12 +317,18 @@ def _write_growing(
 ) -> None:
     """In a key the length comes last and empty slots are lowest, so words order like tuples."""
     is_key, length, size = path[0] > 0, memory.length_of(value), width(shape) - 1
-    longer = Growing(NOTHING, shape.capacity + 1, shape.family)
+    longer = shape._replace(item=NOTHING, capacity=shape.capacity + 1)
     _check(code, code.test("sle", length, shape.capacity), path, longer)
     slots = Span(tuple, shape.item, code.offset(address, 0 if is_key else 1), length)
     code.store("i64", length, code.offset(address, size if is_key else 0))
     is_vector = not is_key and isinstance(value, Span) and _is_verbatim(value, shape.item)
-    if is_vector and isinstance(value, Span) and value.padded >= size:
+    if shape.is_narrow:
+        is_short = shape.capacity <= memory.MOST_PADDED
+        _fill(code, slots.start, 0 if is_short else size, 0)
+        text, count = memory.in_memory(code, value), shape.capacity if is_short else length
+        fits = narrow_text.write(code, text, slots.start, count)
+        _check(code, fits, path, shape._replace(is_narrow=False))
+    elif is_vector and isinstance(value, Span) and value.padded >= size:
         vectors.assemble(code, [vectors.Piece(0, size, value.start, 1)], slots.start, size)
     elif (
         is_vector
@@ -342,19 +352,29 @@ def _write_growing(
 
 
 def _sort_rows(code: Context, rows: Span) -> None:
-    """Shell sort by signed words. Most sets are a sorted one with a member or two changed."""
-    gap = code.variable("i64", code.value(f"lshr i64 {rows.length}, 4"))
+    """Sort by signed words. Most sets are a sorted one with a member or two changed.
+
+    So it begins as insertion sort, and turns into Shell sort if that has much to move.
+    """
+    gap = code.variable("i64", 1)
+    moves_left = code.variable("i64", code.add(code.multiply(rows.length, 4), 512))
     code.count(rows.length)
     with code.loop("64") as (_, is_sorted):
         step = code.value(f"or i64 {code.load('i64', gap)}, 1")
-        with code.loop(str(code.subtract(rows.length, step))) as (first, _):
-            _sink_row(code, rows, first, step)
-        code.leave_if(code.test("eq", step, 1), is_sorted)
         code.store("i64", code.value(f"udiv i64 {step}, 3"), gap)
+        with code.loop(str(code.subtract(rows.length, step))) as (first, is_cut_short):
+            left = code.subtract(code.load("i64", moves_left), _sink_row(code, rows, first, step))
+            code.store("i64", left, moves_left)
+            code.leave_if(code.test("slt", left, 0), is_cut_short)
+        has_moves = code.test("sge", code.load("i64", moves_left), 0)
+        code.leave_if(code.both(has_moves, code.test("eq", step, 1)), is_sorted)
+        with code.when(code.negate(has_moves)):
+            code.store("i64", code.value(f"lshr i64 {rows.length}, 4"), gap)
+            code.store("i64", HIGHEST, moves_left)
 
 
-def _sink_row(code: Context, rows: Span, first: Word, step: Word) -> None:
-    """Move the row that is a `step` after `first` down by steps, past all that are above it."""
+def _sink_row(code: Context, rows: Span, first: Word, step: Word) -> Word:
+    """Move the row that is a `step` after `first` down past all above it, and say how far."""
     size, place = width(rows.item), code.variable("i64", first)
     held = code.stack_words(size)
     memory.move_words(code, memory.item_address(code, rows, code.add(first, step)), held, size)
@@ -366,6 +386,7 @@ def _sink_row(code: Context, rows: Span, first: Word, step: Word) -> None:
         memory.move_words(code, held, one, size)
         code.store("i64", code.subtract(low, step), place)
         code.leave_if(code.test("slt", low, step), is_placed)
+    return code.subtract(first, code.load("i64", place))
 
 
 def _is_verbatim(span: Span, shape: Shape) -> bool:

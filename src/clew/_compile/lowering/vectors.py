@@ -51,7 +51,7 @@ def _covered(code: Emitter, skipped: Word, size: Word, order: range) -> str:
     return code.value(f"icmp ult {vector} {numbers}, {_splat(code, size, lanes)}")
 
 
-def _chunk(code: Emitter, pieces: Sequence[Piece], first: Word) -> str:
+def chunk(code: Emitter, pieces: Sequence[Piece], first: Word) -> str:
     """Words `first` onward of what the pieces make up. Later pieces cover earlier ones."""
     words = "zeroinitializer"
     for offset, size, source, stride in pieces:
@@ -85,9 +85,9 @@ def assemble(code: Emitter, pieces: Sequence[Piece], target: str, size: Word) ->
     spare = int(size) % LANES if is_constant else 0
     whole = code.subtract(size, spare)
     with code.loop(whole, step=LANES) as (first, _):
-        code.store(_VECTOR, _chunk(code, pieces, first), code.offset(target, first))
+        code.store(_VECTOR, chunk(code, pieces, first), code.offset(target, first))
     if spare:
-        words = _shuffled(code, _chunk(code, pieces, whole), range(spare))
+        words = _shuffled(code, chunk(code, pieces, whole), range(spare))
         code.store(f"<{spare} x i64>", words, code.offset(target, whole))
 
 

@@ -1,6 +1,7 @@
 """Python's side of records: states to rows and back, a column at a time."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain, islice, pairwise
 from operator import itemgetter
 from typing import Any
@@ -62,6 +63,11 @@ def encode(shape: Shape, states: Sequence[Any]) -> Rows:
             rows[:, 0] = list(map(len, states))
             _require(rows[:, 0].max() <= shape.capacity)
             items = _encode_items(shape.family, shape.item, states)
+            if shape.is_narrow:
+                _require((items < 256).all())
+                slots = np.zeros((len(states), shape.capacity), np.uint8)
+                slots[_used(shape, rows)] = items.ravel()
+                return np.hstack([rows[:, :1], slots.view("<i8")])
             if shape.family in SETS:
                 owners = np.arange(len(states)).repeat(rows[:, 0])
                 items = items[np.lexsort([*items.T[::-1], owners])]
@@ -151,8 +157,8 @@ def _require(fits: object) -> None:
 
 
 def _used(shape: Growing, rows: Rows) -> NDArray[np.bool_]:
-    """Which words of a growing sequence's slots hold items."""
-    return np.arange(width(shape) - 1) < rows[:, :1] * width(shape.item)
+    """Which words, or which bytes of a narrow string, hold a growing sequence's items."""
+    return np.arange(shape.capacity * width(shape.item)) < rows[:, :1] * width(shape.item)
 
 
 def decode(shape: Shape, rows: Rows) -> list[Any]:
@@ -169,7 +175,10 @@ def decode(shape: Shape, rows: Rows) -> list[Any]:
             return states
         case Growing():
             lengths = rows[:, 0].tolist()
-            slots = rows[:, 1 : width(shape)][_used(shape, rows)]
+            slots = rows[:, 1 : width(shape)]
+            if shape.is_narrow:
+                slots = np.ascontiguousarray(slots, "<i8").view(np.uint8)
+            slots = slots[_used(shape, rows)]
             if shape.family is str:
                 return _texts(slots, lengths)
             items = iter(decode(shape.item, slots.reshape(sum(lengths), width(shape.item))))
@@ -215,7 +224,8 @@ def _built(family: Any, tuples: list[tuple[Any, ...]]) -> list[Any]:
         return [complex(*parts) for parts in tuples]
     if family is dict:
         return [dict(zip(*parts, strict=True)) for parts in tuples]
-    return list(map(getattr(family, "_make", family), tuples))
+    is_named = issubclass(family, tuple)  # its `_make` would be thrice as slow
+    return list(map(partial(tuple.__new__, family) if is_named else family, tuples))
 
 
 def stored_form(shape: Shape) -> Any:
@@ -223,7 +233,7 @@ def stored_form(shape: Shape) -> Any:
 
     It is a scalar's kind, None, ["either", options], ["tuple", class name, parts],
     ["object", class name, parts, names], or ["growing", item, capacity], which is followed by
-    the name of the class unless that is tuple.
+    the name of the class unless that is tuple, or by "latin-1" for a narrow string.
     """
     match shape:
         case Scalar():
@@ -234,7 +244,8 @@ def stored_form(shape: Shape) -> Any:
             form = [shape.family.__name__, list(map(stored_form, shape.items))]
             return ["object", *form, list(shape.names)] if shape.names else ["tuple", *form]
         case Growing():
-            family = [] if shape.family is tuple else [shape.family.__name__]
+            name = "latin-1" if shape.is_narrow else shape.family.__name__
+            family = [] if shape.family is tuple else [name]
             return ["growing", stored_form(shape.item), shape.capacity, *family]
     return None if isinstance(shape, Constant) else "int"
 
@@ -249,6 +260,8 @@ def decode_stored(form: Any, rows: Rows, named: Mapping[str, type]) -> list[Any]
         match form:
             case ["either", options]:
                 return Either(tuple(map(shape_of, options)))
+            case ["growing", "char", capacity, "latin-1"]:
+                return Growing(CHAR, capacity, str, is_narrow=True)
             case ["growing", item, capacity, *family]:
                 return Growing(shape_of(item), capacity, class_of(*family))
             case [_, family, parts, *names]:

@@ -20,6 +20,7 @@ from clew._core.garbage import collection_paused
 Step = Callable[[Any], Iterable[tuple[Any, ...]]]
 
 _MOST_KEPT = 128
+_FEW_WORDS, _MOST_WIDER = 128, 4
 _kept: list[tuple[Any, Translation]] = []  # the latest first; replaced whole, so it needs no lock
 
 
@@ -144,7 +145,9 @@ class Program:
                 return None
             (field, *path), wanted = self._translation.requests[WIDER - status]
             fitter = state_layout.Fitter(is_key=field > 0, is_eager=True)
-            fields[field] = fitter.widened(fields[field], path, wanted)
+            fields[field] = state_layout.with_sets_alike(
+                fitter.widened(fields[field], path, wanted)
+            )
             if tuple(fields) != self._translation.fields:
                 wider = _prepare(self._steps, tuple(fields), longs)
                 state_layout.check_deepening(
@@ -185,21 +188,38 @@ def prepare(
     *,
     also: Sequence[Step] = (),
     met: Sequence[Any] = (),
-    most_lines: float = inf,
+    most_lines: float | None = None,
 ) -> Program:
     """Check that `step` compiles for states like `starts`, or raise `Uncompilable`.
 
     The steps in `also` yield the same extras, and share the layout and the data. If no step can
     ever yield, the extras are unknown and `fields` holds the state alone. States that the search
     has `met` are a hint, which may save compiling for lengths that it has outgrown already.
-    It raises `TooLong` rather than make a new translation of more than `most_lines`.
+
+    Given `most_lines`, it spares the compiler: it takes a wider layout if that has been translated
+    already, and raises `TooLong` rather than translate more lines than so many.
     """
     try:
         shape = _first_layout(starts, met)
     except Unsupported as refusal:
         raise Uncompilable(*refusal.args) from None
     longs = frozenset([LONG_SHIFTS] if LONG in within(shape) else [])
-    return _prepare((step, *also), (shape,), longs, most_lines)
+    steps = step, *also
+    if most_lines is None:
+        return _prepare(steps, (shape,), longs)
+    return _reused(steps, shape, longs) or _prepare(steps, (shape,), longs, most_lines)
+
+
+def _reused(steps: Sequence[Step], shape: Shape, longs: frozenset[int]) -> Program | None:
+    """The latest program for these steps, if its layout takes in `shape` and is not far wider."""
+    for (count, _, its_longs), translation in _kept:
+        if (count, its_longs) == (len(steps), longs) and not translation.refusal:
+            layout = translation.fields[0]
+            is_near = width(layout) <= max(_FEW_WORDS, _MOST_WIDER * width(shape))
+            suits = is_near and state_layout.takes_in(layout, shape)
+            if suits and translation.environment.replay(steps):
+                return Program(steps, translation)
+    return None
 
 
 def _first_layout(starts: Sequence[Any], met: Sequence[Any]) -> Shape:

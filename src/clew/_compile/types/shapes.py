@@ -56,11 +56,15 @@ class Ref(NamedTuple):
 
 
 class Growing(NamedTuple):
-    """A sequence or a set within a state: a length and `capacity` slots."""
+    """A sequence or a set within a state: a length and `capacity` slots.
+
+    In a string that `is_narrow`, a slot is a byte: see `narrow_text`.
+    """
 
     item: "Shape"
     capacity: int
     family: type = tuple
+    is_narrow: bool = False
 
 
 class Grid(NamedTuple):
@@ -167,7 +171,7 @@ def width(shape: Shape) -> int:
         case Ref() | Scalar("long"):
             return 2
         case Growing():
-            return 1 + shape.capacity * width(shape.item)
+            return 1 + shape.capacity * width(shape.item) // (8 if shape.is_narrow else 1)
         case Grid():
             return 1 + shape.ndim
         case Either():

@@ -9,7 +9,8 @@ A dict is the exception. It is a list of keys and a list of values, in the order
 its user may rely on. So it is allowed only where words do not tell states apart.
 
 Layouts are speculative. A sequence is assumed to keep the length that it has in the start state,
-and each place to keep its type. The step checks that, and if it is wrong asks for a wider layout.
+each place to keep its type, and a string whose length varies to be Latin-1. The step checks that,
+and if it is wrong asks for a wider layout.
 """
 
 from collections import OrderedDict
@@ -96,6 +97,42 @@ def shape_of_states(states: Sequence[Any], errors: list[LayoutError] | None = No
 def shape_as_search_goes_on(states: Sequence[Any]) -> Shape:
     """The same, for states that may have taken NumPy's strings from the tables."""
     return _Starts(None, takes_numpy_strings=True).shape(states, "")
+
+
+def with_sets_alike(layout: Shape) -> Shape:
+    """Give all sets of one kind of member the same room, since members pass from one to another."""
+    most: dict[Shape, int] = {}
+    for part in shapes.within(layout):
+        if isinstance(part, Growing) and part.family in SETS:
+            most[part.item] = max(part.capacity, most.get(part.item, 0))
+
+    def widened(shape: Shape) -> Shape:
+        if isinstance(shape, Growing) and shape.family in SETS:
+            return shape._replace(capacity=most[shape.item])
+        if isinstance(shape, Record):
+            return shape._replace(items=tuple(map(widened, shape.items)))
+        return shape
+
+    return widened(layout)
+
+
+def takes_in(layout: Shape, other: Shape) -> bool:
+    """Whether a layout holds all the values of another, with their types."""
+    try:
+        return _EAGER.fit(layout, other) == layout and not _makes_complex(layout, other)
+    except Unsupported:
+        return False
+
+
+def _makes_complex(layout: Shape, other: Shape) -> bool:
+    """Whether a layout may turn some of the plain numbers of another into complex ones."""
+    if family_of(layout) is complex:
+        return family_of(other) is not complex
+    if isinstance(layout, Record) and isinstance(other, Record):
+        return any(map(_makes_complex, layout.items, other.items))
+    if isinstance(layout, Growing) and isinstance(other, Record | Growing):
+        return any(_makes_complex(layout.item, item) for item in _items_of(other)[0])
+    return any(family_of(part) is complex for part in shapes.within(layout))
 
 
 def check_deepening(layout: Shape, wider: Shape) -> None:
@@ -186,7 +223,9 @@ class _Starts:
             return Record(kind, (_EAGER.fit_all(NOTHING, parts),) * length if is_board else parts)
         item = CHAR if kind is str else INT if is_plain else self.shape(items, f"{place}[i]")
         is_fixed = len(lengths) == 1 and length
-        return _fixed(kind, item, length) if is_fixed else _growing(item, length, kind)
+        if is_fixed:
+            return _fixed(kind, item, length)
+        return _growing(item, length, kind, kind is str and max(items, default="") <= "\xff")
 
 
 def _refused(kind: type, place: str = "") -> LayoutError:
@@ -215,11 +254,12 @@ def _fixed(family: type, item: Shape, length: int) -> Shape:
     return CHAR if family is str and length == 1 else Record(family, (item,) * length)
 
 
-def _growing(item: Shape, length: int, family: type) -> Growing:
+def _growing(item: Shape, length: int, family: type, is_narrow: bool = False) -> Growing:
     needed = max(length, CAPACITIES[isinstance(item, Scalar) or item == NOTHING])
     if needed > CAPACITIES[-1]:
         raise LayoutError(f"varies in length and has more than {CAPACITIES[-1]} items")
-    return Growing(item, next(capacity for capacity in CAPACITIES if capacity >= needed), family)
+    capacity = next(capacity for capacity in CAPACITIES if capacity >= needed)
+    return Growing(item, capacity, family, is_narrow)
 
 
 def family_of(shape: Shape) -> type:
@@ -304,7 +344,8 @@ class Fitter:
                 item = _at("[i]", self.fit, NOTHING, offered.item)
                 if offered.length and offered.family not in SETS:
                     return _fixed(offered.family, item, offered.length)
-                return _growing(item, offered.length or 0, offered.family)
+                is_narrow = offered.family is str and not self._is_key
+                return _growing(item, offered.length or 0, offered.family, is_narrow)
             case Record() if _is_state_record(offered):
                 return self._fit_parts(
                     offered._replace(items=(NOTHING,) * len(offered.items)), offered
@@ -340,7 +381,10 @@ class Fitter:
         is_fixed = not isinstance(layout, Growing) and not isinstance(offered, Growing)
         is_kept = is_fixed and had and has in (None, had)
         if family is str:
-            return layout if is_kept else _growing(CHAR, max(had or 0, has or 0), str)
+            is_narrow = not self._is_key and all(
+                each.is_narrow for each in (layout, offered) if isinstance(each, Growing)
+            )
+            return layout if is_kept else _growing(CHAR, max(had or 0, has or 0), str, is_narrow)
         if is_kept and had:
             if family is not tuple:
                 return _fixed(family, _at("[i]", self.fit_all, old[0], new), had)
