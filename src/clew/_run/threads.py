@@ -4,7 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from clew._core.cancellation import checking
 from clew._core.checks import whole_number
@@ -70,6 +70,11 @@ def in_parallel(
         if error is not None:
             raise error
     return [first, *(result for result, _ in outcomes)]
+
+
+def abandonable(work: Callable[[], Result]) -> Result:
+    """Make a long library call on a pooled thread, which Ctrl-C and the exit leave behind."""
+    return cast(Result, in_parallel(lambda part: work() if part else None, 2)[1])
 
 
 _PATIENCE_SECONDS = 0.25

@@ -8,12 +8,13 @@ import numpy as np
 from clew._core import array_checks
 from clew._core.checks import whole_number
 from clew._core.errors import InputError
+from clew._run.threads import abandonable
 from clew.formats import mazes, movingai, npy
 from clew.formats.document import Document
 from clew.formats.fields import TRUTHS, WORD, is_number
 from clew.formats.grid_file import GridFile, of_numbers
 from clew.formats.legend import Legend, Values
-from clew.formats.source import Source, abandonable, is_gzipped, name_of, read_content, suffix_of
+from clew.formats.source import Source, is_gzipped, name_of, read_content, suffix_of
 
 MAX_BYTES = 256 * 2**20
 

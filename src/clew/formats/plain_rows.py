@@ -4,18 +4,17 @@ It gives what `Table`'s own route would, or else declines, so it has no errors t
 """
 
 import re
-from collections.abc import Callable
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core import cancellation
 from clew._core.bits import signed, unsigned
 from clew._core.hash_table import Words
 from clew._core.jit import inline, kernel
-from clew._run.threads import in_parallel, thread_count
+from clew._run.blocks import for_each_block
+from clew._run.threads import thread_count
 from clew.formats.fields import BLANKS, parse_number
 from clew.formats.numerals import (
     MINUS,
@@ -73,13 +72,14 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
     # Small enough that a thread that starts late does fewer, but few, since each needs the GIL.
     size = min(max((len(text) - table.start) // 32, _LEAST_BLOCK), _BLOCK)
     blocks = list(table.document.blocks(size, table.start))
+    threads = thread_count(threads, len(blocks))
 
-    def room(block: int) -> int:
+    def room(block: int, _thread: int) -> int:
         first, stop = blocks[block]
         lines = _count(text[first : stop - 1], ord(table.document.newline)) + 1
         return min(lines, (stop - first) // table.width + 1)
 
-    tops = list(accumulate(_for_each(room, len(blocks), threads), initial=0))
+    tops = list(accumulate(for_each_block(room, len(blocks), threads), initial=0))
     words = np.empty(tops[-1] * sum(len(columns) for columns, _ in groups), np.int64)
     cells = _Cells(words, words.view(np.int32), words.view(np.float64))
     # For each column: how it is read, the place of its first cell, and the step to the next.
@@ -90,7 +90,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
         used += tops[-1] * len(columns)
     failures: list[int] = []
 
-    def read(block: int) -> int:
+    def read(block: int, _thread: int) -> int:
         if failures:
             return 0
         limits = (*blocks[block], tops[block], tops[block + 1])
@@ -99,7 +99,7 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
             failures.append(column)
         return row
 
-    while (bottoms := _for_each(read, len(blocks), threads)) and failures:
+    while (bottoms := for_each_block(read, len(blocks), threads)) and failures:
         if (way := layout[failures[0], 0]) >= _TEXT:
             return None
         columns, kind = next(group for group in groups if failures[0] in group[0])
@@ -116,18 +116,6 @@ def read_plain_rows(table: "Table", groups: "list[Group]", threads: int | None) 
             rows = np.concatenate([rows[a:b] for a, b in zip(tops, bottoms, strict=False)])
         results.append(_finished(rows[: bottoms[-1]], way, text))
     return None if any(it is None for it in results) else results
-
-
-def _for_each(work: Callable[[int], int], blocks: int, threads: int | None) -> list[int]:
-    results, pending = [0] * blocks, iter(range(blocks))
-
-    def run(_: int) -> None:
-        for block in pending:
-            cancellation.check()
-            results[block] = work(block)
-
-    in_parallel(run, thread_count(threads, blocks))
-    return results
 
 
 def _syntax(table: "Table") -> _Syntax:

@@ -6,17 +6,15 @@ import mmap
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import PurePath
-from typing import BinaryIO, TypeAlias, TypeVar, cast
+from typing import BinaryIO, TypeAlias, cast
 
 from clew._core.errors import InputError
-from clew._run.threads import in_parallel
 
 Source: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = bytes | mmap.mmap
-Result = TypeVar("Result")
 
 NOT_TEXT = "not UTF-8 text; unpack it, or save it as UTF-8"
 
@@ -95,8 +93,3 @@ def check_swelling(source: Source, file: BinaryIO) -> None:
                 f"{name_of(source)} is over the limit of {_FREELY_UNPACKED >> 20} MiB for a file"
                 f" that unpacks to over {_MOST_SWELLING} times its size; unpack it first"
             )
-
-
-def abandonable(work: Callable[[], Result]) -> Result:
-    """Make long library calls on a pooled thread, which Ctrl-C and the exit leave behind."""
-    return cast(Result, in_parallel(lambda part: work() if part else None, 2)[1])

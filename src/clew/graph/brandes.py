@@ -16,8 +16,8 @@ from clew._core.errors import InputError
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
 from clew._core.simd import vector
+from clew._run.blocks import for_each_block
 from clew._run.limits import Budget
-from clew.graph.blocks import for_each_block
 from clew.graph.costs import cost_type
 from clew.graph.csr import Adjacency, Indices, poll_at
 from clew.graph.many_sources import threads_for, with_weights_if

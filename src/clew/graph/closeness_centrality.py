@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from clew._core.errors import LimitReached
 from clew._core.jit import kernel
+from clew._run.blocks import for_each_block
 from clew._run.limits import Budget
-from clew.graph.blocks import for_each_block
 from clew.graph.many_sources import distance_type, in_order, rows_for, threads_for, with_weights_if
 from clew.graph.model import Graph
 

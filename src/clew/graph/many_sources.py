@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError, LimitReached
+from clew._run.blocks import for_each_block
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
 from clew.graph import multi_source_bfs
 from clew.graph.arguments import checked, positions_of, refuse_negative_weights
-from clew.graph.blocks import for_each_block
 from clew.graph.csr import Indices
 from clew.graph.model import Graph
 from clew.graph.paths import distances

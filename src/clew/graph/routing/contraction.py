@@ -14,8 +14,8 @@ from clew._core.bits import unsigned
 from clew._core.cancellation import checking
 from clew._core.hash_table import mix
 from clew._core.jit import kernel
+from clew._run.blocks import for_each_block
 from clew._run.limits import Budget
-from clew.graph.blocks import for_each_block
 from clew.graph.model import Graph
 from clew.graph.routing import witness_search
 from clew.graph.routing.arcs import (

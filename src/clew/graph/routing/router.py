@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.errors import InputError, LimitReached
+from clew._run.blocks import for_each_block
 from clew._run.limits import Budget
 from clew._run.threads import thread_count
 from clew.graph.arguments import position_of
-from clew.graph.blocks import for_each_block
 from clew.graph.csr import Indices
 from clew.graph.many_sources import (
     distance_type,

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +13,8 @@ from clew._core.display import Pictured, Subject
 from clew._core.errors import InputError
 from clew._core.problem import AnyOf
 from clew._core.slabs import copied
-from clew._run.threads import in_parallel, thread_count
+from clew._run.blocks import for_each_block
+from clew._run.threads import thread_count
 from clew.grid.moves import Moves, checked
 from clew.grid.paths import bitmaps, segments
 from clew.grid.paths.clearance import checked_clearance
@@ -23,8 +23,6 @@ from clew.grid.paths.path import MapReference, Path, reference_to
 from clew.grid.paths.query import Cells, Query
 from clew.grid.paths.shortest_path import answer, checked_end, checked_ends
 from clew.grid.paths.terrain import Terrain
-
-Result = TypeVar("Result")
 
 _BATCH = 64  # queries on a table that a thread takes at a time
 _WORTH_A_TABLE = 128  # queries in one call, after an update
@@ -109,12 +107,12 @@ class Map(Pictured):
             reference = reference_to(state.given)
             return _paths_on(state.table(), self._moves, starts, goals, threads, reference)
 
-        def search(at: int) -> Path | None:
+        def search(at: int, _thread: int) -> Path | None:
             return state.search([tuple(starts[at].tolist())], [tuple(goals[at].tolist())])
 
         # On a small grid the time goes to Python, which runs on one thread.
         parts = thread_count(threads, len(starts) if state.given.size >= 2**14 else 1)
-        return _shared_out(search, len(starts), parts)
+        return for_each_block(search, len(starts), parts)
 
     def update(self, cells: ArrayLike, passable: ArrayLike) -> None:
         """Open or close cells, as for a door or a building. It takes about as long as a copy.
@@ -226,38 +224,21 @@ def _paths_on(
     counts = np.empty_like(queries)
     batches = [slice(first, first + _BATCH) for first in range(0, len(queries), _BATCH)]
     parts = thread_count(threads, len(batches))
-    waypoints = _shared_out(
-        lambda at: table.search(queries[batches[at]], counts[batches[at]]), len(batches), parts
+    waypoints = for_each_block(
+        lambda at, _: table.search(queries[batches[at]], counts[batches[at]]), len(batches), parts
     )
     sizes, costs = segments.path_size(moves, *counts.T)
     bounds = [0, *np.cumsum(sizes).tolist()]
     cells = np.empty((bounds[-1], 2), np.int32)
 
-    def write(at: int) -> None:
+    def write(at: int, _thread: int) -> None:
         first = bounds[batches[at].start]
         segments.write_cells(waypoints[at], moves.metric == "taxicab", cells[first:])
 
-    _shared_out(write, len(batches), thread_count(parts, len(cells) // _CELLS_PER_THREAD))
+    for_each_block(write, len(batches), thread_count(parts, len(cells) // _CELLS_PER_THREAD))
     return [
         Path(cells[first:end], cost, reference) if first < end else None
         for (first, end), cost in zip(
             itertools.pairwise(bounds), np.asarray(costs).tolist(), strict=True
         )
     ]
-
-
-def _shared_out(work: Callable[[int], Result], count: int, parts: int) -> list[Result]:
-    """Return `[work(0), ..., work(count - 1)]`, each thread taking the next as it comes free."""
-    results: dict[int, Result] = {}
-    waiting = list(reversed(range(count)))
-
-    def serve(_part: int) -> None:
-        while True:
-            try:
-                at = waiting.pop()
-            except IndexError:
-                return
-            results[at] = work(at)
-
-    in_parallel(serve, parts, stop=waiting.clear)
-    return [results[at] for at in range(count)]

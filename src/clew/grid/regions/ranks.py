@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clew._core.slabs import CELLS_PER_SLAB, slabs
-from clew._run.threads import in_parallel
+from clew._run.threads import abandonable
 
 Result = TypeVar("Result")
 
@@ -17,11 +17,7 @@ def off_thread(call: Callable[[], Result], items: int) -> Result:
 
     If there are many items, another thread does it, and after Ctrl-C is left to finish alone.
     """
-    if items <= CELLS_PER_SLAB // 4:
-        return call()
-    results: list[Any] = in_parallel(lambda part: part and call(), 2)
-    found: Result = results[1]
-    return found
+    return call() if items <= CELLS_PER_SLAB // 4 else abandonable(call)
 
 
 def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:

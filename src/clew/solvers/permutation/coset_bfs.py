@@ -17,8 +17,9 @@ from clew._core.hash_table import Words
 from clew._core.jit import kernel
 from clew._core.ranking import arrangements, rank, unrank
 from clew._core.simd import vector
+from clew._run.blocks import for_each_block
 from clew._run.limits import Budget
-from clew._run.threads import in_parallel, thread_count
+from clew._run.threads import thread_count
 
 Bytes = NDArray[np.uint8]
 Shorts = NDArray[np.uint16]
@@ -96,21 +97,13 @@ class CosetBFS:
     ) -> int:
         """Share the blocks among threads, and add up what `work` returns."""
         step = 1 + min(_PAIRS_PER_SLICE // len(self._moves), self.blocks // (4 * threads))
-        firsts = list(range(0, self.blocks, step))
 
-        def serve(part: int) -> int:
-            total = 0
-            while True:
-                if part == 0:
-                    budget.check_time()
-                    budget.show(lambda: f"{known:,} states", known / self.states)
-                try:
-                    first = firsts.pop()
-                except IndexError:
-                    return total
-                total += work(first, min(first + step, self.blocks))
+        def serve(number: int, thread: int) -> int:
+            if thread == 0:
+                budget.show(lambda: f"{known:,} states", known / self.states)
+            return work(number * step, min((number + 1) * step, self.blocks))
 
-        return sum(in_parallel(serve, threads, firsts.clear))
+        return sum(for_each_block(serve, -(-self.blocks // step), threads, budget))
 
 
 @kernel
