@@ -283,3 +283,19 @@ def test_an_adaptive_cluster_and_a_client_that_is_not_the_default():
         cluster.adapt(maximum=1, interval="50ms", wait_count=100)
         found = search.explore(START, flips, 5, client=own, compile=False, time_limit=60)
     assert found.sizes == EIGHT_PANCAKES[:6]
+
+
+@pytest.mark.parametrize("letters", [2, 6])
+def test_widening_the_layout_logs_no_error(client, letters):
+    """With six letters the states are partitioned by the time that one of them is too long."""
+
+    def spells(word):
+        return [word + letter * 4 for letter in "abcdef"[:letters]] if len(word) < 24 else []
+
+    def errors():
+        logs = client.get_worker_logs().values()
+        return [line for log in logs for _, line in log if "Deoptimize" in line]
+
+    found = search.explore("", spells, compile=True, client=client)
+    assert list(found.sizes) == [letters**n for n in range(7)]
+    assert errors() == []

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from itertools import cycle, islice
 from typing import Any
+from uuid import uuid4
 from weakref import WeakSet
 
 from clew._compile import Program
@@ -70,7 +71,7 @@ class ClusterExplorer(Explorer):
 
     def portions(self) -> list[Portion]:
         wait_for(self._client, self._pending)  # a running task may be packing the states anew
-        parcels = self._client.gather(self._on_each(_shard.portion))
+        parcels = _shard.unless_restarting(self._client.gather(self._on_each(_shard.portion)))
         return [_shard.unwrap(self._shipper, parcel) for parcel in parcels]
 
     def close(self) -> None:
@@ -206,7 +207,7 @@ class ClusterExplorer(Explorer):
         for future in futures:
             future.release()  # a timeout's traceback may hold it until a garbage collection
         self._pending = []
-        return results
+        return _shard.unless_restarting(results)
 
     def _on_each(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
         shards = enumerate(self._shards)
@@ -214,9 +215,9 @@ class ClusterExplorer(Explorer):
 
     def _submit(self, shard: int, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run a task where a shard lives or, if that worker is gone, wherever Dask likes."""
-        home = [self._homes[shard]]
+        home, key = [self._homes[shard]], f"{function.__name__}-{uuid4()}"
         future = self._client.submit(
-            function, *arguments, pure=False, workers=home, allow_other_workers=True
+            _shard.run_task, function, *arguments, key=key, workers=home, allow_other_workers=True
         )
         self._submitted.add(future)
         return future

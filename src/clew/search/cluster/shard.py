@@ -6,7 +6,7 @@ is lost. A `Shard` is a value for that reason, though it hands its hash table on
 
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise, starmap
@@ -16,16 +16,19 @@ from distributed import Reschedule, get_worker
 
 from clew._compile import Program
 from clew._core import cancellation
+from clew._core.errors import Deoptimize
 from clew._core.memory import Growth
 from clew._run.limits import Budget
 from clew._run.shipping import Shipper, unpack
 from clew._run.side_effects import SideEffects
+from clew.search.cluster.stable_hash import NoStableHash
 from clew.search.cluster.states import InterpretedStates, LayoutOverflow, ShardStates
 from clew.search.engine.base import Block, Portion, in_order
 from clew.search.problem import Problem
 
 _SHARE_OF_WORKER_MEMORY = 0.55  # Dask starts to spill to disk at 0.6
 _BYTES_PER_PLAIN_STATE = 200
+_RESTARTS = (Deoptimize, NoStableHash)  # the caller answers these by starting in another way
 _handing_over = threading.Lock()
 
 
@@ -175,6 +178,25 @@ def _check_memory(setup: Setup) -> None:
 def _check_side_effects(setup: Setup) -> None:
     if setup.widenings is None:
         _received(setup).effects.check_values()
+
+
+def run_task(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call one of the functions below, unless a task that it depends on has asked for a restart.
+
+    Such a request travels as a result, since Dask logs every exception as an error.
+    """
+    try:
+        return function(*unless_restarting(arguments))
+    except _RESTARTS as request:
+        return request.with_traceback(None)
+
+
+def unless_restarting(results: Sequence[Any]) -> Sequence[Any]:
+    """Return some tasks' results, or raise the first request to restart among them."""
+    for result in results:
+        if isinstance(result, _RESTARTS):
+            raise result
+    return results
 
 
 def settle(setup: Setup, *parcels: Any) -> Shard:
