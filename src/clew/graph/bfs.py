@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clew._core.bits import signed, unsigned
+from clew._core.bits import prefetch, signed, unsigned
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
 from clew._core.simd import vector
@@ -176,6 +176,7 @@ def _narrow_levels(
         while first < end:
             listed, stop = 0, min(first + _BATCH, end)
             for place in range(first, stop):
+                prefetch_rows(offsets, heads, queue, place, end)
                 node = queue[unsigned(place)]
                 arc = signed(offsets[node])
                 if signed(offsets[node + 1]) <= arc + _SHORT_ROW <= len(heads):
@@ -236,6 +237,7 @@ def _enqueue(
 def _top_down(offsets: Indices, heads: Indices, frontier: Indices, found: Flags) -> None:
     work = 0
     for place in range(len(frontier)):
+        prefetch_rows(offsets, heads, frontier, place, len(frontier))
         node = frontier[place]
         work = poll_for_row(work, offsets, node)
         for arc in range(offsets[node], offsets[node + 1]):
@@ -269,6 +271,8 @@ def _bottom_up(
             for place in range(count):
                 waiting = batch[unsigned(place)]
                 arc, last = signed(offsets[waiting]) + tried, signed(offsets[waiting + 1]) - 1
+                if not tried:
+                    prefetch(tails, arc + 512)
                 is_found = seen[tails[unsigned(arc)]] | seen[tails[unsigned(min(arc + 1, last))]]
                 found[waiting], batch[unsigned(kept)] = is_found, waiting
                 kept += (is_found == 0) & (arc + 1 < last)

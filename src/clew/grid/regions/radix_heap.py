@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from clew._core.bits import leading_zeros, popcount, signed, trailing_zeros, unsigned
+from clew._core.bits import leading_zeros, popcount, prefetch, signed, trailing_zeros, unsigned
 from clew._core.jit import inline
 from clew._core.polling import poll_after
 from clew._core.simd import vector
@@ -116,9 +116,11 @@ def _take_first_page(heap: Heap, bucket: int, batch: Entries, at: int) -> int:
         vector.store(batch[0], at + entry, vector.shuffle(entries, evens))
         vector.store(batch[1], at + entry, vector.shuffle(entries, evens + 1))
     if size == _PER_PAGE:
-        fields[unsigned(_HEADS + bucket)] = signed(pool[unsigned(page + _LINK)])
+        fields[unsigned(_HEADS + bucket)] = following = signed(pool[unsigned(page + _LINK)])
         pool[unsigned(page)], fields[_FREED] = fields[_FREED], page
         fields[unsigned(_PAGES + bucket)] -= 1
+        for line in range(0, _PAGE, 8):
+            prefetch(pool, following + line)
     else:
         fields[unsigned(_TAILS + bucket)] = page
     is_empty = fields[unsigned(_TAILS + bucket)] == fields[unsigned(_HEADS + bucket)]

@@ -4,8 +4,8 @@ One padded array holds all that the flood knows. A cell not yet reached holds it
 unsigned key that sorts as the heights do. A cell that has been reached holds its label, and a wall
 holds 0. Labels are below every key, among the bit patterns that floats spend on NaN.
 
-Cells leave the queue in sorted batches. A neighbour joins the batch if it is due before the batch
-ends, and otherwise waits to be pushed with the rest.
+Cells leave the queue in sorted batches, so that their neighbours can be prefetched. A neighbour
+joins the batch if it is due before the batch ends, and otherwise waits to be pushed with the rest.
 """
 
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clew._core import array_checks
-from clew._core.bits import select, signed, unsigned
+from clew._core.bits import prefetch, select, signed, unsigned
 from clew._core.errors import InputError
 from clew._core.jit import inline, kernel
 from clew._core.polling import poll_after
@@ -76,8 +76,10 @@ def watershed(
     nan = _start(bits, seeds, allowed, shape, padding, least_key, state, heap)
     if nan >= 0:
         raise InputError(f"heights is NaN at {cell_at(nan, grid.shape)}")
+    across = offsets[steps[:, -1] == 0]
+    rows = np.concatenate([across, -across, [0]])
     batch, waiting = map(tuple, np.empty((2, 2, _MOST + 3 * LANES), state.dtype))
-    _flood(state, heap, offsets, least_key, batch, waiting)
+    _flood(state, heap, offsets, rows, least_key, batch, waiting)
     labels = np.empty(grid.shape, np.int32)
     _read_labels(state, shape, padding, least_key, labels.ravel())
     return with_ids(labels, ids)
@@ -154,12 +156,12 @@ def _queue_markers(seeds: Labels, first: int, state: NDArray[Any], heap: Heap) -
 
 @kernel
 def _flood(
-    state: NDArray[Any], heap: Heap, offsets: NDArray[np.int64], least_key: int,
-    batch: Entries, waiting: Entries,
+    state: NDArray[Any], heap: Heap, offsets: NDArray[np.int64], rows: NDArray[np.int64],
+    least_key: int, batch: Entries, waiting: Entries,
 ) -> None:  # fmt: skip
     """Empty the queue. `batch` and `waiting` are scratch.
 
-    A cell's neighbours lie at `offsets` before and after it.
+    A cell's neighbours lie at `offsets` before and after it, and in the rows at `rows`.
     """
     (levels, cells), (keys, nears), steps = batch, waiting, 0
     unreached = unsigned(least_key)
@@ -167,6 +169,9 @@ def _flood(
         stop, all_equal = radix_heap.pop_batch(heap, waiting)
         if not stop:
             return
+        for row in rows:
+            for entry in range(stop):
+                prefetch(state, signed(nears[unsigned(entry)]) + row)
         if all_equal:
             vector.store(levels, 0, vector.load(keys, 0, LANES))
             vector.store(cells, 0, vector.load(nears, 0, LANES))
@@ -193,6 +198,8 @@ def _flood(
                 for entry in range(before, waits):
                     key, near = max(keys[unsigned(entry)], level), nears[unsigned(entry)]
                     if key < last_level:
+                        for row in rows:
+                            prefetch(state, signed(near) + row)
                         radix_heap.insert(batch, first, stop, key, near)
                         stop += 1
                     else:
