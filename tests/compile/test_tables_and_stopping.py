@@ -154,7 +154,9 @@ def test_a_slow_step_stays_compiled():
     assert (found.total, stats.compiled) == (1, True)
 
 
-def test_translating_and_compiling_poll(monkeypatch):
+def test_translating_and_compiling_poll(monkeypatch, tmp_path):
+    monkeypatch.setenv("CLEW_CACHE_DIR", str(tmp_path))  # which holds no earlier translation
+
     def step(x):
         for y in sorted({x, x + 1}):
             yield (y,)

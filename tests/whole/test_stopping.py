@@ -1,5 +1,6 @@
 """Searches too large to finish, stopped as a user would stop them."""
 
+import gc
 import itertools
 import signal
 import subprocess
@@ -71,6 +72,7 @@ def test_little_work_follows_ctrl_c(call, saves, warm_kernels, tmp_path):
         pressed_at.append(time.process_time())
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
+    gc.collect()  # Python ignores Ctrl-C within a finaliser, as of an earlier test's garbage
     # A shell starts background jobs with the signal ignored.
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(SECONDS_BEFORE, press)
